@@ -1,0 +1,57 @@
+//! OpenClaw's loader: which files it accepts, and which copy of a name wins.
+
+use std::collections::HashMap;
+
+use super::eligibility::Gates;
+use super::{Loaded, NotLoaded};
+use crate::base::{collate, files};
+use crate::discover::openclaw::{AgentConfig, Install};
+use crate::discover::{Entry, Root, Source};
+use crate::read::Skill;
+
+/// `roots` come strongest first.
+pub fn load<'a>(
+    roots: impl Iterator<Item = &'a Root>,
+    skills: &[Skill],
+    install: &Install,
+    agent: &AgentConfig,
+) -> (Vec<Loaded>, HashMap<usize, NotLoaded>) {
+    let limits = &install.config.limits;
+    let mut refused = HashMap::new();
+    let mut winners: HashMap<String, (&Entry, Source)> = HashMap::new();
+    for root in roots {
+        let mut accepted = Vec::new();
+        for entry in &root.entries {
+            let skill = &skills[entry.skill];
+            let reason = match (&entry.refusal, skill.faults.iter().find(|fault| fault.stops_loading())) {
+                (Some(refusal), _) => NotLoaded::Place(refusal.clone()),
+                _ if skill.size > limits.file_bytes as u64 => NotLoaded::TooLarge { most: limits.file_bytes },
+                (_, Some(fault)) => NotLoaded::Invalid(fault.clone()),
+                _ if accepted.len() >= limits.skills_per_root => NotLoaded::LoadLimit { most: limits.skills_per_root },
+                _ => {
+                    accepted.push(entry);
+                    continue;
+                }
+            };
+            refused.entry(entry.skill).or_insert(reason);
+        }
+        // Within a root, the last of a name wins.
+        for entry in accepted.into_iter().rev() {
+            let folder = || files::file_name(files::parent(&entry.path)).trim().to_owned();
+            let name = skills[entry.skill].front_for_agents().text("name").unwrap_or_else(folder);
+            let (winner, _) = *winners.entry(name).or_insert((entry, root.source));
+            if winner.skill != entry.skill {
+                refused.insert(entry.skill, NotLoaded::Shadowed { by: winner.skill, path: winner.path.clone() });
+            }
+        }
+    }
+    let mut gates = Gates::new(install, agent);
+    let mut loaded = Vec::with_capacity(winners.len());
+    for (name, (entry, source)) in winners {
+        refused.remove(&entry.skill);
+        let status = gates.judge(&skills[entry.skill], &name, source);
+        loaded.push(Loaded { skill: entry.skill, name, path: entry.path.clone(), source, status });
+    }
+    loaded.sort_by(|a, b| collate::compare(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
+    (loaded, refused)
+}

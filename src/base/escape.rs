@@ -1,0 +1,94 @@
+//! Keeps a skill's text text, wherever it is put.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
+
+/// Control codes, and the invisible characters that reorder or hide text.
+fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200B}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}' | '\u{E0000}'..='\u{E007F}')
+}
+
+/// One line, with single spaces and nothing that a terminal would act on.
+pub fn line(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !result.is_empty() {
+            result.push(' ');
+        }
+        result.extend(word.chars().filter(|&c| !is_unsafe(c)));
+    }
+    result
+}
+
+/// Several lines for a terminal; what was unsafe shows as U+FFFD.
+pub fn terminal(text: &str) -> Cow<'_, str> {
+    let banned = |c: char| is_unsafe(c) && c != '\n' && c != '\t';
+    if text.contains(banned) { text.replace(banned, "\u{FFFD}").into() } else { text.into() }
+}
+
+/// One line of Markdown that shows as it reads, in a table cell too.
+pub fn markdown(text: &str) -> String {
+    let chars: Vec<char> = line(text).chars().collect();
+    let mut result = String::with_capacity(text.len());
+    for (at, &c) in chars.iter().enumerate() {
+        let word_at = |at: Option<usize>| at.and_then(|at| chars.get(at)).is_some_and(|c| c.is_alphanumeric());
+        let next = chars.get(at + 1).copied();
+        match c {
+            '<' => result.push_str("&lt;"),
+            '>' => result.push_str("&gt;"),
+            '&' if next == Some('#') || word_at(Some(at + 1)) => result.push_str("&amp;"),
+            '_' if word_at(at.checked_sub(1)) && word_at(Some(at + 1)) => result.push(c),
+            '\\' | '*' | '_' | '[' | ']' | '|' | '`' | '~' => result.extend(['\\', c]),
+            '#' | '-' | '+' if at == 0 => result.extend(['\\', c]),
+            _ => result.push(c),
+        }
+    }
+    result
+}
+
+/// A file name as the target of a Markdown link. Chinese stays readable.
+pub fn link_target(name: &str) -> String {
+    const SAFE: &AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+    let encode = |c: char| match c {
+        _ if c.is_ascii() => percent_encode(&[c as u8], SAFE).to_string(),
+        _ if c.is_alphanumeric() => c.to_string(),
+        _ => percent_encode(c.to_string().as_bytes(), CONTROLS).to_string(),
+    };
+    name.chars().map(encode).collect()
+}
+
+/// A part of a file name: letters and digits, with one `-` for each run of anything else.
+pub fn file_stem(text: &str) -> String {
+    const MOST_CHARS: usize = 48; // at four bytes each, still within a 255-byte name
+    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").chars().take(MOST_CHARS).collect();
+    if stem.is_empty() { "skill".to_owned() } else { stem.trim_end_matches('-').to_owned() }
+}
+
+/// One word of a shell command that is shown to be copied.
+pub fn shell(word: &str) -> String {
+    let word = word.replace('\0', "");
+    shlex::try_quote(&word).map_or_else(|_| String::new(), Cow::into_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_and_control_codes_become_text() {
+        assert_eq!(markdown("a|b\n<img src=x> [c](d)\x1b[2J"), r"a\|b &lt;img src=x&gt; \[c\](d)\[2J");
+        assert_eq!(markdown("API_KEY & more"), "API_KEY & more");
+        assert_eq!(terminal("a\x1b]0;x\x07\n"), "a\u{FFFD}]0;x\u{FFFD}\n");
+    }
+
+    #[test]
+    fn a_name_cannot_leave_its_file_name() {
+        assert_eq!(file_stem("../../etc/pass wd"), "etc-pass-wd");
+        assert_eq!(file_stem("|||"), "skill");
+        assert!(file_stem(&"𠀀".repeat(300)).len() < 200);
+        assert_eq!(link_target("07-报销 (旧).md"), "07-报销%20%28旧%29.md");
+    }
+}

@@ -1,0 +1,91 @@
+//! Reading files that may be huge, special or missing.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use super::{Error, Result, decode};
+
+/// Reads a regular file of at most `limit` bytes. Opening a FIFO would block, so the kind is checked first.
+pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than {limit} bytes"));
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file"));
+    }
+    if metadata.len() > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub fn read_optional(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
+    match read(path, limit) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(Error::reading(path, error)),
+    }
+}
+
+/// A file that a person may have saved, in any encoding; `None` if there is none.
+pub fn read_text(path: &Path, limit: u64) -> Result<Option<String>> {
+    Ok(read_optional(path, limit)?.map(|bytes| decode::decode(&bytes).0))
+}
+
+/// The sorted names in a folder; none if it cannot be listed.
+pub fn names_in(dir: &Path) -> Vec<String> {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+pub fn is_program(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && (cfg!(not(unix)) || Stamp::of(&metadata).executable))
+}
+
+/// What the file system says of a file. Any write moves `changed`, even one that keeps size and mtime.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    pub size: u64,
+    /// Nanoseconds since 1970, like `changed`.
+    pub modified: i128,
+    pub changed: i128,
+    pub inode: u64,
+    pub links: u64,
+    pub executable: bool,
+}
+
+impl Stamp {
+    #[cfg(unix)]
+    pub fn of(metadata: &Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        let nanoseconds = |seconds: i64, nanos: i64| i128::from(seconds) * 1_000_000_000 + i128::from(nanos);
+        Self {
+            size: metadata.len(),
+            modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
+            changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+            inode: metadata.ino(),
+            links: metadata.nlink(),
+            executable: metadata.mode() & 0o111 != 0,
+        }
+    }
+
+    /// With no change time to trust, a file always counts as just changed.
+    #[cfg(not(unix))]
+    pub fn of(metadata: &Metadata) -> Self {
+        let since_1970 = metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        let modified = since_1970.map_or(0, |time| time.as_nanos() as i128);
+        Self { size: metadata.len(), modified, changed: i128::MAX, inode: 0, links: 1, executable: false }
+    }
+}

@@ -1,0 +1,23 @@
+//! How much of a stranger's file we accept. `docs/limits.md` lists these for users.
+
+pub const MIB: u64 = 1 << 20;
+
+/// Eight times what OpenClaw loads by default.
+pub const SKILL_FILE_BYTES: u64 = 2 * MIB;
+pub const FRONTMATTER_BYTES: usize = 128 * 1024;
+/// Real frontmatter nests 7 deep; the YAML and JSON5 parsers recurse, and overflow their stacks in the thousands.
+pub const NESTING: usize = 64;
+/// Frontmatter once its aliases are expanded.
+pub const YAML_EXPANDED_BYTES: usize = 1 << 20;
+pub const FILES_PER_SKILL: usize = 5_000;
+/// Supporting files past this are told apart by size and time, not by content.
+pub const HASHED_BYTES_PER_SKILL: u64 = 256 * MIB;
+/// The largest supporting file that rules read.
+pub const TEXT_FILE_BYTES: u64 = MIB;
+pub const FOLDER_DEPTH: usize = 16;
+/// Folders searched behind one link that leaves its root.
+pub const FOLDERS_PER_LINK: usize = 30_000;
+/// `rules.toml`, `openclaw.json`, templates and guides.
+pub const CONFIG_BYTES: u64 = 2 * MIB;
+/// Our own records, which grow with the library.
+pub const RECORD_BYTES: u64 = 256 * MIB;

@@ -1,0 +1,131 @@
+//! Writing that survives being killed: a file is either as it was, or whole.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use tempfile::TempPath;
+
+use super::files::{names_in, parent};
+use super::{Error, Result};
+
+pub const TEMPORARY_PREFIX: &str = ".skill-guardian-tmp-";
+
+/// Files that are all written and synced before the first one takes its place.
+#[derive(Default)]
+pub struct Batch {
+    staged: Vec<(TempPath, PathBuf)>,
+    dirs: BTreeSet<PathBuf>,
+}
+
+impl Batch {
+    pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.stage(path, bytes).map_err(|error| Error::writing(path, error))
+    }
+
+    fn stage(&mut self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        // People link their files into dotfile repositories: replace the target, not the link.
+        let existing = fs::symlink_metadata(path).ok();
+        let linked = existing.as_ref().is_some_and(fs::Metadata::is_symlink);
+        let path = if linked { fs::canonicalize(path)? } else { path.to_owned() };
+        let dir = parent(&path);
+        if self.dirs.insert(dir.to_owned()) {
+            fs::create_dir_all(dir)?;
+        }
+        let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(dir, |path| File::create_new(path))?;
+        if existing.is_some() {
+            file.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
+        }
+        file.as_file_mut().write_all(bytes)?;
+        self.staged.push((file.into_temp_path(), path));
+        Ok(())
+    }
+
+    /// Puts the files in place, in the order in which they were added.
+    pub fn commit(self) -> Result<()> {
+        let Some((_, first)) = self.staged.first() else { return Ok(()) };
+        self.sync().map_err(|error| Error::writing(first, error))?;
+        for (temporary, path) in self.staged {
+            temporary.persist(&path).map_err(|failure| Error::writing(&path, failure.error))?;
+        }
+        for dir in &self.dirs {
+            // Not every platform can sync a folder, and the files themselves are already safe.
+            let _ = File::open(dir).and_then(|dir| dir.sync_all());
+        }
+        Ok(())
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        // One flush of the file system beats thousands of single ones, but also waits for other programs' writes.
+        #[cfg(target_os = "linux")]
+        if self.staged.len() > 32 {
+            return self.dirs.iter().try_for_each(|dir| Ok(rustix::fs::syncfs(File::open(dir)?)?));
+        }
+        self.staged.iter().try_for_each(|(temporary, _)| File::open(temporary)?.sync_all())
+    }
+}
+
+pub fn atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut batch = Batch::default();
+    batch.add(path, bytes)?;
+    batch.commit()
+}
+
+/// Removes what a killed run left in `dir`. Call it only under the lock that guards `dir`.
+pub fn sweep(dir: &Path) {
+    for name in names_in(dir).iter().filter(|name| name.starts_with(TEMPORARY_PREFIX)) {
+        let _ = fs::remove_file(dir.join(name));
+    }
+}
+
+/// `path` with `suffix` added, and a number if that name is taken.
+pub fn unused_name(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    let mut candidate = PathBuf::from(&name);
+    let mut number = 1;
+    while fs::symlink_metadata(&candidate).is_ok() {
+        number += 1;
+        let mut numbered = name.clone();
+        numbered.push(format!("-{number}"));
+        candidate = numbered.into();
+    }
+    candidate
+}
+
+/// Held until dropped, or until the process ends in any way.
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Locks a folder. It waits for another run to finish, so that two at once end as one after the other.
+    pub fn take(path: &Path) -> Result<Self> {
+        const PATIENCE: Duration = Duration::from_secs(120);
+        fs::create_dir_all(path).map_err(|error| Error::writing(path, error))?;
+        // Locking the folder itself leaves no file behind, but Windows and NFS cannot.
+        let lockable = |dir: &File| !matches!(dir.try_lock(), Err(TryLockError::Error(_)));
+        let lock_file = || File::options().create(true).append(true).open(path.join(".skill-guardian.lock"));
+        let file = File::open(path).ok().filter(lockable).map_or_else(lock_file, Ok);
+        let file = file.map_err(|error| Error::writing(path, error))?;
+        let started = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self { _file: file }),
+                Err(TryLockError::Error(error)) => return Err(Error::writing(path, error)),
+                Err(TryLockError::WouldBlock) if started.elapsed() < PATIENCE => {
+                    std::thread::sleep(Duration::from_millis(50));
+                }
+                Err(TryLockError::WouldBlock) => {
+                    let path = path.display();
+                    return Err(Error::incomplete(text!(
+                        "another skill-guardian has held {path} for two minutes. Run again when it has finished.",
+                        "另一个 skill-guardian 已占用 {path} 两分钟。请等它结束后重试。"
+                    )));
+                }
+            }
+        }
+    }
+}

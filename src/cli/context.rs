@@ -1,0 +1,95 @@
+//! What every command is given: the host, the settings and the terminal.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::sync::OnceLock;
+
+use serde::Serialize;
+
+use super::{Format, Global, Where};
+use crate::base::error::Status;
+use crate::base::{Error, Host, Language, Result, Text, escape};
+use crate::report::views;
+use crate::scan::{Job, Scope};
+use crate::settings::Settings;
+
+pub struct Context {
+    pub host: Host,
+    pub(super) global: Global,
+    settings: OnceLock<Result<Settings>>,
+}
+
+impl Context {
+    pub(super) fn new(host: Host, global: Global) -> Self {
+        Self { host, global, settings: OnceLock::new() }
+    }
+
+    /// Loaded on first use, since some commands must work while the file is broken or missing.
+    pub fn settings(&self) -> Result<&Settings> {
+        self.settings
+            .get_or_init(|| Settings::load(&self.host, self.global.rules.as_deref()))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    pub fn language(&self) -> Language {
+        let configured = || self.settings.get()?.as_ref().ok()?.language;
+        self.global.language.or_else(configured).or(self.host.locale()).unwrap_or_default()
+    }
+
+    pub(super) fn scope(&self, place: Where) -> Scope {
+        Scope { roots: place.roots, out: place.out, rules: self.global.rules.clone() }
+    }
+
+    pub fn job<'a>(&'a self, scope: &'a Scope, dry_run: bool) -> Result<Job<'a>> {
+        Ok(Job { host: &self.host, settings: self.settings()?, scope, language: self.global.language, dry_run })
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.global.format == Format::Json
+    }
+
+    pub fn say(&self, text: &Text) -> String {
+        text.get(self.language()).to_owned()
+    }
+
+    /// Prints the result in the form that was asked for.
+    pub fn emit(&self, view: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        if self.wants_json() { self.print_raw(&views::document(view)) } else { self.print(&text()) }
+    }
+
+    /// Prints lines of text that may hold a skill's words.
+    pub fn print(&self, text: &str) -> Result<()> {
+        match text.trim_end() {
+            "" => Ok(()),
+            text => self.print_raw(&format!("{}\n", escape::terminal(text))),
+        }
+    }
+
+    /// A reader that has gone away, as `head` does, is no error.
+    pub fn print_raw(&self, text: &str) -> Result<()> {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::writing(Path::new("stdout"), error)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn note(&self, text: &str) {
+        // There is nowhere left to report a failure of stderr.
+        let _ = writeln!(io::stderr(), "{}", escape::terminal(text));
+    }
+
+    /// Prints errors, and returns the status that they call for.
+    pub fn complain(&self, errors: impl IntoIterator<Item = Error>) -> Status {
+        self.complain_in(self.language(), errors)
+    }
+
+    pub fn complain_in(&self, language: Language, errors: impl IntoIterator<Item = Error>) -> Status {
+        let print = |error: Error| {
+            self.note(&format!("{}{}", language.pick("error: ", "错误："), error.message.get(language)));
+            error.status
+        };
+        errors.into_iter().map(print).max().unwrap_or(Status::Done)
+    }
+}

@@ -1,0 +1,94 @@
+//! The command line: one file a command, each with its arguments and its output.
+
+mod context;
+mod guide;
+mod init;
+mod list;
+mod overlap;
+mod scan;
+mod table;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::base::error::Status;
+use crate::base::{Host, Language, Result};
+use context::Context;
+
+/// Looks after AI agents' skills: what changed, what overlaps, and how to use them.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  skill-guardian scan                   Report what is new, and write the guides
+  skill-guardian scan --root ./skills   The same for any folder, with no agent installed
+  skill-guardian overlap weather        What does the same job as this skill?
+
+Exit status: 0 done, 1 findings, 2 wrong call or bad configuration, 3 incomplete run.";
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Settings to use instead of ~/.config/skill-guardian/rules.toml
+    #[arg(long, global = true, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// The language of messages, and on a first scan of the guides
+    #[arg(long, global = true, value_enum, ignore_case = true)]
+    language: Option<Language>,
+    /// The form of the output
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+struct Where {
+    /// Use this folder instead of the installed agents; it may be one skill or hold many (repeatable)
+    #[arg(long = "root", value_name = "DIR")]
+    roots: Vec<PathBuf>,
+    /// The guides folder [default: the agent's; with --root, ./user-guides]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Scan(scan::Arguments),
+    Guide(guide::Arguments),
+    List(list::Arguments),
+    Overlap(overlap::Arguments),
+    Init(init::Arguments),
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Status> {
+        match self {
+            Self::Scan(arguments) => arguments.run(context),
+            Self::Guide(arguments) => arguments.run(context),
+            Self::List(arguments) => arguments.run(context),
+            Self::Overlap(arguments) => arguments.run(context),
+            Self::Init(arguments) => arguments.run(context),
+        }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    let context = Context::new(Host::current(), global);
+    let status = command.run(&context).unwrap_or_else(|error| context.complain([error]));
+    ExitCode::from(status as u8)
+}

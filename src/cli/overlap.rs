@@ -1,0 +1,71 @@
+//! `overlap`
+
+use serde::Serialize;
+
+use super::{Context, Where};
+use crate::base::error::Status;
+use crate::base::{Result, Text, escape};
+use crate::library::Library;
+use crate::report::views::PairView;
+use crate::rules::verdict::{Level, Pair};
+use crate::rules::{Pipeline, Wanted};
+
+/// Show skills that do the same job
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  skill-guardian overlap\n  skill-guardian overlap weather\n  skill-guardian overlap ~/Downloads/new-skill"
+)]
+pub struct Arguments {
+    /// Only the pairs of these skills; a path need not be installed
+    #[arg(value_name = "NAME or PATH")]
+    skills: Vec<String>,
+    #[command(flatten)]
+    place: Where,
+}
+
+#[derive(Serialize)]
+struct View<'a> {
+    pairs: Vec<PairView<'a>>,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let (host, settings, scope) = (&context.host, context.settings()?, context.scope(self.place));
+        let pipeline = Pipeline::new(settings)?;
+        let (library, focus) = scope.library_about(host, settings, &self.skills)?;
+        let assessment = pipeline.run(&library, &focus, &[Wanted::Pairs]);
+        let pairs = assessment.pairs.iter().map(|pair| PairView::new(pair, &library, context.language()));
+        context.emit(&View { pairs: pairs.collect() }, || {
+            let high = assessment.pairs.iter().filter(|pair| pair.level == Level::High).count();
+            let total = match assessment.pairs.len() - high {
+                0 if high == 0 => text!("No overlap found.", "未发现功能重叠。"),
+                partial => text!("{high} high, {partial} partial.", "高度重复 {high} 对，部分重叠 {partial} 对。"),
+            };
+            let described = assessment.pairs.iter().map(|pair| describe(context, &library, pair));
+            described.chain([total]).map(|text| context.say(&text) + "\n\n").collect()
+        })?;
+        Ok(context.complain(library.errors().chain(assessment.failures.iter().cloned())))
+    }
+}
+
+fn describe(context: &Context, library: &Library, pair: &Pair) -> Text {
+    let [a, b] = [pair.a, pair.b].map(|at| {
+        let skill = &library.skills[at];
+        let ambiguous = library.names.get(&skill.name).is_some_and(|copies| copies.len() > 1);
+        escape::line(&if ambiguous {
+            format!("{} ({})", skill.name, context.host.shorten(skill.dir()))
+        } else {
+            skill.name.clone()
+        })
+    });
+    let level = match pair.level {
+        Level::High => text!("🔴 high", "🔴 高度重复"),
+        Level::Partial => text!("🟡 partial", "🟡 部分重叠"),
+    };
+    let Pair { score, shared, differences, advice, .. } = pair;
+    text!(
+        "{level} ({score:.2})  {a} ↔ {b}\n  Shared: {shared}\n  Differences: {differences}\n  Advice: {advice}",
+        "{level}（{score:.2}）  {a} ↔ {b}\n  重叠点：{shared}\n  差异点：{differences}\n  建议：{advice}";
+        level, shared, differences, advice
+    )
+}

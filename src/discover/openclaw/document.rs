@@ -1,0 +1,201 @@
+//! Reads `openclaw.json` into one tree, with its includes and variables resolved.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Paths;
+use crate::base::{Error, Host, Result, Text, files, json, limits};
+
+const INCLUDE_DEPTH: usize = 10;
+/// Ten levels of ten includes each would otherwise be read ten billion times.
+const INCLUDE_COUNT: usize = 1_000;
+
+type Vars = BTreeMap<String, String>;
+
+/// The process's variables, then those of `.env` files; the first to set one wins.
+pub fn environment(host: &Host, paths: &Paths) -> Vars {
+    let mut vars = host.vars.clone();
+    for (dir, trusted) in [(&host.cwd, host.cwd == paths.state), (&paths.state, true)] {
+        let text = files::read_text(&dir.join(".env"), limits::CONFIG_BYTES).ok().flatten().unwrap_or_default();
+        for (name, value) in text.lines().filter_map(dotenv_line) {
+            if trusted || !name.starts_with("OPENCLAW_") {
+                vars.entry(name.to_owned()).or_insert_with(|| value.to_owned());
+            }
+        }
+    }
+    vars
+}
+
+fn dotenv_line(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim();
+    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
+    let (name, value) = (name.trim(), value.trim());
+    let quoted = ['"', '\'', '`'].iter().find_map(|&quote| Some(value.strip_prefix(quote)?.split_once(quote)?.0));
+    (!name.starts_with('#'))
+        .then(|| (name, quoted.unwrap_or_else(|| value.split('#').next().unwrap_or_default().trim())))
+}
+
+/// Loads the configuration, and adds the variables that it sets to `vars`.
+pub fn load(paths: &Paths, vars: &mut Vars) -> Result<Value> {
+    let Some(file) = paths.config_file.as_deref().filter(|file| file.exists()) else { return Ok(Value::Null) };
+    let more_roots = std::env::split_paths(vars.get("OPENCLAW_INCLUDE_ROOTS").map_or("", String::as_str));
+    let roots =
+        more_roots.filter(|root| !root.as_os_str().is_empty()).map(|root| paths.resolve(&root.to_string_lossy()));
+    let roots = roots.chain([files::parent(file).to_owned()]).filter_map(|root| fs::canonicalize(root).ok()).collect();
+    let mut tree = Includes { roots, left: INCLUDE_COUNT }.read(file, 0)?;
+    if !tree.is_object() {
+        return Err(invalid(file, text!("it is not a JSON object", "内容不是 JSON 对象")));
+    }
+    for block in [&tree["env"]["vars"], &tree["env"]] {
+        for (name, value) in block.as_object().into_iter().flatten() {
+            let unset = vars.get(name).is_none_or(|old| old.trim().is_empty());
+            if let Some(value) = value.as_str().filter(|value| unset && !value.contains("${")) {
+                vars.insert(name.clone(), value.to_owned());
+            }
+        }
+    }
+    substitute(&mut tree, vars);
+    Ok(tree)
+}
+
+/// A small JSON file that OpenClaw would ignore if it were broken.
+pub fn read_json(path: &Path) -> Option<Value> {
+    json::parse_json5(&files::read_text(path, limits::CONFIG_BYTES).ok()??).ok()
+}
+
+struct Includes {
+    roots: Vec<PathBuf>,
+    left: usize,
+}
+
+impl Includes {
+    fn read(&mut self, file: &Path, depth: usize) -> Result<Value> {
+        let text = files::read_text(file, limits::CONFIG_BYTES).map_err(Error::into_usage)?.unwrap_or_default();
+        if text.trim().is_empty() {
+            return Err(invalid(file, text!("it is empty", "文件是空的")));
+        }
+        let tree = json::parse_json5(&text).map_err(|cause| invalid(file, Text::same(cause)))?;
+        self.resolve(tree, file, depth)
+    }
+
+    fn resolve(&mut self, tree: Value, file: &Path, depth: usize) -> Result<Value> {
+        let mut object = match tree {
+            Value::Object(object) => object,
+            Value::Array(items) => return items.into_iter().map(|item| self.resolve(item, file, depth)).collect(),
+            scalar => return Ok(scalar),
+        };
+        let include = object.shift_remove("$include");
+        for value in object.values_mut() {
+            *value = self.resolve(value.take(), file, depth)?;
+        }
+        let names = match include {
+            None => return Ok(object.into()),
+            Some(Value::Array(names)) => names,
+            Some(name) => vec![name],
+        };
+        let mut merged = Value::Null;
+        for name in names {
+            let target = self.target(&name, file, depth)?;
+            merge(&mut merged, self.read(&target, depth + 1)?);
+        }
+        if !object.is_empty() {
+            merge(&mut merged, object.into());
+        }
+        Ok(merged)
+    }
+
+    fn target(&mut self, name: &Value, file: &Path, depth: usize) -> Result<PathBuf> {
+        let target = name.as_str().map(|name| files::parent(file).join(name));
+        let problem = match target.map(|target| (fs::canonicalize(&target), target)) {
+            None => text!("`$include` takes a path or a list of paths", "`$include` 应是一个路径或路径列表"),
+            Some(_) if depth >= INCLUDE_DEPTH || self.left == 0 => {
+                text!(
+                    "its includes go in a circle, or more than {INCLUDE_DEPTH} deep",
+                    "`$include` 出现循环，或超过 {INCLUDE_DEPTH} 层"
+                )
+            }
+            Some((Err(error), _)) => {
+                text!("it includes {name}, which cannot be read ({error})", "引入的 {name} 无法读取（{error}）")
+            }
+            Some((Ok(real), target)) if self.roots.iter().any(|root| real.starts_with(root)) => {
+                self.left -= 1;
+                return Ok(target);
+            }
+            Some(_) => text!(
+                "it includes {name}, which is outside the configuration's folder and OPENCLAW_INCLUDE_ROOTS",
+                "引入的 {name} 不在配置文件夹或 OPENCLAW_INCLUDE_ROOTS 之内"
+            ),
+        };
+        Err(invalid(file, problem))
+    }
+}
+
+fn invalid(file: &Path, cause: Text) -> Error {
+    let file = file.display();
+    Error::usage(text!(
+        "cannot use OpenClaw's configuration {file}: {cause}. Correct it (`openclaw doctor` may help), or name the skill folders with --root.",
+        "无法使用 OpenClaw 配置 {file}：{cause}。请修正（可试试 `openclaw doctor`），或用 --root 指定 Skill 文件夹。";
+        cause
+    ))
+}
+
+/// Objects merge deeply, arrays are joined, and anything else is replaced.
+fn merge(base: &mut Value, over: Value) {
+    match (base, over) {
+        (Value::Object(old), Value::Object(new)) => {
+            new.into_iter().for_each(|(key, value)| merge(old.entry(key).or_insert(Value::Null), value));
+        }
+        (Value::Array(old), Value::Array(new)) => old.extend(new),
+        (base, over) => *base = over,
+    }
+}
+
+fn substitute(tree: &mut Value, vars: &Vars) {
+    match tree {
+        Value::String(text) if text.contains("${") => *text = expand(text, vars),
+        Value::Array(items) => items.iter_mut().for_each(|item| substitute(item, vars)),
+        Value::Object(object) => object.values_mut().for_each(|value| substitute(value, vars)),
+        _ => {}
+    }
+}
+
+/// Replaces `${NAME}`. An unset or empty variable stays as written, and `$${NAME}` escapes.
+fn expand(text: &str, vars: &Vars) -> String {
+    let is_name = |name: &str| {
+        name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
+    };
+    let mut pieces = text.split("${");
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let reference = piece.split_once('}').filter(|(name, _)| is_name(name));
+        let escaped = reference.is_some() && result.ends_with('$');
+        match reference.and_then(|(name, rest)| Some((vars.get(name).filter(|value| !value.is_empty())?, rest))) {
+            _ if escaped => result.extend(["{", piece]),
+            Some((value, rest)) => result.extend([value, rest]),
+            None => result.extend(["${", piece]),
+        }
+    }
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn variables_are_replaced_unless_unset_lower_case_or_escaped() {
+        let vars = Vars::from([("A".into(), "1".into()), ("a".into(), "2".into()), ("E".into(), String::new())]);
+        assert_eq!(expand("${A}/${a}/${E}/${NO}/$${A}/${", &vars), "1/${a}/${E}/${NO}/${A}/${");
+    }
+
+    #[test]
+    fn dotenv_lines_lose_their_quotes_and_comments() {
+        assert_eq!(dotenv_line("export A = \"x # y\" # note"), Some(("A", "x # y")));
+        assert_eq!(dotenv_line("B= # nothing"), Some(("B", "")));
+        assert_eq!(dotenv_line("# C=1"), None);
+    }
+}

@@ -1,0 +1,24 @@
+//! The implementation of the `skill-guardian` binary. Nothing here is a stable Rust interface.
+//!
+//! A scan flows `discover -> read -> agents -> registry -> rules -> render -> save -> report`, and each
+//! module depends only on those before it, on `settings` and on `base`. See `docs/architecture.md`.
+
+#[macro_use]
+mod base;
+
+mod agents;
+mod cli;
+mod discover;
+mod guide;
+mod library;
+mod read;
+mod registry;
+mod render;
+mod report;
+mod rules;
+mod save;
+mod scan;
+mod settings;
+
+#[doc(hidden)]
+pub use cli::run;

@@ -1,0 +1,60 @@
+//! What was wrong with a file that we read all the same.
+
+use crate::base::decode::Encoding;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    Unreadable {
+        cause: String,
+    },
+    TooLarge,
+    /// A FIFO, a device or a broken link.
+    NotAFile,
+    TooManyFiles,
+    /// `skill.md` or the like.
+    FileName,
+    Encoding(Encoding),
+    NoFrontmatter,
+    BlankBeforeFence,
+    Unclosed,
+    /// The frontmatter is empty of a usable `description`.
+    NoDescription,
+    /// One line of free text that is invalid YAML until it is quoted.
+    Unquoted {
+        key: String,
+        colon: bool,
+    },
+    /// Any other YAML error; `key` is the entry that holds it, where that is known.
+    InvalidYaml {
+        key: Option<String>,
+        cause: String,
+    },
+    /// Too long, too deep, or an alias bomb.
+    TooComplex,
+    /// ` #` starts a YAML comment, which hides `lost`.
+    CutByComment {
+        lost: String,
+    },
+}
+
+impl Fault {
+    /// Whether OpenClaw rejects a file with this fault. It repairs less than we do.
+    pub fn stops_loading(&self) -> bool {
+        match &self.kind {
+            FaultKind::Encoding(encoding) => *encoding == Encoding::Utf16,
+            FaultKind::Unquoted { key, colon } => {
+                !(key == "description" || (*colon && matches!(key.as_str(), "summary" | "read_when")))
+            }
+            FaultKind::TooManyFiles | FaultKind::CutByComment { .. } => false,
+            // Whether the name matters depends on the file system, which discovery asks.
+            FaultKind::FileName => false,
+            _ => true,
+        }
+    }
+}

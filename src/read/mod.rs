@@ -1,0 +1,171 @@
+//! Turns a skill's files into a [`Skill`]. Reading is tolerant, and remembers each [`Fault`] for the rules.
+
+pub mod fault;
+pub mod frontmatter;
+pub mod manifest;
+pub mod outline;
+pub mod supporting;
+mod yaml;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::base::decode::{self, Encoding};
+use crate::base::{files, hash, limits, words};
+use crate::discover::{Found, SKILL_FILE};
+use fault::{Fault, FaultKind};
+use frontmatter::Frontmatter;
+use manifest::Manifest;
+use outline::{BlockKind, Outline};
+use supporting::Supporting;
+
+/// Headings under which skills without frontmatter keep their description.
+const DESCRIPTION_HEADINGS: [&str; 8] =
+    ["description", "overview", "summary", "描述", "技能描述", "功能描述", "简介", "概述"];
+
+pub struct Skill {
+    /// Its `SKILL.md`, by the path under which it was found.
+    pub path: PathBuf,
+    pub dirname: String,
+    pub name: String,
+    pub description: String,
+    /// The whole file, decoded, with `\n` line endings. Every offset is into this.
+    pub text: String,
+    /// MD5 of the file's bytes.
+    pub hash: String,
+    pub size: u64,
+    pub front: Frontmatter,
+    /// The frontmatter as read by an agent that assumes UTF-8, where the file is not.
+    front_as_utf8: Option<Box<Frontmatter>>,
+    /// What the author meant `metadata` to say, however it is spelt.
+    pub manifest: Manifest,
+    pub faults: Vec<Fault>,
+    pub supporting: Supporting,
+    outline: OnceLock<Outline>,
+}
+
+impl Skill {
+    /// A file that cannot be read is a skill all the same, with a fault and no text.
+    pub fn read(found: &Found) -> Self {
+        let mut skill = match files::read(&found.path, limits::SKILL_FILE_BYTES) {
+            Ok(bytes) => Self::from_bytes(&found.path, &bytes),
+            Err(error) => {
+                let kind = match error.kind() {
+                    ErrorKind::FileTooLarge => FaultKind::TooLarge,
+                    ErrorKind::InvalidInput => FaultKind::NotAFile,
+                    kind if found.path.is_symlink() && kind != ErrorKind::PermissionDenied => FaultKind::NotAFile,
+                    _ => FaultKind::Unreadable { cause: error.to_string() },
+                };
+                Self {
+                    faults: vec![Fault { kind, line: 1 }],
+                    size: found.stamp.size,
+                    ..Self::from_bytes(&found.path, b"")
+                }
+            }
+        };
+        if found.truncated {
+            skill.faults.push(Fault { kind: FaultKind::TooManyFiles, line: 1 });
+        }
+        skill.supporting = Supporting::new(skill.dir(), found.files.clone());
+        skill
+    }
+
+    pub fn from_bytes(path: &Path, bytes: &[u8]) -> Self {
+        let (text, encoding) = decode::decode(bytes);
+        let (front, mut faults) = frontmatter::parse(&text);
+        if encoding != Encoding::Utf8 {
+            faults.insert(0, Fault { kind: FaultKind::Encoding(encoding), line: 1 });
+        }
+        if files::file_name(path) != SKILL_FILE {
+            faults.insert(0, Fault { kind: FaultKind::FileName, line: 1 });
+        }
+        let dirname = files::file_name(files::parent(path));
+        let mut skill = Self {
+            path: path.to_owned(),
+            name: front.text("name").unwrap_or_else(|| dirname.trim().to_owned()),
+            description: front.text("description").unwrap_or_default(),
+            dirname,
+            hash: hash::md5(bytes),
+            size: bytes.len() as u64,
+            front_as_utf8: (encoding == Encoding::Gbk).then(|| Box::new(frontmatter::parse(&decode::lossy(bytes)).0)),
+            manifest: Manifest::as_meant(&front),
+            front,
+            text,
+            faults,
+            supporting: Supporting::default(),
+            outline: OnceLock::new(),
+        };
+        if skill.description.is_empty() {
+            skill.description = skill.description_from_body().unwrap_or_default();
+        }
+        skill
+    }
+
+    #[cfg(test)]
+    pub fn sample(dirname: &str, text: &str) -> Self {
+        Self::from_bytes(&Path::new("/skills").join(dirname).join(SKILL_FILE), text.as_bytes())
+    }
+
+    pub fn dir(&self) -> &Path {
+        files::parent(&self.path)
+    }
+
+    pub fn front_for_agents(&self) -> &Frontmatter {
+        self.front_as_utf8.as_deref().unwrap_or(&self.front)
+    }
+
+    /// Why the system refused to read it, which says nothing about the skill itself.
+    pub fn read_error(&self) -> Option<&str> {
+        match &self.faults.first()?.kind {
+            FaultKind::Unreadable { cause } => Some(cause),
+            _ => None,
+        }
+    }
+
+    pub fn body(&self) -> &str {
+        &self.text[self.front.body_start..]
+    }
+
+    /// The body's Markdown structure, parsed on first use.
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::parse(&self.text, self.front.body_start))
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        words::line_at(&self.text, offset)
+    }
+
+    /// The line of a frontmatter key, or 1.
+    pub fn line_of(&self, key: &str) -> usize {
+        self.front.field(key).map_or(1, |field| field.line)
+    }
+
+    fn description_from_body(&self) -> Option<String> {
+        let blocks = &self.outline().blocks;
+        let plain = |block: &outline::Block| outline::plain(&self.text[block.range.clone()]);
+        let section = blocks.iter().position(|block| {
+            matches!(block.kind, BlockKind::Heading(_))
+                && DESCRIPTION_HEADINGS
+                    .contains(&plain(block).to_lowercase().trim_matches(|c: char| !c.is_alphanumeric()))
+        });
+        let first_from = |start: usize| {
+            let paragraphs =
+                blocks[start..].iter().filter(|block| matches!(block.kind, BlockKind::Paragraph | BlockKind::Quote));
+            paragraphs.map(plain).find(|text| text.chars().any(char::is_alphanumeric))
+        };
+        section.and_then(first_from).or_else(|| first_from(0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_frontmatter_the_folder_and_the_body_stand_in() {
+        let skill = Skill::sample("菜谱", "# 家常菜\n\n作者：厨房\n\n## 描述\n\n推荐**家常菜**，\n并给出做法。\n");
+        assert_eq!((skill.name.as_str(), skill.description.as_str()), ("菜谱", "推荐家常菜，并给出做法。"));
+        assert_eq!(Skill::sample("a", "# A\n\n![logo](x.png)\n\nCounts\njars.").description, "Counts jars.");
+    }
+}

@@ -1,0 +1,65 @@
+//! A skill's other files: their hash, and their text for the rules that ask.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::base::hash::Fingerprint;
+use crate::base::{decode, files, limits};
+use crate::discover::SupportingFile;
+
+#[derive(Default)]
+pub struct Supporting {
+    dir: PathBuf,
+    /// Sorted by path.
+    pub files: Vec<SupportingFile>,
+}
+
+impl Supporting {
+    pub fn new(dir: &Path, files: Vec<SupportingFile>) -> Self {
+        Self { dir: dir.to_owned(), files }
+    }
+
+    /// SHA-256 over each file's path, executable bit and content; empty if there are no files.
+    pub fn hash(&self) -> String {
+        if self.files.is_empty() {
+            return String::new();
+        }
+        let mut all = Fingerprint::default();
+        let mut budget = limits::HASHED_BYTES_PER_SKILL;
+        for file in &self.files {
+            let path = self.dir.join(&file.path);
+            all.add(file.path.as_os_str().as_encoded_bytes());
+            all.add([u8::from(file.stamp.executable)]);
+            if file.linked {
+                all.add(fs::read_link(&path).unwrap_or_default().as_os_str().as_encoded_bytes());
+            }
+            if !file.regular {
+                continue;
+            }
+            match budget.checked_sub(file.stamp.size) {
+                Some(left) if add_content(&mut all, &path, file.stamp.size).is_ok() => budget = left,
+                _ => all.add(format!("{} {}", file.stamp.size, file.stamp.modified)),
+            }
+        }
+        all.finish()
+    }
+
+    /// The files that are text. Links are left out, since one could lead to any file of the user's.
+    pub fn texts(&self) -> impl Iterator<Item = (&Path, String)> {
+        self.files.iter().filter(|file| file.regular && !file.linked).filter_map(|file| {
+            let text = decode::decode(&files::read(&self.dir.join(&file.path), limits::TEXT_FILE_BYTES).ok()?).0;
+            (!text.contains('\0')).then_some((file.path.as_path(), text))
+        })
+    }
+}
+
+fn add_content(all: &mut Fingerprint, path: &Path, size: u64) -> io::Result<()> {
+    let mut file = File::open(path)?.take(size);
+    let mut chunk = Vec::with_capacity(size.min(limits::MIB) as usize);
+    while (&mut file).take(limits::MIB).read_to_end(&mut chunk)? > 0 {
+        all.add(&chunk);
+        chunk.clear();
+    }
+    Ok(())
+}

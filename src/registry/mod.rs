@@ -1,0 +1,95 @@
+//! What earlier scans saw and wrote, and how today differs from that.
+
+pub mod compare;
+pub mod ledger;
+pub mod locations;
+pub mod shelf;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::base::json::{self, Record};
+use crate::base::{Language, Result};
+
+pub const VERSION: u64 = 1;
+
+/// The predecessor's format, with keys added. Keys that we do not know are kept.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Registry {
+    /// 0 in a predecessor's file.
+    #[serde(default)]
+    pub version: u64,
+    #[serde(default)]
+    pub last_scan: Option<String>,
+    /// The guides' language, as the first scan chose it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
+    pub skills: BTreeMap<String, Entry>,
+    #[serde(flatten)]
+    pub others: Map<String, Value>,
+}
+
+/// One name. Its own fields describe the copy that the default agent gets.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Entry {
+    #[serde(deserialize_with = "null_as_empty")]
+    pub path: String,
+    #[serde(deserialize_with = "null_as_empty")]
+    pub dirname: String,
+    #[serde(deserialize_with = "null_as_empty")]
+    pub description: String,
+    #[serde(deserialize_with = "null_as_empty")]
+    pub hash: String,
+    /// `None` in a predecessor's entry, which knew nothing of supporting files or other copies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files_hash: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<Copy>,
+    /// It came from a predecessor's registry, so one of that tool's guides may be its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub adopted: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub internal: bool,
+    /// Fingerprints of what has been reported and still holds, so that it is said once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reported: Vec<String>,
+    #[serde(flatten)]
+    pub others: Map<String, Value>,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Copy {
+    pub path: String,
+    pub hash: String,
+    pub files_hash: String,
+}
+
+impl Registry {
+    pub fn open(path: &Path) -> Result<Record<Self>> {
+        json::open(path, VERSION)
+    }
+}
+
+impl Entry {
+    pub fn is_predecessors(&self) -> bool {
+        self.files_hash.is_none()
+    }
+
+    /// Every file of this name, the entry's own first.
+    pub fn files(&self) -> Vec<Copy> {
+        let files_hash = self.files_hash.clone().unwrap_or_default();
+        let own = Copy { path: self.path.clone(), hash: self.hash.trim().to_lowercase(), files_hash };
+        std::iter::once(own).chain(self.copies.iter().cloned()).collect()
+    }
+}
+
+/// The predecessor was a model following a prompt, and wrote `null` where it knew nothing.
+fn null_as_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<String, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}

@@ -1,0 +1,47 @@
+//! The only stage of a scan that writes. The order makes any interruption safe: the ledger
+//! first, so that guides are known to be ours; the registry last, so that news is told again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::base::write::{self, Batch};
+use crate::base::{Error, Result, files, json};
+use crate::discover::OUTPUT_MARKER;
+use crate::registry::Registry;
+use crate::registry::shelf::Shelf;
+use crate::render::Plan;
+
+pub fn guides(shelf: &Shelf, plan: &Plan) -> Result<()> {
+    write::sweep(&shelf.dir);
+    let ledger = shelf.dir.join(OUTPUT_MARKER);
+    if shelf.damage.is_some() {
+        set_aside(&ledger)?;
+    }
+    let mut batch = Batch::default();
+    if plan.ledger != shelf.ledger || !ledger.exists() {
+        batch.add(&ledger, json::pretty(&plan.ledger).as_bytes())?;
+    }
+    for (name, bytes) in &plan.files {
+        batch.add(&shelf.dir.join(name), bytes)?;
+    }
+    batch.commit()
+}
+
+pub fn registry(path: &Path, registry: &Registry, damaged: bool) -> Result<()> {
+    write::sweep(files::parent(path));
+    if damaged {
+        set_aside(path)?;
+    }
+    write::atomically(path, json::pretty(registry).as_bytes())
+}
+
+/// Where a damaged record will be kept.
+pub fn aside(path: &Path) -> PathBuf {
+    write::unused_name(path, ".damaged")
+}
+
+/// A copy, so that a run killed before it replaces the original still finds the damage and reports it.
+fn set_aside(path: &Path) -> Result<()> {
+    let aside = aside(path);
+    fs::copy(path, &aside).map(drop).map_err(|error| Error::writing(&aside, error))
+}

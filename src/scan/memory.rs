@@ -1,0 +1,112 @@
+//! Builds the next registry, and with it decides what has not been said before.
+
+use std::collections::BTreeMap;
+
+use crate::base::{Host, Language, Text};
+use crate::library::Library;
+use crate::registry::compare::Changes;
+use crate::registry::{self, Entry, Registry};
+use crate::render::{Outcome, Plan};
+use crate::rules::Assessment;
+use crate::rules::finding::Finding;
+use crate::rules::verdict::Pair;
+use crate::settings::classes::Visibility;
+
+const AWAITING_LINK: &str = "awaiting-link";
+
+pub struct Memory<'a> {
+    library: &'a Library,
+    assessment: &'a Assessment,
+    changes: &'a Changes,
+    old: &'a Registry,
+    entries: BTreeMap<String, Entry>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(library: &'a Library, assessment: &'a Assessment, changes: &'a Changes, old: &'a Registry) -> Self {
+        let mut entries = BTreeMap::new();
+        for (name, copies) in &library.names {
+            let (skill, own, before) =
+                (&library.skills[copies[0]], changes.copies[copies[0]].clone(), old.skills.get(name));
+            // What a failed rule said last time may still hold, and must not be news when it works again.
+            let kept = |mark: &&String| *mark == AWAITING_LINK || !assessment.failures.is_empty();
+            let entry = Entry {
+                path: own.path,
+                dirname: skill.dirname.clone(),
+                description: skill.description.clone(),
+                hash: own.hash,
+                files_hash: Some(own.files_hash),
+                copies: copies[1..].iter().map(|&at| changes.copies[at].clone()).collect(),
+                adopted: before.is_some_and(|entry| entry.adopted || entry.is_predecessors()),
+                internal: assessment.visibility[copies[0]].value == Visibility::Internal,
+                reported: before.iter().flat_map(|entry| &entry.reported).filter(kept).cloned().collect(),
+                others: before.map(|entry| entry.others.clone()).unwrap_or_default(),
+            };
+            entries.insert(name.clone(), entry);
+        }
+        entries.extend(changes.frozen.iter().filter_map(|name| Some((name.clone(), old.skills.get(name)?.clone()))));
+        Self { library, assessment, changes, old, entries }
+    }
+
+    pub fn total(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Marks something about `name` as told, and says whether it had not been.
+    fn tell(&mut self, name: &str, mark: String) -> bool {
+        let untold = self.old.skills.get(name).is_none_or(|entry| !entry.reported.contains(&mark));
+        if let Some(entry) = self.entries.get_mut(name).filter(|entry| !entry.reported.contains(&mark)) {
+            entry.reported.push(mark);
+            entry.reported.sort();
+        }
+        untold
+    }
+
+    /// The findings of new and changed skills, and those that a new rule or neighbour brought to others.
+    pub fn unreported_findings(&mut self) -> Vec<&'a Finding> {
+        let (library, changes, findings) = (self.library, self.changes, &self.assessment.findings);
+        let unreported = |finding: &&Finding| match finding.rule.as_str() {
+            "overlap" => changes.arrived[finding.skill],
+            _ => {
+                self.tell(&library.skills[finding.skill].name, finding.fingerprint()) || changes.touched[finding.skill]
+            }
+        };
+        findings.iter().filter(unreported).collect()
+    }
+
+    /// A file is checked for overlap when it arrives, against the skills of other names.
+    pub fn unreported_pairs(&self) -> Vec<&'a Pair> {
+        let (library, arrived) = (self.library, &self.changes.arrived);
+        let matters = |pair: &&Pair| {
+            let sides = [pair.a, pair.b];
+            sides.iter().any(|&at| arrived[at])
+                && library.skills[pair.a].name != library.skills[pair.b].name
+                && !sides.iter().any(|&at| library.is_dormant(at))
+                && !sides.iter().all(|&at| library.sources[at].is_shipped())
+        };
+        self.assessment.pairs.iter().filter(matters).collect()
+    }
+
+    pub fn link_notice(&mut self, plan: &Plan, scope: &str) -> Option<Text> {
+        let awaiting = plan.outcomes.iter().filter(|(_, outcome)| **outcome == Outcome::AwaitingLink);
+        let names: Vec<&String> =
+            awaiting.map(|(name, _)| name).filter(|name| self.tell(name, AWAITING_LINK.into())).collect();
+        let (name, file) = (names.first()?, plan.unclaimed.first()?);
+        let (names, guides) = (Text::list(&names, 40), Text::list(&plan.unclaimed, 10));
+        Some(text!(
+            "No guide was written for {names}, because one of these may be theirs: {guides}. Link each in rules.toml ([[skill]] id = {name:?}, guide = {file:?}), or write a new one: skill-guardian guide NAME{scope}",
+            "未给 {names} 生成指南，因为这些已有指南可能就是它们的：{guides}。请在 rules.toml 中逐个关联（[[skill]] id = {name:?}, guide = {file:?}），或另写一份：skill-guardian guide 名称{scope}";
+            names, guides
+        ))
+    }
+
+    pub fn into_registry(self, host: &Host, language: Option<Language>) -> Registry {
+        Registry {
+            version: registry::VERSION,
+            last_scan: Some(host.now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()),
+            language,
+            skills: self.entries,
+            others: self.old.others.clone(),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Which skills a command is about: the installed agents', or those in the folders named.
+
+use std::path::PathBuf;
+
+use crate::base::{Error, Host, Result, escape, files};
+use crate::discover::{Inventory, SKILL_FILE, Walker};
+use crate::library::Library;
+use crate::registry::locations::Locations;
+use crate::settings::Settings;
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// As the user wrote them; none means the installed agents.
+    pub roots: Vec<PathBuf>,
+    pub out: Option<PathBuf>,
+    /// `--rules`.
+    pub rules: Option<PathBuf>,
+}
+
+impl Scope {
+    pub fn locations(&self, host: &Host, settings: &Settings) -> Result<Locations> {
+        Locations::new(host, settings, !self.roots.is_empty(), self.out.as_deref())
+    }
+
+    pub fn walker(&self, host: &Host, settings: &Settings) -> Result<Walker> {
+        let ours = self.locations(host, settings).map(|ours| vec![ours.guides, ours.registry]);
+        Walker::new(settings, ours.unwrap_or_default())
+    }
+
+    pub fn discover(&self, host: &Host, settings: &Settings) -> Result<Inventory> {
+        Some(self.look(host, settings)?).filter(|inventory| !inventory.roots.is_empty()).ok_or_else(no_agent)
+    }
+
+    fn look(&self, host: &Host, settings: &Settings) -> Result<Inventory> {
+        let walker = self.walker(host, settings)?;
+        if self.roots.is_empty() {
+            return Inventory::of_machine(host, settings, &walker);
+        }
+        let mut inventory = Inventory::default();
+        for root in &self.roots {
+            inventory.add_folder(&host.absolute(root), &walker);
+        }
+        Ok(inventory)
+    }
+
+    pub fn library(&self, host: &Host, settings: &Settings) -> Result<Library> {
+        Ok(Library::read(self.discover(host, settings)?))
+    }
+
+    /// The library, and which of its skills `wanted` means: all, if it is empty. A path need not be in
+    /// the library, or hold just one skill, and with no agent installed the paths are the library.
+    pub fn library_about(&self, host: &Host, settings: &Settings, wanted: &[String]) -> Result<(Library, Vec<bool>)> {
+        let as_folder = |word: &String| {
+            let path = host.absolute(word);
+            let is_skill_file = files::file_name(&path).eq_ignore_ascii_case(SKILL_FILE) && !path.is_dir();
+            path.symlink_metadata()
+                .ok()
+                .map(|_| if is_skill_file { files::parent(&path).to_owned() } else { path.clone() })
+        };
+        let folders: Vec<Option<PathBuf>> = wanted.iter().map(as_folder).collect();
+        let mut inventory = self.look(host, settings)?;
+        if inventory.roots.is_empty() && wanted.is_empty() {
+            return Err(no_agent());
+        }
+        let walker = self.walker(host, settings)?;
+        let held: Vec<Vec<usize>> = folders
+            .iter()
+            .map(|folder| folder.as_ref().map(|dir| inventory.add_folder(dir, &walker)).unwrap_or_default())
+            .collect();
+        let library = Library::read(inventory);
+        let mut focus = vec![wanted.is_empty(); library.skills.len()];
+        for (word, held) in wanted.iter().zip(held) {
+            let meant = if held.is_empty() { library.find(host, word)? } else { held };
+            meant.into_iter().for_each(|at| focus[at] = true);
+        }
+        Ok((library, focus))
+    }
+
+    /// The flags that give another command the same scope, each after a space.
+    pub fn flags(&self) -> String {
+        let named = self.roots.iter().map(|root| ("root", root));
+        let named =
+            named.chain(self.out.iter().map(|out| ("out", out))).chain(self.rules.iter().map(|file| ("rules", file)));
+        named.map(|(flag, path)| format!(" --{flag} {}", escape::shell(&path.to_string_lossy()))).collect()
+    }
+}
+
+fn no_agent() -> Error {
+    Error::usage(text!(
+        "no agent was found on this machine. To look after any folder of skills, name it:\n  skill-guardian scan --root path/to/skills",
+        "这台机器上没有找到智能体。可以直接指定 Skill 所在的文件夹：\n  skill-guardian scan --root path/to/skills"
+    ))
+}

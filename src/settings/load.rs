@@ -1,0 +1,167 @@
+//! Reads the settings, and says where in the operator's file a mistake is.
+
+use std::path::{Path, PathBuf};
+
+use toml::Table;
+
+use super::{GuideChoice, Settings, overlay};
+use crate::base::error::suggestion;
+use crate::base::{Error, Host, Result, Text, escape, files, limits, words};
+
+const DEFAULTS: &[&str] = &[
+    include_str!("../../rules/scan.toml"),
+    include_str!("../../rules/overlap.toml"),
+    include_str!("../../rules/visibility.toml"),
+    include_str!("../../rules/categories.toml"),
+    include_str!("../../rules/guides.toml"),
+];
+
+/// The operator's file, kept so that later stages can point into it.
+#[derive(Debug, Default)]
+pub struct Origin {
+    /// Where the file is or would be; `None` with no home.
+    pub path: Option<PathBuf>,
+    pub text: String,
+}
+
+impl Origin {
+    pub fn dir(&self) -> Option<&Path> {
+        self.path.as_deref().map(files::parent)
+    }
+
+    /// A path written in the file, which is relative to it.
+    pub fn resolve(&self, host: &Host, written: &str) -> PathBuf {
+        host.expand(written, self.dir().unwrap_or(&host.cwd))
+    }
+
+    /// An error at the last line that sets `value`.
+    pub fn error(&self, value: &str, problem: Text) -> Error {
+        let in_force = |at: &usize| {
+            let line_start = self.text[..*at].rfind('\n').map_or(0, |newline| newline + 1);
+            !self.text[line_start..*at].trim_start().starts_with('#')
+        };
+        let spellings = [format!("\"{value}\""), format!("'{value}'"), value.to_owned()];
+        let last_of = |spelling: &String| self.text.rmatch_indices(spelling.as_str()).map(|(at, _)| at).find(in_force);
+        self.error_at(spellings.iter().find_map(last_of), problem)
+    }
+
+    fn error_at(&self, offset: Option<usize>, problem: Text) -> Error {
+        let path = self.path.as_deref().unwrap_or(Path::new("rules.toml")).display();
+        let Some(line) = offset.map(|offset| words::line_at(&self.text, offset)) else {
+            return Error::usage(text!("{path}: {problem}", "{path}：{problem}"; problem));
+        };
+        // An address may be a webhook's, which is a secret.
+        let source = self.text.lines().nth(line - 1).unwrap_or_default().split("://").next().unwrap_or_default();
+        let source = words::clip(&escape::line(source), 100);
+        Error::usage(
+            text!("{path}:{line}: {problem}\n{line:>5} | {source}", "{path}:{line}：{problem}\n{line:>5} | {source}"; problem),
+        )
+    }
+
+    fn parse_error(&self, error: &toml::de::Error) -> Error {
+        // serde words these as "unknown field `x`, expected one of `a`, `b`".
+        let cause =
+            error.message().trim().replace("unknown field", "unknown key").replace("unknown variant", "unknown value");
+        let mut quoted = cause.split('`').skip(1).step_by(2);
+        let hint = match quoted.next() {
+            Some(wrong) if cause.starts_with("unknown") => suggestion(wrong, quoted),
+            _ => text!(" Correct this line.", "请修正这一行。"),
+        };
+        self.error_at(error.span().map(|span| span.start), text!("{cause}.{hint}", "{cause}。{hint}"; hint))
+    }
+}
+
+pub fn default_path(host: &Host) -> Result<PathBuf> {
+    Ok(host.config_dir()?.join("rules.toml"))
+}
+
+impl Settings {
+    /// Loads `named`, which must exist, or else the usual file, which need not.
+    pub fn load(host: &Host, named: Option<&Path>) -> Result<Self> {
+        let path = named.map(|path| host.absolute(path)).or_else(|| default_path(host).ok());
+        let text = match &path {
+            Some(path) => files::read_text(path, limits::CONFIG_BYTES).map_err(Error::into_usage)?,
+            None => None,
+        };
+        if let (Some(named), None) = (named, &text) {
+            let (shown, quoted) = (named.display(), escape::shell(&named.to_string_lossy()));
+            return Err(Error::usage(text!(
+                "the rules file {shown} does not exist. Check the path, or create it with `skill-guardian init --rules {quoted}`.",
+                "规则文件 {shown} 不存在。请检查路径，或用 `skill-guardian init --rules {quoted}` 创建。"
+            )));
+        }
+        Self::from_origin(Origin { path, text: text.unwrap_or_default() })
+    }
+
+    pub fn from_origin(origin: Origin) -> Result<Self> {
+        // Parsed alone first, because only then does an error have a position.
+        toml::from_str::<Self>(&origin.text).map_err(|error| origin.parse_error(&error))?;
+        let own: Table = origin.text.parse().map_err(|error| origin.parse_error(&error))?;
+        refuse_repeated_ids(&own, &origin)?;
+        let mut merged = Table::new();
+        for defaults in DEFAULTS {
+            overlay::merge(&mut merged, defaults.parse().map_err(|error| Origin::default().parse_error(&error))?);
+        }
+        overlay::merge(&mut merged, own);
+        // A rule that is off is still listed and explained.
+        overlay::drop_disabled(&mut merged, &["rule"]);
+        let settings: Self = merged.try_into().map_err(|error| origin.parse_error(&error))?;
+        let settings = Self { origin, ..settings };
+        settings.validate()?;
+        Ok(settings)
+    }
+
+    #[cfg(test)]
+    pub fn with(text: &str) -> Self {
+        Self::from_origin(Origin { path: None, text: text.to_owned() }).unwrap()
+    }
+
+    fn validate(&self) -> Result<()> {
+        let categories = || self.categories.iter().map(|category| category.id.as_str());
+        if self.categories.is_empty() {
+            let problem =
+                text!("every category is turned off. Keep or add one.", "所有分类都被关闭了。请至少保留或添加一个。");
+            return Err(self.origin.error("[[category]]", problem));
+        }
+        for entry in &self.skills {
+            if let Some(id) = entry.category.as_deref().filter(|id| !categories().any(|known| known == *id)) {
+                let (hint, known) = (suggestion(id, categories()), categories().collect::<Vec<_>>().join(", "));
+                let problem = text!("there is no category `{id}`; there are {known}.{hint}", "没有分类 `{id}`，现有：{known}。{hint}"; hint);
+                return Err(self.origin.error(id, problem));
+            }
+            if let Some(GuideChoice::File(file)) = &entry.guide
+                && (file.contains(['/', '\\']) || !file.ends_with(".md"))
+            {
+                let problem = text!(
+                    "`guide` takes the name of a .md file in the guides folder, without a path.",
+                    "`guide` 应是指南文件夹中某个 .md 文件的文件名，不带路径。"
+                );
+                return Err(self.origin.error(file, problem));
+            }
+        }
+        let (partial, high) = (self.overlap.partial, self.overlap.high);
+        if !(0.0 < partial && partial <= high && high <= 1.0) {
+            let problem = text!(
+                "the overlap thresholds must keep 0 < partial <= high <= 1, but they are {partial} and {high}.",
+                "重叠阈值须满足 0 < partial <= high <= 1，当前为 {partial} 和 {high}。"
+            );
+            return Err(self.origin.error("[overlap]", problem));
+        }
+        Ok(())
+    }
+}
+
+fn refuse_repeated_ids(own: &Table, origin: &Origin) -> Result<()> {
+    for (key, entries) in own {
+        let mut seen = std::collections::HashSet::new();
+        let mut ids = entries.as_array().into_iter().flatten().filter_map(|entry| entry.get("id")?.as_str());
+        if let Some(id) = ids.find(|id| !seen.insert(*id)) {
+            let problem = text!(
+                "two [[{key}]] entries have the id `{id}`. Join them, or rename one.",
+                "有两个 [[{key}]] 的 id 都是 `{id}`。请合并，或改掉其中一个。"
+            );
+            return Err(origin.error(id, problem));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! `rules.toml`: the embedded defaults with the operator's file laid over them.
+
+pub mod classes;
+pub mod guides;
+mod load;
+pub mod overlap;
+mod overlay;
+pub mod rules;
+pub mod scan;
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::base::{Language, Text};
+use crate::read::Skill;
+pub use load::{Origin, default_path};
+
+/// Beside `rules.toml`.
+pub const TEMPLATES_DIR: &str = "templates";
+
+/// The settings of skill-guardian. Every key is optional, and is laid over the defaults.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The language of guides and reports.
+    pub language: Option<Language>,
+    /// Rule ids to run first, in this order. For a verdict, the first rule that gives one wins.
+    pub pipeline: Vec<String>,
+    pub scan: scan::Scan,
+    pub guides: guides::Guides,
+    pub overlap: overlap::Overlap,
+    pub visibility: classes::VisibilityRule,
+    /// Your own checks, and changes to the built-in ones.
+    #[serde(rename = "rule")]
+    pub rules: Vec<rules::RuleEntry>,
+    /// The groups of the README, in order.
+    #[serde(rename = "category")]
+    pub categories: Vec<classes::Category>,
+    /// Skills that differ on purpose, and never count as overlapping.
+    pub distinct: Vec<overlap::Distinct>,
+    /// Overrides for single skills.
+    #[serde(rename = "skill")]
+    pub skills: Vec<SkillEntry>,
+    #[serde(skip)]
+    pub origin: Origin,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SkillEntry {
+    /// The skill's name, or its folder's.
+    pub id: String,
+    pub visibility: Option<classes::Visibility>,
+    /// The id of a category.
+    pub category: Option<String>,
+    /// The title of its guide.
+    pub title: Option<String>,
+    /// The file name of an existing guide that is this skill's, or `false` for no guide.
+    pub guide: Option<GuideChoice>,
+    /// Rules that stay silent about this skill.
+    #[serde(default)]
+    pub suppress: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a guide's file name, true or false")]
+pub enum GuideChoice {
+    Wanted(bool),
+    File(String),
+}
+
+/// Words of the operator's: one string for both languages, or `{ en = "…", zh = "…" }`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string, or a table with `en` and `zh`")]
+pub enum Wording {
+    Same(String),
+    Both(Text),
+}
+
+impl Wording {
+    pub fn text(&self) -> Text {
+        match self {
+            Self::Same(text) => Text::same(text),
+            Self::Both(text) => text.clone(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn for_skill(&self, skill: &Skill) -> Option<&SkillEntry> {
+        let by_id = |id: &str| self.skills.iter().find(|entry| entry.id == id);
+        by_id(&skill.name).or_else(|| by_id(&skill.dirname))
+    }
+
+    /// Where the operator's own templates are, if there is anywhere to look.
+    pub fn templates_dir(&self) -> Option<PathBuf> {
+        self.origin.dir().map(|dir| dir.join(TEMPLATES_DIR))
+    }
+}
