@@ -11,6 +11,9 @@ use crate::base::{Error, Host, Result, Text, escape, files, limits, words};
 const DEFAULTS: &[&str] = &[
     include_str!("../../rules/scan.toml"),
     include_str!("../../rules/overlap.toml"),
+    include_str!("../../rules/lexicon-jobs.toml"),
+    include_str!("../../rules/lexicon-services.toml"),
+    include_str!("../../rules/lexicon-actions.toml"),
     include_str!("../../rules/visibility.toml"),
     include_str!("../../rules/categories.toml"),
     include_str!("../../rules/guides.toml"),
@@ -95,7 +98,7 @@ impl Settings {
 
     pub fn from_origin(origin: Origin) -> Result<Self> {
         // Parsed alone first, because only then does an error have a position.
-        toml::from_str::<Self>(&origin.text).map_err(|error| origin.parse_error(&error))?;
+        let alone = toml::from_str::<Self>(&origin.text).map_err(|error| origin.parse_error(&error))?;
         let own: Table = origin.text.parse().map_err(|error| origin.parse_error(&error))?;
         refuse_repeated_ids(&own, &origin)?;
         let mut merged = Table::new();
@@ -108,12 +111,23 @@ impl Settings {
         let settings: Self = merged.try_into().map_err(|error| origin.parse_error(&error))?;
         let settings = Self { origin, ..settings };
         settings.validate()?;
+        settings.refuse_unknown_jobs(&alone)?;
         Ok(settings)
     }
 
     #[cfg(test)]
     pub fn with(text: &str) -> Self {
         Self::from_origin(Origin { path: None, text: text.to_owned() }).unwrap()
+    }
+
+    /// Only the operator's services are checked: a built-in one may name a job that was turned off.
+    fn refuse_unknown_jobs(&self, own: &Self) -> Result<()> {
+        let jobs = || self.jobs.iter().map(|job| job.id.as_str());
+        let mut named = own.services.iter().filter_map(|service| service.job.as_deref());
+        let Some(id) = named.find(|id| !jobs().any(|known| known == *id)) else { return Ok(()) };
+        let hint = suggestion(id, jobs());
+        let problem = text!("no [[job]] has the id `{id}`. Add one, or name another.{hint}", "没有 id 为 `{id}` 的 [[job]]。请添加，或改用其他 id。{hint}"; hint);
+        Err(self.origin.error(id, problem))
     }
 
     fn validate(&self) -> Result<()> {

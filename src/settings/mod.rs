@@ -40,6 +40,15 @@ pub struct Settings {
     pub categories: Vec<classes::Category>,
     /// Skills that differ on purpose, and never count as overlapping.
     pub distinct: Vec<overlap::Distinct>,
+    /// What skills do, and the words for it, by which overlaps are found.
+    #[serde(rename = "job")]
+    pub jobs: Vec<overlap::Job>,
+    /// The products, vendors and markets that a job is done on.
+    #[serde(rename = "service")]
+    pub services: Vec<overlap::Service>,
+    /// The verbs that tell two skills with one subject apart.
+    #[serde(rename = "action")]
+    pub actions: Vec<overlap::Action>,
     /// Overrides for single skills.
     #[serde(rename = "skill")]
     pub skills: Vec<SkillEntry>,

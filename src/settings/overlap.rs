@@ -1,4 +1,6 @@
-//! `[overlap]` and `[[distinct]]`.
+//! `[overlap]`, `[[distinct]]`, and the lexicon: `[[job]]`, `[[service]]` and `[[action]]`.
+//!
+//! Fields that begin with `_` are accepted here, and matter only to the overlay or to a reader.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,17 +12,75 @@ pub struct Overlap {
     pub high: f32,
     /// The score from which a pair is `partial`.
     pub partial: f32,
+    /// Words that say nothing about what a skill does.
+    pub common_words: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Distinct {
     /// Needed only to change or turn off the entry from another file.
-    pub id: Option<String>,
+    #[serde(rename = "id")]
+    _id: Option<String>,
     /// Names of skills or of their folders. No two of them overlap.
     #[serde(default)]
     pub skills: Vec<String>,
     /// Why, for whoever reads this file.
-    pub reason: Option<String>,
-    pub enabled: Option<bool>,
+    #[serde(rename = "reason")]
+    _reason: Option<String>,
+    /// `false` turns the entry off.
+    #[serde(rename = "enabled")]
+    _enabled: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Job {
+    pub id: String,
+    /// Ways to say it. Alerts use the first English and the first Chinese one.
+    #[serde(default)]
+    pub words: Vec<String>,
+    /// Words that often mean something else, and count for less.
+    #[serde(default)]
+    pub hints: Vec<String>,
+    /// It is a whole field, so two skills in it need more in common.
+    #[serde(default)]
+    pub broad: bool,
+    /// `false` turns the entry off.
+    #[serde(rename = "enabled")]
+    _enabled: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Service {
+    pub id: String,
+    /// Its names. Alerts use the first English and the first Chinese one.
+    #[serde(default)]
+    pub words: Vec<String>,
+    /// The id of the job that naming this service implies.
+    pub job: Option<String>,
+    /// `false` turns the entry off.
+    #[serde(rename = "enabled")]
+    _enabled: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    pub id: String,
+    /// Ways to say it. Alerts use the first English and the first Chinese one.
+    #[serde(default)]
+    pub words: Vec<String>,
+    /// `false` turns the entry off.
+    #[serde(rename = "enabled")]
+    _enabled: Option<bool>,
+}
+
+/// The built-in `rules/triggers.toml`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TriggerWords {
+    pub cues: Vec<String>,
+    pub exclusions: Vec<String>,
 }

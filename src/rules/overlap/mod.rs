@@ -1,33 +1,72 @@
-//! Overlap by shared terms.
+//! Finds skills that do the same job. See `docs/overlap.md`.
+//!
+//! Each skill is read into a [`Profile`], which is weighed against the library into [`Features`]. The
+//! [`Index`] proposes candidates, [`Comparison`] scores them, and `explain` words those that pass.
 
-use std::collections::HashSet;
+mod explain;
+mod features;
+mod index;
+mod lexicon;
+mod profile;
+mod score;
+#[cfg(test)]
+mod tests;
+pub mod triggers;
+mod vector;
+
+use rayon::prelude::*;
 
 use super::verdict::{Level, Pair};
-use crate::base::{Result, Text, words};
+use crate::base::Result;
 use crate::read::Skill;
 use crate::settings::Settings;
+use explain::Side;
+use features::{Features, Rarity};
+use index::Index;
+use lexicon::Lexicon;
+use profile::Profile;
+use score::Comparison;
 
+/// Every overlapping pair with at least one side in `focus`, ordered by position.
 pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Vec<Pair>> {
-    let folded: Vec<String> = skills.iter().map(|skill| words::fold(&skill.description)).collect();
-    let terms: Vec<HashSet<&str>> = folded.iter().map(|text| words::terms(text).collect()).collect();
-    let mut pairs = Vec::new();
-    for (a, b) in (0..skills.len()).flat_map(|b| (0..b).map(move |a| (a, b))).filter(|&(a, b)| focus[a] || focus[b]) {
-        let score = terms[a].intersection(&terms[b]).count() as f32 / terms[a].len().max(terms[b].len()).max(1) as f32;
-        let distinct =
-            settings.distinct.iter().any(|entry| [a, b].iter().all(|&at| entry.skills.contains(&skills[at].name)));
-        if score >= settings.overlap.partial && !distinct {
-            let level = if score >= settings.overlap.high { Level::High } else { Level::Partial };
-            let shared = text!("most of their descriptions", "描述大部分相同");
-            pairs.push(Pair {
-                a,
-                b,
-                level,
-                score,
-                shared,
-                differences: Text::default(),
-                advice: text!("Compare them.", "请对比。"),
-            });
-        }
+    let in_focus = |at: usize| focus.get(at) == Some(&true);
+    if skills.len() < 2 || !focus.contains(&true) {
+        return Ok(Vec::new());
     }
+    let lexicon = Lexicon::new(settings)?;
+    let profiles: Vec<Profile> = skills.par_iter().map(|skill| Profile::new(&lexicon, skill)).collect();
+    let rarity = Rarity::new(&profiles);
+    let library: Vec<Features> =
+        profiles.into_par_iter().map(|profile| Features::new(profile, &lexicon, &rarity)).collect();
+    let index = Index::new(&library);
+
+    let judge = |a: usize, b: usize| {
+        let comparison = Comparison::new(&library[a], &library[b]);
+        let score = comparison.score();
+        if score < settings.overlap.partial || are_distinct(settings, &skills[a], &skills[b]) {
+            return None;
+        }
+        let level = if score >= settings.overlap.high { Level::High } else { Level::Partial };
+        let sides = [a, b].map(|at| Side { skill: &skills[at], features: &library[at] });
+        let explain::Alert { shared, differences, advice } = explain::alert(&lexicon, sides, &comparison, level);
+        Some(Pair { a, b, level, score, shared, differences, advice })
+    };
+    let pairs_of = |search: &mut index::Search, one: usize| -> Vec<Pair> {
+        // A pair with both sides in focus is left to the later one.
+        let others = search.candidates(one, |other| other < one || !in_focus(other));
+        others.into_iter().filter_map(|other| judge(one.min(other), one.max(other))).collect()
+    };
+    let focused = (0..skills.len()).into_par_iter().filter(|&at| in_focus(at));
+    let mut pairs: Vec<Pair> = focused.map_init(|| index.search(), pairs_of).flatten_iter().collect();
+    pairs.par_sort_unstable_by_key(|pair| (pair.a, pair.b));
     Ok(pairs)
+}
+
+/// Each side must answer to a name of its own, or listing a skill would also hide its copies.
+fn are_distinct(settings: &Settings, a: &Skill, b: &Skill) -> bool {
+    let is = |skill: &Skill, name: &String| *name == skill.name || *name == skill.dirname;
+    settings.distinct.iter().any(|entry| {
+        let names = || entry.skills.iter().enumerate();
+        names().any(|(i, name)| is(a, name) && names().any(|(j, other)| i != j && is(b, other)))
+    })
 }

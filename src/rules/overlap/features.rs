@@ -1,0 +1,87 @@
+//! A profile weighed against its library, ready to compare.
+
+use foldhash::HashMap;
+
+use super::lexicon::{Kind, Lexicon};
+use super::profile::{Profile, Trigger};
+use super::vector::{Key, Vector};
+use crate::base::Language;
+
+const MOST_JOBS: usize = 8;
+const MOST_TERMS: usize = 128;
+/// What a broad job counts for on each side, beside a narrow one.
+const BROAD: f32 = 0.88;
+/// Every library is taken to hold this many more skills, or in a library of two all shared words would be common.
+const UNSEEN_SKILLS: usize = 200;
+
+/// How few skills use each term.
+pub struct Rarity {
+    users: HashMap<Key, u32>,
+    skills: f32,
+}
+
+impl Rarity {
+    pub fn new(profiles: &[Profile]) -> Self {
+        let mut users = HashMap::default();
+        for &key in profiles.iter().flat_map(|profile| &profile.mentions) {
+            *users.entry(key).or_default() += 1;
+        }
+        Self { users, skills: (profiles.len() + UNSEEN_SKILLS) as f32 }
+    }
+
+    fn of(&self, key: Key) -> f32 {
+        (self.skills / (self.users.get(&key).unwrap_or(&0) + 2) as f32).ln()
+    }
+}
+
+/// The fields are those of [`Profile`], scaled so that dot products lie between 0 and 1.
+pub struct Features {
+    pub jobs: Vector,
+    /// Near 1 when the lexicon knows none of its jobs.
+    pub unknown: f32,
+    pub stated: Vec<Key>,
+    pub services: Vec<Key>,
+    pub actions: Vector,
+    pub terms: Vector,
+    name: Vector,
+    mentions: Vec<Key>,
+    pub triggers: Vec<Trigger>,
+    pub language: Language,
+}
+
+impl Features {
+    pub fn new(profile: Profile, lexicon: &Lexicon, rarity: &Rarity) -> Self {
+        let jobs = profile.jobs.heaviest(MOST_JOBS).normalised(0.5);
+        let breadth = |job| if lexicon.concept(job).kind == (Kind::Job { broad: true }) { BROAD } else { 1.0 };
+        let terms = profile.terms.reweigh(|key, count| (1.0 + count.ln()) * rarity.of(key));
+        Self {
+            unknown: (1.0 - jobs.length().powi(2)).max(0.0).sqrt(),
+            jobs: jobs.reweigh(|job, weight| weight * breadth(job)),
+            stated: profile.stated,
+            services: profile.services,
+            actions: profile.actions.normalised(0.3),
+            terms: terms.heaviest(MOST_TERMS).normalised(0.0),
+            name: profile.name.reweigh(|key, _| rarity.of(key)),
+            mentions: profile.mentions,
+            triggers: profile.triggers,
+            language: profile.language,
+        }
+    }
+
+    pub fn mentions(&self, key: Key) -> bool {
+        self.mentions.binary_search(&key).is_ok()
+    }
+
+    /// How much of this skill's name the other one talks about; a half for a name that says nothing.
+    pub fn name_covered_by(&self, other: &Self) -> f32 {
+        let (covered, all) = self.name.iter().fold((0.5, 1.0), |(covered, all), (key, weight)| {
+            (if other.mentions(key) { covered + weight } else { covered }, all + weight)
+        });
+        covered / all
+    }
+
+    pub fn triggers_shared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
+        let shared = self.triggers.iter().filter(|mine| other.triggers.iter().any(|theirs| theirs.key == mine.key));
+        shared.map(|trigger| trigger.phrase.as_str())
+    }
+}

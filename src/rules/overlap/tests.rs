@@ -1,0 +1,125 @@
+//! The overlap rule as its callers see it.
+
+use super::*;
+
+type Sample = (&'static str, &'static str);
+
+const FORECAST: Sample = ("forecast", "Tells you the weather for any city, today and for the week ahead.");
+const UMBRELLA: Sample = ("umbrella-check", "Will it rain? Gives the weather forecast and temperature where you are.");
+const TIANQI: Sample = ("tianqi", "查询各地天气预报和气温。");
+const TODOIST: Sample = ("todoist", "Add, list and complete tasks in Todoist. Use when the user says \"add a task\".");
+const TICKTICK: Sample = ("ticktick", "Add, list and complete tasks in TickTick. Use when the user says 'Add a task'.");
+const LARK_CALENDAR: Sample = ("feishu-calendar", "飞书日历：通过飞书开放平台查看和创建日程。");
+const LARK_SHEETS: Sample = ("feishu-sheets", "飞书电子表格：通过飞书开放平台查看和创建工作表。");
+const ALL: [Sample; 7] = [FORECAST, TODOIST, LARK_CALENDAR, UMBRELLA, TICKTICK, LARK_SHEETS, TIANQI];
+
+fn skill((name, description): Sample) -> Skill {
+    Skill::sample(name, &format!("---\nname: {name}\ndescription: |\n  {description}\n---\n\n# {name}\n"))
+}
+
+fn all_pairs(rules: &str, skills: &[Skill]) -> Vec<Pair> {
+    pairs(&Settings::with(rules), skills, &vec![true; skills.len()]).unwrap()
+}
+
+fn level(rules: &str, a: Sample, b: Sample) -> Option<Level> {
+    all_pairs(rules, &[skill(a), skill(b)]).first().map(|pair| pair.level)
+}
+
+#[test]
+fn a_paraphrase_and_a_translation_are_high() {
+    assert_eq!(level("", FORECAST, UMBRELLA), Some(Level::High));
+    let pair = &all_pairs("", &[skill(FORECAST), skill(TIANQI)])[0];
+    assert_eq!((pair.level, pair.shared.en.as_str(), pair.shared.zh.as_str()), (Level::High, "weather", "天气"));
+}
+
+#[test]
+fn the_same_job_elsewhere_is_partial() {
+    let pair = &all_pairs("", &[skill(TODOIST), skill(TICKTICK)])[0];
+    assert_eq!(pair.level, Level::Partial);
+    assert_eq!(pair.shared.en, "to-do lists; both answer to “Add a task”");
+    assert_eq!(pair.differences.en, "only ticktick covers TickTick; only todoist covers Todoist");
+    assert!(pair.advice.zh.contains("调整触发词"));
+}
+
+#[test]
+fn a_vendor_a_trigger_or_an_excluded_job_is_not_enough() {
+    assert_eq!(level("", LARK_CALENDAR, LARK_SHEETS), None);
+    let exam = ("exam-marks", "Marks a finished exam. Use when the user says \"how did I do\".");
+    assert_eq!(level("", exam, ("run-log", "Rates a workout. Use when the user says \"how did I do\".")), None);
+    assert_eq!(level("", FORECAST, ("tides", "Tide tables. Not for the weather, rain or a weather forecast.")), None);
+}
+
+#[test]
+fn a_copy_is_high_though_the_lexicon_does_not_know_its_job() {
+    let kiln = ("kiln", "Works out firing curves for stoneware glazes.");
+    let pair = &all_pairs("", &[skill(kiln), skill(kiln)])[0];
+    assert_eq!(pair.level, Level::High);
+    assert!(pair.shared.en.contains("firing curves") && pair.differences.en.contains("identical"));
+}
+
+#[test]
+fn verdicts_depend_on_neither_order_nor_focus() {
+    let verdicts = |samples: &[Sample], focus: &dyn Fn(&str) -> bool| {
+        let skills: Vec<Skill> = samples.iter().copied().map(skill).collect();
+        let focus: Vec<bool> = skills.iter().map(|skill| focus(&skill.name)).collect();
+        let found = pairs(&Settings::with(""), &skills, &focus).unwrap().into_iter().map(|pair| {
+            assert!(pair.a < pair.b);
+            let (a, b) = (samples[pair.a].0, samples[pair.b].0);
+            (a.min(b), a.max(b), pair.score.to_bits(), pair.shared.en, pair.differences.zh)
+        });
+        let mut found: Vec<_> = found.collect();
+        found.sort();
+        found
+    };
+    let all = verdicts(&ALL, &|_| true);
+    assert_eq!(all.len(), 4);
+    let reversed: Vec<Sample> = ALL.into_iter().rev().collect();
+    assert_eq!(verdicts(&reversed, &|_| true), all);
+    for (name, _) in ALL {
+        let own: Vec<_> = all.iter().filter(|pair| pair.0 == name || pair.1 == name).cloned().collect();
+        assert_eq!(verdicts(&ALL, &|other| other == name), own);
+    }
+}
+
+#[test]
+fn settings_move_thresholds_and_part_skills() {
+    assert_eq!(level("[overlap]\nhigh = 1.0", FORECAST, UMBRELLA), Some(Level::Partial));
+    assert_eq!(level("[overlap]\npartial = 0.75", TODOIST, TICKTICK), None);
+    let distinct = "[[distinct]]\nskills = ['tianqi', 'forecast']";
+    assert_eq!(level(distinct, FORECAST, TIANQI), None);
+    assert_eq!(level(distinct, FORECAST, FORECAST), Some(Level::High));
+}
+
+#[test]
+fn operators_extend_the_lexicon() {
+    let (english, chinese) = (("hive", "Beekeeping through the seasons."), ("yangfeng", "四季养蜂要点。"));
+    assert_eq!(level("", english, chinese), None);
+    assert!(
+        level("[[job]]\nid = 'bees'\nwords = ['beekeeping', '养蜂']\nhints = ['hive']", english, chinese).is_some()
+    );
+}
+
+#[test]
+fn the_built_in_lexicon_is_whole() {
+    let settings = Settings::with("");
+    for job in &settings.jobs {
+        let chinese = job.words.iter().filter(|word| word.chars().any(crate::base::words::is_han)).count();
+        assert!(0 < chinese && chinese < job.words.len(), "{} lacks a language", job.id);
+    }
+    for id in settings.services.iter().filter_map(|service| service.job.as_ref()) {
+        assert!(settings.jobs.iter().any(|job| job.id == *id), "no job {id}");
+    }
+}
+
+#[test]
+fn empty_skills_overlap_nothing() {
+    assert!(all_pairs("", &[Skill::sample("a", ""), Skill::sample("i", "")]).is_empty());
+}
+
+#[test]
+fn a_service_must_name_a_job_that_exists() {
+    let text = "[[service]]\nid = 'sky'\njob = 'wether'".to_owned();
+    let error = Settings::from_origin(crate::settings::Origin { path: None, text }).unwrap_err();
+    assert!(format!("{error:?}").contains("rules.toml:3: no [[job]] has the id `wether`"), "{error:?}");
+    assert_eq!(level("[[job]]\nid = 'tasks'\nenabled = false", FORECAST, TIANQI), Some(Level::High));
+}
