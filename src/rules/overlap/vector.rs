@@ -39,10 +39,6 @@ impl Vector {
         self.iter().map(|(key, _)| key)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn get(&self, key: Key) -> f32 {
         self.0.binary_search_by_key(&key, |&(key, _)| key).map_or(0.0, |at| self.0[at].1)
     }
