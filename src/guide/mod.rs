@@ -1,11 +1,33 @@
-//! Draws the content of a user guide from a skill.
+//! From a skill to the content of its user guide, with no model.
+//!
+//! Requests are gathered from the skill's own user phrases (`spoken`), its description (`described`) and its
+//! body (`documented`), worded as a person would say them (`wording`), and grouped (`operations`).
+
+mod clauses;
+mod commands;
+mod described;
+mod documented;
+mod lexicon;
+mod operations;
+mod prose;
+mod sections;
+mod spoken;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod tips;
+mod title;
+mod wording;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Language, Result, escape, words};
+use crate::base::{Language, Result, escape};
 use crate::read::Skill;
 use crate::settings::Settings;
+use lexicon::Lexicon;
+use wording::{Source, Writer};
 
+/// Every string is one line of plain text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guide {
     pub title: String,
@@ -18,26 +40,53 @@ pub struct Guide {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Operation {
     pub name: String,
+    /// Things that a person would say, without quotation marks.
     pub examples: Vec<String>,
 }
 
-pub struct Composer;
+pub struct Composer {
+    lexicon: Lexicon,
+}
 
 impl Composer {
-    pub fn new(_settings: &Settings) -> Result<Self> {
-        Ok(Self)
+    pub fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self { lexicon: Lexicon::new(&settings.guides)? })
     }
 
-    pub fn title(&self, skill: &Skill, _language: Language) -> String {
-        escape::line(&skill.name)
+    pub fn title(&self, skill: &Skill, language: Language) -> String {
+        title::of(&self.lexicon, skill, language)
     }
 
-    pub fn summary(&self, skill: &Skill, _language: Language) -> String {
-        escape::line(words::sentences(&skill.description).first().unwrap_or(&""))
+    /// One sentence, or the title where the skill says nothing about itself.
+    pub fn summary(&self, skill: &Skill, language: Language) -> String {
+        summary::of(&self.lexicon, &description(skill, language)).unwrap_or_else(|| self.title(skill, language))
     }
 
     pub fn compose(&self, skill: &Skill, language: Language) -> Guide {
-        let (title, summary) = (self.title(skill, language), self.summary(skill, language));
-        Guide { title, summary, emoji: skill.manifest.emoji.clone(), operations: Vec::new(), tips: Vec::new() }
+        let lexicon = &self.lexicon;
+        let description = description(skill, language);
+        let sections = sections::of(lexicon, skill);
+        let writer = Writer { lexicon, description: &description };
+        let mut requests = spoken::requests(&writer, skill, &sections);
+        let described = described::requests(&writer, &description, Source::Described);
+        let main_job = described.iter().find(|request| request.source != Source::Keyword);
+        requests.extend(documented::requests(&writer, skill, &sections, main_job));
+        requests.extend(described);
+        let title = self.title(skill, language);
+        requests.extend(writer.request(&title, Source::Listed).filter(|_| prose::has_han(&title)));
+        Guide {
+            title,
+            summary: self.summary(skill, language),
+            emoji: skill.manifest.emoji.as_deref().map(escape::line).filter(|emoji| prose::is_emoji(emoji)),
+            operations: operations::group(lexicon, requests, language),
+            tips: tips::of(lexicon, skill, &description, &sections, language),
+        }
     }
+}
+
+/// The description in the reader's language, where the skill has one.
+fn description(skill: &Skill, language: Language) -> String {
+    let translated = || skill.front.text(language.pick("description_en", "description_zh"));
+    let other_language = Language::of(&skill.description) != language;
+    other_language.then(translated).flatten().unwrap_or_else(|| skill.description.clone())
 }

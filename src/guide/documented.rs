@@ -1,0 +1,109 @@
+//! Requests from the body: action headings, explained commands and lists of abilities.
+
+use super::commands::{self, Command};
+use super::lexicon::Form;
+use super::sections::Section;
+use super::wording::{Request, Source, Writer, takes_many};
+use super::{clauses, described, prose, spoken};
+use crate::base::escape;
+use crate::read::Skill;
+use crate::read::outline::{BlockKind, plain};
+
+/// `main_job` is the first that the description names: what a command does if nothing else tells.
+pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: Option<&Request>) -> Vec<Request> {
+    let mut requests = Vec::from_iter(main_job.and_then(|job| from_hint(writer, skill, job)));
+    for section in sections.iter().filter(|section| !section.role.notes) {
+        let commands = commands::of(section);
+        let mut found: Vec<Request> =
+            commands.iter().filter_map(|command| from_command(writer, command, &section.heading, main_job)).collect();
+        if !commands.is_empty() {
+            found.extend(from_label(writer, &section.heading, Source::Documented));
+        } else if section.is_ability || section.has_code() && !section.numbered && !prose::has_han(&section.heading) {
+            found.extend(from_label(writer, &section.heading, Source::Listed));
+        }
+        // Under a Chinese title, what comes first is mostly addressed to the agent.
+        let introduces = section.level == 0 && !prose::has_han(writer.description);
+        if section.role.abilities || introduces {
+            found.extend(section.items().chain(section.rows()).filter_map(|item| from_ability(writer, &item)));
+        }
+        if section.role.abilities || section.is_ability || introduces || section.has_code() && !section.numbered {
+            let opening = section.blocks.first().filter(|(kind, _)| *kind == BlockKind::Paragraph);
+            let opening = opening
+                .map(|(_, source)| plain(source))
+                .filter(|text| introduces || writer.lexicon.verb(text).is_some());
+            let opening = opening.filter(|text| !prose::has_han(text));
+            found.extend(opening.into_iter().flat_map(|text| described::requests(writer, &text, Source::Listed)));
+        }
+        requests.extend(found.into_iter().map(|request| request.under(section.topic.as_ref())));
+    }
+    requests
+}
+
+/// An `argument-hint` may end in a sample of what to give the skill.
+fn from_hint(writer: &Writer, skill: &Skill, main_job: &Request) -> Option<Request> {
+    let hint = escape::line(&skill.front.text("argument-hint")?);
+    let (_, samples) = hint.split_once("如：").or_else(|| hint.split_once("例如"))?;
+    let sample = samples.split(['；', '/', '、']).next()?.trim_matches([' ', '"', '“', '”', '「', '」', '）']);
+    let fits = (3..=16).contains(&prose::length(sample))
+        && !writer.lexicon.is_technical(sample)
+        && !writer.lexicon.placeholders.any_in(sample)
+        && !sample.contains(['"', '“', '”', '（', '\'']);
+    let text = format!("{}：{sample}", main_job.text);
+    (fits && main_job.source != Source::Vague && main_job.action.is_some() && prose::has_han(&main_job.text))
+        .then_some(Request { text, source: Source::Worked, action: main_job.action, topic: None })
+}
+
+fn from_command(writer: &Writer, command: &Command, heading: &str, main_job: Option<&Request>) -> Option<Request> {
+    let lexicon = writer.lexicon;
+    let label = command.label.as_deref();
+    let subcommand = command.subcommand(lexicon);
+    let spelt_out = subcommand.map(|(verb, noun)| match noun {
+        Some(noun) if takes_many(verb) => format!("{} {}", verb.plain, prose::plural(noun)),
+        _ => format!("{} {}", verb.plain, noun.unwrap_or_default()),
+    });
+    let worked = command.sample(lexicon).and_then(|value| {
+        // A question put to a search is the request itself. One put in a message is not.
+        let action = subcommand.map(|(verb, _)| verb.action).or(main_job.and_then(|job| job.action));
+        let asks =
+            action.is_none_or(|action| lexicon.verb("search").is_some_and(|(search, _)| search.action == action));
+        if let Some(question) =
+            spoken::whole(lexicon, &value).filter(|_| asks && lexicon.asking.prefix_of(&value).is_some())
+        {
+            return Some(Request { source: Source::Worked, action, ..question });
+        }
+        let is_unexplained =
+            subcommand.is_none() && label.into_iter().chain([heading]).all(|text| lexicon.verb(text).is_none());
+        let fallback = main_job.filter(|_| is_unexplained && prose::length(&value) >= 3);
+        let fallback = fallback.map(|job| prose::before(&lexicon.prepositions, &job.text));
+        [label, Some(heading), spelt_out.as_deref(), fallback]
+            .into_iter()
+            .flatten()
+            .find_map(|job| writer.worked(job, &value))
+    });
+    let labelled = || from_label(writer, label?, Source::Documented);
+    let named = || match subcommand {
+        Some(_) => writer.order(spelt_out.as_deref()?, Source::Listed),
+        None => writer.request(&command.topic(lexicon)?, Source::Listed),
+    };
+    worked.or_else(labelled).or_else(named)
+}
+
+fn from_label(writer: &Writer, label: &str, source: Source) -> Option<Request> {
+    let label = prose::split_label(label).0;
+    let label = label.split(", ").next().filter(|head| writer.lexicon.is_noun(prose::last_word(head))).unwrap_or(label);
+    // In a label, "Lists" and "Posts" are nouns.
+    let is_noun = writer.lexicon.verb(label).is_some_and(|(verb, _)| verb.form == Form::ThirdPerson);
+    writer.request(label, source).filter(|_| !is_noun)
+}
+
+/// "Export: save a note as PDF" may have the better request on either side of its colon.
+fn from_ability(writer: &Writer, item: &str) -> Option<Request> {
+    let plain = prose::without_asides(item, |_| true);
+    let (label, explanation) = prose::split_label(prose::bare(&plain));
+    let first_job = |text: &str| {
+        let jobs = clauses::jobs(writer.lexicon, text.split(['，', '；', ';', '。']).next()?);
+        writer.order(jobs.first()?, Source::Listed)
+    };
+    let from_name = || writer.request(label, Source::Listed).filter(|_| prose::has_han(label));
+    first_job(explanation).or_else(|| first_job(label)).or_else(from_name)
+}
