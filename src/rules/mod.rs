@@ -2,6 +2,7 @@
 
 mod builtin;
 mod category;
+mod evidence;
 pub mod finding;
 pub mod overlap;
 mod pipeline;

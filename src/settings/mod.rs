@@ -31,6 +31,7 @@ pub struct Settings {
     pub scan: scan::Scan,
     pub guides: guides::Guides,
     pub overlap: overlap::Overlap,
+    pub evidence: classes::Evidence,
     pub visibility: classes::VisibilityRule,
     /// Your own checks, and changes to the built-in ones.
     #[serde(rename = "rule")]
