@@ -65,5 +65,7 @@ pub struct Category {
     /// Gives way to any other category that a skill clearly matches, as the built-in ones do.
     #[serde(default)]
     pub broad: bool,
-    pub enabled: Option<bool>,
+    /// `false` turns the entry off.
+    #[serde(rename = "enabled")]
+    _enabled: Option<bool>,
 }
