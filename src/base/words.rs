@@ -47,7 +47,7 @@ pub fn fold(text: &str) -> String {
 /// Strips inflection only. A full stemmer also joins words such as "community" and "communication".
 fn stem(text: &mut String, start: usize) {
     let word = &text[start..];
-    if word.len() < 4 || !word.is_ascii() || word == "news" {
+    if word.len() < 4 || !word.is_ascii() || matches!(word, "news" | "marketing") {
         return;
     }
     if word.len() > 4 && (word.ends_with("ies") || word.ends_with("ied")) {

@@ -199,7 +199,7 @@ fn a_skills_text_stays_text() {
 fn many_skills() -> Home {
     let home = Home::with(&[]);
     for number in 0..40 {
-        home.skill(&format!("s{number}"), skill(&format!("s{number}"), &format!("Handles zo{number}a ki{number}b.")));
+        home.skill(&format!("zu{number}"), skill(&format!("zu{number}"), &format!("Handles zo{number}a ki{number}b.")));
     }
     home
 }
