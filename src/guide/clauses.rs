@@ -63,7 +63,8 @@ pub fn jobs(lexicon: &Lexicon, text: &str) -> Vec<String> {
                 (Sequel::Rest, Some(last)) if length(last) + length(item) <= MOST_WORDS => last.extend([joint, item]),
                 (sequel, _) => {
                     // Half of an object says something else than the whole.
-                    if matches!(sequel, Sequel::Rest) && !chinese && !lexicon.is_noun(last_word(object)) {
+                    let is_cut = matches!(sequel, Sequel::Rest) || length(object) == 2 && object.starts_with("a ");
+                    if is_cut && !chinese && !lexicon.is_noun(last_word(object)) {
                         jobs.pop();
                     }
                     open = None;
@@ -72,12 +73,25 @@ pub fn jobs(lexicon: &Lexicon, text: &str) -> Vec<String> {
             },
             (None, None) => {
                 waiting.clear();
-                let noun = item.rsplit(" for ").next().filter(|noun| lexicon.verb(noun).is_none());
+                let noun = item
+                    .rsplit(if chinese { "进行" } else { " for " })
+                    .next()
+                    .filter(|noun| lexicon.verb(noun).is_none());
                 jobs.extend(noun.map(str::to_owned));
             }
         }
     }
-    jobs
+    jobs.into_iter().filter_map(|job| if chinese { Some(job) } else { closed(lexicon, job) }).collect()
+}
+
+/// Ends a list that was cut short: "Get cast, ratings" gains its "and", and "Write short, friendly" has no sense left.
+fn closed(lexicon: &Lexicon, job: String) -> Option<String> {
+    match job.rsplit_once(", ") {
+        Some((head, last)) if !lexicon.conjunctions.any_in(last) && length(last) == 1 => {
+            lexicon.is_noun(last).then(|| format!("{head} and {last}"))
+        }
+        _ => Some(job),
+    }
 }
 
 /// What an item with no verb is to the job before it.

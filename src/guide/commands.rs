@@ -20,11 +20,14 @@ fn is_command(line: &str) -> bool {
         && !program.ends_with(':')
 }
 
-pub fn of(section: &Section) -> Vec<Command> {
+pub fn of(lexicon: &Lexicon, section: &Section) -> Vec<Command> {
     let mut commands = Vec::new();
     for (at, &(kind, source)) in section.blocks.iter().enumerate() {
         match (kind, section.blocks.get(at + 1)) {
             (BlockKind::Code { shell: true }, _) => commands.extend(in_script(source)),
+            (BlockKind::Code { shell: false }, _) => {
+                commands.extend(source.lines().filter_map(|line| in_call(lexicon, line)))
+            }
             (BlockKind::Item { numbered: false, .. }, _) if source.contains('`') => {
                 let item = plain(source);
                 let (left, right) = prose::split_label(&item);
@@ -55,6 +58,15 @@ fn in_script(script: &str) -> Vec<Command> {
         }
     }
     commands
+}
+
+/// A call in another language, such as `query="tide times"`, as the command that it stands for.
+fn in_call(lexicon: &Lexicon, line: &str) -> Option<Command> {
+    let (key, value) = line.split_once(": \"").or_else(|| line.split_once("=\""))?;
+    let key = key.trim_end_matches('"').rsplit(|c: char| !c.is_ascii_alphabetic()).next()?;
+    // A title or a text there is as likely to come from a reply.
+    let is_input = lexicon.subject_flags.is_all_of(key) && !matches!(key, "title" | "text");
+    is_input.then(|| Command { label: None, line: format!("call --{key} \"{value}") })
 }
 
 /// A command in backticks and its explanation, in either order.
@@ -97,7 +109,7 @@ impl Command {
 
     /// Its one quoted argument, if that is something a person might really mean.
     pub fn sample(&self, lexicon: &Lexicon) -> Option<String> {
-        let mut pieces = self.line.split('"');
+        let mut pieces = self.line.split(if self.line.contains('"') { '"' } else { '\'' });
         let (lead, value) = (pieces.next()?, pieces.next()?);
         pieces.next()?;
         let flag = lead.split_whitespace().next_back().filter(|word| word.starts_with('-'));

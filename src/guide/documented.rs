@@ -13,7 +13,7 @@ use crate::read::outline::{BlockKind, plain};
 pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: Option<&Request>) -> Vec<Request> {
     let mut requests = Vec::from_iter(main_job.and_then(|job| from_hint(writer, skill, job)));
     for section in sections.iter().filter(|section| !section.role.notes) {
-        let commands = commands::of(section);
+        let commands = commands::of(writer.lexicon, section);
         let mut found: Vec<Request> =
             commands.iter().filter_map(|command| from_command(writer, command, &section.heading, main_job)).collect();
         if !commands.is_empty() {
@@ -61,20 +61,24 @@ fn from_command(writer: &Writer, command: &Command, heading: &str, main_job: Opt
         Some(noun) if takes_many(verb) => format!("{} {}", verb.plain, prose::plural(noun)),
         _ => format!("{} {}", verb.plain, noun.unwrap_or_default()),
     });
-    let worked = command.sample(lexicon).and_then(|value| {
+    // A lone name from the description, as in `tell application "Music"`, is the service and no sample.
+    let sample =
+        command.sample(lexicon).filter(|value| value.contains(' ') || !writer.description.contains(value.as_str()));
+    let worked = sample.and_then(|value| {
         // A question put to a search is the request itself. One put in a message is not.
         let action = subcommand.map(|(verb, _)| verb.action).or(main_job.and_then(|job| job.action));
-        let asks =
-            action.is_none_or(|action| lexicon.verb("search").is_some_and(|(search, _)| search.action == action));
-        if let Some(question) =
-            spoken::whole(lexicon, &value).filter(|_| asks && lexicon.asking.prefix_of(&value).is_some())
-        {
+        let asks = action.is_none_or(|action| lexicon.is_lookup(action));
+        let verb_of = |text: &str| lexicon.verb(text).map(|(verb, _)| verb.plain.as_str());
+        let is_main_job = verb_of(&value).is_some_and(|verb| main_job.and_then(|job| verb_of(&job.text)) == Some(verb));
+        let is_request = is_main_job && subcommand.is_none() || asks && lexicon.asking.prefix_of(&value).is_some();
+        if let Some(question) = spoken::whole(lexicon, &value).filter(|_| is_request) {
             return Some(Request { source: Source::Worked, action, ..question });
         }
         let is_unexplained =
             subcommand.is_none() && label.into_iter().chain([heading]).all(|text| lexicon.verb(text).is_none());
-        let fallback = main_job.filter(|_| is_unexplained && prose::length(&value) >= 3);
-        let fallback = fallback.map(|job| prose::before(&lexicon.prepositions, &job.text));
+        let fallback = main_job.filter(|_| is_unexplained && prose::length(&value) >= if asks { 2 } else { 3 });
+        let fallback =
+            fallback.map(|job| prose::before(&lexicon.prepositions, &job.text)).filter(|job| prose::length(job) <= 4);
         [label, Some(heading), spelt_out.as_deref(), fallback]
             .into_iter()
             .flatten()

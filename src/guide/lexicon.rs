@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashSet};
 use crate::base::phrases::Phrases;
 use crate::base::words::is_han;
 use crate::base::{Result, Text};
-use crate::settings::Wording;
 use crate::settings::guides::Guides;
+use crate::settings::{Settings, Wording};
 
 /// Each list is described in [`crate::settings::guides`].
 pub struct Lexicon {
@@ -36,6 +36,7 @@ pub struct Lexicon {
     pub errands: Phrases,
     pub doubtful_verbs: Phrases,
     pub uncountable: Phrases,
+    pub determiners: Phrases,
     pub limits: Phrases,
     pub negations: Phrases,
     pub action_titles: Vec<Text>,
@@ -80,7 +81,8 @@ pub struct Caveat {
 }
 
 impl Lexicon {
-    pub fn new(guides: &Guides) -> Result<Self> {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let guides = &settings.guides;
         let Guides { headings, words, actions, .. } = guides;
         let text = |wording: &Option<Wording>| wording.as_ref().map(Wording::text);
         let set = |words: &[String]| words.iter().map(|word| word.to_lowercase()).collect();
@@ -101,6 +103,14 @@ impl Lexicon {
         for frame in &guides.frames {
             let Some(request) = text(&frame.request) else { continue };
             let action = actions.iter().position(|action| Some(&action.id) == frame.action.as_ref());
+            if let (Some(unknown), None) = (&frame.action, action) {
+                let id = &frame.id;
+                let problem = text!(
+                    "the frame `{id}` names the action `{unknown}`, which does not exist. Use the id of a [[guides.action]].",
+                    "句式 `{id}` 引用了不存在的动作 `{unknown}`。请改用某个 [[guides.action]] 的 id。"
+                );
+                return Err(settings.origin.error(unknown, problem));
+            }
             let needs = (!frame.needs.is_empty()).then(|| Phrases::new(&frame.needs)).transpose()?;
             let (beginnings, endings) = (Phrases::new(&frame.beginnings)?, Phrases::new(&frame.endings)?);
             frames.push(Frame { beginnings, endings, needs, request, action });
@@ -138,6 +148,7 @@ impl Lexicon {
             errands: Phrases::new(&words.errands)?,
             doubtful_verbs: Phrases::new(&words.doubtful_verbs)?,
             uncountable: Phrases::new(&words.uncountable)?,
+            determiners: Phrases::new(&words.determiners)?,
             limits: Phrases::new(&words.limits)?,
             negations: Phrases::new(&words.negations)?,
             not_verbs: Phrases::new(&words.not_verbs)?,
@@ -207,6 +218,22 @@ impl Lexicon {
         let from_ies = word.strip_suffix("ies").map(|root| format!("{root}y"));
         let guesses = [Some(word.as_str()), word.strip_suffix('s'), word.strip_suffix("es"), from_ies.as_deref()];
         guesses.into_iter().flatten().find_map(|guess| self.countable.get(guess)).map(String::as_str)
+    }
+
+    /// Whether this is the action that searching belongs to.
+    pub fn is_lookup(&self, action: usize) -> bool {
+        self.verbs.get("search").is_some_and(|search| search.action == action)
+    }
+
+    /// Whether English text has the shape of an order, whatever its verb.
+    pub fn looks_imperative(&self, text: &str) -> bool {
+        let Some((first, rest)) = text.split_once(' ') else { return false };
+        let is_inflected = ["s", "ed", "ing", "ly"].iter().any(|ending| first.ends_with(ending));
+        let is_other = self.is_function_word(first) || self.tails.is_all_of(first) || self.negations.is_all_of(first);
+        first.len() > 2
+            && first.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && !(is_inflected || is_other || self.pronouns.is_all_of(first) || first.eq_ignore_ascii_case("use"))
+            && self.determiners.prefix_of(rest).is_some()
     }
 
     /// Whether this English word is known to be a noun, or looks like a plural.

@@ -50,7 +50,7 @@ pub struct Composer {
 
 impl Composer {
     pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { lexicon: Lexicon::new(&settings.guides)? })
+        Ok(Self { lexicon: Lexicon::new(settings)? })
     }
 
     pub fn title(&self, skill: &Skill, language: Language) -> String {
@@ -88,5 +88,5 @@ impl Composer {
 fn description(skill: &Skill, language: Language) -> String {
     let translated = || skill.front.text(language.pick("description_en", "description_zh"));
     let other_language = Language::of(&skill.description) != language;
-    other_language.then(translated).flatten().unwrap_or_else(|| skill.description.clone())
+    prose::opening(other_language.then(translated).flatten().as_ref().unwrap_or(&skill.description)).to_owned()
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::Operation;
-use super::lexicon::{Form, Lexicon};
+use super::lexicon::{Form, Lexicon, Verb};
 use super::prose::{has_han, length};
 use super::wording::{Request, Source};
 use crate::base::Language;
@@ -146,7 +146,13 @@ fn is_variant(a: &Request, b: &Request) -> bool {
 fn subject(lexicon: &Lexicon, text: &str) -> HashSet<String> {
     let mut leads = lexicon.frames.iter().filter_map(|frame| frame.request.zh.strip_suffix("{}")).chain(["帮我"]);
     let text = leads.find_map(|lead| text.strip_prefix(lead)).unwrap_or(text);
-    terms(&fold(text)).filter(|term| !lexicon.is_function_word(term)).map(str::to_owned).collect()
+    // "Find places" and "Search for places" are one request.
+    let looks_up = |verb: &Verb| lexicon.is_lookup(verb.action) && verb.plain != "list";
+    let text = lexicon
+        .verb(text)
+        .filter(|(verb, rest)| looks_up(verb) && length(rest) > 0)
+        .map_or(text.to_owned(), |(_, rest)| format!("find {rest}"));
+    terms(&fold(&text)).filter(|term| !lexicon.is_function_word(term)).map(str::to_owned).collect()
 }
 
 fn repeats(new: &HashSet<String>, known: &HashSet<String>, source: Source) -> bool {

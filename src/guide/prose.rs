@@ -8,6 +8,11 @@ use crate::base::words::{is_han, is_spaced_word};
 /// What stands between a label and its explanation.
 const DASHES: [&str; 11] = [" - ", " -- ", "—", " – ", ": ", "：", " · ", " | ", "｜", "→", " -> "];
 
+/// As much of a description as is read. Some of the work on one grows with the square of its length.
+pub fn opening(text: &str) -> &str {
+    &text[..text.floor_char_boundary(4096)]
+}
+
 pub fn has_han(text: &str) -> bool {
     text.chars().any(is_han)
 }

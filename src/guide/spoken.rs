@@ -79,20 +79,26 @@ pub fn question(lexicon: &Lexicon, phrase: &str) -> Option<Request> {
 /// The phrase as it is, if a person could say it and be understood.
 pub fn whole(lexicon: &Lexicon, phrase: &str) -> Option<Request> {
     // Chinese authors list alternatives inside one pair of quotation marks.
-    let phrase = phrase.split_once(" / ").filter(|_| has_han(phrase)).map_or(phrase, |(first, _)| first);
+    let phrase = phrase
+        .split_once('/')
+        .filter(|(first, _)| has_han(first) && (first.ends_with(' ') || lexicon.asking.any_in(first)))
+        .map_or(phrase, |(first, _)| first);
     let phrase = phrase.trim().trim_end_matches(['.', '。', ',', '，']);
     let words = length(phrase);
     let is_question = phrase.ends_with(['?', '？']) && !phrase.contains(". ");
     let after_asking = lexicon.asking.prefix_of(phrase).map_or(phrase, |end| phrase[end..].trim_start());
     let verb = lexicon.verb(after_asking).filter(|(verb, _)| verb.form == Form::Plain);
-    let is_order = verb.is_some() && after_asking.len() == phrase.len();
+    let is_order =
+        verb.is_some() && after_asking.len() == phrase.len() || words >= 4 && lexicon.looks_imperative(phrase);
     let complete = if has_han(phrase) {
         let asks = lexicon.asking.find(phrase).any(|at| phrase[at].starts_with(is_han));
         let characters = phrase.chars().count();
         (asks || is_question) && characters >= 5 || lexicon.late_verb(phrase).is_some() || is_order && characters >= 7
     } else {
         let last = phrase.rsplit(' ').next().unwrap_or_default();
-        let dangles = lexicon.is_function_word(last) && !matches!(last, "this" | "it" | "me" | "up" | "off" | "out");
+        let dangles = (words < 6 || lexicon.prepositions.is_all_of(last))
+            && lexicon.is_function_word(last)
+            && !matches!(last, "this" | "it" | "me" | "up" | "off" | "out");
         let asks = after_asking.len() < phrase.len();
         is_question && words >= 2 && asks || !dangles && (is_order && words >= 3 || (asks || is_question) && words >= 4)
     };

@@ -76,7 +76,7 @@ fn plain(lexicon: &Lexicon, sentence: &str) -> Option<String> {
             text.replace_range(program, if has_han(&text) { "工具" } else { "tool" });
         }
     }
-    let text = text.replace('`', "").replace(" 工具", "工具").replace("-->", "→");
+    let text = text.replace('`', "").replace(" 工具", "工具").replace("工具 的", "工具的").replace("-->", "→");
     // A sentence that is cut short may lose its closing quotation mark.
     let text = if text.width() > MOST_COLUMNS { text.replace(['"', '“', '”'], "") } else { text };
     let keeps_case = text.split(' ').next().is_some_and(|word| word.contains(char::is_uppercase));

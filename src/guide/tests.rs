@@ -117,3 +117,35 @@ fn no_jumble_of_markup_and_scripts_panics() {
         assert!(!guide.title.is_empty() && !guide.summary.contains('\n'), "{guide:?}");
     }
 }
+
+#[test]
+fn a_phrase_with_an_unknown_verb_keeps_its_heading() {
+    let body = "## Water plants\n- \"Mist the ferns every morning\"\n- \"Soak these two pots as one\"\n";
+    let guide = compose("plants", "Plant care.", body, Language::En);
+    assert_eq!(guide.operations[0].name, "Water plants");
+    assert_eq!(examples(&guide), ["Mist the ferns every morning", "Soak these two pots as one"]);
+}
+
+#[test]
+fn what_a_skill_denies_is_not_a_request() {
+    for description in ["Stamp album. Never use it to delete or edit photos.", "邮票图鉴，禁止改写说明或删除图片。"]
+    {
+        assert_eq!(examples(&compose("stamps", description, "", Language::En)), [""; 0], "{description}");
+    }
+}
+
+#[test]
+fn a_frame_must_name_a_known_action() {
+    assert!(Composer::new(&Settings::with("[[guides.frame]]\nid = 'study'\naction = 'ponder'")).is_err());
+}
+
+#[test]
+fn a_list_is_never_left_hanging() {
+    let guide = compose(
+        "cards",
+        "Write short, friendly, charming holiday cards for neighbours. Print envelopes, labels.",
+        "",
+        Language::En,
+    );
+    assert_eq!(examples(&guide), ["Print envelopes", "Print labels"]);
+}

@@ -51,8 +51,9 @@ fn exclusion(lexicon: &Lexicon, sentence: &str) -> Option<String> {
     let plain = prose::without_asides(&escape::line(sentence), |_| true);
     let start = lexicon.exclusions.prefix_of(&plain)?;
     let scope = prose::bare(plain[start..].split([';', '；', '，', '—']).next()?);
-    let scope =
-        ["于", "for ", "when ", "WHEN"].iter().fold(scope, |scope, lead| scope.strip_prefix(lead).unwrap_or(scope));
+    let scope = ["于", "场景：", "for ", "when ", "WHEN"]
+        .iter()
+        .fold(scope, |scope, lead| scope.strip_prefix(lead).unwrap_or(scope));
     let fits = (2..=24).contains(&length(scope)) && is_for_users(lexicon, scope) && !lexicon.triggers.any_in(scope);
     let is_scope = has_han(scope) || plain[..plain.floor_char_boundary(start + 4)].to_lowercase().contains("for");
     (fits && is_scope && !prose::names_a_skill(scope)).then(|| {

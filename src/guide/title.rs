@@ -44,7 +44,7 @@ fn heading(lexicon: &Lexicon, skill: &Skill) -> Option<String> {
 fn chinese_label(lexicon: &Lexicon, description: &str) -> Option<String> {
     let (label, _) = description.split_once(['：', '。', '是'])?;
     let is_name = has_han(label) && lexicon.verb(label).is_none() && lexicon.after_leads(label) == label;
-    (is_name && !label.contains(['、', '，']) && lexicon.prepositions.prefix_of(label).is_none())
+    (is_name && !label.contains(['、', '，', '的']) && lexicon.prepositions.prefix_of(label).is_none())
         .then(|| label.to_owned())
 }
 

@@ -65,7 +65,9 @@ impl Writer<'_> {
         let text = self.essence(phrase)?;
         let is_term =
             if has_han(&text) { (3..=8).contains(&text.chars().count()) } else { (2..=4).contains(&length(&text)) };
-        let is_whole = !self.lexicon.triggers.any_in(&text) && self.lexicon.asking.prefix_of(&text).is_none();
+        let is_whole = !text.contains(char::is_numeric)
+            && !self.lexicon.triggers.any_in(&text)
+            && self.lexicon.asking.prefix_of(&text).is_none();
         let request = || Request { text: capitalise(&text), source: Source::Keyword, action: None, topic: None };
         (is_term && is_whole).then(request)
     }
@@ -124,9 +126,10 @@ impl Writer<'_> {
             || lexicon.pronouns.any_in(&text)
             || text.contains(" - ")
             || text.rsplit(' ').next().is_some_and(|last| lexicon.is_function_word(last))
-            || text.ends_with(['的', '后', '前', '中']);
+            || text.ends_with(['的', '后', '前', '中', '是'])
+            || text.contains("帮我");
         let most = if has_han(&text) { MOST_WORDS + 3 } else { MOST_WORDS };
-        (!unfit && length(&text) <= most).then(|| text.replace(" / ", "/").replace('/', " or ").replace("、 ", "、"))
+        (!unfit && length(&text) <= most).then(|| text.replace(" / ", "/").replace("、 ", "、"))
     }
 
     fn command(&self, phrase: &str, source: Source) -> Option<Request> {
@@ -134,7 +137,15 @@ impl Writer<'_> {
         if let Some(verb) = lexicon.late_verb(phrase) {
             return Some(Request { text: format!("帮我{phrase}"), source, action: Some(verb.action), topic: None });
         }
-        let (verb, object) = lexicon.verb(phrase)?;
+        let Some((verb, object)) = lexicon.verb(phrase) else {
+            let is_order = source != Source::Listed && length(phrase) >= 3 && lexicon.looks_imperative(phrase);
+            return is_order.then(|| Request {
+                text: capitalise(phrase),
+                source: Source::Listed,
+                action: None,
+                topic: None,
+            });
+        };
         let text = if has_han(&verb.plain) {
             // Two verbs, as in 分析评估, still lack an object.
             let only_verbs = lexicon.verb(object).is_some_and(|(_, rest)| rest.is_empty());
@@ -148,7 +159,7 @@ impl Writer<'_> {
             {
                 return None;
             }
-            format!("帮我{}", phrase.replacen("输出", "生成", 1))
+            format!("帮我{}", phrase.replacen("输出", "生成", 1).replacen("产出", "生成", 1))
         } else {
             let is_empty = |word: &str| {
                 !word.contains(char::is_alphabetic) || word.ends_with("ly") || lexicon.is_function_word(word)
@@ -158,6 +169,7 @@ impl Writer<'_> {
                 return None;
             }
             let is_sure = source < Source::Described
+                || source == Source::Described && is_plural(first_word(object))
                 || verb.form != Form::Plain
                 || !lexicon.doubtful_verbs.is_all_of(&verb.plain)
                 || lexicon.is_function_word(first_word(object))
@@ -191,16 +203,28 @@ impl Writer<'_> {
     fn with_later_articles(&self, object: &str) -> String {
         let preposition = prose::matches(&self.lexicon.prepositions, object).pop();
         match preposition.map(|at| (&object[at.clone()], object.split_at(at.end))) {
-            Some((word, (head, tail))) if !matches!(word, "by" | "as" | "per" | "of") && length(tail) <= 2 => {
+            Some((word, (head, tail)))
+                if !matches!(word, "by" | "as" | "per" | "of") && tail.starts_with(' ') && length(tail) <= 2 =>
+            {
                 format!("{head} {}", self.with_article(tail.trim_start(), false)).trim_end().to_owned()
             }
             _ => object.to_owned(),
         }
     }
 
-    /// "AI image generation" becomes "Generate an image".
+    /// "AI image generation" becomes "Generate an image", and 合同起草 becomes 起草合同.
     fn nominal(&self, phrase: &str, source: Source) -> Option<Request> {
         let lexicon = self.lexicon;
+        if has_han(phrase) {
+            let (subject, noun) = phrase.split_at(phrase.char_indices().nth_back(1)?.0);
+            let is_verb = lexicon.verb(noun).is_some_and(|(_, rest)| rest.is_empty());
+            let is_thing = matches!(subject.chars().count(), 2 | 4) && !subject.starts_with('在');
+            let is_simple = lexicon.verb(subject).is_none()
+                && !lexicon.conjunctions.any_in(subject)
+                && !subject.contains(['的', '、']);
+            let order = self.command(&format!("{noun}{subject}"), source.max(Source::Listed));
+            return order.filter(|_| is_verb && is_thing && is_simple);
+        }
         let (subject, noun) = phrase.rsplit_once(' ').filter(|_| length(phrase) <= 4)?;
         let verb = lexicon.verb_of_noun(noun)?;
         let thing = last_word(subject).to_lowercase();
@@ -220,7 +244,8 @@ impl Writer<'_> {
         let is_simple = phrase.split(' ').skip(1).all(|word| !self.lexicon.is_function_word(word))
             && (!self.lexicon.is_function_word(first_word(phrase)) || frame.beginnings.prefix_of(phrase).is_some())
             && !self.lexicon.asking.any_in(phrase)
-            && !phrase.contains([',', '、', '&', '的', '含', '转', '想'])
+            && !phrase.contains([',', '、', '&', '的', '含', '转', '想', '个'])
+            && !phrase.contains("ly ")
             && self.lexicon.verb(phrase).is_none_or(|(verb, _)| has_han(&verb.plain))
             && !self.lexicon.conjunctions.any_in(phrase)
             && self.lexicon.prepositions.prefix_of(phrase).is_none();
@@ -279,6 +304,7 @@ impl Writer<'_> {
     /// Authors write "your notes" and "people you know", where their users say "my" and "I".
     fn in_first_person(&self, text: &str) -> String {
         let text = text.replace(" your ", " my ").replace(" the user's ", " my ").replace("你的", "我的");
+        let text = text.replace("某个", "这个").replace("某只", "这只");
         match text.split_once(" you ") {
             Some((head, tail)) if self.lexicon.is_noun(last_word(head)) && length(head) > 1 => {
                 format!("{head} I {tail}")

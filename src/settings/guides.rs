@@ -92,6 +92,8 @@ pub struct Words {
     pub doubtful_verbs: Vec<String>,
     /// Nouns that take no article.
     pub uncountable: Vec<String>,
+    /// After an unknown first word, these show that it is a verb, as in "Dim the lights".
+    pub determiners: Vec<String>,
     /// Mark a note as a limit that a user should know.
     pub limits: Vec<String>,
     /// Cancel a caveat's sign in the same clause.
