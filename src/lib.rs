@@ -7,6 +7,7 @@
 mod base;
 
 mod agents;
+mod check;
 mod cli;
 mod discover;
 mod guide;

@@ -88,6 +88,11 @@ impl Library {
         self.agents.iter().filter(|agent| agent.get(skill).is_some()).map(|agent| agent.id.as_str()).collect()
     }
 
+    pub fn common_loaders(&self, a: usize, b: usize) -> Vec<&str> {
+        let both = self.agents.iter().filter(|agent| agent.get(a).is_some() && agent.get(b).is_some());
+        both.map(|agent| agent.id.as_str()).collect()
+    }
+
     /// A skill that came with an agent, and that no agent can use, is nobody's concern.
     pub fn is_dormant(&self, skill: usize) -> bool {
         self.sources[skill].is_shipped() && !self.agents.iter().any(|agent| agent.can_use(skill))

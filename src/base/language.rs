@@ -64,6 +64,12 @@ pub struct Text {
     pub zh: String,
 }
 
+impl From<[&str; 2]> for Text {
+    fn from([en, zh]: [&str; 2]) -> Self {
+        Self { en: en.to_owned(), zh: zh.to_owned() }
+    }
+}
+
 impl Text {
     /// For words that are not ours to translate.
     pub fn same(text: impl Into<String>) -> Self {

@@ -5,6 +5,7 @@ pub mod language;
 
 pub mod collate;
 pub mod decode;
+pub mod diff;
 pub mod error;
 pub mod escape;
 pub mod files;

@@ -1,6 +1,6 @@
 //! What every command is given: the host, the settings and the terminal.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -10,6 +10,7 @@ use super::{Format, Global, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Host, Language, Result, Text, escape};
 use crate::report::views;
+use crate::rules::Pipeline;
 use crate::scan::{Job, Scope};
 use crate::settings::Settings;
 
@@ -43,6 +44,19 @@ impl Context {
 
     pub fn job<'a>(&'a self, scope: &'a Scope, dry_run: bool) -> Result<Job<'a>> {
         Ok(Job { host: &self.host, settings: self.settings()?, scope, language: self.global.language, dry_run })
+    }
+
+    pub fn pipeline(&self) -> Result<Pipeline<'_>> {
+        Pipeline::new(self.settings()?)
+    }
+
+    pub fn wants_colour(&self) -> bool {
+        io::stdout().is_terminal() && self.host.var("NO_COLOR").is_none() && self.host.var("TERM") != Some("dumb")
+    }
+
+    /// Relative where it is below the working directory, so that editors can follow it.
+    pub fn shown_path(&self, path: &Path) -> String {
+        path.strip_prefix(&self.host.cwd).unwrap_or(path).display().to_string()
     }
 
     pub fn wants_json(&self) -> bool {

@@ -7,7 +7,7 @@ use crate::base::error::Status;
 use crate::base::{Result, json, words};
 use crate::registry::shelf::Shelf;
 use crate::render::reason_for_no_guide;
-use crate::rules::{Pipeline, Wanted};
+use crate::rules::Wanted;
 use crate::settings::classes::Visibility;
 
 /// List every skill file found
@@ -37,7 +37,7 @@ struct Row<'a> {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (host, settings, scope) = (&context.host, context.settings()?, context.scope(self.place));
-        let pipeline = Pipeline::new(settings)?;
+        let pipeline = context.pipeline()?;
         let library = scope.library(host, settings)?;
         let assessment = pipeline.run(&library, &vec![false; library.skills.len()], &[Wanted::Classes]);
         let shelf = scope.locations(host, settings).and_then(|locations| Shelf::open(&locations.guides)).ok();

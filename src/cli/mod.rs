@@ -1,10 +1,12 @@
 //! The command line: one file a command, each with its arguments and its output.
 
+mod check;
 mod context;
 mod guide;
 mod init;
 mod list;
 mod overlap;
+mod rules;
 mod scan;
 mod table;
 
@@ -14,7 +16,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::base::error::Status;
-use crate::base::{Host, Language, Result};
+use crate::base::{Error, Host, Language, Result};
 use context::Context;
 
 /// Looks after AI agents' skills: what changed, what overlaps, and how to use them.
@@ -53,9 +55,11 @@ struct Global {
 enum Format {
     Text,
     Json,
+    /// Only for `check`
+    Sarif,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 struct Where {
     /// Use this folder instead of the installed agents; it may be one skill or hold many (repeatable)
     #[arg(long = "root", value_name = "DIR")]
@@ -71,12 +75,22 @@ enum Command {
     Guide(guide::Arguments),
     List(list::Arguments),
     Overlap(overlap::Arguments),
+    Check(check::Arguments),
     Init(init::Arguments),
+    Rules(rules::Arguments),
 }
 
 impl Command {
     fn run(self, context: &Context) -> Result<Status> {
+        if context.global.format == Format::Sarif && !matches!(self, Self::Check(_)) {
+            return Err(Error::usage(text!(
+                "only `check` writes SARIF. Use --format json.",
+                "只有 `check` 支持 SARIF。请改用 --format json。"
+            )));
+        }
         match self {
+            Self::Check(arguments) => arguments.run(context),
+            Self::Rules(arguments) => arguments.run(context),
             Self::Scan(arguments) => arguments.run(context),
             Self::Guide(arguments) => arguments.run(context),
             Self::List(arguments) => arguments.run(context),

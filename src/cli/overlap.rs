@@ -7,8 +7,8 @@ use crate::base::error::Status;
 use crate::base::{Result, Text, escape};
 use crate::library::Library;
 use crate::report::views::PairView;
+use crate::rules::Wanted;
 use crate::rules::verdict::{Level, Pair};
-use crate::rules::{Pipeline, Wanted};
 
 /// Show skills that do the same job
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ struct View<'a> {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (host, settings, scope) = (&context.host, context.settings()?, context.scope(self.place));
-        let pipeline = Pipeline::new(settings)?;
+        let pipeline = context.pipeline()?;
         let (library, focus) = scope.library_about(host, settings, &self.skills)?;
         let assessment = pipeline.run(&library, &focus, &[Wanted::Pairs]);
         let pairs = assessment.pairs.iter().map(|pair| PairView::new(pair, &library, context.language()));

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{Error, Host, Result};
 use crate::settings::Settings;
+pub use globs::Globs;
 use openclaw::Install;
 pub use root::{Entry, Refusal, Root, Source};
 pub use walk::{Found, OUTPUT_MARKER, SKILL_FILE, SupportingFile, Walker};

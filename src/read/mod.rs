@@ -132,6 +132,12 @@ impl Skill {
         self.outline.get_or_init(|| Outline::parse(&self.text, self.front.body_start))
     }
 
+    /// Whether a path, relative to the skill's folder, leads anywhere.
+    pub fn has_file(&self, relative: &Path) -> bool {
+        self.supporting.files.iter().any(|file| file.regular && file.path == relative)
+            || self.dir().join(relative).exists()
+    }
+
     pub fn line_at(&self, offset: usize) -> usize {
         words::line_at(&self.text, offset)
     }

@@ -4,7 +4,7 @@ mod overlaps;
 pub mod text;
 pub mod views;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use crate::base::Text;
@@ -44,6 +44,15 @@ impl News<'_> {
 
     /// The findings that belong in a chat message. Overlaps have a part of their own.
     fn problems(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().copied().filter(|finding| finding.severity > Severity::Note && finding.rule != "overlap")
+        let alerted: HashSet<usize> = self.pairs.iter().flat_map(|pair| [pair.a, pair.b]).collect();
+        self.findings.iter().copied().filter(move |finding| match finding.rule.as_str() {
+            "overlap" => false,
+            "shared-trigger"
+                if alerted.contains(&finding.skill) && finding.other.is_some_and(|other| alerted.contains(&other)) =>
+            {
+                false
+            }
+            _ => finding.severity > Severity::Note,
+        })
     }
 }

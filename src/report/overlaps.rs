@@ -1,6 +1,6 @@
 //! Chooses which overlaps a report spells out, and folds the rest into lines.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -9,6 +9,8 @@ use crate::base::{Language, words};
 use crate::rules::verdict::{Level, Pair};
 
 const MOST_PER_SKILL: usize = 3;
+/// From this score on, two skills are as good as copies.
+const COPY_SCORE: f32 = 0.9;
 
 #[derive(Serialize)]
 pub struct Alert {
@@ -36,21 +38,17 @@ pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
     let pairs = news.pairs.iter().filter(|pair| seen.insert(BTreeSet::from([name(pair.a), name(pair.b)])));
 
     let (mut alerts, mut rest) = (Vec::new(), Rest::default());
-    let (mut spelt_out, mut unspelt) = (Families::default(), Families::default());
-    let mut per_skill: HashMap<&str, usize> = HashMap::new();
+    let (mut copies, mut unspelt) = (Families::default(), Families::default());
+    news.pairs.iter().filter(|pair| pair.score >= COPY_SCORE).for_each(|pair| copies.join(name(pair.a), name(pair.b)));
+    let (mut spelt_out, mut per_skill) = (HashSet::new(), HashMap::<&str, usize>::new());
     for pair in pairs {
         let (new, existing) = if news.changes.arrived[pair.b] { (pair.b, pair.a) } else { (pair.a, pair.b) };
         let told = per_skill.entry(name(new)).or_default();
-        // One alert stands for a family of copies.
-        let repeats = pair.level == Level::High
-            && (spelt_out.has(name(new)) || spelt_out.has(name(existing)))
-            && pair.score > 0.97;
-        if alerts.len() < most && *told < MOST_PER_SKILL && !repeats {
+        // One alert stands for a whole family of copies.
+        let families = BTreeSet::from([copies.head(name(new)), copies.head(name(existing))]);
+        if alerts.len() < most && *told < MOST_PER_SKILL && spelt_out.insert(families) {
             *told += 1;
             alerts.push(alert(pair, name(new), name(existing), language));
-            if pair.level == Level::High {
-                spelt_out.join(name(new), name(existing));
-            }
         } else if pair.level == Level::High {
             rest.high += 1;
             unspelt.join(name(new), name(existing));
@@ -61,8 +59,11 @@ pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
     rest.count = rest.high + rest.partial;
     // A later scan reports an overlap once, so it names every high one.
     if !news.first {
-        rest.families =
-            unspelt.0.iter().map(|family| language.list(family.iter().map(|name| words::clip(name, 64)))).collect();
+        rest.families = unspelt
+            .members
+            .values()
+            .map(|family| language.list(family.iter().map(|name| words::clip(name, 64))))
+            .collect();
     }
     (alerts, rest)
 }
@@ -79,16 +80,26 @@ fn alert(pair: &Pair, new: &str, existing: &str, language: Language) -> Alert {
 }
 
 #[derive(Default)]
-struct Families<'a>(Vec<BTreeSet<&'a str>>);
+struct Families<'a> {
+    heads: HashMap<&'a str, &'a str>,
+    /// By head.
+    members: BTreeMap<&'a str, BTreeSet<&'a str>>,
+}
 
 impl<'a> Families<'a> {
-    fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|family| family.contains(name))
+    /// The member that stands for a name's family.
+    fn head(&self, name: &'a str) -> &'a str {
+        self.heads.get(name).unwrap_or(&name)
     }
 
     fn join(&mut self, a: &'a str, b: &'a str) {
-        let joined = self.0.extract_if(.., |family| family.contains(a) || family.contains(b)).flatten();
-        let family = joined.chain([a, b]).collect();
-        self.0.push(family);
+        let mut heads = [self.head(a), self.head(b)];
+        heads.sort_by_key(|head| self.members.get(head).map_or(0, BTreeSet::len));
+        let [smaller, larger] = heads;
+        if smaller != larger {
+            let moved = self.members.remove(smaller).unwrap_or_else(|| [smaller].into());
+            self.heads.extend(moved.iter().map(|&name| (name, larger)));
+            self.members.entry(larger).or_insert_with(|| [larger].into()).extend(moved);
+        }
     }
 }

@@ -31,7 +31,7 @@ impl<'a> FindingView<'a> {
             message: finding.message.get(language),
             consequence: finding.consequence.get(language),
             help: finding.help.get(language),
-            path: json::path(&finding.file.as_ref().map_or_else(|| skill.path.clone(), |file| skill.dir().join(file))),
+            path: json::path(&finding.path(library)),
             line: finding.line,
         }
     }

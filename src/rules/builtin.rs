@@ -1,22 +1,43 @@
-//! The list of built-in rules, in their default order.
+//! The list of built-in rules, in their default order. To add one, write its file in `checks/` and name it here.
 
-use super::finding::Finding;
-use super::verdict::Level;
-use super::{About, Input, Output, Rule, Wanted, category, overlap, visibility};
-use crate::base::Result;
+use super::{About, Input, Kind, Output, Rule, Wanted, checks};
+use crate::base::{Result, Text};
 use crate::settings::rules::Severity;
 
 pub const ALL: &[Builtin] = &[
-    Builtin { id: "overlap", severity: Severity::Warning, gives: &[Wanted::Pairs, Wanted::Findings], run: overlaps },
-    Builtin { id: "visibility", severity: Severity::Note, gives: &[Wanted::Classes], run: visibilities },
-    Builtin { id: "category", severity: Severity::Note, gives: &[Wanted::Classes], run: categories },
+    checks::overlap::RULE,
+    checks::classes::VISIBILITY,
+    checks::classes::CATEGORY,
+    checks::unreadable::RULE,
+    checks::file_name::RULE,
+    checks::encoding::RULE,
+    checks::frontmatter::RULE,
+    checks::invalid_yaml::RULE,
+    checks::no_description::RULE,
+    checks::description_cut::RULE,
+    checks::too_long::RULE,
+    checks::name_folder::RULE,
+    checks::duplicate_name::RULE,
+    checks::shared_trigger::RULE,
+    checks::missing_file::RULE,
+    checks::spec::RULE,
 ];
+
+/// English, then Chinese.
+pub type Words = [&'static str; 2];
+
+pub const FINDINGS: &[Wanted] = &[Wanted::Findings];
 
 #[derive(Clone, Copy)]
 pub struct Builtin {
     pub id: &'static str,
+    /// The gravest that it reports.
     pub severity: Severity,
     pub gives: &'static [Wanted],
+    pub summary: Words,
+    /// This and `help` stand in where a finding has none of its own.
+    pub consequence: Words,
+    pub help: Words,
     pub run: fn(&Input) -> Result<Output>,
 }
 
@@ -26,7 +47,8 @@ impl Rule for Builtin {
     }
 
     fn about(&self) -> Vec<About> {
-        vec![About { id: self.id.to_owned(), severity: self.severity }]
+        let [summary, consequence, help] = [self.summary, self.consequence, self.help].map(Text::from);
+        vec![About { id: self.id.to_owned(), severity: self.severity, kind: Kind::BuiltIn, summary, consequence, help }]
     }
 
     fn gives(&self, what: Wanted) -> bool {
@@ -35,35 +57,14 @@ impl Rule for Builtin {
 
     fn run(&self, input: &Input) -> Result<Output> {
         let mut output = (self.run)(input)?;
-        output.findings.iter_mut().for_each(|finding| finding.rule = self.id.to_owned());
+        for finding in &mut output.findings {
+            finding.rule = self.id.to_owned();
+            for (own, default) in [(&mut finding.consequence, self.consequence), (&mut finding.help, self.help)] {
+                if own.is_empty() {
+                    *own = default.into();
+                }
+            }
+        }
         Ok(output)
     }
-}
-
-fn overlaps(input: &Input) -> Result<Output> {
-    let skills = &input.library.skills;
-    let pairs = overlap::pairs(input.settings, skills, input.focus)?;
-    let high = pairs.iter().filter(|pair| pair.level == Level::High && skills[pair.a].name != skills[pair.b].name);
-    let finding = |pair: &super::verdict::Pair| {
-        let (here, other) = if input.focus[pair.b] { (pair.b, pair.a) } else { (pair.a, pair.b) };
-        let (other, shared) = (&skills[other].name, &pair.shared);
-        let message = text!("does the same job as `{other}`: {shared}", "与 `{other}` 高度重复：{shared}"; shared);
-        Finding::new(here, skills[here].line_of("description"), Severity::Warning, message)
-            .so(text!(
-                "The agent may pick either one for the same request.",
-                "同一个请求，智能体可能随意选用其中一个。"
-            ))
-            .help(pair.advice.clone())
-    };
-    Ok(Output { findings: high.map(finding).collect(), pairs, ..Output::default() })
-}
-
-fn visibilities(input: &Input) -> Result<Output> {
-    let verdicts = visibility::judge(input.settings, &input.library.skills)?;
-    Ok(Output { visibility: verdicts.into_iter().enumerate().collect(), ..Output::default() })
-}
-
-fn categories(input: &Input) -> Result<Output> {
-    let verdicts = category::judge(input.settings, &input.library.skills)?;
-    Ok(Output { category: verdicts.into_iter().enumerate().collect(), ..Output::default() })
 }

@@ -1,9 +1,11 @@
 //! The one type in which every rule reports.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::base::Text;
 use crate::base::hash::Fingerprint;
+use crate::library::Library;
 use crate::settings::rules::Severity;
 
 #[derive(Clone, Debug)]
@@ -16,6 +18,10 @@ pub struct Finding {
     /// A supporting file, relative to the skill's folder; `None` is `SKILL.md`.
     pub file: Option<PathBuf>,
     pub line: usize,
+    /// The bytes of that line to point at; `None` is all of it.
+    pub span: Option<Range<usize>>,
+    /// The other skill, where the finding is about two.
+    pub other: Option<usize>,
     /// The cause.
     pub message: Text,
     pub consequence: Text,
@@ -26,7 +32,27 @@ pub struct Finding {
 impl Finding {
     pub fn new(skill: usize, line: usize, severity: Severity, message: Text) -> Self {
         let (consequence, help) = Default::default();
-        Self { rule: String::new(), severity, skill, file: None, line, message, consequence, help }
+        Self {
+            rule: String::new(),
+            severity,
+            skill,
+            file: None,
+            line,
+            span: None,
+            other: None,
+            message,
+            consequence,
+            help,
+        }
+    }
+
+    pub fn says(self, message: Text) -> Self {
+        Self { message, ..self }
+    }
+
+    pub fn path(&self, library: &Library) -> PathBuf {
+        let skill = &library.skills[self.skill];
+        self.file.as_ref().map_or_else(|| skill.path.clone(), |file| skill.dir().join(file))
     }
 
     pub fn so(self, consequence: Text) -> Self {

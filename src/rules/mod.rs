@@ -2,15 +2,22 @@
 
 mod builtin;
 mod category;
+mod checks;
 mod evidence;
 pub mod finding;
 pub mod overlap;
+pub mod pattern;
 mod pipeline;
+pub mod secrets;
 pub mod verdict;
 mod visibility;
 
+use rayon::prelude::*;
+
 use crate::base::{Error, Result, Text};
 use crate::library::Library;
+use crate::read::Skill;
+use crate::read::fault::Fault;
 use crate::settings::Settings;
 use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
@@ -35,9 +42,25 @@ pub enum Wanted {
     Pairs,
 }
 
+/// A rule's entry in `rules list`, `rules explain` and SARIF.
+#[derive(Clone)]
 pub struct About {
     pub id: String,
+    /// The gravest that it reports.
     pub severity: Severity,
+    pub kind: Kind,
+    /// What it finds.
+    pub summary: Text,
+    pub consequence: Text,
+    pub help: Text,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    BuiltIn,
+    Toml,
+    Plugin,
 }
 
 pub struct Input<'a> {
@@ -55,6 +78,32 @@ pub struct Output {
     pub pairs: Vec<Pair>,
     /// What the rule could not do, though it did the rest.
     pub failures: Vec<Error>,
+}
+
+impl Input<'_> {
+    /// Checks each skill in focus, in parallel.
+    fn each_skill(&self, check: impl Fn(usize, &Skill) -> Vec<Finding> + Sync) -> Output {
+        let skills = self.library.skills.par_iter().enumerate();
+        let readable = skills.filter(|(at, skill)| self.focus[*at] && skill.read_error().is_none());
+        readable.flat_map_iter(|(at, skill)| check(at, skill)).collect::<Vec<_>>().into()
+    }
+
+    /// Turns those reading faults into findings that `describe` has words for.
+    fn each_fault(&self, describe: impl Fn(Finding, &Skill, &Fault) -> Option<Finding> + Sync) -> Output {
+        self.each_skill(|at, skill| {
+            let finding = |fault: &Fault| {
+                let severity = if fault.stops_loading() { Severity::Error } else { Severity::Warning };
+                describe(Finding::new(at, fault.line, severity, Text::default()), skill, fault)
+            };
+            skill.faults.iter().filter_map(finding).collect()
+        })
+    }
+}
+
+impl From<Vec<Finding>> for Output {
+    fn from(findings: Vec<Finding>) -> Self {
+        Self { findings, ..Self::default() }
+    }
 }
 
 impl<T> Verdict<T> {

@@ -1,10 +1,12 @@
 //! Puts the rules in order, runs them, and applies the operator's overrides to what they return.
 
 use super::finding::Finding;
+use super::pattern::Pattern;
+use super::secrets::Secrets;
 use super::verdict::{Pair, Verdict};
-use super::{Input, Rule, Wanted, builtin};
+use super::{About, Input, Rule, Wanted, builtin, checks};
 use crate::base::error::suggestion;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, Text};
 use crate::library::Library;
 use crate::settings::Settings;
 use crate::settings::classes::Visibility;
@@ -13,6 +15,9 @@ use crate::settings::rules::RuleEntry;
 pub struct Pipeline<'a> {
     settings: &'a Settings,
     rules: Vec<Box<dyn Rule + 'a>>,
+    pub secrets: Secrets,
+    /// A rule that the command line turned on.
+    forced: Option<&'static str>,
 }
 
 /// What the rules made of a library. Classes have one verdict a skill.
@@ -29,8 +34,25 @@ pub struct Assessment {
 impl<'a> Pipeline<'a> {
     pub fn new(settings: &'a Settings) -> Result<Self> {
         let mut rules: Vec<Box<dyn Rule>> = builtin::ALL.iter().map(|rule| Box::new(*rule) as _).collect();
+        for entry in settings.rules.iter().filter(|entry| entry.has_pattern() || entry.message.is_some()) {
+            let id = &entry.id;
+            let problem = match (rules.iter().any(|rule| rule.id() == id), entry.has_pattern()) {
+                (false, true) => {
+                    rules.push(Box::new(Pattern::new(entry, &settings.origin)?));
+                    continue;
+                }
+                (true, _) => text!(
+                    "`{id}` is a built-in rule, which takes only `enabled`, `severity` and `skip`. Give yours another id.",
+                    "`{id}` 是内置规则，只接受 `enabled`、`severity` 和 `skip`。请给自己的规则换一个 id。"
+                ),
+                (false, false) => {
+                    text!("the rule `{id}` needs `phrases` or a `regex`.", "规则 `{id}` 需要 `phrases` 或 `regex`。")
+                }
+            };
+            return Err(settings.origin.error(id, problem));
+        }
         rules.sort_by_key(|rule| settings.pipeline.iter().position(|id| id == rule.id()).unwrap_or(usize::MAX));
-        let pipeline = Self { settings, rules };
+        let pipeline = Self { settings, rules, secrets: Secrets::new(settings)?, forced: None };
         pipeline.refuse_unknown_ids()?;
         Ok(pipeline)
     }
@@ -48,12 +70,31 @@ impl<'a> Pipeline<'a> {
         Err(self.settings.origin.error(id, text!("there is no rule `{id}`.{hint}", "没有规则 `{id}`。{hint}"; hint)))
     }
 
+    /// Adds the strict profile.
+    pub fn strict(self) -> Self {
+        Self { forced: Some(checks::spec::RULE.id), ..self }
+    }
+
+    /// Every rule in order, with the operator's severity, and whether it is on.
+    pub fn catalogue(&self) -> Vec<(About, bool)> {
+        let entries = self
+            .rules
+            .iter()
+            .flat_map(|rule| rule.about().into_iter().map(|about| (self.is_enabled(rule.id()), about)));
+        let configured = |(on, about): (bool, About)| {
+            let (on, severity) =
+                (on && self.is_enabled(&about.id), self.entry(&about.id).and_then(|entry| entry.severity));
+            (About { severity: severity.unwrap_or(about.severity), ..about }, on)
+        };
+        entries.map(configured).collect()
+    }
+
     fn entry(&self, id: &str) -> Option<&RuleEntry> {
         self.settings.rules.iter().find(|entry| entry.id == id)
     }
 
     fn is_enabled(&self, id: &str) -> bool {
-        self.entry(id).is_none_or(|entry| entry.enabled != Some(false))
+        self.forced == Some(id) || self.entry(id).is_none_or(|entry| entry.enabled != Some(false))
     }
 
     fn is_silenced(&self, id: &str, library: &Library, skill: usize) -> bool {
@@ -87,10 +128,11 @@ impl<'a> Pipeline<'a> {
                 category[skill].get_or_insert(verdict);
             }
             for mut finding in output.findings {
+                let mut sides = [Some(finding.skill), finding.other].into_iter().flatten();
                 if focus[finding.skill]
-                    && heard(finding.skill)
-                    && !self.is_silenced(&finding.rule, library, finding.skill)
+                    && sides.all(|skill| heard(skill) && !self.is_silenced(&finding.rule, library, skill))
                 {
+                    finding.message = Text::each(|language| self.secrets.mask(finding.message.get(language)));
                     finding.severity =
                         self.entry(&finding.rule).and_then(|entry| entry.severity).unwrap_or(finding.severity);
                     findings.push(finding);

@@ -66,7 +66,9 @@ impl<'a> Memory<'a> {
     pub fn unreported_findings(&mut self) -> Vec<&'a Finding> {
         let (library, changes, findings) = (self.library, self.changes, &self.assessment.findings);
         let unreported = |finding: &&Finding| match finding.rule.as_str() {
-            "overlap" => changes.arrived[finding.skill],
+            // What came with the agent is not the operator's to mend.
+            _ if library.sources[finding.skill].is_shipped() => false,
+            "overlap" => changes.arrived[finding.skill] || finding.other.is_some_and(|other| changes.arrived[other]),
             _ => {
                 self.tell(&library.skills[finding.skill].name, finding.fingerprint()) || changes.touched[finding.skill]
             }

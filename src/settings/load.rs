@@ -10,6 +10,7 @@ use crate::base::{Error, Host, Result, Text, escape, files, limits, words};
 
 const DEFAULTS: &[&str] = &[
     include_str!("../../rules/scan.toml"),
+    include_str!("../../rules/checks.toml"),
     include_str!("../../rules/overlap.toml"),
     include_str!("../../rules/lexicon-jobs.toml"),
     include_str!("../../rules/lexicon-services.toml"),

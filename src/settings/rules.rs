@@ -1,7 +1,9 @@
-//! `[[rule]]`: the pipeline's entries.
+//! `[[rule]]`: checks written in TOML, and changes to any rule.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::Wording;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -14,13 +16,83 @@ pub enum Severity {
     Error,
 }
 
+impl Severity {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// With `phrases` or `regex` it is a check of its own. Without, it changes the rule that has this id.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RuleEntry {
     pub id: String,
     pub enabled: Option<bool>,
+    /// `warning` by default.
     pub severity: Option<Severity>,
     /// Names of skills that this rule stays silent about.
     #[serde(default)]
     pub skip: Vec<String>,
+    /// Whole words in Latin text, substrings in Chinese, in any letter case.
+    #[serde(default)]
+    pub phrases: Vec<String>,
+    /// In the syntax of Rust's `regex` crate; `^` and `$` match at each line.
+    pub regex: Option<String>,
+    /// A regex. A match that it overlaps does not count.
+    pub unless: Option<String>,
+    /// Any of `all` (SKILL.md, the default), `name`, `description`, `frontmatter.KEY`, `body`, `prose`, `code`, `files`.
+    pub scope: Option<Scopes>,
+    /// Globs that limit the `files` scope.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// Report the skills that do not match, instead of those that do.
+    #[serde(default)]
+    pub required: bool,
+    /// What matches is a secret, and is masked wherever it would be shown.
+    #[serde(default)]
+    pub secret: bool,
+    /// The cause. `{match}` stands for the text that matched.
+    pub message: Option<Wording>,
+    /// What happens if it is left alone.
+    pub consequence: Option<Wording>,
+    /// The fix.
+    pub help: Option<Wording>,
+    #[serde(default)]
+    pub examples: Examples,
+}
+
+impl RuleEntry {
+    pub fn has_pattern(&self) -> bool {
+        !self.phrases.is_empty() || self.regex.is_some()
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a scope, or a list of scopes")]
+pub enum Scopes {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Scopes {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Many(names) => names,
+        }
+    }
+}
+
+/// Texts that `rules test` tries the pattern on.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Examples {
+    #[serde(rename = "match")]
+    pub matching: Vec<String>,
+    #[serde(rename(deserialize = "no_match", serialize = "noMatch"))]
+    pub not_matching: Vec<String>,
 }

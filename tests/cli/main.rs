@@ -2,7 +2,9 @@
 
 mod support;
 
+mod check;
 mod discovery;
 mod guides;
+mod rules;
 mod scan;
 mod settings;

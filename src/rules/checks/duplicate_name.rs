@@ -1,0 +1,67 @@
+use std::collections::BTreeMap;
+
+use super::prelude::*;
+use crate::discover::Source;
+
+pub const RULE: Builtin = Builtin {
+    id: "duplicate-name",
+    severity: Severity::Warning,
+    gives: FINDINGS,
+    summary: ["Two skills in one root have the same name.", "同一个目录下有两个 Skill 同名。"],
+    consequence: [
+        "The agent loads only one of them, and says nothing of the other.",
+        "智能体只会加载其中一个，对另一个不作任何提示。",
+    ],
+    help: ["Remove the spare copy, or give it a name of its own.", "删除多余的副本，或给它另起名字。"],
+    run,
+};
+
+fn run(input: &Input) -> Result<Output> {
+    let library = input.library;
+    // Agents' separate roots may hold a name on purpose. Folders that are named together count as one.
+    let mut groups: BTreeMap<(Option<usize>, &str), Vec<usize>> = BTreeMap::new();
+    for (at, root) in library.inventory.roots.iter().enumerate() {
+        for entry in root
+            .entries
+            .iter()
+            .filter(|entry| library.names.get(&library.skills[entry.skill].name).is_some_and(|copies| copies.len() > 1))
+        {
+            let group = groups
+                .entry(((root.source != Source::Folder).then_some(at), &library.skills[entry.skill].name))
+                .or_default();
+            if !group.contains(&entry.skill) {
+                group.push(entry.skill);
+            }
+        }
+    }
+    let mut findings = Vec::new();
+    for ((_, name), mut copies) in groups {
+        // The finding goes to the spare copies, unless only the main one is being asked about.
+        copies.sort_by_key(|&at| (input.focus[at], library.names[name].iter().position(|&copy| copy == at)));
+        let Some((&kept, spare)) = copies.split_first() else { continue };
+        for &at in spare {
+            let (name, folder) = (excerpt(name), excerpt(&library.skills[kept].dirname));
+            let (severity, message) = match library.skills[at].hash == library.skills[kept].hash {
+                true => (
+                    Severity::Note,
+                    text!(
+                        "duplicate name `{name}`: the folder `{folder}` has an identical copy",
+                        "名称 `{name}` 重复：文件夹 `{folder}` 中有完全相同的副本"
+                    ),
+                ),
+                false => (
+                    RULE.severity,
+                    text!(
+                        "duplicate name `{name}`: a different skill in the folder `{folder}` has it too",
+                        "名称 `{name}` 重复：文件夹 `{folder}` 中内容不同的 Skill 也叫这个名字"
+                    ),
+                ),
+            };
+            findings.push(Finding {
+                other: Some(kept),
+                ..Finding::new(at, library.skills[at].line_of("name"), severity, message)
+            });
+        }
+    }
+    Ok(findings.into())
+}

@@ -1,0 +1,47 @@
+use std::collections::BTreeMap;
+
+use super::prelude::*;
+use crate::rules::overlap;
+use crate::rules::verdict::{Level, Pair};
+
+pub const RULE: Builtin = Builtin {
+    id: "overlap",
+    severity: Severity::Warning,
+    gives: &[Wanted::Pairs, Wanted::Findings],
+    summary: ["Two skills do the same job.", "两个 Skill 做的是同一件事。"],
+    consequence: ["The agent may pick either one for the same request.", "同一个请求，智能体可能随意选用其中一个。"],
+    help: [
+        "Merge them, or record under [[distinct]] that they differ on purpose.",
+        "合并它们；若有意并存，请写入 [[distinct]]。",
+    ],
+    run,
+};
+
+fn run(input: &Input) -> Result<Output> {
+    let (library, skills) = (input.library, &input.library.skills);
+    let pairs = overlap::pairs(input.settings, skills, input.focus)?;
+    // Copies of one name are `duplicate-name`'s to report.
+    let counts = |pair: &&Pair| {
+        pair.level == Level::High
+            && skills[pair.a].name != skills[pair.b].name
+            && !library.is_dormant(pair.a)
+            && !library.is_dormant(pair.b)
+    };
+    // One finding a skill, about its closest match, or a family of n copies would give n² of them.
+    let mut closest: BTreeMap<usize, (usize, &Pair)> = BTreeMap::new();
+    for pair in pairs.iter().filter(counts) {
+        let on_b = input.focus[pair.b] && !(input.focus[pair.a] && library.sources[pair.b].is_shipped());
+        let (here, other) = if on_b { (pair.b, pair.a) } else { (pair.a, pair.b) };
+        let known = closest.entry(here).or_insert((other, pair));
+        if pair.score > known.1.score {
+            *known = (other, pair);
+        }
+    }
+    let finding = |(here, (other, pair)): (usize, (usize, &Pair))| {
+        let (name, shared) = (excerpt(&skills[other].name), &pair.shared);
+        let message = text!("does the same job as `{name}`: {shared}", "与 `{name}` 高度重复：{shared}"; shared);
+        let finding = Finding::new(here, skills[here].line_of("description"), RULE.severity, message);
+        Finding { other: Some(other), ..finding.help(pair.advice.clone()) }
+    };
+    Ok(Output { findings: closest.into_iter().map(finding).collect(), pairs, ..Output::default() })
+}

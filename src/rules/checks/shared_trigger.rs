@@ -1,0 +1,54 @@
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::prelude::*;
+use crate::base::words;
+use crate::rules::overlap;
+
+pub const RULE: Builtin = Builtin {
+    id: "shared-trigger",
+    severity: Severity::Warning,
+    gives: FINDINGS,
+    summary: ["Two skills claim the same trigger phrase.", "两个 Skill 使用了相同的触发语。"],
+    consequence: ["When someone says it, the agent may pick the wrong skill.", "用户这样说时，智能体可能选错 Skill。"],
+    help: ["Make the phrase more specific in one of them.", "把其中一个的触发语改得更具体。"],
+    run,
+};
+
+fn run(input: &Input) -> Result<Output> {
+    let (library, skills) = (input.library, &input.library.skills);
+    let declared: Vec<Vec<String>> = skills.par_iter().map(overlap::triggers::triggers).collect();
+    let mut claims: BTreeMap<String, Vec<(usize, &str)>> = BTreeMap::new();
+    for (at, phrases) in declared.iter().enumerate().filter(|(at, _)| !library.is_dormant(*at)) {
+        phrases.iter().for_each(|phrase| claims.entry(words::fold(phrase)).or_default().push((at, phrase)));
+    }
+    let is_called =
+        |at: usize, names: &[String]| names.iter().any(|name| *name == skills[at].name || *name == skills[at].dirname);
+    let compete = |a: usize, b: usize| {
+        let distinct =
+            input.settings.distinct.iter().any(|entry| is_called(a, &entry.skills) && is_called(b, &entry.skills));
+        // Skills that only different agents get never meet.
+        let apart =
+            !library.loaders(a).is_empty() && !library.loaders(b).is_empty() && library.common_loaders(a, b).is_empty();
+        skills[a].name != skills[b].name && !distinct && !apart
+    };
+    // One finding for each pair, however many phrases they share.
+    let mut shared: BTreeMap<(usize, usize), Vec<String>> = BTreeMap::new();
+    for mut claimants in claims.into_values().filter(|claimants| claimants.len() > 1) {
+        claimants.sort_by_key(|&(at, _)| input.focus[at] && !library.sources[at].is_shipped());
+        for (position, &(at, phrase)) in claimants.iter().enumerate() {
+            if let Some(&(other, _)) = claimants[..position].iter().find(|(other, _)| compete(at, *other)) {
+                shared.entry((at, other)).or_default().push(format!("“{}”", excerpt(phrase)));
+            }
+        }
+    }
+    let finding = |((at, other), phrases): ((usize, usize), Vec<String>)| {
+        let (name, phrases) = (excerpt(&skills[other].name), Text::list(&phrases, 3));
+        let message =
+            text!("shares a trigger phrase with `{name}`: {phrases}", "与 `{name}` 的触发语相同：{phrases}"; phrases);
+        let key = if skills[at].front.field("triggers").is_some() { "triggers" } else { "description" };
+        Finding { other: Some(other), ..Finding::new(at, skills[at].line_of(key), RULE.severity, message) }
+    };
+    Ok(shared.into_iter().map(finding).collect::<Vec<_>>().into())
+}

@@ -1,0 +1,134 @@
+//! Rules written in TOML.
+
+mod matcher;
+mod scope;
+
+use std::ops::Range;
+
+use super::checks::MOST_PER_SKILL;
+use super::finding::Finding;
+use super::{About, Input, Kind, Output, Rule, Wanted, secrets};
+use crate::base::{Result, Text, escape, words};
+use crate::discover::Globs;
+use crate::read::Skill;
+use crate::settings::rules::{RuleEntry, Severity};
+use crate::settings::{Origin, Wording};
+pub use matcher::Matcher;
+use scope::{Passage, Scope};
+
+pub struct Pattern<'a> {
+    entry: &'a RuleEntry,
+    matcher: Matcher,
+    scopes: Vec<Scope>,
+    files: Option<Globs>,
+    about: About,
+}
+
+impl<'a> Pattern<'a> {
+    pub fn new(entry: &'a RuleEntry, origin: &Origin) -> Result<Self> {
+        let id = &entry.id;
+        if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.')) {
+            return Err(origin.error(
+                id,
+                text!("a rule's id takes letters, digits and hyphens.", "规则的 id 只能含字母、数字和连字符。"),
+            ));
+        }
+        let Some(summary) = entry.message.as_ref().map(Wording::text) else {
+            return Err(origin.error(
+                id,
+                text!(
+                    "the rule `{id}` has no `message`. Add one that says what is wrong.",
+                    "规则 `{id}` 缺少 `message`。请写明问题是什么。"
+                ),
+            ));
+        };
+        let scopes = entry.scope.iter().flat_map(|scopes| scopes.names()).map(|name| Scope::parse(name, origin));
+        let mut scopes = scopes.collect::<Result<Vec<_>>>()?;
+        if scopes.is_empty() {
+            scopes.push(if entry.files.is_empty() { Scope::All } else { Scope::Files });
+        }
+        let help = match entry.required {
+            true => text!(
+                "Add what the rule asks for; see `skill-guardian rules explain {id}`.",
+                "请补上规则要求的内容；参见 `skill-guardian rules explain {id}`。"
+            ),
+            false => text!(
+                "Remove or reword it; see `skill-guardian rules explain {id}`.",
+                "请删除或改写；参见 `skill-guardian rules explain {id}`。"
+            ),
+        };
+        let consequence = text!("The skill breaks a rule in rules.toml.", "这个 Skill 违反了 rules.toml 中的规则。");
+        let about = About {
+            id: id.clone(),
+            severity: entry.severity.unwrap_or(Severity::Warning),
+            kind: Kind::Toml,
+            summary,
+            consequence: entry.consequence.as_ref().map_or(consequence, Wording::text),
+            help: entry.help.as_ref().map_or(help, Wording::text),
+        };
+        let files = (!entry.files.is_empty()).then(|| Globs::new(&entry.files, origin)).transpose()?;
+        Ok(Self { entry, matcher: Matcher::new(entry, origin)?, scopes, files, about })
+    }
+
+    fn check(&self, at: usize, skill: &Skill) -> Vec<Finding> {
+        let passages = self.scopes.iter().flat_map(|scope| scope.passages(skill, self.files.as_ref()));
+        let mut findings: Vec<Finding> = Vec::new();
+        for passage in passages {
+            for range in self.matcher.find(&passage.text[passage.range.clone()]).take(MOST_PER_SKILL * 10) {
+                if self.entry.required {
+                    return Vec::new();
+                }
+                let finding =
+                    self.finding_in(at, &passage, passage.range.start + range.start..passage.range.start + range.end);
+                if !findings.iter().any(|known| (&known.file, known.line) == (&finding.file, finding.line)) {
+                    findings.push(finding);
+                }
+                if findings.len() == MOST_PER_SKILL {
+                    return findings;
+                }
+            }
+        }
+        if self.entry.required {
+            findings.push(self.finding(at, self.scopes.first().map_or(1, |scope| scope.line(skill)), ""));
+        }
+        findings
+    }
+
+    fn finding_in(&self, at: usize, passage: &Passage, range: Range<usize>) -> Finding {
+        let matched = &passage.text[range.clone()];
+        let shown = if self.entry.secret { secrets::mask(matched) } else { matched.to_owned() };
+        let line = passage.line.unwrap_or_else(|| words::line_at(&passage.text, range.start));
+        let line_start = passage.text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
+        let span = passage.line.is_none().then(|| range.start - line_start..range.end - line_start);
+        Finding { file: passage.file.map(Into::into), span, ..self.finding(at, line, &shown) }
+    }
+
+    fn finding(&self, at: usize, line: usize, matched: &str) -> Finding {
+        let About { id, severity, summary, consequence, help, .. } = &self.about;
+        let matched = words::clip(&escape::line(matched), if self.entry.secret { 16 } else { 100 });
+        let message = Text::each(|language| summary.get(language).replace("{match}", &matched));
+        Finding {
+            rule: id.clone(),
+            ..Finding::new(at, line, *severity, message).so(consequence.clone()).help(help.clone())
+        }
+    }
+}
+
+impl Rule for Pattern<'_> {
+    fn id(&self) -> &str {
+        &self.entry.id
+    }
+
+    fn about(&self) -> Vec<About> {
+        let summary = Text::each(|language| self.about.summary.get(language).replace("{match}", "…"));
+        vec![About { summary, ..self.about.clone() }]
+    }
+
+    fn gives(&self, what: Wanted) -> bool {
+        what == Wanted::Findings
+    }
+
+    fn run(&self, input: &Input) -> Result<Output> {
+        Ok(input.each_skill(|at, skill| self.check(at, skill)))
+    }
+}

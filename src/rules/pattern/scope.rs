@@ -1,0 +1,114 @@
+//! The parts of a skill that a rule can be limited to.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::base::Result;
+use crate::base::error::suggestion;
+use crate::discover::Globs;
+use crate::read::Skill;
+use crate::settings::Origin;
+
+pub enum Scope {
+    All,
+    Name,
+    Description,
+    /// A path of keys into the frontmatter.
+    Key(Vec<String>),
+    Body,
+    Prose,
+    Code,
+    Files,
+}
+
+/// A stretch of text to search.
+pub struct Passage<'a> {
+    pub text: Cow<'a, str>,
+    pub range: Range<usize>,
+    pub file: Option<&'a Path>,
+    /// For a parsed value, whose offsets are not the file's.
+    pub line: Option<usize>,
+}
+
+impl Scope {
+    pub fn parse(name: &str, origin: &Origin) -> Result<Self> {
+        const NAMES: [&str; 8] = ["all", "name", "description", "frontmatter.KEY", "body", "prose", "code", "files"];
+        Ok(match (name, name.strip_prefix("frontmatter.")) {
+            (_, Some(keys)) if !keys.is_empty() => Self::Key(keys.split('.').map(str::to_owned).collect()),
+            ("all", _) => Self::All,
+            ("name", _) => Self::Name,
+            ("description", _) => Self::Description,
+            ("body", _) => Self::Body,
+            ("prose", _) => Self::Prose,
+            ("code", _) => Self::Code,
+            ("files", _) => Self::Files,
+            _ => {
+                let (hint, known) = (suggestion(name, NAMES), NAMES.join(", "));
+                return Err(origin.error(name, text!("there is no scope `{name}`; there are {known}.{hint}", "没有范围 `{name}`，可用：{known}。{hint}"; hint)));
+            }
+        })
+    }
+
+    /// Where it starts in `SKILL.md`.
+    pub fn line(&self, skill: &Skill) -> usize {
+        match self {
+            Self::Name => skill.line_of("name"),
+            Self::Description => skill.line_of("description"),
+            Self::Key(keys) => skill.line_of(&keys[0]),
+            Self::Body | Self::Prose | Self::Code => {
+                skill.line_at(skill.front.body_start.min(skill.text.trim_end().len()))
+            }
+            Self::All | Self::Files => 1,
+        }
+    }
+
+    pub fn passages<'a>(
+        &self,
+        skill: &'a Skill,
+        files: Option<&'a Globs>,
+    ) -> Box<dyn Iterator<Item = Passage<'a>> + 'a> {
+        let part = |range: Range<usize>| Passage { text: Cow::Borrowed(&skill.text), range, file: None, line: None };
+        let value =
+            |text: Cow<'a, str>| Passage { range: 0..text.len(), text, file: None, line: Some(self.line(skill)) };
+        let (body, end) = (skill.front.body_start, skill.text.len());
+        let passages: Vec<Passage> = match self {
+            Self::All => vec![part(0..end)],
+            Self::Body => vec![part(body..end)],
+            Self::Name => vec![value(skill.name.as_str().into())],
+            Self::Description => vec![value(skill.description.as_str().into())],
+            Self::Key(keys) => key_text(skill, keys).map(|text| value(text.into())).into_iter().collect(),
+            Self::Code => skill.outline().code().map(part).collect(),
+            Self::Prose => {
+                let starts = std::iter::once(body).chain(skill.outline().code().map(|code| code.end));
+                let ends = skill.outline().code().map(|code| code.start).chain([end]);
+                starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| part(start..end)).collect()
+            }
+            // One file at a time, since there may be thousands.
+            Self::Files => {
+                let texts =
+                    skill.supporting.texts().filter(move |(path, _)| files.is_none_or(|globs| globs.matches(path)));
+                return Box::new(texts.map(|(path, text)| Passage {
+                    range: 0..text.len(),
+                    text: text.into(),
+                    file: Some(path),
+                    line: None,
+                }));
+            }
+        };
+        Box::new(passages.into_iter())
+    }
+}
+
+/// A list is one item a line, so that `^` and `$` frame each.
+fn key_text(skill: &Skill, keys: &[String]) -> Option<String> {
+    let (first, rest) = keys.split_first()?;
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match rest.iter().try_fold(skill.front.values.get(first)?, |value, key| value.get(key))? {
+        Value::Null => None,
+        Value::Array(items) => Some(items.iter().map(plain).collect::<Vec<_>>().join("\n")),
+        value => Some(plain(value)),
+    }
+}
