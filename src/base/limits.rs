@@ -19,5 +19,11 @@ pub const FOLDER_DEPTH: usize = 16;
 pub const FOLDERS_PER_LINK: usize = 30_000;
 /// `rules.toml`, `openclaw.json`, templates and guides.
 pub const CONFIG_BYTES: u64 = 2 * MIB;
+/// A Python plugin is 18 MB, and 37 MB once compiled.
+pub const PLUGIN_BYTES: u64 = 64 * MIB;
+pub const COMPILED_PLUGIN_BYTES: u64 = 512 * MIB;
+/// Supporting files past these reach a plugin without their text.
+pub const PLUGIN_TEXT_PER_SKILL: usize = 16 << 20;
+pub const PLUGIN_TEXT_PER_CALL: usize = 256 << 20;
 /// Our own records, which grow with the library.
 pub const RECORD_BYTES: u64 = 256 * MIB;

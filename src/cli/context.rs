@@ -47,7 +47,7 @@ impl Context {
     }
 
     pub fn pipeline(&self) -> Result<Pipeline<'_>> {
-        Pipeline::new(self.settings()?)
+        Pipeline::new(&self.host, self.settings()?)
     }
 
     pub fn wants_colour(&self) -> bool {

@@ -6,6 +6,7 @@ mod guide;
 mod init;
 mod list;
 mod overlap;
+mod plugin;
 mod rules;
 mod scan;
 mod table;
@@ -77,6 +78,7 @@ enum Command {
     Overlap(overlap::Arguments),
     Check(check::Arguments),
     Init(init::Arguments),
+    Plugin(plugin::Arguments),
     Rules(rules::Arguments),
 }
 
@@ -96,6 +98,7 @@ impl Command {
             Self::List(arguments) => arguments.run(context),
             Self::Overlap(arguments) => arguments.run(context),
             Self::Init(arguments) => arguments.run(context),
+            Self::Plugin(arguments) => arguments.run(context),
         }
     }
 }

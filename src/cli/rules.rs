@@ -71,7 +71,9 @@ impl Arguments {
             catalogue.iter().map(|(about, on)| Row::new(about, *on, settings, language)).collect();
         match &self.action {
             Action::Explain { id } => {
-                refuse_unknown(std::slice::from_ref(id), &rules)?;
+                if pipeline.absent.failures.is_empty() {
+                    refuse_unknown(std::slice::from_ref(id), &rules)?;
+                }
                 rules.retain(|row| row.id == id);
                 let view = Rules { rules };
                 context.emit(&view, || view.rules.iter().map(|row| explain(row, settings, language)).collect())?;
@@ -82,7 +84,7 @@ impl Arguments {
                 context.emit(&view, || list(&view.rules, language))?;
             }
         }
-        Ok(Status::Done)
+        Ok(context.complain(pipeline.absent.failures))
     }
 }
 

@@ -8,6 +8,7 @@ pub mod finding;
 pub mod overlap;
 pub mod pattern;
 mod pipeline;
+pub mod plugin;
 pub mod secrets;
 pub mod verdict;
 mod visibility;

@@ -2,11 +2,12 @@
 
 use super::finding::Finding;
 use super::pattern::Pattern;
+use super::plugin::{self, Absent};
 use super::secrets::Secrets;
 use super::verdict::{Pair, Verdict};
 use super::{About, Input, Rule, Wanted, builtin, checks};
 use crate::base::error::suggestion;
-use crate::base::{Error, Result, Text};
+use crate::base::{Error, Host, Result, Text};
 use crate::library::Library;
 use crate::settings::Settings;
 use crate::settings::classes::Visibility;
@@ -16,6 +17,7 @@ pub struct Pipeline<'a> {
     settings: &'a Settings,
     rules: Vec<Box<dyn Rule + 'a>>,
     pub secrets: Secrets,
+    pub absent: Absent,
     /// A rule that the command line turned on.
     forced: Option<&'static str>,
 }
@@ -32,7 +34,7 @@ pub struct Assessment {
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(settings: &'a Settings) -> Result<Self> {
+    pub fn new(host: &Host, settings: &'a Settings) -> Result<Self> {
         let mut rules: Vec<Box<dyn Rule>> = builtin::ALL.iter().map(|rule| Box::new(*rule) as _).collect();
         for entry in settings.rules.iter().filter(|entry| entry.has_pattern() || entry.message.is_some()) {
             let id = &entry.id;
@@ -51,8 +53,11 @@ impl<'a> Pipeline<'a> {
             };
             return Err(settings.origin.error(id, problem));
         }
+        let (plugins, absent) = plugin::load_all(host, settings, |name| rules.iter().any(|rule| rule.id() == name))?;
+        // Some built-in rules give every skill a verdict, so a plugin after them would never be heard.
+        rules.splice(..0, plugins.into_iter().map(|plugin| Box::new(plugin) as _));
         rules.sort_by_key(|rule| settings.pipeline.iter().position(|id| id == rule.id()).unwrap_or(usize::MAX));
-        let pipeline = Self { settings, rules, secrets: Secrets::new(settings)?, forced: None };
+        let pipeline = Self { settings, rules, secrets: Secrets::new(settings)?, absent, forced: None };
         pipeline.refuse_unknown_ids()?;
         Ok(pipeline)
     }
@@ -62,8 +67,8 @@ impl<'a> Pipeline<'a> {
         known.extend(self.rules.iter().map(|rule| rule.id().to_owned()));
         let entries = self.settings.rules.iter().map(|entry| &entry.id);
         let suppressed = self.settings.skills.iter().flat_map(|entry| &entry.suppress);
-        let Some(id) = self.settings.pipeline.iter().chain(entries).chain(suppressed).find(|id| !known.contains(id))
-        else {
+        let unknown = |id: &&String| !known.contains(id) && !self.absent.may_own(id);
+        let Some(id) = self.settings.pipeline.iter().chain(entries).chain(suppressed).find(unknown) else {
             return Ok(());
         };
         let hint = suggestion(id, known.iter().map(String::as_str));
@@ -110,6 +115,9 @@ impl<'a> Pipeline<'a> {
         let input = Input { library, settings: self.settings, focus };
         let (mut visibility, mut category) = self.overrides(library);
         let (mut findings, mut pairs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        if wanted != [Wanted::Pairs] {
+            failures.clone_from(&self.absent.failures);
+        }
         for rule in
             self.rules.iter().filter(|rule| self.is_enabled(rule.id()) && wanted.iter().any(|&what| rule.gives(what)))
         {

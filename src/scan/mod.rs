@@ -134,7 +134,7 @@ impl Job<'_> {
     fn survey(&self, wanted: &[Wanted]) -> Result<Survey> {
         let (host, settings) = (self.host, self.settings);
         let (pipeline, templates, composer) =
-            (Pipeline::new(settings)?, Templates::load(settings)?, Composer::new(settings)?);
+            (Pipeline::new(host, settings)?, Templates::load(settings)?, Composer::new(settings)?);
         let locations = self.scope.locations(host, settings)?;
         // The first scan has no folder to lock yet, and makes one only once it has something to keep there.
         let lock = || Lock::take(files::parent(&locations.registry));

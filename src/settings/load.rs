@@ -108,7 +108,7 @@ impl Settings {
         }
         overlay::merge(&mut merged, own);
         // A rule that is off is still listed and explained.
-        overlay::drop_disabled(&mut merged, &["rule"]);
+        overlay::drop_disabled(&mut merged, &["rule", "plugin"]);
         let settings: Self = merged.try_into().map_err(|error| origin.parse_error(&error))?;
         let settings = Self { origin, ..settings };
         settings.validate()?;

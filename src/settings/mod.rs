@@ -1,10 +1,12 @@
 //! `rules.toml`: the embedded defaults with the operator's file laid over them.
 
 pub mod classes;
+pub mod edit;
 pub mod guides;
 mod load;
 pub mod overlap;
 mod overlay;
+pub mod plugins;
 pub mod rules;
 pub mod scan;
 
@@ -36,6 +38,9 @@ pub struct Settings {
     /// Your own checks, and changes to the built-in ones.
     #[serde(rename = "rule")]
     pub rules: Vec<rules::RuleEntry>,
+    /// WASM plugins.
+    #[serde(rename = "plugin")]
+    pub plugins: Vec<plugins::PluginEntry>,
     /// The groups of the README, in order.
     #[serde(rename = "category")]
     pub categories: Vec<classes::Category>,

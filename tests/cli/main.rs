@@ -1,10 +1,12 @@
 //! Drives the binary as its users do. One test binary, because each one links all of wasmtime.
 
+mod guest;
 mod support;
 
 mod check;
 mod discovery;
 mod guides;
+mod plugins;
 mod rules;
 mod scan;
 mod settings;

@@ -1,0 +1,33 @@
+//! `plugin`
+
+mod add;
+mod fixture;
+mod test;
+
+use clap::Subcommand;
+
+use super::Context;
+use crate::base::Result;
+use crate::base::error::Status;
+
+/// Make, test and add WASM plugins
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Test(test::Arguments),
+    Add(add::Arguments),
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        match self.command {
+            Command::Test(arguments) => arguments.run(context),
+            Command::Add(arguments) => arguments.run(context),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The WIT world as Rust types, the check that a component was built for it, and skills in its shape.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use wasmtime::component::Component;
+
+use super::failure::{self, Failed, Failure};
+use crate::base::limits;
+use crate::read::Skill;
+
+wasmtime::component::bindgen!({ path: "plugins/wit/plugin.wit", world: "plugin" });
+
+pub use skill_guardian::plugin::{host, types as wit};
+
+const PACKAGE: &str = "skill-guardian:plugin/";
+/// Major and minor, as in `plugin.wit`.
+const VERSION: (u64, u64) = (1, 0);
+
+/// Goes by the names of exports and imports, so none of the plugin's code runs.
+pub fn verify(component: &Component) -> Result<(), Failed> {
+    let (engine, shape) = (component.engine(), component.component_type());
+    let version = shape.exports(engine).find_map(|(name, _)| name.strip_prefix(PACKAGE)?.strip_prefix("checker@"));
+    if let Some(version) = version {
+        verify_version(version)?;
+    }
+    if let Some((import, _)) = shape.imports(engine).find(|(name, _)| !name.starts_with(PACKAGE)) {
+        return Err(failure::forbidden_import(import));
+    }
+    version.map(drop).ok_or_else(|| {
+        Failure::new(
+            text!("it does not export `{PACKAGE}checker`", "它没有导出 `{PACKAGE}checker`"),
+            text!(
+                "Check that this file is a skill-guardian plugin; `skill-guardian plugin new` starts one.",
+                "请确认该文件是 skill-guardian 插件；可用 `skill-guardian plugin new` 新建一个。"
+            ),
+        )
+    })
+}
+
+fn verify_version(version: &str) -> Result<(), Failed> {
+    let mut numbers = version.split('.').map(|number| number.parse::<u64>().unwrap_or_default());
+    let theirs = (numbers.next().unwrap_or_default(), numbers.next().unwrap_or_default());
+    let (major, minor) = VERSION;
+    let fix = match theirs {
+        _ if theirs > VERSION => text!("Upgrade skill-guardian.", "请升级 skill-guardian。"),
+        (older, _) if older < major => text!("Get a newer build of the plugin.", "请换用该插件的新版本。"),
+        _ => return Ok(()),
+    };
+    let cause = text!(
+        "it was built for contract version {version}, and this release speaks {major}.{minor}",
+        "它按 {version} 版接口构建，而当前版本支持的是 {major}.{minor}"
+    );
+    Err(Failure::new(cause, fix))
+}
+
+/// `room` is how many bytes of supporting files may still be read.
+pub fn skill(skill: &Skill, room: &mut usize) -> wit::Skill {
+    let mut texts: HashMap<&Path, String> = HashMap::new();
+    let mut own_room = limits::PLUGIN_TEXT_PER_SKILL.min(*room);
+    let mut unread = skill.supporting.texts();
+    while own_room > 0
+        && let Some((path, text)) = unread.next()
+    {
+        own_room = own_room.saturating_sub(text.len());
+        *room = room.saturating_sub(text.len());
+        texts.insert(path, text);
+    }
+    let files = skill.supporting.files.iter().map(|file| wit::File {
+        path: file_name(&file.path),
+        executable: file.stamp.executable,
+        text: texts.remove(file.path.as_path()),
+    });
+    wit::Skill {
+        name: skill.name.clone(),
+        folder: skill.dirname.clone(),
+        description: skill.description.clone(),
+        frontmatter: serde_json::to_string(&skill.front.values).unwrap_or_default(),
+        source: skill.text.clone(),
+        body_line: skill.line_at(skill.front.body_start) as u32,
+        files: files.collect(),
+    }
+}
+
+/// A supporting file's path as plugins know it.
+pub fn file_name(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The size by which budgets grow. Even an empty skill costs a record and earns an answer.
+pub fn weight(skill: &wit::Skill) -> u64 {
+    let files = skill.files.iter().map(|file| 64 + file.path.len() + file.text.as_ref().map_or(0, String::len));
+    (2048 + skill.description.len() + skill.frontmatter.len() + skill.source.len() + files.sum::<usize>()) as u64
+}
