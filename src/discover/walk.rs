@@ -62,6 +62,9 @@ struct Folder {
     behind: Option<PathBuf>,
 }
 
+/// Folders to search next, each with whether it is a link.
+type Children = Vec<(Folder, bool)>;
+
 impl Walker {
     pub fn new(settings: &Settings, excluded: Vec<PathBuf>) -> Result<Self> {
         Ok(Self {
@@ -127,7 +130,7 @@ impl Walker {
         Ok(self.visit(&folder, false)?.0)
     }
 
-    fn visit(&self, folder: &Folder, container: bool) -> io::Result<(Option<Found>, Vec<(Folder, bool)>)> {
+    fn visit(&self, folder: &Folder, container: bool) -> io::Result<(Option<Found>, Children)> {
         let mut entries = list(&folder.path)?;
         // Sorted by bytes, `SKILL.md` comes before its other spellings.
         let skill_file = entries
@@ -148,7 +151,7 @@ impl Walker {
         Ok((Some(found), self.children(folder, searched)))
     }
 
-    fn children(&self, folder: &Folder, entries: Vec<DirEntry>) -> Vec<(Folder, bool)> {
+    fn children(&self, folder: &Folder, entries: Vec<DirEntry>) -> Children {
         let searched = |entry: &DirEntry| {
             let name = entry.file_name().to_string_lossy();
 

@@ -107,7 +107,7 @@ impl Changes {
         let another_wins =
             entry.path != self.copies[skills[0]].path && !same_content(&unmatched[0], &self.copies[skills[0]]);
         // A file is the same one if it is in the same place; else if it moved; else if it took a lost one's place.
-        let tests: [&dyn Fn(&Copy, &Copy) -> bool; 3] = [&|old, new| old.path == new.path, &same_content, &|_, _| true];
+        let tests: [fn(&Copy, &Copy) -> bool; 3] = [|old, new| old.path == new.path, same_content, |_, _| true];
         let mut pending = skills.to_vec();
         for is_same in tests {
             pending.retain(|&at| {

@@ -8,6 +8,7 @@ pub mod shelf;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -21,12 +22,12 @@ pub const VERSION: u64 = 1;
 #[serde(rename_all = "camelCase")]
 pub struct Registry {
     /// 0 in a predecessor's file.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub version: u64,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub last_scan: Option<String>,
     /// The guides' language, as the first scan chose it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub language: Option<Language>,
     pub skills: BTreeMap<String, Entry>,
     #[serde(flatten)]
@@ -37,13 +38,13 @@ pub struct Registry {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Entry {
-    #[serde(deserialize_with = "null_as_empty")]
+    #[serde(deserialize_with = "or_default")]
     pub path: String,
-    #[serde(deserialize_with = "null_as_empty")]
+    #[serde(deserialize_with = "or_default")]
     pub dirname: String,
-    #[serde(deserialize_with = "null_as_empty")]
+    #[serde(deserialize_with = "or_default")]
     pub description: String,
-    #[serde(deserialize_with = "null_as_empty")]
+    #[serde(deserialize_with = "or_default")]
     pub hash: String,
     /// `None` in a predecessor's entry, which knew nothing of supporting files or other copies.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +90,9 @@ impl Entry {
     }
 }
 
-/// The predecessor was a model following a prompt, and wrote `null` where it knew nothing.
-fn null_as_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<String, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+/// The predecessor was a model following a prompt, and its values are not always of the right type.
+fn or_default<'de, D: serde::Deserializer<'de>, T: DeserializeOwned + Default>(
+    deserializer: D,
+) -> std::result::Result<T, D::Error> {
+    Ok(T::deserialize(Value::deserialize(deserializer)?).unwrap_or_default())
 }

@@ -16,6 +16,7 @@ use crate::registry::Registry;
 use crate::registry::ledger::Ledger;
 use crate::registry::shelf::Shelf;
 use crate::rules::Assessment;
+use crate::rules::secrets::Secrets;
 use crate::settings::classes::Visibility;
 use crate::settings::{GuideChoice, Settings};
 use templates::Templates;
@@ -31,6 +32,7 @@ pub struct Scene<'a> {
     pub settings: &'a Settings,
     pub composer: &'a Composer,
     pub templates: &'a Templates,
+    pub secrets: &'a Secrets,
     pub language: Language,
 }
 
@@ -118,7 +120,7 @@ impl Scene<'_> {
     }
 
     fn summary(&self, skill: usize) -> String {
-        self.composer.summary(&self.library.skills[skill], self.language)
+        self.secrets.mask(&self.composer.summary(&self.library.skills[skill], self.language))
     }
 
     /// Each name that can be read today, with the skill that stands for it.

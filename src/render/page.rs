@@ -37,6 +37,9 @@ pub fn render(scene: &Scene, at: usize) -> Result<Page> {
     }
     guide.tips = tips::complete(scene.library, at, guide.tips, scene.language);
     fit(&mut guide);
+    // Guides get published, and a skill may have a key in any of its words.
+    let examples = guide.operations.iter_mut().flat_map(|operation| &mut operation.examples);
+    examples.chain(&mut guide.tips).chain([&mut guide.summary]).for_each(|text| *text = scene.secrets.mask(text));
     let category = &scene.assessment.category[at].value;
     let category_emoji =
         scene.settings.categories.iter().find(|known| known.id == *category).and_then(|known| known.emoji.as_deref());
@@ -47,7 +50,7 @@ pub fn render(scene: &Scene, at: usize) -> Result<Page> {
         name: &skill.name,
         title: &guide.title,
         summary: if guide.summary.is_empty() { &guide.title } else { &guide.summary },
-        description: &skill.description,
+        description: &scene.secrets.mask(&skill.description),
         emoji: guide.emoji.as_deref().filter(is_emoji).or(category_emoji).unwrap_or("🧩"),
         category,
         operations: &guide.operations,

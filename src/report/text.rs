@@ -10,12 +10,14 @@ use crate::guide::Composer;
 use crate::registry::compare::Change;
 use crate::render::Outcome;
 use crate::render::templates::{Template, Templates};
+use crate::rules::secrets::Secrets;
 use crate::settings::classes::Visibility;
 
 pub struct Reporter<'a> {
     pub host: &'a Host,
     pub templates: &'a Templates,
     pub composer: &'a Composer,
+    pub secrets: &'a Secrets,
     pub language: Language,
     /// The flags that point another command at the same skills.
     pub scope: &'a str,
@@ -88,7 +90,7 @@ impl Reporter<'_> {
             new: Section::new(new, most, |at| {
                 (
                     library.skills[at].name.as_str(),
-                    words::clip(&self.composer.summary(&library.skills[at], language), 100),
+                    words::clip(&self.secrets.mask(&self.composer.summary(&library.skills[at], language)), 100),
                 )
             }),
             changed: Section::new(&news.changes.changed, most, |(name, change)| {

@@ -20,6 +20,7 @@ use crate::render::{self, Plan, Request, Scene};
 use crate::report::News;
 use crate::report::text::Reporter;
 use crate::report::views::{self, ScanView};
+use crate::rules::secrets::Secrets;
 use crate::rules::{Assessment, Pipeline, Wanted};
 use crate::save;
 use crate::settings::Settings;
@@ -50,6 +51,7 @@ struct Survey {
     locations: Locations,
     templates: Templates,
     composer: Composer,
+    secrets: Secrets,
     library: Library,
     registry: Registry,
     /// Why the registry could not be parsed.
@@ -90,6 +92,7 @@ impl Job<'_> {
             host: self.host,
             templates: &survey.templates,
             composer: &survey.composer,
+            secrets: &survey.secrets,
             language,
             scope: &scope,
         };
@@ -167,6 +170,7 @@ impl Job<'_> {
             locations,
             templates,
             composer,
+            secrets: pipeline.secrets,
             library,
             registry,
             damage,
@@ -201,6 +205,7 @@ impl Survey {
             shelf: &self.shelf,
             settings,
             composer: &self.composer,
+            secrets: &self.secrets,
             templates: &self.templates,
             language: self.language,
         }

@@ -174,3 +174,11 @@ fn scan_reports_a_finding_once_and_again_when_the_skill_or_the_rules_change() {
     home.skill("a", "Counts tins with sudo.");
     assert_eq!(column(&home.json("scan")["findings"], "rule"), ["frontmatter", "no-sudo"]);
 }
+
+#[test]
+fn a_key_in_a_description_reaches_neither_report_nor_guide() {
+    let home = Home::with(&[("a", &skill("a", &format!("Check the weather with {} today.", fake_key())))]);
+    home.write(RULES, "[[skill]]\nid = 'a'\nguide = true");
+    assert!(!home.ok("scan").contains("q7Rt"));
+    assert!(home.tree(GUIDES).values().all(|bytes| !String::from_utf8_lossy(bytes).contains("q7Rt")));
+}

@@ -20,7 +20,10 @@ fn adopted(skills: &[(&str, &str)]) -> Home {
         (name.to_string(), json!({"path": path, "dirname": name, "description": null, "hash": hash, "owner": "ops"}))
     };
     let entries: serde_json::Map<_, _> = skills.iter().map(entry).collect();
-    home.write(REGISTRY, json!({"skills": entries, "lastScan": "2026-03-01T06:00:00+08:00", "note": 1}).to_string());
+    home.write(
+        REGISTRY,
+        json!({"skills": entries, "lastScan": "2026-03-01T06:00:00+08:00", "note": 1, "version": "1.0"}).to_string(),
+    );
     home
 }
 

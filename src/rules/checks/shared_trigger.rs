@@ -23,11 +23,9 @@ fn run(input: &Input) -> Result<Output> {
     for (at, phrases) in declared.iter().enumerate().filter(|(at, _)| !library.is_dormant(*at)) {
         phrases.iter().for_each(|phrase| claims.entry(words::fold(phrase)).or_default().push((at, phrase)));
     }
-    let is_called =
-        |at: usize, names: &[String]| names.iter().any(|name| *name == skills[at].name || *name == skills[at].dirname);
+
     let compete = |a: usize, b: usize| {
-        let distinct =
-            input.settings.distinct.iter().any(|entry| is_called(a, &entry.skills) && is_called(b, &entry.skills));
+        let distinct = overlap::are_distinct(input.settings, &skills[a], &skills[b]);
         // Skills that only different agents get never meet.
         let apart =
             !library.loaders(a).is_empty() && !library.loaders(b).is_empty() && library.common_loaders(a, b).is_empty();

@@ -63,7 +63,7 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
 }
 
 /// Each side must answer to a name of its own, or listing a skill would also hide its copies.
-fn are_distinct(settings: &Settings, a: &Skill, b: &Skill) -> bool {
+pub fn are_distinct(settings: &Settings, a: &Skill, b: &Skill) -> bool {
     let is = |skill: &Skill, name: &String| *name == skill.name || *name == skill.dirname;
     settings.distinct.iter().any(|entry| {
         let names = || entry.skills.iter().enumerate();
