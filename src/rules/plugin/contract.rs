@@ -11,7 +11,7 @@ use crate::read::Skill;
 
 wasmtime::component::bindgen!({ path: "plugins/wit/plugin.wit", world: "plugin" });
 
-pub use skill_guardian::plugin::{host, types as wit};
+pub use self::skill_guardian::plugin::{host, types as wit};
 
 const PACKAGE: &str = "skill-guardian:plugin/";
 /// Major and minor, as in `plugin.wit`.
