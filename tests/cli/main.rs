@@ -6,6 +6,7 @@ mod support;
 mod check;
 mod discovery;
 mod guides;
+mod plugin_examples;
 mod plugins;
 mod rules;
 mod scan;

@@ -2,6 +2,7 @@
 
 mod add;
 mod fixture;
+mod new;
 mod test;
 
 use clap::Subcommand;
@@ -19,6 +20,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::Arguments),
     Test(test::Arguments),
     Add(add::Arguments),
 }
@@ -26,6 +28,7 @@ enum Command {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         match self.command {
+            Command::New(arguments) => arguments.run(context),
             Command::Test(arguments) => arguments.run(context),
             Command::Add(arguments) => arguments.run(context),
         }
