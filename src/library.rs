@@ -9,8 +9,9 @@ use crate::agents::AgentView;
 use crate::base::error::suggestion;
 use crate::base::progress::Progress;
 use crate::base::{Error, Host, Result, files};
-use crate::discover::{BlindSpot, Inventory, Source};
+use crate::discover::{BlindSpot, Inventory, Source, openclaw};
 use crate::read::Skill;
+use crate::settings::Settings;
 
 pub struct Library {
     /// Everything else refers to a skill by its position here, which is also its position in `inventory.found`.
@@ -25,10 +26,10 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn read(mut inventory: Inventory) -> Self {
+    pub fn read(mut inventory: Inventory, settings: &Settings) -> Self {
         let progress = Progress::new("reading", inventory.found.len());
         let skills: Vec<Skill> = inventory.found.par_iter().map(Skill::read).inspect(|_| progress.step()).collect();
-        let agents = AgentView::all(&inventory, &skills);
+        let agents = AgentView::all(&inventory, &skills, settings);
         let mut sources = vec![Source::Folder; skills.len()];
         for root in inventory.roots.iter().rev() {
             root.entries.iter().for_each(|entry| sources[entry.skill] = root.source);
@@ -83,9 +84,28 @@ impl Library {
         self.inventory.found.iter().position(|found| found.real_dir == real)
     }
 
+    /// The agent of this id, or else the default one.
+    pub fn agent(&self, id: Option<&str>) -> Result<&AgentView> {
+        let is_meant = |agent: &&AgentView| id.is_none_or(|id| agent.id == id || agent.id == openclaw::agent_id(id));
+        self.agents.iter().find(is_meant).ok_or_else(|| {
+            let (id, known) = (id.unwrap_or_default(), self.agents.iter().map(|agent| agent.id.as_str()));
+            let (hint, known) = (suggestion(id, known.clone()), known.collect::<Vec<_>>().join(", "));
+            Error::usage(match self.agents.is_empty() {
+                true => text!("this needs an installed agent, and --root names none. Leave --root out.", "此操作需要已安装的智能体，而 --root 不涉及智能体。请去掉 --root。"),
+                false => text!("there is no agent `{id}`; there are {known}.{hint}", "没有智能体 `{id}`，现有：{known}。{hint}"; hint),
+            })
+        })
+    }
+
     /// The ids of the agents that load this skill.
     pub fn loaders(&self, skill: usize) -> Vec<&str> {
         self.agents.iter().filter(|agent| agent.get(skill).is_some()).map(|agent| agent.id.as_str()).collect()
+    }
+
+    /// The agents that can use both skills.
+    pub fn common_users(&self, a: usize, b: usize) -> Vec<&str> {
+        let both = self.agents.iter().filter(|agent| agent.can_use(a) && agent.can_use(b));
+        both.map(|agent| agent.id.as_str()).collect()
     }
 
     pub fn common_loaders(&self, a: usize, b: usize) -> Vec<&str> {

@@ -3,20 +3,15 @@
 use std::collections::HashMap;
 
 use super::eligibility::Gates;
-use super::{Loaded, NotLoaded};
+use super::{Loaded, Loading, NotLoaded};
 use crate::base::{collate, files};
-use crate::discover::openclaw::{AgentConfig, Install};
+use crate::discover::openclaw::Config;
 use crate::discover::{Entry, Root, Source};
 use crate::read::Skill;
 
 /// `roots` come strongest first.
-pub fn load<'a>(
-    roots: impl Iterator<Item = &'a Root>,
-    skills: &[Skill],
-    install: &Install,
-    agent: &AgentConfig,
-) -> (Vec<Loaded>, HashMap<usize, NotLoaded>) {
-    let limits = &install.config.limits;
+pub fn load<'a>(roots: impl Iterator<Item = &'a Root>, skills: &[Skill], config: &Config, mut gates: Gates) -> Loading {
+    let limits = &config.limits;
     let mut refused = HashMap::new();
     let mut winners: HashMap<String, (&Entry, Source)> = HashMap::new();
     for root in roots {
@@ -45,12 +40,13 @@ pub fn load<'a>(
             }
         }
     }
-    let mut gates = Gates::new(install, agent);
+
     let mut loaded = Vec::with_capacity(winners.len());
     for (name, (entry, source)) in winners {
         refused.remove(&entry.skill);
         let status = gates.judge(&skills[entry.skill], &name, source);
-        loaded.push(Loaded { skill: entry.skill, name, path: entry.path.clone(), source, status });
+        let description = skills[entry.skill].front_for_agents().text("description").unwrap_or_default();
+        loaded.push(Loaded { skill: entry.skill, name, description, path: entry.path.clone(), source, status });
     }
     loaded.sort_by(|a, b| collate::compare(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
     (loaded, refused)

@@ -39,7 +39,7 @@ impl Context {
     }
 
     pub(super) fn scope(&self, place: Where) -> Scope {
-        Scope { roots: place.roots, out: place.out, rules: self.global.rules.clone() }
+        Scope { roots: place.roots, out: place.out, rules: self.global.rules.clone(), ..Scope::default() }
     }
 
     pub fn job<'a>(&'a self, scope: &'a Scope, dry_run: bool) -> Result<Job<'a>> {

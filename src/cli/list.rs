@@ -3,16 +3,23 @@
 use serde::Serialize;
 
 use super::{Context, Where, table};
+use crate::agents::{AgentView, Loaded, NotLoaded, trace};
 use crate::base::error::Status;
-use crate::base::{Result, json, words};
+use crate::base::{Language, Result, files, json, words};
+use crate::library::Library;
+use crate::read::manifest::Needs;
 use crate::registry::shelf::Shelf;
 use crate::render::reason_for_no_guide;
 use crate::rules::Wanted;
 use crate::settings::classes::Visibility;
 
-/// List every skill file found
+/// List every skill file found, and which agents get it
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  skill-guardian list\n  skill-guardian list --agent main --format json")]
 pub struct Arguments {
+    /// Show what this agent makes of each skill
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
     #[command(flatten)]
     place: Where,
 }
@@ -24,6 +31,8 @@ struct View<'a> {
 
 #[derive(Serialize)]
 struct Row<'a> {
+    #[serde(skip)]
+    skill: usize,
     name: &'a str,
     description: &'a str,
     path: String,
@@ -32,6 +41,47 @@ struct Row<'a> {
     guide: Option<String>,
     /// Those that load this copy.
     agents: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loaded: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(flatten)]
+    gates: Option<Gates<'a>>,
+}
+
+/// Named as `openclaw skills list` names them.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Gates<'a> {
+    source: &'a str,
+    eligible: bool,
+    missing: &'a Needs,
+    install: &'a [String],
+    nodes: Vec<&'a String>,
+    disabled: bool,
+    blocked_by_allowlist: bool,
+    blocked_by_agent_filter: bool,
+    model_visible: bool,
+    user_invocable: bool,
+    command_visible: bool,
+}
+
+impl<'a> Gates<'a> {
+    fn new(Loaded { status, source, .. }: &'a Loaded) -> Self {
+        Self {
+            source: source.label(),
+            eligible: status.is_eligible(),
+            missing: &status.missing,
+            install: &status.install,
+            nodes: status.nodes.iter().collect(),
+            disabled: status.disabled,
+            blocked_by_allowlist: status.blocked_by_allowlist,
+            blocked_by_agent_filter: status.blocked_by_agent_filter,
+            model_visible: status.is_available() && !status.hidden_from_model,
+            user_invocable: !status.hidden_from_users,
+            command_visible: status.is_available() && !status.hidden_from_users,
+        }
+    }
 }
 
 impl Arguments {
@@ -39,38 +89,85 @@ impl Arguments {
         let (host, settings, scope) = (&context.host, context.settings()?, context.scope(self.place));
         let pipeline = context.pipeline()?;
         let library = scope.library(host, settings)?;
+        let agent = self.agent.as_deref().map(|id| library.agent(Some(id))).transpose()?;
         let assessment = pipeline.run(&library, &vec![false; library.skills.len()], &[Wanted::Classes]);
         let shelf = scope.locations(host, settings).and_then(|locations| Shelf::open(&locations.guides)).ok();
-        let guide = |primary: usize| {
-            let shelf = shelf.as_ref()?;
-            let file = shelf.ledger.guides.get(&library.skills[primary].name)?.file.as_ref()?;
+        let guide = |at: usize| {
+            let (shelf, name) = (shelf.as_ref()?, &library.skills[at].name);
+            let (file, primary) = (shelf.ledger.guides.get(name)?.file.as_ref()?, library.names.get(name)?[0]);
             let wanted = reason_for_no_guide(&library, &assessment, settings, &shelf.ledger, primary).is_none();
             (wanted && shelf.files.contains(file)).then(|| json::path(&shelf.dir.join(file)))
         };
-        let copies = library.names.values().flat_map(|copies| copies.iter().map(|&at| (at, copies[0])));
-        let rows = copies.map(|(at, primary)| Row {
-            name: &library.skills[at].name,
-            description: &library.skills[at].description,
-            path: json::path(&library.skills[at].path),
-            visibility: assessment.visibility[at].value,
-            category: &assessment.category[at].value,
-            guide: guide(primary),
-            agents: library.loaders(at),
-        });
-        let view = View { skills: rows.collect() };
-        context.emit(&view, || {
-            let language = context.language();
-            let cells = |row: &Row| {
-                let visibility = match row.visibility {
-                    Visibility::User => language.pick("user", "用户"),
-                    Visibility::Internal => language.pick("internal", "内部"),
-                };
-                let folder = host.shorten(crate::base::files::parent(row.path.as_ref()));
-                vec![words::clip(row.name, 40), visibility.to_owned(), row.category.to_owned(), folder]
-            };
-            let heading = table::heading(language.pick("SKILL|FOR|CATEGORY|FOLDER", "SKILL|面向|分类|文件夹"));
-            table::render([heading].into_iter().chain(view.skills.iter().map(cells)))
+        let row = |at: usize, loaded| {
+            let (skill, loaded): (_, Option<&Loaded>) = (&library.skills[at], loaded);
+            Row {
+                skill: at,
+                name: loaded.map_or(&skill.name, |loaded| &loaded.name),
+                description: loaded.map_or(&skill.description, |loaded| &loaded.description),
+                path: json::path(loaded.map_or(&skill.path, |loaded| &loaded.path)),
+                visibility: assessment.visibility[at].value,
+                category: &assessment.category[at].value,
+                guide: guide(at),
+                agents: library.loaders(at),
+                loaded: agent.map(|_| loaded.is_some()),
+                reason: agent.and_then(|agent| trace::why_not_loaded(agent, at)).map(|why| context.say(&why.cause)),
+                gates: loaded.map(Gates::new),
+            }
+        };
+        let loaded = agent.iter().flat_map(|agent| &agent.loaded).map(|loaded| row(loaded.skill, Some(loaded)));
+        let others = library.names.values().flatten().filter(|&&at| agent.is_none_or(|agent| agent.get(at).is_none()));
+        let mut view = View { skills: loaded.chain(others.map(|&at| row(at, None))).collect() };
+        view.skills.sort_by_key(|row| row.name);
+        context.emit(&view, || match agent {
+            Some(agent) => for_one_agent(context, agent, &view.skills),
+            None => against_agents(context, &library, &view.skills),
         })?;
         Ok(context.complain(library.errors().chain(assessment.failures.iter().cloned())))
     }
+}
+
+fn against_agents(context: &Context, library: &Library, rows: &[Row]) -> String {
+    let language = context.language();
+    let mut heading = table::heading(language.pick("SKILL|FOR|CATEGORY|FOLDER", "SKILL|面向|分类|文件夹"));
+    heading.splice(3..3, library.agents.iter().map(|agent| agent.id.clone()));
+    let cells = |row: &Row| {
+        let visibility = row.visibility.label(language);
+        let states = library.agents.iter().map(|agent| state(agent, row.skill, language).to_owned());
+        let folder = context.host.shorten(files::parent(row.path.as_ref()));
+        [words::clip(row.name, 40), visibility.to_owned(), row.category.to_owned()]
+            .into_iter()
+            .chain(states)
+            .chain([folder])
+            .collect()
+    };
+    table::render([heading].into_iter().chain(rows.iter().map(cells)))
+}
+
+fn for_one_agent(context: &Context, agent: &AgentView, rows: &[Row]) -> String {
+    let language = context.language();
+    let cells = |row: &Row| {
+        let steps = trace::trace(agent, row.skill);
+        let by_node = row.gates.as_ref().is_some_and(|gates| !gates.nodes.is_empty());
+        let telling = steps.iter().rfind(|step| step.fix.is_some() || (by_node && step.stage == trace::Stage::Gated));
+        let detail = telling.or(steps.last()).map(|step| context.say(&step.detail)).unwrap_or_default();
+        vec![words::clip(row.name, 40), state(agent, row.skill, language).to_owned(), detail]
+    };
+    let heading = table::heading(language.pick("SKILL|STATE|DETAIL", "SKILL|状态|说明"));
+    table::render([heading].into_iter().chain(rows.iter().map(cells)))
+}
+
+/// How far a skill gets with an agent, in a word.
+fn state(agent: &AgentView, skill: usize, language: Language) -> &'static str {
+    let (en, zh) = match (agent.get(skill).map(|loaded| &loaded.status), agent.refused.get(&skill)) {
+        (None, None) => ("-", "-"),
+        (None, Some(NotLoaded::Shadowed { .. })) => ("shadowed", "被遮蔽"),
+        (None, Some(_)) => ("not loaded", "未加载"),
+        (Some(status), _) if status.disabled || status.blocked_by_allowlist => ("off", "已停用"),
+        (Some(status), _) if !status.missing.is_empty() => ("needs", "缺依赖"),
+        (Some(status), _) if status.blocked_by_agent_filter => ("not allowed", "未允许"),
+        (Some(status), _) if status.misspelt_os || agent.drops(skill) => ("dropped", "被舍弃"),
+        (Some(status), _) if !status.nodes.is_empty() => ("via node", "经节点"),
+        (Some(_), _) => ("yes", "可用"),
+    };
+    language.pick(en, zh)
 }

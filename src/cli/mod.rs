@@ -9,7 +9,9 @@ mod overlap;
 mod plugin;
 mod rules;
 mod scan;
+mod snapshot;
 mod table;
+mod why;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -75,6 +77,8 @@ enum Command {
     Scan(scan::Arguments),
     Guide(guide::Arguments),
     List(list::Arguments),
+    Why(why::Arguments),
+    Snapshot(snapshot::Arguments),
     Overlap(overlap::Arguments),
     Check(check::Arguments),
     Init(init::Arguments),
@@ -96,6 +100,8 @@ impl Command {
             Self::Scan(arguments) => arguments.run(context),
             Self::Guide(arguments) => arguments.run(context),
             Self::List(arguments) => arguments.run(context),
+            Self::Why(arguments) => arguments.run(context),
+            Self::Snapshot(arguments) => arguments.run(context),
             Self::Overlap(arguments) => arguments.run(context),
             Self::Init(arguments) => arguments.run(context),
             Self::Plugin(arguments) => arguments.run(context),

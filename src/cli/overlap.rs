@@ -6,6 +6,7 @@ use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Result, Text, escape};
 use crate::library::Library;
+use crate::report::overlaps;
 use crate::report::views::PairView;
 use crate::rules::Wanted;
 use crate::rules::verdict::{Level, Pair};
@@ -48,7 +49,7 @@ impl Arguments {
     }
 }
 
-fn describe(context: &Context, library: &Library, pair: &Pair) -> Text {
+pub fn describe(context: &Context, library: &Library, pair: &Pair) -> Text {
     let [a, b] = [pair.a, pair.b].map(|at| {
         let skill = &library.skills[at];
         let ambiguous = library.names.get(&skill.name).is_some_and(|copies| copies.len() > 1);
@@ -63,9 +64,12 @@ fn describe(context: &Context, library: &Library, pair: &Pair) -> Text {
         Level::Partial => text!("🟡 partial", "🟡 部分重叠"),
     };
     let Pair { score, shared, differences, advice, .. } = pair;
+    let agents = overlaps::seen_by(library, pair)
+        .map(|ids| text!("\n  Both seen by: {ids}", "\n  同时可见：{ids}"; ids))
+        .unwrap_or_default();
     text!(
-        "{level} ({score:.2})  {a} ↔ {b}\n  Shared: {shared}\n  Differences: {differences}\n  Advice: {advice}",
-        "{level}（{score:.2}）  {a} ↔ {b}\n  重叠点：{shared}\n  差异点：{differences}\n  建议：{advice}";
-        level, shared, differences, advice
+        "{level} ({score:.2})  {a} ↔ {b}\n  Shared: {shared}\n  Differences: {differences}{agents}\n  Advice: {advice}",
+        "{level}（{score:.2}）  {a} ↔ {b}\n  重叠点：{shared}\n  差异点：{differences}{agents}\n  建议：{advice}";
+        level, shared, differences, agents, advice
     )
 }

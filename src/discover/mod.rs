@@ -2,6 +2,7 @@
 
 mod globs;
 pub mod openclaw;
+mod others;
 mod root;
 mod walk;
 
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{Error, Host, Result};
 use crate::settings::Settings;
+use crate::settings::agents::OtherAgent;
 pub use globs::Globs;
 use openclaw::Install;
 pub use root::{Entry, Refusal, Root, Source};
@@ -25,6 +27,16 @@ pub struct Agent {
 
 pub enum Product {
     OpenClaw(openclaw::AgentConfig),
+    Other(OtherAgent),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Reach {
+    /// Every agent, and the project in the working directory.
+    #[default]
+    Everything,
+    /// What the daily scan tracks, which must not depend on where it is started.
+    Tracked,
 }
 
 /// A place that could not be read. Whatever was known to be below it is not thereby gone.
@@ -55,11 +67,29 @@ impl Inventory {
     }
 
     /// The skills of the agents on this machine.
-    pub fn of_machine(host: &Host, settings: &Settings, walker: &Walker) -> Result<Self> {
+    pub fn of_machine(host: &Host, settings: &Settings, reach: Reach, walker: &Walker) -> Result<Self> {
         let mut inventory = Self::default();
-        if let Some(install) = Install::find(host)? {
+        let chosen = &settings.scan.agents;
+        let covers = |id: &str, by_default: bool| match reach {
+            Reach::Everything => true,
+            Reach::Tracked if chosen.is_empty() => by_default,
+            Reach::Tracked => chosen.iter().any(|name| name == id),
+        };
+        if covers("openclaw", true)
+            && let Some(install) = Install::find(host)?
+        {
             openclaw::survey(&install, walker, &mut inventory);
             inventory.openclaw = Some(install);
+        }
+        let mut projects: Vec<PathBuf> =
+            settings.scan.projects.iter().map(|dir| settings.origin.resolve(host, dir)).collect();
+        projects.iter().for_each(|dir| inventory.note_if_absent(dir));
+        if reach == Reach::Everything {
+            projects.splice(..0, others::projects_here(host));
+        }
+        let without_openclaw = inventory.openclaw.is_none();
+        for agent in settings.agents.iter().filter(|agent| covers(&agent.id, without_openclaw)) {
+            others::survey(agent, host, settings, &projects, walker, &mut inventory);
         }
         for written in &settings.scan.roots {
             inventory.add_folder(&settings.origin.resolve(host, written), walker);

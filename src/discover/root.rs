@@ -17,6 +17,10 @@ pub enum Source {
     /// `plugin-skills/`, which OpenClaw fills with links to its plugins' skills.
     PluginLinks,
     Extra,
+    /// A root of an agent other than OpenClaw.
+    Other {
+        shipped: bool,
+    },
     /// Named by `--root` or by the settings, and no agent's.
     Folder,
 }
@@ -33,13 +37,15 @@ impl Source {
             Self::Bundled => "openclaw-bundled",
             Self::Custodian => "openclaw-custodian",
             Self::Plugin { .. } | Self::PluginLinks | Self::Extra => "openclaw-extra",
+            Self::Other { shipped: false } => "agent-root",
+            Self::Other { shipped: true } => "agent-bundled",
             Self::Folder => "folder",
         }
     }
 
     /// Whether it came with the agent, and is not the operator's to edit.
     pub fn is_shipped(self) -> bool {
-        matches!(self, Self::Bundled | Self::Custodian | Self::Plugin { bundled: true })
+        matches!(self, Self::Bundled | Self::Custodian | Self::Plugin { bundled: true } | Self::Other { shipped: true })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The scan's news, and the views of it.
 
-mod overlaps;
+pub mod overlaps;
 pub mod text;
 pub mod views;
 

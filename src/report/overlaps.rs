@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use serde::Serialize;
 
 use super::News;
-use crate::base::{Language, words};
+use crate::base::{Language, Text, words};
+use crate::library::Library;
 use crate::rules::verdict::{Level, Pair};
 
 const MOST_PER_SKILL: usize = 3;
@@ -20,6 +21,8 @@ pub struct Alert {
     shared: String,
     differences: String,
     advice: String,
+    /// Who sees both; empty with no agents.
+    agents: String,
 }
 
 #[derive(Default, Serialize)]
@@ -48,7 +51,8 @@ pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
         let families = BTreeSet::from([copies.head(name(new)), copies.head(name(existing))]);
         if alerts.len() < most && *told < MOST_PER_SKILL && spelt_out.insert(families) {
             *told += 1;
-            alerts.push(alert(pair, name(new), name(existing), language));
+            let agents = seen_by(news.library, pair).map(|text| text.get(language).to_owned()).unwrap_or_default();
+            alerts.push(Alert { agents, ..alert(pair, name(new), name(existing), language) });
         } else if pair.level == Level::High {
             rest.high += 1;
             unspelt.join(name(new), name(existing));
@@ -68,6 +72,18 @@ pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
     (alerts, rest)
 }
 
+/// Which agents see both sides of a pair, where there are agents.
+pub fn seen_by(library: &Library, pair: &Pair) -> Option<Text> {
+    let ids = library.common_users(pair.a, pair.b);
+    library.agents.first().map(|_| {
+        if ids.is_empty() {
+            text!("no agent, at the moment", "目前没有智能体同时用到两者")
+        } else {
+            Text::list(&ids, 5)
+        }
+    })
+}
+
 fn alert(pair: &Pair, new: &str, existing: &str, language: Language) -> Alert {
     Alert {
         new: words::clip(new, 64),
@@ -76,6 +92,7 @@ fn alert(pair: &Pair, new: &str, existing: &str, language: Language) -> Alert {
         shared: pair.shared.get(language).to_owned(),
         differences: pair.differences.get(language).to_owned(),
         advice: pair.advice.get(language).to_owned(),
+        agents: String::new(),
     }
 }
 

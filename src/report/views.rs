@@ -42,6 +42,8 @@ pub struct PairView<'a> {
     a: String,
     b: String,
     names: [&'a str; 2],
+    /// Those that can use both.
+    agents: Vec<&'a str>,
     level: Level,
     score: f64,
     shared: &'a str,
@@ -56,6 +58,7 @@ impl<'a> PairView<'a> {
             a: json::path(&a.path),
             b: json::path(&b.path),
             names: [&a.name, &b.name],
+            agents: library.common_users(pair.a, pair.b),
             level: pair.level,
             score: (f64::from(pair.score) * 1000.0).round() / 1000.0,
             shared: pair.shared.get(language),

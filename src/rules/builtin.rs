@@ -20,6 +20,14 @@ pub const ALL: &[Builtin] = &[
     checks::duplicate_name::RULE,
     checks::shared_trigger::RULE,
     checks::missing_file::RULE,
+    checks::not_loaded::RULE,
+    checks::count_limit::RULE,
+    checks::shadowed::RULE,
+    checks::requirements_lost::RULE,
+    checks::needs::RULE,
+    checks::dropped_from_prompt::RULE,
+    checks::prompt_budget::RULE,
+    checks::command_renamed::RULE,
     checks::spec::RULE,
 ];
 

@@ -15,6 +15,7 @@ mod visibility;
 
 use rayon::prelude::*;
 
+use crate::agents::AgentView;
 use crate::base::{Error, Result, Text};
 use crate::library::Library;
 use crate::read::Skill;
@@ -89,12 +90,50 @@ impl Input<'_> {
         readable.flat_map_iter(|(at, skill)| check(at, skill)).collect::<Vec<_>>().into()
     }
 
+    /// Checks each skill in focus for each agent. Agents with the same finding share it, and are named in it.
+    fn each_agent(&self, check: impl Fn(&AgentView, usize) -> Option<Finding> + Sync) -> Output {
+        let agents = &self.library.agents;
+        self.each_skill(|at, _| {
+            let mut found: Vec<(Finding, Vec<&str>)> = Vec::new();
+            for (agent, finding) in agents.iter().filter_map(|agent| Some((agent, check(agent, at)?))) {
+                match found.iter_mut().find(|(known, _)| known.message == finding.message) {
+                    Some((_, ids)) => ids.push(&agent.id),
+                    None => found.push((finding, vec![&agent.id])),
+                }
+            }
+            let named = |(finding, ids): (Finding, Vec<&str>)| {
+                let (message, ids) = (finding.message.clone(), Text::list(&ids, 5));
+                if agents.len() > 1 {
+                    finding.says(text!("{message} (for {ids})", "{message}（涉及 {ids}）"; message, ids))
+                } else {
+                    finding
+                }
+            };
+            found.into_iter().map(named).collect()
+        })
+    }
+
     /// Turns those reading faults into findings that `describe` has words for.
     fn each_fault(&self, describe: impl Fn(Finding, &Skill, &Fault) -> Option<Finding> + Sync) -> Output {
         self.each_skill(|at, skill| {
             let finding = |fault: &Fault| {
                 let severity = if fault.stops_loading() { Severity::Error } else { Severity::Warning };
-                describe(Finding::new(at, fault.line, severity, Text::default()), skill, fault)
+                let finding = describe(Finding::new(at, fault.line, severity, Text::default()), skill, fault)?;
+                let mut agents = self.library.agents.iter().filter(|agent| agent.reaches(at)).peekable();
+                let tolerated = finding.severity == Severity::Error
+                    && agents.peek().is_some()
+                    && agents.all(|agent| agent.get(at).is_some());
+                let elsewhere = || {
+                    text!(
+                        "The agents here may load it, but others will not.",
+                        "这里的智能体也许能加载它，但别的智能体不会。"
+                    )
+                };
+                Some(if tolerated {
+                    Finding { severity: Severity::Warning, ..finding.so(elsewhere()) }
+                } else {
+                    finding
+                })
             };
             skill.faults.iter().filter_map(finding).collect()
         })

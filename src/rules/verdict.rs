@@ -32,3 +32,9 @@ pub struct Pair {
     pub differences: Text,
     pub advice: Text,
 }
+
+impl Pair {
+    pub fn has(&self, skill: usize) -> bool {
+        self.a == skill || self.b == skill
+    }
+}

@@ -1,6 +1,6 @@
 //! Builds the next registry, and with it decides what has not been said before.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::{Host, Language, Text};
 use crate::library::Library;
@@ -12,6 +12,7 @@ use crate::rules::finding::Finding;
 use crate::rules::verdict::Pair;
 use crate::settings::classes::Visibility;
 
+const DROPPED: &str = "dropped-from-prompt";
 const AWAITING_LINK: &str = "awaiting-link";
 
 pub struct Memory<'a> {
@@ -67,7 +68,7 @@ impl<'a> Memory<'a> {
         let (library, changes, findings) = (self.library, self.changes, &self.assessment.findings);
         let unreported = |finding: &&Finding| match finding.rule.as_str() {
             // What came with the agent is not the operator's to mend.
-            _ if library.sources[finding.skill].is_shipped() => false,
+            rule if library.sources[finding.skill].is_shipped() && rule != DROPPED => false,
             "overlap" => changes.arrived[finding.skill] || finding.other.is_some_and(|other| changes.arrived[other]),
             _ => {
                 self.tell(&library.skills[finding.skill].name, finding.fingerprint()) || changes.touched[finding.skill]
@@ -111,4 +112,27 @@ impl<'a> Memory<'a> {
             others: self.old.others.clone(),
         }
     }
+}
+
+/// Says so when skills that were there before lost their place in a prompt to newcomers.
+pub fn crowding_notice(library: &Library, changes: &Changes, unreported: &[&Finding]) -> Option<Text> {
+    let pushed = unreported.iter().filter(|finding| finding.rule == DROPPED && !changes.touched[finding.skill]);
+    let pushed: Vec<&String> = pushed.map(|finding| &library.skills[finding.skill].name).collect();
+    let prompts = library
+        .agents
+        .iter()
+        .filter_map(|agent| Some((agent, agent.catalog.as_ref()?)))
+        .filter(|(_, catalog)| !catalog.dropped.is_empty());
+    let included = prompts.flat_map(|(agent, catalog)| catalog.included.iter().map(|&at| &agent.loaded[at]));
+    let newcomers: BTreeSet<&String> =
+        included.filter(|loaded| changes.arrived[loaded.skill]).map(|loaded| &loaded.name).collect();
+    if pushed.is_empty() || newcomers.is_empty() {
+        return None;
+    }
+    let (newcomers, pushed) = (Text::list(&Vec::from_iter(newcomers), 5), Text::list(&pushed, 10));
+    Some(text!(
+        "Adding {newcomers} pushed {pushed} out of the prompt. `skill-guardian snapshot` says what to trim or raise.",
+        "新增的 {newcomers} 把 {pushed} 挤出了提示词。`skill-guardian snapshot` 会说明该精简什么或调高哪项设置。";
+        newcomers, pushed
+    ))
 }

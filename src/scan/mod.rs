@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use crate::base::json::Record;
 use crate::base::write::Lock;
 use crate::base::{Error, Host, Language, Result, Text, files};
-use crate::discover::OUTPUT_MARKER;
+use crate::discover::{OUTPUT_MARKER, Reach};
 use crate::guide::Composer;
 use crate::library::Library;
 use crate::registry::Registry;
@@ -72,12 +72,14 @@ impl Job<'_> {
         let no_guides = BTreeMap::new();
         let mut notices = self.damage_notices(&survey, with_guides);
         notices.extend(plan.as_ref().and_then(|plan| memory.link_notice(plan, &self.scope.flags())));
+        let findings = memory.unreported_findings();
+        notices.extend(memory::crowding_notice(library, changes, &findings));
         let news = News {
             library,
             assessment,
             changes,
             guides: plan.as_ref().map_or(&no_guides, |plan| &plan.outcomes),
-            findings: memory.unreported_findings(),
+            findings,
             pairs: memory.unreported_pairs(),
             notices,
             total: memory.total(),
@@ -142,7 +144,7 @@ impl Job<'_> {
         // The first scan has no folder to lock yet, and makes one only once it has something to keep there.
         let lock = || Lock::take(files::parent(&locations.registry));
         let mut held = (!self.dry_run && files::parent(&locations.registry).exists()).then(lock).transpose()?;
-        let inventory = self.scope.discover(host, settings)?;
+        let inventory = Scope { reach: Reach::Tracked, ..self.scope.clone() }.discover(host, settings)?;
         if held.is_none() && !self.dry_run && (inventory.blind.is_empty() || !inventory.found.is_empty()) {
             held = Some(lock()?);
         }
@@ -152,7 +154,7 @@ impl Job<'_> {
             Record::Missing => (Registry::default(), None),
         };
         let shelf = Shelf::open(&locations.guides)?;
-        let library = Library::read(inventory);
+        let library = Library::read(inventory, settings);
         let changes = compare(&library, &registry);
         let assessment = pipeline.run(&library, &vec![true; library.skills.len()], wanted);
         let of_skills = || {

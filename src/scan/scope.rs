@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::base::{Error, Host, Result, escape, files};
-use crate::discover::{Inventory, SKILL_FILE, Walker};
+use crate::discover::{Inventory, Reach, SKILL_FILE, Walker};
 use crate::library::Library;
 use crate::registry::locations::Locations;
 use crate::settings::Settings;
@@ -15,6 +15,7 @@ pub struct Scope {
     pub out: Option<PathBuf>,
     /// `--rules`.
     pub rules: Option<PathBuf>,
+    pub reach: Reach,
 }
 
 impl Scope {
@@ -34,7 +35,7 @@ impl Scope {
     fn look(&self, host: &Host, settings: &Settings) -> Result<Inventory> {
         let walker = self.walker(host, settings)?;
         if self.roots.is_empty() {
-            return Inventory::of_machine(host, settings, &walker);
+            return Inventory::of_machine(host, settings, self.reach, &walker);
         }
         let mut inventory = Inventory::default();
         for root in &self.roots {
@@ -44,7 +45,7 @@ impl Scope {
     }
 
     pub fn library(&self, host: &Host, settings: &Settings) -> Result<Library> {
-        Ok(Library::read(self.discover(host, settings)?))
+        Ok(Library::read(self.discover(host, settings)?, settings))
     }
 
     /// The library, and which of its skills `wanted` means: all, if it is empty. A path need not be in
@@ -67,7 +68,7 @@ impl Scope {
             .iter()
             .map(|folder| folder.as_ref().map(|dir| inventory.add_folder(dir, &walker)).unwrap_or_default())
             .collect();
-        let library = Library::read(inventory);
+        let library = Library::read(inventory, settings);
         let mut focus = vec![wanted.is_empty(); library.skills.len()];
         for (word, held) in wanted.iter().zip(held) {
             let meant = if held.is_empty() { library.find(host, word)? } else { held };

@@ -69,3 +69,12 @@ pub struct Category {
     #[serde(rename = "enabled")]
     _enabled: Option<bool>,
 }
+
+impl Visibility {
+    pub fn label(self, language: crate::base::Language) -> &'static str {
+        match self {
+            Self::User => language.pick("user", "用户"),
+            Self::Internal => language.pick("internal", "内部"),
+        }
+    }
+}

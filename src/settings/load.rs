@@ -10,6 +10,7 @@ use crate::base::{Error, Host, Result, Text, escape, files, limits, words};
 
 const DEFAULTS: &[&str] = &[
     include_str!("../../rules/scan.toml"),
+    include_str!("../../rules/agents.toml"),
     include_str!("../../rules/checks.toml"),
     include_str!("../../rules/overlap.toml"),
     include_str!("../../rules/lexicon-jobs.toml"),
@@ -153,6 +154,11 @@ impl Settings {
                 );
                 return Err(self.origin.error(file, problem));
             }
+        }
+        let agents = || self.agents.iter().map(|agent| agent.id.as_str()).chain(["openclaw"]);
+        if let Some(id) = self.scan.agents.iter().find(|id| !agents().any(|known| known == *id)) {
+            let (hint, known) = (suggestion(id, agents()), agents().collect::<Vec<_>>().join(", "));
+            return Err(self.origin.error(id, text!("there is no agent `{id}`; there are {known}.{hint}", "没有智能体 `{id}`，现有：{known}。{hint}"; hint)));
         }
         let (partial, high) = (self.overlap.partial, self.overlap.high);
         if !(0.0 < partial && partial <= high && high <= 1.0) {

@@ -1,5 +1,6 @@
 //! `rules.toml`: the embedded defaults with the operator's file laid over them.
 
+pub mod agents;
 pub mod classes;
 pub mod edit;
 pub mod guides;
@@ -31,6 +32,13 @@ pub struct Settings {
     /// Rule ids to run first, in this order. For a verdict, the first rule that gives one wins.
     pub pipeline: Vec<String>,
     pub scan: scan::Scan,
+    pub openclaw: agents::OpenClaw,
+    /// Machines that lend OpenClaw their platform and programs.
+    #[serde(rename = "node")]
+    pub nodes: Vec<agents::Node>,
+    /// Agents other than OpenClaw.
+    #[serde(rename = "agent")]
+    pub agents: Vec<agents::OtherAgent>,
     pub guides: guides::Guides,
     pub overlap: overlap::Overlap,
     pub evidence: classes::Evidence,

@@ -3,7 +3,7 @@
 use toml::{Table, Value};
 
 /// Lists whose order or completeness is their meaning. Every other list extends.
-const REPLACED: [&str; 6] = ["scope", "command", "pipeline", "project_roots", "user_roots", "system_roots"];
+const REPLACED: [&str; 5] = ["scope", "command", "pipeline", "roots", "shipped_roots"];
 
 pub fn merge(base: &mut Table, over: Table) {
     for (key, value) in over {

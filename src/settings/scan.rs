@@ -6,6 +6,10 @@ use serde::Deserialize;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scan {
+    /// The agents that `scan` covers: `openclaw`, or ids of `[[agent]]`. By default OpenClaw if it is installed, else all.
+    pub agents: Vec<String>,
+    /// Project folders whose own skills `scan` covers, for agents that have such skills.
+    pub projects: Vec<String>,
     /// More folders to search, beside the agents' own.
     pub roots: Vec<String>,
     /// Globs for files and folders that are neither skills nor part of one. A glob without `/` matches a name anywhere.

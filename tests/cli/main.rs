@@ -3,6 +3,7 @@
 mod guest;
 mod support;
 
+mod agents;
 mod check;
 mod discovery;
 mod guides;

@@ -57,8 +57,7 @@ pub fn folders(fixtures: &Path) -> Result<Vec<PathBuf>> {
 impl Case {
     pub fn run(context: &Context, settings: &Settings, plugin: &Plugin, dir: &Path) -> Result<Self> {
         let expected = expectations(&dir.join(EXPECTED))?;
-        let mut library =
-            Scope { roots: vec![dir.to_owned()], out: None, rules: None }.library(&context.host, settings)?;
+        let mut library = Scope { roots: vec![dir.to_owned()], ..Scope::default() }.library(&context.host, settings)?;
         if library.skills.is_empty() {
             let dir = dir.display();
             return Err(Error::usage(text!(

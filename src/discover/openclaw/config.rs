@@ -31,12 +31,16 @@ pub struct AgentConfig {
     pub is_system: bool,
     /// The only skills that it may use.
     pub allowlist: Option<Vec<String>>,
+    /// Its own budget, in place of [`Limits::prompt_chars`].
+    pub prompt_chars: Option<usize>,
 }
 
 pub struct Limits {
     pub candidates_per_root: usize,
     pub skills_per_root: usize,
     pub file_bytes: usize,
+    pub prompt_skills: usize,
+    pub prompt_chars: usize,
 }
 
 pub struct PluginPolicy {
@@ -66,6 +70,8 @@ impl Config {
                 candidates_per_root: limit("maxCandidatesPerRoot", 300),
                 skills_per_root: limit("maxSkillsLoadedPerSource", 200),
                 file_bytes: limit("maxSkillFileBytes", 256_000),
+                prompt_skills: limit("maxSkillsInPrompt", 150),
+                prompt_chars: limit("maxSkillsPromptChars", 18_000),
             },
             plugins: PluginPolicy {
                 enabled: plugins["enabled"] != false,
@@ -145,6 +151,7 @@ fn agents(block: &Value, paths: &Paths, vars: &BTreeMap<String, String>) -> Vec<
         }),
         dir: path(&entry["agentDir"]).unwrap_or_else(|| paths.state.join("agents").join(id).join("agent")),
         is_system: system == Some(at),
+        prompt_chars: number(&entry["skillsLimits"]["maxSkillsPromptChars"]),
         allowlist: entry.get("skills").or(defaults.get("skills")).filter(|list| list.is_array()).map(strings),
         id: id.clone(),
     };

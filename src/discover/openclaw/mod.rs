@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Agent, Entry, Inventory, Product, Refusal, SKILL_FILE, Source, Walker};
 use crate::base::{Host, Result, files};
-pub use config::{AgentConfig, Config};
+pub use config::{AgentConfig, Config, agent_id};
 pub use package::Package;
 pub use paths::Paths;
 

@@ -13,6 +13,8 @@ pub struct Paths {
     pub default_workspace: PathBuf,
     /// `~/.agents/skills`, which only the default state folder reads.
     pub personal: Option<PathBuf>,
+    /// The user's home, as given and with links resolved, which prompts write as `~`.
+    pub user_homes: Vec<PathBuf>,
     home: PathBuf,
     cwd: PathBuf,
 }
@@ -46,6 +48,7 @@ impl Paths {
             personal: named_state.as_ref().is_none_or(|state| *state == usual).then(|| os_home.join(".agents/skills")),
             managed_base: named_state.or(named_config.map(|file| files::parent(&file).to_owned())).unwrap_or(usual),
             default_workspace: workspace_base.join("workspace"),
+            user_homes: os_home.canonicalize().into_iter().chain([os_home]).collect(),
             state,
             home,
             cwd: host.cwd.clone(),

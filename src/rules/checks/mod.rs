@@ -1,7 +1,10 @@
 //! One file for each built-in rule: its explanation, its messages and its logic.
 
 pub mod classes;
+pub mod command_renamed;
+pub mod count_limit;
 pub mod description_cut;
+pub mod dropped_from_prompt;
 pub mod duplicate_name;
 pub mod encoding;
 pub mod file_name;
@@ -9,8 +12,13 @@ pub mod frontmatter;
 pub mod invalid_yaml;
 pub mod missing_file;
 pub mod name_folder;
+pub mod needs;
 pub mod no_description;
+pub mod not_loaded;
 pub mod overlap;
+pub mod prompt_budget;
+pub mod requirements_lost;
+pub mod shadowed;
 pub mod shared_trigger;
 pub mod spec;
 pub mod too_long;

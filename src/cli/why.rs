@@ -1,0 +1,204 @@
+//! `why`
+
+use serde::Serialize;
+
+use super::{Context, Where, overlap, table};
+use crate::agents::trace::{self, Stage, Step};
+use crate::base::error::Status;
+use crate::base::{Language, Result, escape, json};
+use crate::library::Library;
+use crate::report::views::{FindingView, PairView};
+use crate::rules::{Assessment, Wanted};
+use crate::settings::classes::Visibility;
+use crate::settings::rules::Severity;
+
+const MOST_OVERLAPS: usize = 5;
+
+/// Explain why an agent does or does not get a skill, and the evidence for each verdict
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  skill-guardian why weather\n  skill-guardian why weather --agent team")]
+pub struct Arguments {
+    /// A skill's name, its folder's name or its path
+    name: String,
+    /// Only this agent [default: every agent that has the skill in a root]
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+    #[command(flatten)]
+    place: Where,
+}
+
+#[derive(Serialize)]
+struct View<'a> {
+    skills: Vec<Copy<'a>>,
+}
+
+#[derive(Serialize)]
+struct Copy<'a> {
+    #[serde(skip)]
+    skill: usize,
+    name: &'a str,
+    path: String,
+    traces: Vec<Trace<'a>>,
+    visibility: Judged<'a, Visibility>,
+    category: Judged<'a, &'a str>,
+    pairs: Vec<PairView<'a>>,
+    findings: Vec<FindingView<'a>>,
+}
+
+/// The steps that these agents have in common.
+#[derive(Serialize)]
+struct Trace<'a> {
+    agents: Vec<&'a str>,
+    steps: Vec<StepView>,
+}
+
+#[derive(PartialEq, Serialize)]
+struct StepView {
+    step: Stage,
+    ok: bool,
+    detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Judged<'a, T> {
+    value: T,
+    evidence: &'a str,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let (pipeline, language) = (context.pipeline()?, context.language());
+        let (library, focus) =
+            context.scope(self.place).library_about(&context.host, context.settings()?, &[self.name])?;
+        let only = self.agent.as_deref().map(|id| library.agent(Some(id))).transpose()?.map(|agent| agent.id.as_str());
+        let assessment = pipeline.run(&library, &focus, &[Wanted::Classes, Wanted::Pairs, Wanted::Findings]);
+        let copy = |at: usize| {
+            let (visibility, category) = (&assessment.visibility[at], &assessment.category[at]);
+            let findings =
+                assessment.findings.iter().filter(|finding| finding.skill == at && finding.rule != "overlap");
+            let findings: Vec<_> = findings.map(|finding| FindingView::new(finding, &library, language)).collect();
+            Copy {
+                skill: at,
+                name: &library.skills[at].name,
+                path: json::path(&library.skills[at].path),
+                traces: traces(&library, at, only, &findings, language),
+                visibility: Judged { value: visibility.value, evidence: visibility.evidence.get(language) },
+                category: Judged { value: category.value.as_str(), evidence: category.evidence.get(language) },
+                pairs: assessment
+                    .pairs
+                    .iter()
+                    .filter(|pair| pair.has(at))
+                    .map(|pair| PairView::new(pair, &library, language))
+                    .collect(),
+                findings,
+            }
+        };
+        let mut view = View { skills: (0..focus.len()).filter(|&at| focus[at]).map(copy).collect() };
+        view.skills.sort_by_key(|copy| library.loaders(copy.skill).is_empty());
+        context.emit(&view, || {
+            view.skills.iter().map(|copy| describe(context, &library, &assessment, copy) + "\n").collect()
+        })?;
+        Ok(context.complain(library.errors().chain(assessment.failures.iter().cloned())))
+    }
+}
+
+fn traces<'a>(
+    library: &'a Library,
+    skill: usize,
+    only: Option<&str>,
+    findings: &[FindingView],
+    language: Language,
+) -> Vec<Trace<'a>> {
+    let step = |step: Step| {
+        // The rule that found the fault says more about it than the loader does.
+        let is_fault = |finding: &&FindingView| {
+            matches!(finding.rule, "unreadable" | "encoding" | "frontmatter" | "invalid-yaml" | "no-description")
+        };
+        let fault = findings.iter().filter(is_fault).find(|finding| finding.severity == Severity::Error);
+        let (detail, fix) = match fault.filter(|_| step.stage == Stage::Parsed && step.fix.is_some()) {
+            Some(finding) => (finding.message, Some(finding.help)),
+            None => (step.detail.get(language), step.fix.as_ref().map(|fix| fix.get(language))),
+        };
+        StepView { step: step.stage, ok: fix.is_none(), detail: detail.to_owned(), fix: fix.map(str::to_owned) }
+    };
+    let in_no_root = !library.agents.iter().any(|agent| agent.reaches(skill));
+    let mut traces: Vec<Trace> = Vec::new();
+    for agent in
+        library.agents.iter().filter(|agent| only.map_or(in_no_root || agent.reaches(skill), |id| agent.id == id))
+    {
+        let steps: Vec<StepView> = trace::trace(agent, skill).into_iter().map(step).collect();
+        match traces.iter_mut().find(|known| known.steps == steps) {
+            Some(known) => known.agents.push(&agent.id),
+            None => traces.push(Trace { agents: vec![&agent.id], steps }),
+        }
+    }
+    traces
+}
+
+fn describe(context: &Context, library: &Library, assessment: &Assessment, copy: &Copy) -> String {
+    let language = context.language();
+    let indent = |text: &str| text.lines().map(|line| format!("  {line}\n")).collect::<String>();
+    let mut text =
+        format!("{}  {}\n", escape::line(copy.name), escape::line(&context.host.shorten(copy.path.as_ref())));
+    for trace in &copy.traces {
+        let rows = trace.steps.iter().flat_map(|step| {
+            let row = vec![
+                if step.ok { "✓" } else { "✗" }.to_owned(),
+                label(step.step, language).to_owned(),
+                step.detail.clone(),
+            ];
+            [Some(row), step.fix.clone().map(|fix| vec![String::new(), language.pick("fix", "修复").to_owned(), fix])]
+        });
+        text += &format!(
+            "\n{}{}\n{}",
+            language.pick("Agent: ", "智能体："),
+            language.list(&trace.agents),
+            indent(&table::render(rows.flatten()))
+        );
+    }
+    let visibility = copy.visibility.value.label(language);
+    let verdicts = [
+        [language.pick("visibility", "可见性"), visibility, copy.visibility.evidence],
+        [language.pick("category", "分类"), copy.category.value, copy.category.evidence],
+    ];
+    let told = |finding: &&FindingView| {
+        !copy
+            .traces
+            .iter()
+            .flat_map(|trace| &trace.steps)
+            .any(|step| !step.ok && finding.message.contains(&step.detail))
+    };
+    let findings =
+        copy.findings.iter().filter(told).map(|finding| [finding.severity.label(), finding.rule, finding.message]);
+    text += &format!(
+        "\n{}",
+        table::render(verdicts.into_iter().chain(findings).map(|row| row.map(str::to_owned).to_vec()))
+    );
+    for pair in assessment.pairs.iter().filter(|pair| pair.has(copy.skill)).take(MOST_OVERLAPS) {
+        text += &format!("\n{}\n", context.say(&overlap::describe(context, library, pair)));
+    }
+    let name = escape::shell(copy.name);
+    let more = match copy.pairs.len() {
+        0 => text!("No overlap found.\n", "未发现功能重叠。\n"),
+        count if count > MOST_OVERLAPS => text!(
+            "\nAll {count} overlaps: skill-guardian overlap {name}\n",
+            "\n全部 {count} 处重叠：skill-guardian overlap {name}\n"
+        ),
+        _ => return text,
+    };
+    text + more.get(language)
+}
+
+fn label(stage: Stage, language: Language) -> &'static str {
+    match stage {
+        Stage::Found => language.pick("found", "发现"),
+        Stage::Parsed => language.pick("parsed", "解析"),
+        Stage::Shadowed => language.pick("precedence", "优先级"),
+        Stage::Gated => language.pick("gates", "依赖"),
+        Stage::Allowed => language.pick("allowed", "白名单"),
+        Stage::Prompt => language.pick("prompt", "提示词"),
+        Stage::Command => language.pick("command", "命令"),
+    }
+}

@@ -1,0 +1,40 @@
+use super::prelude::*;
+use crate::agents::{Explanation, trace};
+
+pub const RULE: Builtin = Builtin {
+    id: "dropped-from-prompt",
+    severity: Severity::Warning,
+    gives: FINDINGS,
+    summary: ["A usable skill is left out of an agent's prompt.", "可用的 Skill 没能进入智能体的提示词。"],
+    consequence: [
+        "The model does not know that the skill exists, so it never chooses it.",
+        "模型不知道它的存在，也就不会选用它。",
+    ],
+    help: [
+        "`skill-guardian snapshot` says what to trim or which setting to raise.",
+        "`skill-guardian snapshot` 会说明该精简什么或调高哪项设置。",
+    ],
+    run,
+};
+
+fn run(input: &Input) -> Result<Output> {
+    Ok(input.each_agent(|agent, skill| {
+        let status = &agent.get(skill)?.status;
+        if status.is_available() && status.misspelt_os {
+            let Explanation { cause, fix } = trace::misspelt_os();
+            return Some(
+                Finding::new(skill, input.library.skills[skill].line_of("metadata"), RULE.severity, cause).help(fix),
+            );
+        }
+        let remedy = agent.catalog.as_ref().filter(|_| agent.drops(skill))?.remedy()?;
+        Some(
+            Finding::new(
+                skill,
+                1,
+                RULE.severity,
+                text!("dropped from the prompt, which has no room for it", "提示词放不下，它被舍弃了"),
+            )
+            .help(remedy),
+        )
+    }))
+}

@@ -1,0 +1,31 @@
+use super::prelude::*;
+use crate::agents::{Explanation, NotLoaded};
+use crate::discover::Refusal;
+
+pub const RULE: Builtin = Builtin {
+    id: "not-loaded",
+    severity: Severity::Error,
+    gives: FINDINGS,
+    summary: [
+        "An agent passes over a skill in its roots, because of where or how large it is.",
+        "智能体因位置或大小而略过了它目录中的某个 Skill。",
+    ],
+    consequence: NOT_LOADED,
+    help: ["`skill-guardian why NAME` gives the cause and the fix.", "`skill-guardian why 名称` 会给出原因和修法。"],
+    run,
+};
+
+fn run(input: &Input) -> Result<Output> {
+    Ok(input.each_agent(|agent, skill| {
+        let reason = agent.refused.get(&skill).filter(|reason| !reason.is_count_limit())?;
+        let severity = match reason {
+            // Rules of their own say more about these.
+            NotLoaded::Invalid(_) | NotLoaded::Shadowed { .. } | NotLoaded::Place(Refusal::FileName) => return None,
+            NotLoaded::TooLarge { .. } if input.library.skills[skill].text.is_empty() => return None,
+            NotLoaded::Place(Refusal::PluginOff { .. }) => Severity::Note,
+            _ => RULE.severity,
+        };
+        let Explanation { cause, fix } = reason.explain();
+        Some(Finding::new(skill, 1, severity, text!("not loaded: {cause}", "未加载：{cause}"; cause)).help(fix))
+    }))
+}
