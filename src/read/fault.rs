@@ -29,6 +29,7 @@ pub enum FaultKind {
     Unquoted {
         key: String,
         colon: bool,
+        repaired_by_agents: bool,
     },
     /// Any other YAML error; `key` is the entry that holds it, where that is known.
     InvalidYaml {
@@ -48,9 +49,7 @@ impl Fault {
     pub fn stops_loading(&self) -> bool {
         match &self.kind {
             FaultKind::Encoding(encoding) => *encoding == Encoding::Utf16,
-            FaultKind::Unquoted { key, colon } => {
-                !(key == "description" || (*colon && matches!(key.as_str(), "summary" | "read_when")))
-            }
+            FaultKind::Unquoted { repaired_by_agents, .. } => !repaired_by_agents,
             FaultKind::TooManyFiles | FaultKind::CutByComment { .. } => false,
             // Whether the name matters depends on the file system, which discovery asks.
             FaultKind::FileName => false,

@@ -77,8 +77,8 @@ pub fn parse(text: &str) -> (Frontmatter, Vec<Fault>) {
         return (front, faults);
     }
     front.fields = fields(text, block.clone(), first_line);
-    let source = text[block].trim_end_matches('\n');
-    match parse_mapping(source) {
+    let as_written = parse_mapping(text[block.clone()].trim_end_matches('\n'));
+    match as_written.or_else(|_| parse_mapping(&quote_free_text(text, block, &front.fields, &mut faults))) {
         Ok(values) => front.values = values,
         Err(error) => {
             let before = faults.len();
@@ -134,7 +134,8 @@ fn fields(text: &str, block: Range<usize>, first_line: usize) -> Vec<Field> {
     for (number, (at, line)) in lines_from(text, block).enumerate() {
         let entry = line.split_once(':').map(|(key, inline)| (unquote(key.trim_end()), inline));
         let is_key = |key: &str| {
-            key.starts_with(char::is_alphanumeric) && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+            key == "<<"
+                || (key.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !key.contains(['"', '{', '[']))
         };
         match (entry.filter(|(key, _)| is_key(key)), fields.last_mut()) {
             (Some((key, inline)), _) => fields.push(Field {
@@ -158,11 +159,55 @@ fn parse_mapping(source: &str) -> Result<Map<String, Value>, YamlError> {
     }
 }
 
-/// Rewrites valid YAML that our parser refuses and agents accept: a closing bracket in the first
-/// column, and a tab after a key.
+/// Rewrites valid YAML that our parser refuses and agents accept: an outermost closing bracket in
+/// the first column, and a tab after a key.
 fn relax(source: &str) -> Option<String> {
-    let relaxed = source.replace("\n}", "\n }").replace("\n]", "\n ]").replace(":\t", ": ");
-    (relaxed != source).then_some(relaxed)
+    let closes = |line: &str| line.starts_with(['}', ']']);
+    let lines: Vec<&str> = source.lines().collect();
+    let indent = |(at, line): (usize, &&str)| match closes(line) && !lines.get(at + 1).is_some_and(|next| closes(next))
+    {
+        true => format!(" {line}"),
+        false => line.replacen(":\t", ": ", 1),
+    };
+    Some(lines.iter().enumerate().map(indent).collect::<Vec<_>>().join("\n")).filter(|relaxed| relaxed != source)
+}
+
+/// Quotes each line of free text that is invalid as it stands, and returns the block with those repairs.
+fn quote_free_text(text: &str, block: Range<usize>, fields: &[Field], faults: &mut Vec<Fault>) -> String {
+    let (mut repaired, mut done) = (String::new(), block.start);
+    for field in fields {
+        let (source, inline) = (text[field.range.clone()].trim_end(), field.inline.as_str());
+        let one_line = source.lines().skip(1).all(|line| line.trim().is_empty() || line.starts_with('#'));
+        let Some((key, _)) = source.split_once(':').filter(|(_, value)| one_line && value.starts_with([' ', '\t']))
+        else {
+            continue;
+        };
+        let is_text = field.key == "description" || !inline.starts_with('{');
+        if !is_text
+            || inline.starts_with('*') && field.key != "description"
+            || !matches!(parse_mapping(source), Err(YamlError::Invalid { .. }))
+        {
+            continue;
+        }
+        // OpenClaw repairs the line on which it notices the error, and it notices an unclosed opener only later.
+        let unclosed = [('"', '"'), ('\'', '\''), ('[', ']'), ('{', '}')]
+            .iter()
+            .any(|&(open, close)| inline.strip_prefix(open).is_some_and(|rest| !rest.contains(close)));
+        let colon = inline.contains(": ");
+        let repaired_by_agents = !key.ends_with(' ')
+            && match field.key.as_str() {
+                "description" => !unclosed || field.range.end == block.end,
+                "summary" | "read_when" => colon && !inline.starts_with('['),
+                _ => false,
+            };
+        faults.push(Fault {
+            kind: FaultKind::Unquoted { key: field.key.clone(), colon, repaired_by_agents },
+            line: field.line,
+        });
+        repaired += &format!("{}{key}: {}\n", &text[done..field.range.start], Value::from(unquote(inline)));
+        done = field.range.end;
+    }
+    repaired + &text[done..block.end]
 }
 
 /// Parses entry by entry, so that one broken key costs no other.
@@ -182,23 +227,18 @@ fn salvage(text: &str, front: &mut Frontmatter, faults: &mut Vec<Fault>) {
             Err(error) => error,
         };
         let written = source.split_once(':').map_or("", |(_, value)| value.trim());
-        let one_line = source.lines().skip(1).all(|line| line.trim().is_empty() || line.starts_with('#'));
-        let structured = json::parse_json5(written).ok().filter(|value| value.is_object() || value.is_array());
-        let spaced = source.split_once(':').is_some_and(|(_, value)| value.starts_with([' ', '\t']));
-        let fault = if one_line && spaced && error != YamlError::TooComplex && !field.inline.starts_with('{') {
-            let kind = FaultKind::Unquoted { key: field.key.clone(), colon: field.inline.contains(": ") };
-            Fault { kind, line: field.line }
-        } else {
-            yaml_fault(error, Some(field), field.line)
-        };
-        let value = match fault.kind {
-            FaultKind::TooComplex => Value::Null,
-            FaultKind::Unquoted { .. } => unquote(&field.inline).into(),
-            _ => structured
-                .unwrap_or_else(|| unquote(&written.lines().map(str::trim).collect::<Vec<_>>().join(" ")).into()),
+        let value = match error {
+            YamlError::TooComplex => Value::Null,
+            YamlError::Invalid { .. } => {
+                let structured = json::parse_json5(written).ok().filter(|value| value.is_object() || value.is_array());
+                structured
+                    .unwrap_or_else(|| unquote(&written.lines().map(str::trim).collect::<Vec<_>>().join(" ")).into())
+            }
         };
         front.values.insert(field.key.clone(), value);
-        faults.push(fault);
+        if !faults.iter().any(|fault| fault.line == field.line) {
+            faults.push(yaml_fault(error, Some(field), field.line));
+        }
     }
 }
 
@@ -232,7 +272,10 @@ mod tests {
     fn an_unquoted_colon_is_repaired_at_its_line_in_the_file() {
         let (front, faults) = read("name: a\n\ndescription: Use when: sowing");
         assert_eq!(front.text("description").unwrap(), "Use when: sowing");
-        assert_eq!(faults, [(4, FaultKind::Unquoted { key: "description".into(), colon: true })]);
+        assert_eq!(
+            faults,
+            [(4, FaultKind::Unquoted { key: "description".into(), colon: true, repaired_by_agents: true })]
+        );
     }
 
     #[test]
@@ -253,6 +296,28 @@ mod tests {
             "name:\ta\ndescription: \"see #12\"",
         ] {
             assert_eq!(read(block).1, [], "{block}");
+        }
+    }
+
+    #[test]
+    fn the_verdict_is_openclaws_even_where_we_recover_more() {
+        let cases = [
+            ("description: @ a\nx: &x [1]\ny: *x\na b: c", true),
+            ("description: {a} b", true),
+            ("description: \"open", true),
+            ("description: \"open\nk: v", false),
+            ("description: d\nsummary: a: b", true),
+            ("description: d\nsummary: [a] b: c", false),
+            ("description: d\n...\nk: v", false),
+            ("description: d\nmetadata: {\n  \"a\": {\n}\n}", false),
+        ];
+        for (block, loads) in cases {
+            let (front, faults) = parse(&format!("---\n{block}\n---\n"));
+            assert_eq!(
+                (!faults.iter().any(Fault::stops_loading), front.text("description").is_some()),
+                (loads, true),
+                "{block}"
+            );
         }
     }
 

@@ -22,7 +22,7 @@ pub enum YamlError {
 pub fn parse(text: &str) -> Result<Value, YamlError> {
     // Every level of nesting takes one of these characters, and every alias a `*`.
     let openers = text.bytes().filter(|byte| matches!(byte, b'[' | b'{' | b'-' | b'?' | b':')).count();
-    if openers > limits::NESTING || text.contains('*') {
+    if openers > limits::NESTING || text.contains('*') || text.contains("\n...") {
         measure(text)?;
     }
     YAML::parse(text).map(to_json).map_err(|error| {
@@ -46,12 +46,16 @@ fn measure(text: &str) -> Result<(), YamlError> {
     let mut anchors: HashMap<usize, (usize, usize)> = HashMap::new();
     let (mut open, mut size) = (Vec::<Open>::new(), 0);
     loop {
-        let (event, _) = parser
+        let (event, mark) = parser
             .next_token()
             .map_err(|error| YamlError::Invalid { cause: error.info().to_owned(), line: error.marker().line() })?;
         let mut height = 0;
         match event {
             Event::StreamEnd => return Ok(()),
+            // The engine would drop the second document without a word.
+            Event::DocumentStart if size > 0 => {
+                return Err(YamlError::Invalid { cause: "it goes on after a `...` line".into(), line: mark.line() });
+            }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 open.push(Open { anchor, size_before: size, deepest: 0 });
                 size += NODE_BYTES;

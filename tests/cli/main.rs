@@ -1,7 +1,11 @@
 //! Drives the binary as its users do. One test binary, because each one links all of wasmtime.
 
 mod guest;
+mod server;
 mod support;
+
+#[path = "../live/mod.rs"]
+mod live;
 
 mod agents;
 mod check;

@@ -16,7 +16,7 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_fault(|finding, _, fault| match &fault.kind {
-        FaultKind::Unquoted { key, colon } => {
+        FaultKind::Unquoted { key, colon, .. } => {
             let key = excerpt(key);
             let finding = finding.help(text!("Put the value in double quotes; `check --fix` does that.", "给这个值加上双引号；`check --fix` 可以代劳。"));
             let finding = finding.says(match colon {
