@@ -7,11 +7,13 @@
 mod base;
 
 mod agents;
+mod author;
 mod check;
 mod cli;
 mod discover;
 mod guide;
 mod library;
+mod model;
 mod read;
 mod registry;
 mod render;

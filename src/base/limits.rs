@@ -27,3 +27,5 @@ pub const PLUGIN_TEXT_PER_SKILL: usize = 16 << 20;
 pub const PLUGIN_TEXT_PER_CALL: usize = 256 << 20;
 /// Our own records, which grow with the library.
 pub const RECORD_BYTES: u64 = 256 * MIB;
+/// What a model, a webhook or a command sends back.
+pub const REPLY_BYTES: u64 = 4 * MIB;

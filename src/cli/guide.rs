@@ -9,6 +9,7 @@ use crate::base::error::Status;
 use crate::base::{Error, Result, Text, json};
 use crate::library::Library;
 use crate::render::{Outcome, Request};
+use crate::scan::Written;
 use crate::settings::GuideChoice;
 
 /// Write these skills' guides now, or never
@@ -36,6 +37,7 @@ pub struct Arguments {
 #[derive(Serialize)]
 struct View<'a> {
     guides: Vec<Row<'a>>,
+    notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -68,15 +70,15 @@ impl Arguments {
             }
             Ok(if self.decline { Request::Decline { names } } else { Request::Write { names, force: self.force } })
         };
-        let (request, plan, locations) = context.job(&scope, self.dry_run)?.guides(request)?;
+        let Written { request, plan, dir, notes } = context.job(&scope, self.dry_run)?.guides(request)?;
         let rows = plan.outcomes.iter().filter(|(name, _)| request.covers(name)).map(|(name, outcome)| {
             let file = plan.ledger.guides.get(name).and_then(|record| record.file.as_ref()).filter(|_| !self.decline);
-            Row { name, outcome, path: file.map(|file| json::path(&locations.guides.join(file))) }
+            Row { name, outcome, path: file.map(|file| json::path(&dir.join(file))) }
         });
-        let view = View { guides: rows.collect() };
+        let view = View { guides: rows.collect(), notes: notes.iter().map(|note| context.say(note)).collect() };
         context.emit(&view, || {
             let dry_run = self.dry_run.then(|| text!("Dry run: nothing was written.", "试运行：没有写入任何内容。"));
-            view.guides.iter().map(line).chain(dry_run).map(|text| context.say(&text) + "\n").collect()
+            view.guides.iter().map(line).chain(notes).chain(dry_run).map(|text| context.say(&text) + "\n").collect()
         })?;
         Ok(Status::Done)
     }

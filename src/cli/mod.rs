@@ -2,6 +2,7 @@
 
 mod check;
 mod context;
+mod distinct;
 mod guide;
 mod init;
 mod list;
@@ -80,6 +81,7 @@ enum Command {
     Why(why::Arguments),
     Snapshot(snapshot::Arguments),
     Overlap(overlap::Arguments),
+    Distinct(distinct::Arguments),
     Check(check::Arguments),
     Init(init::Arguments),
     Plugin(plugin::Arguments),
@@ -100,6 +102,7 @@ impl Command {
             Self::Scan(arguments) => arguments.run(context),
             Self::Guide(arguments) => arguments.run(context),
             Self::List(arguments) => arguments.run(context),
+            Self::Distinct(arguments) => arguments.run(context),
             Self::Why(arguments) => arguments.run(context),
             Self::Snapshot(arguments) => arguments.run(context),
             Self::Overlap(arguments) => arguments.run(context),

@@ -8,6 +8,7 @@ use super::{Outcome, Plan, Request, Scene, adopt, page, reason_for_no_guide};
 use crate::base::hash::Fingerprint;
 use crate::base::progress::Progress;
 use crate::base::{Result, escape, files, limits, write};
+use crate::guide::Guide;
 use crate::registry::ledger::{GuideRecord, Ledger, number_of};
 use crate::settings::GuideChoice;
 
@@ -57,13 +58,14 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
         decide(scene, *skill, file, &ledger.guides[*name], force)
     };
     let decisions: Vec<Decision> = due.par_iter().map(decide).collect::<Result<_>>()?;
-    let mut files = Vec::new();
+    let (mut files, mut contents) = (Vec::new(), BTreeMap::new());
     for ((name, ..), decision) in due.into_iter().zip(decisions) {
         ledger.guides.insert(name.clone(), decision.record);
         outcomes.insert(name.clone(), decision.outcome);
         files.extend(decision.files);
+        contents.extend(decision.guide.map(|guide| (name.clone(), guide)));
     }
-    Ok(Plan { ledger, files, outcomes, unclaimed })
+    Ok(Plan { ledger, files, outcomes, contents, unclaimed })
 }
 
 /// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says.
@@ -82,6 +84,7 @@ fn apply_links(scene: &Scene, ledger: &mut Ledger) {
 
 struct Decision {
     record: GuideRecord,
+    guide: Option<Guide>,
     outcome: Outcome,
     files: Vec<(String, Vec<u8>)>,
 }
@@ -89,7 +92,12 @@ struct Decision {
 fn decide(scene: &Scene, skill: usize, file: &str, record: &GuideRecord, force: bool) -> Result<Decision> {
     let page = page::render(scene, skill)?;
     let category = scene.assessment.category[skill].value.clone();
-    let mut record = GuideRecord { title: page.title, summary: page.summary, category, ..record.clone() };
+    let mut record = GuideRecord {
+        title: page.guide.title.clone(),
+        summary: page.guide.summary.clone(),
+        category,
+        ..record.clone()
+    };
     let digest = |text: &str| Fingerprint::of([text]).short();
     let new = digest(&page.text);
     // What cannot be read is not known to be ours.
@@ -116,5 +124,5 @@ fn decide(scene: &Scene, skill: usize, file: &str, record: &GuideRecord, force: 
             files.push((file.to_owned(), page.text.into_bytes()));
         }
     }
-    Ok(Decision { record, outcome, files })
+    Ok(Decision { record, guide: (outcome != Outcome::Kept).then_some(page.guide), outcome, files })
 }

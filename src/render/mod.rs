@@ -2,21 +2,22 @@
 
 mod adopt;
 mod guides;
+mod index;
 mod page;
 mod readme;
 pub mod templates;
 mod tips;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::base::{Language, Result};
-use crate::guide::Composer;
+use crate::base::{Language, Result, Text};
+use crate::guide::{Composer, Guide};
 use crate::library::Library;
 use crate::registry::Registry;
 use crate::registry::ledger::Ledger;
 use crate::registry::shelf::Shelf;
-use crate::rules::Assessment;
 use crate::rules::secrets::Secrets;
+use crate::rules::{About, Assessment};
 use crate::settings::classes::Visibility;
 use crate::settings::{GuideChoice, Settings};
 use templates::Templates;
@@ -33,6 +34,9 @@ pub struct Scene<'a> {
     pub composer: &'a Composer,
     pub templates: &'a Templates,
     pub secrets: &'a Secrets,
+    pub rules: &'a [About],
+    /// The guides that a model wrote, by position in the library.
+    pub authored: &'a HashMap<usize, Guide>,
     pub language: Language,
 }
 
@@ -81,13 +85,38 @@ pub struct Plan {
     /// File names and contents; a backup comes before the guide that replaces its original.
     pub files: Vec<(String, Vec<u8>)>,
     pub outcomes: BTreeMap<String, Outcome>,
+    /// What each guide says, where its text is ours.
+    pub contents: BTreeMap<String, Guide>,
     /// Guides that are no skill's, as far as we can tell.
     pub unclaimed: Vec<String>,
 }
 
+impl Plan {
+    /// Tells the authors of these skills what to add, if their guides came out short.
+    pub fn thin_note<'a>(&self, names: impl Iterator<Item = &'a String>) -> Option<Text> {
+        let is_thin =
+            |guide: &Guide| guide.operations.iter().map(|operation| operation.examples.len()).sum::<usize>() < 3;
+        let thin: Vec<&String> = names.filter(|name| self.contents.get(*name).is_some_and(is_thin)).collect();
+        let names = Text::list(&thin, 5);
+        thin.first().map(|_| {
+            text!(
+                "Too little to go on for a full guide: {names}. The author can add a heading to SKILL.md for each thing it does, with two or three requests in quotation marks.",
+                "内容太少，指南只能从简：{names}。作者可在 SKILL.md 中为每项功能加一个标题，并列出两三句带引号的用户说法。";
+                names
+            )
+        })
+    }
+}
+
 pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
     let mut plan = guides::plan(scene, request)?;
-    let readme = readme::render(scene, &plan)?;
+    let contents = readme::contents(scene, &plan);
+    // The page shows every guide, so only a run that went through them all can write it.
+    if matches!(request, Request::All) {
+        let page = index::render(scene, &plan, &contents)?;
+        plan.files.extend(page.map(|page| (index::FILE.to_owned(), page)));
+    }
+    let readme = readme::render(scene, &contents)?;
     if scene.shelf.readme.as_ref() != Some(&readme) {
         plan.files.push((scene.shelf.readme_name.clone(), readme));
     }
@@ -113,10 +142,12 @@ pub fn reason_for_no_guide(
 }
 
 impl Scene<'_> {
-    fn title(&self, skill: usize) -> String {
-        let skill = &self.library.skills[skill];
+    fn title(&self, at: usize) -> String {
+        let skill = &self.library.skills[at];
         let chosen = self.settings.for_skill(skill).and_then(|entry| entry.title.clone());
-        chosen.unwrap_or_else(|| self.composer.title(skill, self.language))
+        chosen
+            .or_else(|| Some(self.authored.get(&at)?.title.clone()))
+            .unwrap_or_else(|| self.composer.title(skill, self.language))
     }
 
     fn summary(&self, skill: usize) -> String {

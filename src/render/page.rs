@@ -11,8 +11,7 @@ const MOST_LINES: usize = 30;
 const MOST_TIPS: usize = 3;
 
 pub struct Page {
-    pub title: String,
-    pub summary: String,
+    pub guide: Guide,
     pub text: String,
 }
 
@@ -31,7 +30,7 @@ struct Variables<'a> {
 
 pub fn render(scene: &Scene, at: usize) -> Result<Page> {
     let skill = &scene.library.skills[at];
-    let mut guide = scene.composer.compose(skill, scene.language);
+    let mut guide = scene.authored.get(&at).cloned().unwrap_or_else(|| scene.composer.compose(skill, scene.language));
     if let Some(title) = scene.settings.for_skill(skill).and_then(|entry| entry.title.clone()) {
         guide.title = title;
     }
@@ -57,7 +56,7 @@ pub fn render(scene: &Scene, at: usize) -> Result<Page> {
         tips: &guide.tips,
     };
     let text = scene.templates.render(Template::Guide, scene.language, &variables)?;
-    Ok(Page { title: guide.title, summary: guide.summary, text })
+    Ok(Page { guide, text })
 }
 
 /// Gives up third examples, then the last operation, until the built-in layout fits.

@@ -14,37 +14,37 @@ const END: &str = "<!-- skill-guardian:end -->";
 
 /// The variables of `readme.md.hbs`.
 #[derive(Serialize)]
-struct Variables {
+pub struct Contents {
     /// How many rows the categories have together.
-    total: usize,
-    categories: Vec<Group>,
-    internal: Vec<Row>,
+    pub total: usize,
+    pub categories: Vec<Group>,
+    pub internal: Vec<Row>,
     removed: Vec<Row>,
 }
 
 #[derive(Serialize)]
-struct Group {
-    id: String,
-    title: String,
-    emoji: String,
-    rows: Vec<Row>,
+pub struct Group {
+    pub id: String,
+    pub title: String,
+    pub emoji: String,
+    pub rows: Vec<Row>,
 }
 
-#[derive(Default, Serialize)]
-struct Row {
+#[derive(Serialize)]
+pub struct Row {
     number: usize,
-    name: String,
-    title: String,
-    summary: String,
+    pub name: String,
+    pub title: String,
+    pub summary: String,
     /// Percent-encoded; empty where there is no guide.
-    link: String,
+    pub link: String,
 }
 
 impl Row {
     fn new(name: &str, record: &GuideRecord) -> Self {
         Self {
             number: 0,
-            name: words::clip(name, 80),
+            name: name.to_owned(),
             title: if record.title.is_empty() { name.to_owned() } else { record.title.clone() },
             summary: record.summary.clone(),
             link: record.file.as_deref().map(escape::link_target).unwrap_or_default(),
@@ -52,13 +52,13 @@ impl Row {
     }
 }
 
-pub fn render(scene: &Scene, plan: &Plan) -> Result<Vec<u8>> {
-    let block = scene.templates.render(Template::Readme, scene.language, &variables(scene, plan))?;
+pub fn render(scene: &Scene, contents: &Contents) -> Result<Vec<u8>> {
+    let block = scene.templates.render(Template::Readme, scene.language, contents)?;
     let heading = scene.language.pick("# Skill guides\n", "# Skill 使用指南\n");
     Ok(splice(scene.shelf.readme.as_deref().unwrap_or(heading.as_bytes()), &block))
 }
 
-fn variables(scene: &Scene, plan: &Plan) -> Variables {
+pub fn contents(scene: &Scene, plan: &Plan) -> Contents {
     let (mut listed, mut internal, mut removed) = (Vec::new(), Vec::new(), Vec::new());
     for (name, skill) in scene.names() {
         let unwritten = || GuideRecord {
@@ -90,7 +90,7 @@ fn variables(scene: &Scene, plan: &Plan) -> Variables {
     }
     internal.sort_by(|a, b| a.name.cmp(&b.name));
     listed.sort_by_key(|(name, record)| (record.file.as_deref().and_then(number_of).unwrap_or(u64::MAX), *name));
-    Variables { total: listed.len(), categories: groups(scene, &listed), internal, removed }
+    Contents { total: listed.len(), categories: groups(scene, &listed), internal, removed }
 }
 
 fn groups(scene: &Scene, listed: &[(&String, GuideRecord)]) -> Vec<Group> {

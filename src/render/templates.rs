@@ -13,10 +13,11 @@ pub enum Template {
     Guide,
     Readme,
     Report,
+    Index,
 }
 
 impl Template {
-    pub const ALL: [Self; 3] = [Self::Guide, Self::Readme, Self::Report];
+    pub const ALL: [Self; 4] = [Self::Guide, Self::Readme, Self::Report, Self::Index];
 
     /// Its path below the templates folder.
     pub fn file(self, language: Language) -> String {
@@ -24,6 +25,7 @@ impl Template {
             Self::Guide => "guide.md",
             Self::Readme => "readme.md",
             Self::Report => "report.txt",
+            Self::Index => "index.html",
         };
         format!("{}/{name}.hbs", language.code())
     }
@@ -41,6 +43,7 @@ impl Template {
             Self::Guide => both!("guide.md.hbs"),
             Self::Readme => both!("readme.md.hbs"),
             Self::Report => both!("report.txt.hbs"),
+            Self::Index => both!("index.html.hbs"),
         }
     }
 
@@ -49,6 +52,7 @@ impl Template {
         match self {
             Self::Guide | Self::Readme => escape::markdown,
             Self::Report => escape::line,
+            Self::Index => handlebars::html_escape,
         }
     }
 }

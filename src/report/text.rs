@@ -59,6 +59,7 @@ struct Commands {
     list: String,
     overlap: String,
     check: String,
+    distinct: String,
 }
 
 impl Section {
@@ -106,7 +107,12 @@ impl Reporter<'_> {
             notices: news.notices.iter().map(|notice| notice.get(language).to_owned()).collect(),
             total: news.total,
             readme: news.readme.as_deref().map(|path| self.host.shorten(path)).unwrap_or_default(),
-            commands: Commands { list: command("list"), overlap: command("overlap"), check: command("check") },
+            commands: Commands {
+                list: command("list"),
+                overlap: command("overlap"),
+                check: command("check"),
+                distinct: command("distinct A B"),
+            },
         };
         self.templates.render(Template::Report, language, &variables)
     }

@@ -90,6 +90,15 @@ impl<'a> Memory<'a> {
         self.assessment.pairs.iter().filter(matters).collect()
     }
 
+    pub fn untold_model_failures(&mut self, failures: &[(usize, Text)]) -> Vec<(usize, Text)> {
+        let (library, changes) = (self.library, self.changes);
+        failures
+            .iter()
+            .filter(|(at, _)| self.tell(&library.skills[*at].name, "offline-guide".into()) || changes.touched[*at])
+            .cloned()
+            .collect()
+    }
+
     pub fn link_notice(&mut self, plan: &Plan, scope: &str) -> Option<Text> {
         let awaiting = plan.outcomes.iter().filter(|(_, outcome)| **outcome == Outcome::AwaitingLink);
         let names: Vec<&String> =
@@ -135,4 +144,12 @@ pub fn crowding_notice(library: &Library, changes: &Changes, unreported: &[&Find
         "新增的 {newcomers} 把 {pushed} 挤出了提示词。`skill-guardian snapshot` 会说明该精简什么或调高哪项设置。";
         newcomers, pushed
     ))
+}
+
+pub fn model_notice(library: &Library, failures: &[(usize, Text)]) -> Option<Text> {
+    let cause = &failures.first()?.1;
+    let names = Text::list(&failures.iter().map(|(at, _)| &library.skills[*at].name).collect::<Vec<_>>(), 5);
+    Some(
+        text!("The model wrote no guide for {names}, so the offline one is used: {cause}.", "模型未能为 {names} 撰写指南，已改用离线版本：{cause}。"; names, cause),
+    )
 }

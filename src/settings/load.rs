@@ -55,9 +55,15 @@ impl Origin {
         let Some(line) = offset.map(|offset| words::line_at(&self.text, offset)) else {
             return Error::usage(text!("{path}: {problem}", "{path}：{problem}"; problem));
         };
-        // An address may be a webhook's, which is a secret.
-        let source = self.text.lines().nth(line - 1).unwrap_or_default().split("://").next().unwrap_or_default();
-        let source = words::clip(&escape::line(source), 100);
+        // The mistake may be a secret written in place of its name, so only the key of such a line is shown.
+        let source = self.text.lines().nth(line - 1).unwrap_or_default();
+        let is_private =
+            |key: &str| source.contains("://") || ["key", "secret", "token"].iter().any(|word| key.contains(word));
+        let source = source
+            .split_once('=')
+            .filter(|(key, _)| is_private(key))
+            .map_or(source.to_owned(), |(key, _)| format!("{key}= …"));
+        let source = words::clip(&escape::line(source.split("://").next().unwrap_or_default()), 100);
         Error::usage(
             text!("{path}:{line}: {problem}\n{line:>5} | {source}", "{path}:{line}：{problem}\n{line:>5} | {source}"; problem),
         )
@@ -155,6 +161,7 @@ impl Settings {
                 return Err(self.origin.error(file, problem));
             }
         }
+        self.model.iter().filter(|model| model.enabled).try_for_each(|model| model.validate(&self.origin))?;
         let agents = || self.agents.iter().map(|agent| agent.id.as_str()).chain(["openclaw"]);
         if let Some(id) = self.scan.agents.iter().find(|id| !agents().any(|known| known == *id)) {
             let (hint, known) = (suggestion(id, agents()), agents().collect::<Vec<_>>().join(", "));

@@ -5,11 +5,13 @@ pub mod classes;
 pub mod edit;
 pub mod guides;
 mod load;
+pub mod model;
 pub mod overlap;
 mod overlay;
 pub mod plugins;
 pub mod rules;
 pub mod scan;
+mod secret;
 
 use std::path::PathBuf;
 
@@ -19,6 +21,7 @@ use serde::Deserialize;
 use crate::base::{Language, Text};
 use crate::read::Skill;
 pub use load::{Origin, default_path};
+pub use secret::Secret;
 
 /// Beside `rules.toml`.
 pub const TEMPLATES_DIR: &str = "templates";
@@ -40,6 +43,7 @@ pub struct Settings {
     #[serde(rename = "agent")]
     pub agents: Vec<agents::OtherAgent>,
     pub guides: guides::Guides,
+    pub model: Option<model::Model>,
     pub overlap: overlap::Overlap,
     pub evidence: classes::Evidence,
     pub visibility: classes::VisibilityRule,

@@ -157,3 +157,28 @@ fn a_users_template_overrides_ours_and_a_broken_one_writes_nothing() {
     home.ok("scan");
     assert_eq!(home.read(format!("{GUIDES}/01-Weather.md")), "About Weather\n");
 }
+
+#[test]
+fn a_thin_skill_gets_a_short_guide_and_its_author_a_note() {
+    let home = Home::with(&[("jars", &skill("jars", "Pantry things."))]);
+    assert_has(&home.ok("scan"), &["Too little to go on for a full guide: jars"]);
+    assert!(home.read(format!("{GUIDES}/{}", home.guides()[0])).lines().count() < 15);
+}
+
+#[test]
+fn the_page_holds_no_path_and_one_that_a_person_edited_is_kept() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    home.write(".openclaw/skills/weather/SKILL.md", WEATHER.replace("Oslo", "Rome"));
+    home.ok("scan");
+    let path = format!("{GUIDES}/index.html");
+    let page = home.read(&path);
+    assert!(page.contains("Lisbon") && page.contains("stronger root") && !page.contains(".openclaw"));
+    home.skill("pantry-chef", RECIPES);
+    home.ok("scan");
+    let edited = home.read(&path).replace("Skill guides", "Our guides");
+    assert_has(&edited, &["leeks"]);
+    home.write(&path, &edited);
+    home.skill("meeting-rooms", ROOMS);
+    home.ok("scan");
+    assert_eq!(home.read(&path), edited);
+}

@@ -61,3 +61,17 @@ fn init_writes_only_comments_and_every_setting_in_them_is_valid() {
         assert_eq!(home.read(RULES), enabled);
     }
 }
+
+#[test]
+fn distinct_records_a_pair_once_and_keeps_the_comments() {
+    let home = Home::with(&[("weather", WEATHER), ("fc", &WEATHER.replace("name: weather", "name: forecast"))]);
+    home.write(RULES, "# ours\n");
+    assert_eq!(column(&home.json("overlap")["pairs"], "level"), ["high"]);
+    home.ok("distinct weather fc --reason 'two providers'");
+    assert_has(&home.ok("distinct forecast weather"), &["already"]);
+    assert_eq!(
+        home.read(RULES),
+        "# ours\n\n[[distinct]]\nskills = [\"forecast\", \"weather\"]\nreason = \"two providers\"\n"
+    );
+    assert_eq!(home.ok("overlap"), "No overlap found.\n");
+}

@@ -12,7 +12,7 @@ use crate::support::{Home, Ran};
 pub fn home() -> Home {
     let mut home = Home::with(&[]);
     let path = format!("{0}/openclaw/node_modules/.bin:{0}/node/bin:/usr/bin:/bin", tools().display());
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = super::free_port();
     home.env.extend([("PATH".into(), path), ("OPENCLAW_GATEWAY_PORT".into(), port.to_string())]);
     for name in ["CI", "DO_NOT_TRACK", "OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_OFFLINE", "OPENCLAW_DISABLE_BONJOUR"] {
         home.env.insert(name.into(), "1".into());

@@ -1,0 +1,163 @@
+//! `index.html`: every guide, overlap and fault on one page that needs nothing else.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::readme::Contents;
+use super::templates::Template;
+use super::{Plan, Scene};
+use crate::base::hash::Fingerprint;
+use crate::base::{Result, files, limits};
+use crate::guide::Operation;
+use crate::rules::verdict::Level;
+use crate::settings::rules::Severity;
+
+pub const FILE: &str = "index.html";
+const SEAL: &str = "<!-- skill-guardian ";
+const MOST_OVERLAPS: usize = 5;
+
+/// The variables of `index.html.hbs`.
+#[derive(Serialize)]
+struct Variables<'a> {
+    total: usize,
+    categories: Vec<Group<'a>>,
+    /// The cards, as JSON that is safe inside `<script>`.
+    data: String,
+    style: &'static str,
+    script: &'static str,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
+    id: &'a str,
+    title: &'a str,
+    emoji: &'a str,
+    count: usize,
+}
+
+/// The page gets published, so a card holds no path and no finding's own words.
+#[derive(Serialize)]
+struct Card<'a> {
+    name: &'a str,
+    title: &'a str,
+    summary: &'a str,
+    /// `None` for an internal tool.
+    category: Option<&'a str>,
+    link: &'a str,
+    operations: &'a [Operation],
+    tips: &'a [String],
+    /// A guide that a person wrote, as it is.
+    text: String,
+    overlaps: Vec<Overlap<'a>>,
+    problems: Vec<Problem<'a>>,
+}
+
+#[derive(Serialize)]
+struct Overlap<'a> {
+    name: &'a str,
+    high: bool,
+    shared: &'a str,
+}
+
+#[derive(PartialEq, Serialize)]
+struct Problem<'a> {
+    error: bool,
+    summary: &'a str,
+}
+
+/// The page, unless it is up to date or the one that is there is a person's.
+pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Option<Vec<u8>>> {
+    let old = files::read_optional(&scene.shelf.dir.join(FILE), limits::RECORD_BYTES)?;
+    if old.as_deref().is_some_and(|old| !is_ours(old)) {
+        return Ok(None);
+    }
+    let (mut overlaps, mut problems) = (overlaps(scene), problems(scene));
+    let grouped =
+        contents.categories.iter().flat_map(|group| group.rows.iter().map(|row| (row, Some(group.id.as_str()))));
+    let cards = grouped.chain(contents.internal.iter().map(|row| (row, None))).map(|(row, category)| {
+        let guide = plan.contents.get(&row.name);
+        let file = plan
+            .ledger
+            .guides
+            .get(&row.name)
+            .and_then(|record| record.file.as_ref())
+            .filter(|_| guide.is_none() && category.is_some());
+        Card {
+            name: &row.name,
+            title: &row.title,
+            summary: &row.summary,
+            category,
+            link: &row.link,
+            operations: guide.map_or(&[], |guide| &guide.operations),
+            tips: guide.map_or(&[], |guide| &guide.tips),
+            text: file.and_then(|file| scene.shelf.read(file).ok()?).unwrap_or_default(),
+            overlaps: overlaps.remove(row.name.as_str()).unwrap_or_default(),
+            problems: problems.remove(row.name.as_str()).unwrap_or_default(),
+        }
+    });
+    let groups = contents.categories.iter().map(|group| Group {
+        id: &group.id,
+        title: &group.title,
+        emoji: &group.emoji,
+        count: group.rows.len(),
+    });
+    let variables = Variables {
+        total: contents.total,
+        categories: groups.collect(),
+        data: serde_json::to_string(&cards.collect::<Vec<_>>()).unwrap_or_default().replace('<', "\\u003c"),
+        style: include_str!("../../guides-templates/index.css"),
+        script: include_str!("../../guides-templates/index.js"),
+    };
+    let mut page = scene.templates.render(Template::Index, scene.language, &variables)?;
+    page += &seal(page.as_bytes());
+    Ok(Some(page.into_bytes()).filter(|page| Some(page) != old.as_ref()))
+}
+
+/// The last line is a hash of the rest, which tells our page from one that a person wrote or edited.
+fn seal(page: &[u8]) -> String {
+    format!("{SEAL}{} -->\n", Fingerprint::of([page]).short())
+}
+
+fn is_ours(page: &[u8]) -> bool {
+    let unix: std::borrow::Cow<[u8]> =
+        if page.ends_with(b"\r\n") { crate::base::decode::lossy(page).into_bytes().into() } else { page.into() };
+    let (body, last_line) = unix.split_at(unix.len().saturating_sub(seal(b"").len()));
+    last_line == seal(body).as_bytes()
+}
+
+fn overlaps<'a>(scene: &Scene<'a>) -> HashMap<&'a str, Vec<Overlap<'a>>> {
+    let (library, mut all) = (scene.library, HashMap::<&str, Vec<Overlap>>::new());
+    for pair in scene.assessment.pairs.iter().filter(|pair| !library.is_dormant(pair.a) && !library.is_dormant(pair.b))
+    {
+        for (own, other) in [(pair.a, pair.b), (pair.b, pair.a)] {
+            let (own, name) = (library.skills[own].name.as_str(), library.skills[other].name.as_str());
+            let known = all.entry(own).or_default();
+            if own != name && known.len() < MOST_OVERLAPS && !known.iter().any(|overlap| overlap.name == name) {
+                known.push(Overlap { name, high: pair.level == Level::High, shared: pair.shared.get(scene.language) });
+            }
+        }
+    }
+    all
+}
+
+fn problems<'a>(scene: &Scene<'a>) -> HashMap<&'a str, Vec<Problem<'a>>> {
+    let mut all = HashMap::<&str, Vec<Problem>>::new();
+    for finding in scene
+        .assessment
+        .findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Note && finding.rule != "overlap")
+    {
+        let about = scene.rules.iter().find(|about| about.id == finding.rule);
+        let problem = Problem {
+            error: finding.severity == Severity::Error,
+            summary: about.map_or(&finding.rule, |about| about.summary.get(scene.language)),
+        };
+        let known = all.entry(&scene.library.skills[finding.skill].name).or_default();
+        if !known.contains(&problem) {
+            known.push(problem);
+        }
+    }
+    all
+}
