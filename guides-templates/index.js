@@ -59,7 +59,7 @@ function render(card, open) {
   }
   const sections = {
     tips: card.tips,
-    overlaps: card.overlaps.map(({ name, high, shared }) => `${high ? "🔴" : "🟡"} ${name}: ${shared}`),
+    overlaps: card.overlaps.map(({ name, high, shared }) => `${high ? "🔴" : "🟡"} ${name} (${shared})`),
     problems: card.problems.map(({ error, summary }) => `${error ? "⛔" : "⚠️"} ${summary}`),
   };
   for (const [name, lines] of Object.entries(sections)) {

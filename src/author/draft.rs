@@ -61,6 +61,12 @@ impl Draft {
     pub fn checked(mut self, language: Language) -> Result<Self, Text> {
         let examples = self.operations.iter_mut().flat_map(|operation| &mut operation.examples);
         examples.for_each(|example| *example = escape::line(example).trim_matches(['"', '“', '”']).to_owned());
+        // Small models repeat themselves, and what is left may still be a guide.
+        let mut seen = HashSet::new();
+        self.operations
+            .iter_mut()
+            .for_each(|operation| operation.examples.retain(|example| seen.insert(example.to_lowercase())));
+        self.operations.retain(|operation| operation.examples.len() > 1);
         let examples: Vec<&String> = self.operations.iter().flat_map(|operation| &operation.examples).collect();
         let names = self.operations.iter().map(|operation| &operation.name);
         let texts: Vec<&String> =
@@ -79,8 +85,6 @@ impl Draft {
         } else if examples.iter().any(is_command) || texts.iter().any(|text| text.contains("://") || text.contains('`'))
         {
             text!("it holds a command or a link", "含有命令或链接")
-        } else if examples.iter().collect::<HashSet<_>>().len() < examples.len() {
-            text!("it repeats an example", "示例重复")
         } else if Language::of(&language.list(&texts)) != language {
             text!("it is in the wrong language", "语言不对")
         } else {
