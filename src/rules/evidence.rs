@@ -1,7 +1,8 @@
 //! Weighs the words of a skill for the sides of a question, by how telling each is and where it stands.
 
+use super::traditional::{fold, vocabulary};
 use crate::base::phrases::Vocabulary;
-use crate::base::words::{fold, sentences};
+use crate::base::words::sentences;
 use crate::base::{Result, Text};
 use crate::read::Skill;
 use crate::settings::classes::Evidence;
@@ -104,6 +105,7 @@ enum Meaning<S> {
     Sign(S, Strength),
     Negation,
     Neutral,
+    Means,
 }
 
 /// Word lists, each of which speaks for a side `S`.
@@ -118,9 +120,13 @@ impl<S: Copy + PartialEq> Scales<S> {
         lists: impl IntoIterator<Item = (S, Strength, &'a Vec<String>)>,
     ) -> Result<Self> {
         let signs = lists.into_iter().map(|(side, strength, words)| (words, Meaning::Sign(side, strength)));
-        let lists = signs.chain([(&reading.negations, Meaning::Negation), (&reading.neutral, Meaning::Neutral)]);
+        let lists = signs.chain([
+            (&reading.negations, Meaning::Negation),
+            (&reading.neutral, Meaning::Neutral),
+            (&reading.means, Meaning::Means),
+        ]);
         let words = lists.flat_map(|(words, meaning)| words.iter().map(move |word| (word.as_str(), meaning)));
-        Ok(Self { vocabulary: Vocabulary::new(words)? })
+        Ok(Self { vocabulary: vocabulary(words)? })
     }
 
     pub fn weigh(&self, passages: &Passages) -> Tally<'_, S> {
@@ -143,11 +149,17 @@ impl<S: Copy + PartialEq> Scales<S> {
             found.iter().find(|(_, entry)| entry.meanings.iter().any(|meaning| matches!(meaning, Meaning::Negation)));
         let denied_from = negation.map(|(at, entry)| denial_start(folded, *at, &entry.word));
         found.retain(|(at, _)| denied_from.is_none_or(|from| *at < from));
-        for (_, entry) in found {
+        let mut means_until = 0;
+        for (at, entry) in found {
+            let place = if at < means_until { Place::Body } else { place };
             for meaning in &entry.meanings {
-                if let Meaning::Sign(side, strength) = *meaning {
-                    let weight = strength.weight() * place.weight();
-                    tally.add(Clue { side, word: &entry.word, part: place.part(), weight });
+                match *meaning {
+                    Meaning::Sign(side, strength) => {
+                        let weight = strength.weight() * place.weight();
+                        tally.add(Clue { side, word: &entry.word, part: place.part(), weight });
+                    }
+                    Meaning::Means => means_until = folded[at..].find('|').map_or(folded.len(), |end| at + end),
+                    Meaning::Negation | Meaning::Neutral => {}
                 }
             }
         }
@@ -176,7 +188,7 @@ pub struct Tally<'a, S> {
 impl<'a, S: Copy + PartialEq> Tally<'a, S> {
     /// A word counts once in each part of a skill, so that repeating it gains nothing.
     fn add(&mut self, clue: Clue<'a, S>) {
-        let mut same_part = self.clues.iter().rev().take_while(|known| known.part == clue.part);
+        let mut same_part = self.clues.iter().filter(|known| known.part == clue.part);
         if !same_part.any(|known| known.side == clue.side && known.word == clue.word) {
             self.clues.push(clue);
         }
@@ -188,6 +200,11 @@ impl<'a, S: Copy + PartialEq> Tally<'a, S> {
 
     pub fn weight(&self, side: S) -> u32 {
         self.of(side).map(|clue| clue.weight).sum()
+    }
+
+    /// The weight in the name and the description alone.
+    pub fn stated(&self, side: S) -> u32 {
+        self.of(side).filter(|clue| clue.part != Place::Body).map(|clue| clue.weight).sum()
     }
 
     /// The words that weigh most for a side, as a list to show.

@@ -10,6 +10,7 @@ pub mod pattern;
 mod pipeline;
 pub mod plugin;
 pub mod secrets;
+mod traditional;
 pub mod verdict;
 mod visibility;
 

@@ -65,7 +65,10 @@ fn verdict(tally: &Tally<Side>, needed_by: &BTreeSet<&str>) -> Verdict<Visibilit
     }
     let dependence: u32 = needed_by.iter().take(DEPENDENTS_COUNTED).map(|_| DEPENDENT).sum();
     // Everyday words count half, because tools for developers name everyday things too: "video in React".
-    let internal = tally.weight(Side::Technical) + dependence >= MARGIN + tally.weight(Side::Everyday) / 2;
+    let outweighs = |weight: u32| weight + dependence >= MARGIN + tally.weight(Side::Everyday) / 2;
+    // How a skill is built is not who it is for: where it names an everyday job, its body alone can't overrule that.
+    let only_plumbing = tally.stated(Side::Everyday) > 0 && tally.stated(Side::Technical) + dependence < MARGIN;
+    let internal = outweighs(tally.weight(Side::Technical)) && !only_plumbing;
     let (technical, everyday) = (tally.words(Side::Technical), tally.words(Side::Everyday));
     let names: Vec<_> = needed_by.iter().map(|name| words::clip(&escape::line(name), 40)).collect();
     let names = Text::list(&names, DEPENDENTS_COUNTED);
@@ -156,8 +159,19 @@ mod tests {
             "通过命令行脚本调用接口，查询快递和天气。",
             "帮客户开发票，核对股票代码。",
             "Counts jars.",
+            "Tells the weather through a GraphQL backend.",
+            "查询快递，底层使用云函数和 Redis。",
         ];
         assert_all("", User, &descriptions);
+    }
+
+    #[test]
+    fn plumbing_in_the_body_does_not_hide_an_everyday_job() {
+        let body = "Deployed with Docker behind nginx on a VPS. Keeps state in Redis and Postgres; debug over SSH.";
+        let skills = ["Shows the lunch recipe.", "Helps."]
+            .map(|description| Skill::sample("a", &format!("---\ndescription: {description}\n---\n{body}")));
+        let verdicts = judge(&Settings::with(""), &skills).unwrap();
+        assert_eq!([verdicts[0].value, verdicts[1].value], [User, Internal]);
     }
 
     #[test]
@@ -167,6 +181,8 @@ mod tests {
             "Render a video from React components.",
             "Keeps long-term memory for the agent between sessions.",
             "排查容器部署失败的原因。",
+            "審查程式碼並重構。",
+            "Builds a calendar in React and TypeScript, and deploys it with Docker.",
             "用无头浏览器点击页面、填写表单。",
         ];
         assert_all("", Internal, &descriptions);

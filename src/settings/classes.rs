@@ -21,6 +21,8 @@ pub enum Visibility {
 pub struct Evidence {
     /// Phrases such as "do not use for". The rest of their sentence does not count.
     pub negations: Vec<String>,
+    /// What follows one of these, to the end of its clause, says how a skill works, and weighs little.
+    pub means: Vec<String>,
     /// Phrases that mean nothing although they hold a listed word, such as "zip code".
     pub neutral: Vec<String>,
 }

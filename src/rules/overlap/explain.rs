@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::features::Features;
 use super::lexicon::Lexicon;
-use super::score::{Comparison, Services};
+use super::score::{Comparison, Likeness, Services, Side};
 use super::vector::{Key, Vector};
 use crate::base::{Text, words};
 use crate::read::Skill;
@@ -16,12 +16,6 @@ const NOTABLE_ACTION: f32 = 0.5;
 const MOST_SHARED: usize = 2;
 const MOST_DIFFERENCES: usize = 3;
 const QUOTED_COLUMNS: usize = 70;
-
-#[derive(Clone, Copy)]
-pub struct Side<'a> {
-    pub skill: &'a Skill,
-    pub features: &'a Features,
-}
 
 pub struct Alert {
     pub shared: Text,
@@ -43,7 +37,13 @@ pub fn alert(lexicon: &Lexicon, mut sides: [Side; 2], comparison: &Comparison, l
 
 fn shared(lexicon: &Lexicon, a: Side, b: Side, triggers: &[&str]) -> Text {
     let in_both = a.features.jobs.clone().reweigh(|job, weight| weight.min(b.features.jobs.get(job)));
-    let jobs: Vec<Key> = notable(&in_both, NOTABLE_JOB).take(MOST_SHARED).collect();
+    let stated_by = |job: &Key| [a, b].iter().filter(|side| side.features.stated.contains(job)).count();
+    // A job that rests on hints, as "search" hints at the web, is too uncertain to tell people.
+    let mut jobs: Vec<Key> =
+        notable(&in_both, NOTABLE_JOB).filter(|job| stated_by(job) == 2).take(MOST_SHARED).collect();
+    if jobs.is_empty() {
+        jobs.extend(notable(&in_both, NOTABLE_JOB).find(|job| stated_by(job) == 1));
+    }
     let mut shared = if jobs.is_empty() {
         let gist = gist(a.skill);
         text!("much the same purpose: “{gist}”", "用途相近：“{gist}”")
@@ -62,8 +62,17 @@ fn shared(lexicon: &Lexicon, a: Side, b: Side, triggers: &[&str]) -> Text {
 }
 
 fn differences(lexicon: &Lexicon, a: Side, b: Side, comparison: &Comparison) -> Text {
-    if a.skill.hash == b.skill.hash {
-        return text!("none: the two SKILL.md files are identical", "无：两个 SKILL.md 完全相同");
+    match comparison.likeness {
+        Likeness::Identical => {
+            return text!("none: the two SKILL.md files are identical", "无：两个 SKILL.md 完全相同");
+        }
+        Likeness::Relabelled if a.skill.name != b.skill.name => {
+            return text!("one is a renamed copy of the other", "其中一个是另一个改名后的副本");
+        }
+        Likeness::Relabelled => {
+            return text!("only the frontmatter; the instructions are the same", "只有 frontmatter 不同，正文相同");
+        }
+        Likeness::Edited | Likeness::Independent => {}
     }
     let only = |side: Side, other: Side| {
         let own = only_in(side.features, other.features);
@@ -75,8 +84,8 @@ fn differences(lexicon: &Lexicon, a: Side, b: Side, comparison: &Comparison) -> 
     match (only(a, b), only(b, a)) {
         (Some(first), Some(second)) => text!("{first}; {second}", "{first}；{second}"; first, second),
         (Some(only), None) | (None, Some(only)) => only,
-        (None, None) if comparison.is_copy() => {
-            text!("few: they open with nearly the same text", "很少：两者开头的内容几乎相同")
+        (None, None) if comparison.likeness == Likeness::Edited => {
+            text!("one looks like an edited copy of the other", "其中一个像是另一个修改后的副本")
         }
         (None, None) if gist(a.skill) == gist(b.skill) => {
             text!("none in what they say they do", "两者自述的功能没有明显差别")
@@ -91,7 +100,9 @@ fn differences(lexicon: &Lexicon, a: Side, b: Side, comparison: &Comparison) -> 
 
 fn advice(comparison: &Comparison, level: Level, triggers_collide: bool) -> Text {
     match (level, comparison.services) {
-        (Level::High, _) if comparison.is_copy() => text!("Merge them: keep one copy.", "合并：只保留一份。"),
+        (Level::High, _) if comparison.likeness != Likeness::Independent => {
+            text!("Merge them: keep one copy.", "合并：只保留一份。")
+        }
         (Level::High, _) => text!("Merge them, or keep the better one.", "合并，或只保留更好的一个。"),
         (Level::Partial, _) if triggers_collide => {
             text!(

@@ -32,6 +32,10 @@ impl Rarity {
     fn of(&self, key: Key) -> f32 {
         (self.skills / (self.users.get(&key).unwrap_or(&0) + 2) as f32).ln()
     }
+
+    fn greatest(&self) -> f32 {
+        (self.skills / 3.0).ln()
+    }
 }
 
 /// The fields are those of [`Profile`], scaled so that dot products lie between 0 and 1.
@@ -44,6 +48,7 @@ pub struct Features {
     pub actions: Vector,
     pub terms: Vector,
     name: Vector,
+    subject: Vector,
     mentions: Vec<Key>,
     pub triggers: Vec<Trigger>,
     pub language: Language,
@@ -62,6 +67,7 @@ impl Features {
             actions: profile.actions.normalised(0.3),
             terms: terms.heaviest(MOST_TERMS).normalised(0.0),
             name: profile.name.reweigh(|key, _| rarity.of(key)),
+            subject: profile.subject.into_iter().map(|key| (key, rarity.of(key) / rarity.greatest())).collect(),
             mentions: profile.mentions,
             triggers: profile.triggers,
             language: profile.language,
@@ -78,6 +84,16 @@ impl Features {
             (if other.mentions(key) { covered + weight } else { covered }, all + weight)
         });
         covered / all
+    }
+
+    /// How far its subject is one that the other never mentions: a provider, a market, a template.
+    pub fn speciality_beside(&self, other: &Self) -> f32 {
+        self.subject.iter().filter(|&(key, _)| !other.mentions(key)).map(|(_, rarity)| rarity).sum::<f32>().min(1.0)
+    }
+
+    /// The share of its jobs that the other never mentions.
+    pub fn jobs_beyond(&self, other: &Self) -> f32 {
+        self.jobs.iter().filter(|&(job, _)| !other.mentions(job)).map(|(_, weight)| weight * weight).sum()
     }
 
     pub fn triggers_shared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::vector::{Key, key_of};
 use crate::base::phrases::Vocabulary;
-use crate::base::words::{self, fold, is_han};
+use crate::base::words::{self, is_han};
 use crate::base::{Result, Text};
+use crate::rules::traditional::{fold, vocabulary};
 use crate::settings::Settings;
 
 /// What a job's hint counts for, beside one of its words.
@@ -67,7 +68,7 @@ impl Lexicon {
             plain.extend(meanings(&action.words, add(Kind::Action, &action.id, &action.words), 1.0));
         }
         plain.extend(meanings(&settings.overlap.common_words, None, 0.0));
-        let (topics, plain) = rayon::join(|| Vocabulary::new(topics), || Vocabulary::new(plain));
+        let (topics, plain) = rayon::join(|| vocabulary(topics), || vocabulary(plain));
         Ok(Self { concepts, topics: topics?, plain: plain? })
     }
 
@@ -78,6 +79,14 @@ impl Lexicon {
 
     pub fn is_service(&self, key: Key) -> bool {
         matches!(self.concept(key).kind, Kind::Service { .. })
+    }
+
+    /// The job that naming this service implies.
+    pub fn job_of(&self, service: Key) -> Option<Key> {
+        match self.concept(service).kind {
+            Kind::Service { job } => job,
+            Kind::Job { .. } | Kind::Action => None,
+        }
     }
 
     pub fn topics(&self, folded: &str) -> Vec<Mention> {

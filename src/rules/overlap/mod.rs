@@ -20,12 +20,11 @@ use super::verdict::{Level, Pair};
 use crate::base::Result;
 use crate::read::Skill;
 use crate::settings::Settings;
-use explain::Side;
 use features::{Features, Rarity};
 use index::Index;
 use lexicon::Lexicon;
 use profile::Profile;
-use score::Comparison;
+use score::{Comparison, Side};
 
 /// Every overlapping pair with at least one side in `focus`, ordered by position.
 pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Vec<Pair>> {
@@ -41,13 +40,13 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
     let index = Index::new(&library);
 
     let judge = |a: usize, b: usize| {
-        let comparison = Comparison::new(&library[a], &library[b]);
+        let sides = [a, b].map(|at| Side { skill: &skills[at], features: &library[at] });
+        let comparison = Comparison::new(sides);
         let score = comparison.score();
         if score < settings.overlap.partial || are_distinct(settings, &skills[a], &skills[b]) {
             return None;
         }
         let level = if score >= settings.overlap.high { Level::High } else { Level::Partial };
-        let sides = [a, b].map(|at| Side { skill: &skills[at], features: &library[at] });
         let explain::Alert { shared, differences, advice } = explain::alert(&lexicon, sides, &comparison, level);
         Some(Pair { a, b, level, score, shared, differences, advice })
     };

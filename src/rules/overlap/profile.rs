@@ -1,11 +1,11 @@
 //! What one skill says about itself, whatever library it is in.
 
-use super::lexicon::{Kind, Lexicon, Mention};
+use super::lexicon::{Lexicon, Mention};
 use super::triggers::{affirmed, triggers};
 use super::vector::{Key, Vector, key_of};
 use crate::base::Language;
-use crate::base::words::fold;
 use crate::read::Skill;
+use crate::rules::traditional::fold;
 
 // A skill says what it is for early on; reading further costs time and adds set-up notes.
 const NAME_BYTES: usize = 200;
@@ -16,6 +16,8 @@ const BODY_BYTES: usize = 4000;
 
 // What a concept counts for, beside one in the first words of the description.
 const IN_NAME: f32 = 1.5;
+/// A job that the text never bears out may be the name of a pack, as in `finance-pack-spellcheck`.
+const ONLY_IN_NAME: f32 = 0.7;
 const JOB_IN_BODY: f32 = 0.15;
 const SERVICE_IN_BODY: f32 = 0.08;
 const MOST_BODY_MENTIONS: f32 = 5.0;
@@ -30,7 +32,7 @@ const TERM_IN_DESCRIPTION: f32 = 3.0;
 
 pub struct Profile {
     pub jobs: Vector,
-    /// The jobs and services that its name or description states outright, not by a hint.
+    /// The jobs and services that its name or description states outright or through a service, not by a hint.
     pub stated: Vec<Key>,
     /// The services that it is for.
     pub services: Vec<Key>,
@@ -39,6 +41,8 @@ pub struct Profile {
     pub terms: Vector,
     /// The concepts and other terms of its name.
     pub name: Vector,
+    /// Those of them that the description uses too: its subject, unlike a prefix or a pet name.
+    pub subject: Vec<Key>,
     /// Every term and concept that it uses, in order.
     pub mentions: Vec<Key>,
     pub triggers: Vec<Trigger>,
@@ -61,23 +65,33 @@ impl Profile {
         let [in_name, in_claims, in_body] = [&name, &claims, &body].map(|folded| lexicon.topics(folded));
 
         let mut terms = Vec::with_capacity((claims.len() + body.len()) / 3);
-        for (folded, topics, weight) in
-            [(&name, &in_name, TERM_IN_NAME), (&claims, &in_claims, TERM_IN_DESCRIPTION), (&body, &in_body, 1.0)]
-        {
-            let services = topics.iter().filter(|mention| lexicon.is_service(mention.concept));
+        let mut read = |folded: &str, topics: &[Mention], weight: f32| {
+            let (start, services) = (terms.len(), topics.iter().filter(|mention| lexicon.is_service(mention.concept)));
             lexicon.terms(folded, services, |key| terms.push((key, weight)));
-        }
-        let terms: Vector = terms.into_iter().collect();
+            start..terms.len()
+        };
+        read(&name, &in_name, TERM_IN_NAME);
+        let described = read(&claims, &in_claims, TERM_IN_DESCRIPTION);
+        read(&body, &in_body, 1.0);
 
         let mut name_keys: Vec<_> = in_name.iter().map(|mention| (mention.concept, 1.0)).collect();
         lexicon.terms(&name, in_name.iter(), |key| name_keys.push((key, 1.0)));
+        let name_keys: Vector = name_keys.into_iter().collect();
+        let is_described =
+            |key: &Key| terms[described.clone()].iter().any(|(term, _)| term == key) || has(&in_claims, *key);
+        let subject = name_keys.keys().filter(is_described).collect();
+        let terms: Vector = terms.into_iter().collect();
 
-        let named = in_name.iter().map(|mention| (mention.concept, mention.strength * IN_NAME));
+        let named = in_name.iter().map(|Mention { concept, strength, .. }| {
+            let is_borne_out = lexicon.is_service(*concept) || has(&in_claims, *concept) || has(&in_body, *concept);
+            (*concept, strength * if is_borne_out { IN_NAME } else { ONLY_IN_NAME })
+        });
         let topics: Vector = named.chain(claimed(&claims, &in_claims)).chain(supported(lexicon, &in_body)).collect();
         let outright = in_name.iter().chain(&in_claims).filter(|mention| mention.strength >= 1.0);
-        let stated: Vec<Key> = outright.map(|mention| mention.concept).collect();
+        let mut stated: Vec<Key> = outright.map(|mention| mention.concept).collect();
         let topics = topics.reweigh(|key, weight| if stated.contains(&key) { weight } else { weight * UNSTATED });
         let (jobs, services) = jobs_and_services(lexicon, &topics);
+        stated.extend(services.iter().filter_map(|&service| lexicon.job_of(service)));
         let mut mentions: Vec<Key> = terms.keys().chain(topics.keys()).chain(jobs.keys()).collect();
         mentions.sort_unstable();
         mentions.dedup();
@@ -90,7 +104,8 @@ impl Profile {
             services,
             actions: named_actions.chain(claimed_actions).collect(),
             terms,
-            name: name_keys.into_iter().collect(),
+            name: name_keys,
+            subject,
             mentions,
             triggers: triggers(skill)
                 .into_iter()
@@ -99,6 +114,10 @@ impl Profile {
             language: Language::of(description),
         }
     }
+}
+
+fn has(mentions: &[Mention], concept: Key) -> bool {
+    mentions.iter().any(|mention| mention.concept == concept)
 }
 
 /// A description opens with the job and goes on to details: 1 at its start, falling towards 0.3 after a dozen words.
@@ -126,10 +145,7 @@ fn jobs_and_services(lexicon: &Lexicon, topics: &Vector) -> (Vector, Vec<Key>) {
     let (services, jobs): (Vec<_>, Vec<_>) = topics.iter().partition(|&(key, _)| lexicon.is_service(key));
     let least = services.iter().map(|(_, weight)| weight / 2.0).fold(MAIN_SERVICE, f32::max);
     let main: Vec<Key> = services.iter().filter(|(_, weight)| *weight >= least).map(|(key, _)| *key).collect();
-    let implied = main.iter().filter_map(|&service| match lexicon.concept(service).kind {
-        Kind::Service { job } => Some((job?, 1.0 / main.len() as f32)),
-        _ => None,
-    });
+    let implied = main.iter().filter_map(|&service| Some((lexicon.job_of(service)?, 1.0 / main.len() as f32)));
     (jobs.into_iter().chain(implied).collect(), main)
 }
 

@@ -1,12 +1,35 @@
 //! Turns what two skills have in common into a score. Every measure is the same with the sides swapped.
 //!
-//! The weights are rounded from logistic regressions on model-labelled pairs, except those of triggers, copies,
-//! translations and unknown jobs, which are set by judgement.
+//! The weights start from logistic regressions on model-labelled pairs. Those of triggers, copies, translations,
+//! specialities and unknown jobs are set by judgement.
 
 use super::features::Features;
+use crate::read::Skill;
 
 /// The likeness of wording from which one skill is a copy of the other.
 const COPY: f32 = 0.9;
+/// The score from which either skill could replace the other.
+const INTERCHANGEABLE: f32 = 0.75;
+/// Two skills that each have a speciality this marked are siblings from one template, however alike they read.
+const SIBLING: f32 = 0.5;
+/// The likeness of wording that two authors do not reach by chance.
+const TEMPLATE: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Likeness {
+    /// Byte for byte.
+    Identical,
+    /// The same description and body; only the name or other frontmatter differs.
+    Relabelled,
+    Edited,
+    Independent,
+}
+
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub skill: &'a Skill,
+    pub features: &'a Features,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Services {
@@ -24,18 +47,29 @@ pub struct Comparison {
     actions: f32,
     /// How much of each name the other skill talks about: the lesser, then the greater.
     names: [f32; 2],
+    /// How far each is about something that the other never mentions: the lesser, then the greater.
+    specialities: [f32; 2],
+    /// How much of each one's work the other never mentions: the lesser, then the greater.
+    other_jobs: [f32; 2],
     triggers: f32,
     /// How surely they say one job in two languages.
     translated: f32,
     pub services: Services,
+    pub likeness: Likeness,
 }
 
 impl Comparison {
-    pub fn new(a: &Features, b: &Features) -> Self {
+    pub fn new(sides: [Side; 2]) -> Self {
+        let [a, b] = sides.map(|side| side.features);
+        let both = |measure: fn(&Features, &Features) -> f32| {
+            let (one, other) = (measure(a, b), measure(b, a));
+            [one.min(other), one.max(other)]
+        };
         let wording = a.terms.dot(&b.terms);
         // Where the lexicon knows neither skill's job, their wording has to stand in for it.
         let unknown_job = a.unknown * b.unknown * (1.5 * wording).min(1.0);
-        let (one, other) = (a.name_covered_by(b), b.name_covered_by(a));
+        let (services, specialities) = (services(a, b), both(Features::speciality_beside));
+        let reads_as_copy = wording >= COPY && services == Services::Alike && specialities[0] < SIBLING;
         let job = a.jobs.dot(&b.jobs);
         // Two languages share few words, so there a clear job has to stand in for the wording.
         let translated = if a.language == b.language { 0.0 } else { job.powi(6) };
@@ -44,20 +78,27 @@ impl Comparison {
             wording: wording.max(0.22 * translated),
             translated,
             actions: a.actions.dot(&b.actions),
-            names: [one.min(other), one.max(other)],
+            names: both(Features::name_covered_by),
+            specialities,
+            other_jobs: both(Features::jobs_beyond),
             triggers: a.triggers_shared_with(b).take(2).count() as f32 / 2.0,
-            services: services(a, b),
+            services,
+            likeness: likeness(sides[0].skill, sides[1].skill, reads_as_copy),
         }
     }
 
-    pub fn is_copy(&self) -> bool {
-        self.wording >= COPY && self.services == Services::Alike
-    }
-
     /// Passes 0.5 when some request fits both skills, and 0.75 when either could also replace the other.
+    /// Only copies reach 0.9.
     pub fn score(&self) -> f32 {
-        let score = logistic(self.related()).min(0.5 + logistic(self.interchangeable()) / 2.0);
-        if self.is_copy() { score.max(self.wording.min(1.0)) } else { score }
+        match self.likeness {
+            Likeness::Identical => 1.0,
+            Likeness::Relabelled => 0.99,
+            Likeness::Edited => self.wording.min(0.98),
+            Likeness::Independent => {
+                let score = logistic(self.related()).min(0.5 + logistic(self.interchangeable()) / 2.0);
+                score.min(INTERCHANGEABLE + (score - INTERCHANGEABLE).max(0.0) * 0.56)
+            }
+        }
     }
 
     fn related(&self) -> f32 {
@@ -67,13 +108,31 @@ impl Comparison {
 
     fn interchangeable(&self) -> f32 {
         // A skill can't be expected to use a name from the other language.
-        let names = 0.3 * self.names[0] + 1.6 * self.names[1] + 0.8 * self.translated;
-        let odds = 1.5 * self.job + 2.5 * self.wording.sqrt() + 0.7 * self.actions + names + 0.5 * self.triggers - 4.1;
+        let names = 0.5 * self.names[0] + self.names[1] + 0.7 * self.translated;
+        let alike = 2.3 * self.job + 3.6 * self.wording.sqrt() + 0.6 * self.actions + names + 1.2 * self.triggers;
+        let specialised = 1.5 * self.specialities[0] + 0.5 * self.specialities[1];
+        let odds = alike - specialised - 0.5 * self.other_jobs[0] - 0.4 * self.other_jobs[1] - 4.9;
+        // A template lends its skills their wording, which must not outweigh what sets them apart.
+        let odds = if self.specialities[0] >= SIBLING && self.wording >= TEMPLATE { odds.min(-0.1) } else { odds };
         match self.services {
             Services::Alike => odds,
-            Services::OneSided => odds - 1.6,
-            Services::Different => (odds - 2.5).min(-0.5),
+            Services::OneSided => odds - 1.4,
+            Services::Different => (odds - 2.0).min(-0.5),
         }
+    }
+}
+
+fn likeness(a: &Skill, b: &Skill, reads_as_copy: bool) -> Likeness {
+    // A renamed copy often has its new name in its title and commands too.
+    let same_body = || a.body() == b.body() || a.body().split(a.name.as_str()).eq(b.body().split(b.name.as_str()));
+    if a.hash == b.hash {
+        Likeness::Identical
+    } else if !a.description.is_empty() && a.description == b.description && same_body() {
+        Likeness::Relabelled
+    } else if reads_as_copy {
+        Likeness::Edited
+    } else {
+        Likeness::Independent
     }
 }
 

@@ -13,7 +13,7 @@ const LARK_CALENDAR: Sample = ("feishu-calendar", "飞书日历：通过飞书�
 const LARK_SHEETS: Sample = ("feishu-sheets", "飞书电子表格：通过飞书开放平台查看和创建工作表。");
 const ALL: [Sample; 7] = [FORECAST, TODOIST, LARK_CALENDAR, UMBRELLA, TICKTICK, LARK_SHEETS, TIANQI];
 
-fn skill((name, description): Sample) -> Skill {
+fn skill((name, description): (&str, &str)) -> Skill {
     Skill::sample(name, &format!("---\nname: {name}\ndescription: |\n  {description}\n---\n\n# {name}\n"))
 }
 
@@ -55,6 +55,40 @@ fn a_copy_is_high_though_the_lexicon_does_not_know_its_job() {
     let pair = &all_pairs("", &[skill(kiln), skill(kiln)])[0];
     assert_eq!(pair.level, Level::High);
     assert!(pair.shared.en.contains("firing curves") && pair.differences.en.contains("identical"));
+}
+
+#[test]
+fn copies_rank_above_rewrites_and_say_what_they_are() {
+    let edited =
+        Skill::sample("forecast", &format!("---\nname: forecast\ndescription: {}\n---\nBe brief.", FORECAST.1));
+    let others = [skill(FORECAST), skill(("skies", FORECAST.1)), edited, skill(UMBRELLA)];
+    let found = others.map(|other| all_pairs("", &[skill(FORECAST), other]).remove(0));
+    assert!(found.is_sorted_by(|a, b| a.score > b.score) && found[3].score < 0.9);
+    for (pair, said) in found.iter().zip(["identical", "renamed copy", "edited copy"]) {
+        assert!(pair.differences.en.contains(said), "{}", pair.differences.en);
+    }
+}
+
+#[test]
+fn siblings_from_one_template_are_not_high() {
+    let sibling = |theme: &str| {
+        let description =
+            format!("Create a presentation from the {theme} template, keeping its slide layouts and fonts.");
+        skill((&format!("{theme}-slides"), &description))
+    };
+    assert_eq!(all_pairs("", &[sibling("wedding"), sibling("funeral")])[0].level, Level::Partial);
+}
+
+#[test]
+fn an_alert_names_no_job_that_was_only_hinted_at() {
+    let finder = ("finder", "Fast search over a folder of Markdown, with ranking by BM25.");
+    let pair = &all_pairs("", &[skill(finder), skill(finder)])[0];
+    assert_eq!(pair.shared.en, "searching your own files");
+}
+
+#[test]
+fn traditional_chinese_matches_simplified() {
+    assert_eq!(level("", TIANQI, ("qixiang", "查詢各縣市天氣預報與氣溫。")), Some(Level::High));
 }
 
 #[test]
