@@ -43,6 +43,10 @@ pub fn jobs(lexicon: &Lexicon, text: &str) -> Vec<String> {
     let mut open = None;
     // In "move/copy, create folders", the first two verbs keep to themselves.
     let mut slashed = false;
+    // The first of the jobs that share the open object.
+    let mut sharing = 0;
+    // The object of the job before the waiting verbs.
+    let mut earlier_object = None;
     for (joint, item) in items(lexicon, text) {
         slashed |= joint == "/";
         let item = lexicon.after_leads(item);
@@ -50,22 +54,40 @@ pub fn jobs(lexicon: &Lexicon, text: &str) -> Vec<String> {
         let verb =
             lexicon.verb(item).filter(|_| has_verb).filter(|(verb, _)| *form.get_or_insert(verb.form) == verb.form);
         match (verb, open) {
-            (Some((verb, "")), _) if jobs.is_empty() || !chinese && open.is_none() => waiting.push(&verb.plain),
+            (Some((verb, "")), _) if jobs.is_empty() || !chinese => {
+                waiting.push(&verb.plain);
+                earlier_object = open.take().map(|(_, object)| object).or(earlier_object);
+            }
             (Some((_, "")), _) => open = None,
             (Some((verb, object)), _) => {
-                let transitive = !lexicon.prepositions.is_all_of(first_word(object)) && (!slashed || joint == "/");
-                jobs.extend(waiting.drain(..).filter(|_| transitive).map(|earlier| job(earlier, object)));
+                // "Add events, and move or delete them".
+                let before = open.map(|(_, object)| object).or(earlier_object).map(last_word);
+                let object = before.filter(|noun| object == "them" && is_plural(noun)).unwrap_or(object);
+                // In "list chats, watch, and send photos", "watch" keeps to itself.
+                if earlier_object.take().is_some() && joint.contains(',') {
+                    waiting.clear();
+                }
+                let transitive =
+                    !lexicon.words.prepositions.is_all_of(first_word(object)) && (!slashed || joint == "/");
+                // In "find and add films to a list", only the last verb takes "to a list".
+                let shared = [" to ", " into "].iter().find_map(|to| object.split_once(to)).map_or(object, |cut| cut.0);
+                sharing = jobs.len() + if shared == object { 0 } else { waiting.len() * usize::from(transitive) };
+                jobs.extend(waiting.drain(..).filter(|_| transitive).map(|earlier| job(earlier, shared)));
                 jobs.push(if chinese { item.to_owned() } else { job(&verb.plain, object) });
                 open = Some((verb.plain.as_str(), object));
             }
             (None, Some((verb, object))) => match (sequel(lexicon, object, joint, item), jobs.last_mut()) {
-                (Sequel::Object, _) => jobs.push(job(verb, item)),
-                (Sequel::Rest, Some(last)) if length(last) + length(item) <= MOST_WORDS => last.extend([joint, item]),
-                (sequel, _) => {
-                    // Half of an object says something else than the whole.
-                    let is_cut = matches!(sequel, Sequel::Rest) || length(object) == 2 && object.starts_with("a ");
-                    if is_cut && !chinese && !lexicon.is_noun(last_word(object)) {
-                        jobs.pop();
+                (Sequel::Object, _) => {
+                    sharing = jobs.len();
+                    jobs.push(job(verb, item));
+                }
+                (Sequel::Rest, Some(last)) if length(last) + length(item) <= MOST_WORDS => {
+                    jobs.iter_mut().skip(sharing).for_each(|job| job.extend([joint, item]));
+                }
+                _ => {
+                    if !chinese {
+                        let cut: Vec<String> = jobs.drain(sharing.min(jobs.len())..).collect();
+                        jobs.extend(cut.into_iter().filter_map(|job| whole_part(lexicon, job)));
                     }
                     open = None;
                     jobs.extend((!chinese && lexicon.verb(item).is_none()).then(|| item.to_owned()));
@@ -84,10 +106,23 @@ pub fn jobs(lexicon: &Lexicon, text: &str) -> Vec<String> {
     jobs.into_iter().filter_map(|job| if chinese { Some(job) } else { closed(lexicon, job) }).collect()
 }
 
+/// Half of an object says something else than the whole, so "Write reports for senior" loses its last two words.
+fn whole_part(lexicon: &Lexicon, job: String) -> Option<String> {
+    let is_whole = |text: &str| {
+        let last = last_word(text);
+        lexicon.is_noun(last) || length(text) > 2 && (last.ends_with("ing") || last.starts_with(char::is_uppercase))
+    };
+    if is_whole(&job) {
+        return Some(job);
+    }
+    let head = job[..prose::matches(&lexicon.words.prepositions, &job).pop()?.start].trim_end();
+    (length(head) > 1 && is_whole(head)).then(|| head.to_owned())
+}
+
 /// Ends a list that was cut short: "Get cast, ratings" gains its "and", and "Write short, friendly" has no sense left.
 fn closed(lexicon: &Lexicon, job: String) -> Option<String> {
     match job.rsplit_once(", ") {
-        Some((head, last)) if !lexicon.conjunctions.any_in(last) && length(last) == 1 => {
+        Some((head, last)) if !lexicon.words.conjunctions.any_in(last) && length(last) == 1 => {
             lexicon.is_noun(last).then(|| format!("{head} and {last}"))
         }
         _ => Some(job),
@@ -105,8 +140,8 @@ enum Sequel {
 
 fn sequel(lexicon: &Lexicon, object: &str, joint: &str, item: &str) -> Sequel {
     if has_han(item) {
-        let is_noun = |text: &str| (2..=3).contains(&length(text)) && !text.contains(['的', '等']);
-        let is_job = lexicon.prepositions.prefix_of(item).is_some()
+        let is_noun = |text: &str| (2..=5).contains(&length(text)) && !text.contains(['的', '等']);
+        let is_job = lexicon.words.prepositions.prefix_of(item).is_some()
             || !item.contains('等') && item.char_indices().any(|(at, _)| lexicon.verb(&item[at..]).is_some());
         return match (is_job, is_noun(object) && is_noun(item)) {
             (true, _) => Sequel::Unrelated,
@@ -115,10 +150,15 @@ fn sequel(lexicon: &Lexicon, object: &str, joint: &str, item: &str) -> Sequel {
             (false, false) => Sequel::Unrelated,
         };
     }
-    let is_noun = |text: &str| length(text) <= 3 && is_plural(last_word(text)) && !lexicon.prepositions.any_in(text);
-    if first_word(item).ends_with("ing") && length(item) > 1 || length(item) > 6 || lexicon.tails.any_in(item) {
+    let is_noun = |text: &str| {
+        length(text) <= 4
+            && lexicon.is_noun(last_word(text))
+            && (length(text) == 1 || !is_plural(first_word(text)))
+            && !lexicon.words.prepositions.any_in(text)
+    };
+    if first_word(item).ends_with("ing") && length(item) > 1 || length(item) > 6 || lexicon.words.tails.any_in(item) {
         Sequel::Unrelated
-    } else if is_noun(object) && is_noun(item) && joint.contains(',') {
+    } else if is_noun(object) && is_noun(item) && (joint.contains(',') || is_plural(object) && length(item) > 1) {
         Sequel::Object
     } else if joint.contains(',') && (lexicon.is_noun(last_word(object)) || length(object) > 3 || length(item) > 4) {
         Sequel::Unrelated
@@ -129,7 +169,8 @@ fn sequel(lexicon: &Lexicon, object: &str, joint: &str, item: &str) -> Sequel {
 
 /// The items of a list, each with the comma or conjunction before it.
 fn items<'t>(lexicon: &Lexicon, text: &'t str) -> Vec<(&'t str, &'t str)> {
-    let mut cuts = prose::matches(&lexicon.conjunctions, text);
+    let mut cuts = prose::matches(&lexicon.words.conjunctions, text);
+    cuts.retain(|at| &text[at.clone()] != "&" || text[..at.start].ends_with(' '));
     // 和 and 并 are also parts of words, so they divide only before a verb.
     cuts.retain(|at| text[at.clone()].is_ascii() || lexicon.verb(text[at.end..].trim_start()).is_some());
     cuts.extend(text.match_indices([',', '、', '/']).map(|(at, mark)| at..at + mark.len()));
@@ -152,4 +193,24 @@ fn items<'t>(lexicon: &Lexicon, text: &'t str) -> Vec<(&'t str, &'t str)> {
         start = cut.end;
     }
     items
+}
+
+/// "Trim clips or stills from films" asks for two things, and so does 生成日程表和预算表.
+pub fn halves(lexicon: &Lexicon, request: &str) -> Option<[String; 2]> {
+    let job = request.strip_prefix("帮我").unwrap_or(request);
+    let (verb, object) = lexicon.verb(job)?;
+    let lead = &request[..request.len() - object.len()];
+    if has_han(&verb.plain) {
+        let (first, second) = object.split_once("以及").or_else(|| object.split_once(['和', '及', '与', '、']))?;
+        let is_thing = |text: &str| text.chars().count() >= 4 && lexicon.verb(text).is_none();
+        let is_pair = is_thing(first) && is_thing(second) && !second.contains('的');
+        return is_pair.then(|| [first, second].map(|thing| format!("{lead}{thing}")));
+    }
+    let things = prose::before(&lexicon.words.prepositions, object);
+    let (first, second) = things.split_once(" and ").or_else(|| things.split_once(" or "))?;
+    let is_thing =
+        |text: &str| lexicon.is_noun(last_word(text)) && !text.contains([',', ':']) && lexicon.verb(text).is_none();
+    // In "budget and sales reports", the first noun only qualifies the last.
+    let is_pair = is_thing(first) && is_thing(second) && (is_plural(first) || length(second) == 1);
+    is_pair.then(|| [first, second].map(|thing| format!("{lead}{thing}{}", &object[things.len()..])))
 }

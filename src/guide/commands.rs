@@ -65,7 +65,7 @@ fn in_call(lexicon: &Lexicon, line: &str) -> Option<Command> {
     let (key, value) = line.split_once(": \"").or_else(|| line.split_once("=\""))?;
     let key = key.trim_end_matches('"').rsplit(|c: char| !c.is_ascii_alphabetic()).next()?;
     // A title or a text there is as likely to come from a reply.
-    let is_input = lexicon.subject_flags.is_all_of(key) && !matches!(key, "title" | "text");
+    let is_input = lexicon.words.subject_flags.is_all_of(key) && !matches!(key, "title" | "text");
     is_input.then(|| Command { label: None, line: format!("call --{key} \"{value}") })
 }
 
@@ -76,13 +76,31 @@ fn side_by_side(left: &str, right: &str) -> Option<Command> {
     Some(Command { label: Some(label.to_owned()), line: line.to_owned() })
 }
 
+/// A word as it is, and `search` for `scripts/search.py`. Other paths say nothing.
+fn script_name(word: &str) -> Option<&str> {
+    match word.rsplit_once('.') {
+        Some((path, "py" | "sh" | "js" | "mjs" | "ts")) => path.rsplit('/').next(),
+        _ => (!word.contains(['/', '.'])).then_some(word),
+    }
+}
+
+/// The name that an address asks about: Oslo in `tides.test/Oslo?days=2`.
+fn name_in_address(address: &str) -> Option<String> {
+    let (host, path) = address.trim_start_matches("https://").split_once('/')?;
+    let name = path.split(['?', '.']).next()?.replace('+', " ");
+    let is_word = |word: &str| {
+        word.len() > 2 && word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
+    };
+    (host.contains('.') && name.split(' ').all(is_word)).then_some(name)
+}
+
 impl Command {
     /// Its first few words after the program and before any flag or value.
     fn words(&self, lexicon: &Lexicon) -> Vec<&str> {
         let lead = self.line.split(['"', '\'', '|', '<', '[']).next().and_then(|lead| lead.split(" -").next());
-        let words = lead.unwrap_or_default().split(' ').skip(1).filter(|word| !word.contains(['/', '.']));
-        let is_telling = |word: &&str| !word.is_empty() && !lexicon.vague_verbs.is_all_of(word);
-        words.flat_map(|word| word.split('-')).filter(is_telling).take(4).collect()
+        let words = lead.unwrap_or_default().split(' ').skip(1).filter_map(script_name);
+        let is_telling = |word: &&str| !word.is_empty() && !lexicon.words.vague_verbs.is_all_of(word);
+        words.flat_map(|word| word.split(['-', '_'])).filter(is_telling).take(4).collect()
     }
 
     /// What a command with no verb shows: "list boards" for `kb boards`, "board history" for `kb board history`.
@@ -112,22 +130,26 @@ impl Command {
         let mut pieces = self.line.split(if self.line.contains('"') { '"' } else { '\'' });
         let (lead, value) = (pieces.next()?, pieces.next()?);
         pieces.next()?;
+        if let Some(name) = name_in_address(value) {
+            return Some(name);
+        }
         let flag = lead.split_whitespace().next_back().filter(|word| word.starts_with('-'));
-        let is_subject = flag.is_none_or(|flag| lexicon.subject_flags.is_all_of(flag.trim_start_matches('-')));
+        let is_subject = flag.is_none_or(|flag| lexicon.words.subject_flags.is_all_of(flag.trim_start_matches('-')));
         let is_words = value.chars().all(|c| c.is_alphanumeric() || " ,.'?!-，？".contains(c))
             && value.contains(char::is_alphabetic);
         // "Note title" and "prompt" name a gap; they do not fill it.
         let names_gap = prose::length(value) <= 3
             && value.rsplit(' ').next().is_some_and(|last| {
                 lexicon.countable(last).is_some()
-                    || lexicon.gaps.is_all_of(last)
+                    || lexicon.words.gaps.is_all_of(last)
                     || value.ends_with(['词', '名'])
                     || lead.contains(&last.to_lowercase())
             });
         let is_real = !names_gap
+            && !value.contains(" Name")
             && !lexicon.is_technical(value)
-            && !lexicon.placeholders.any_in(value)
-            && !lexicon.not_speech.any_in(value)
+            && !lexicon.words.placeholders.any_in(value)
+            && !lexicon.words.not_speech.any_in(value)
             && (value.contains(' ') || !value.chars().skip(1).any(|c| c.is_ascii() && !c.is_ascii_lowercase()));
         (lead.ends_with(' ') && is_subject && is_words && is_real && prose::length(value) <= 14)
             .then(|| escape::line(value))

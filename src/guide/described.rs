@@ -5,6 +5,7 @@ use super::prose::{self, has_han};
 use super::wording::{Request, Source, Writer};
 use super::{clauses, spoken};
 use crate::base::escape;
+use crate::base::phrases::Phrases;
 use crate::base::words::{quotations, sentences};
 
 pub fn requests(writer: &Writer, text: &str, source: Source) -> Vec<Request> {
@@ -12,8 +13,8 @@ pub fn requests(writer: &Writer, text: &str, source: Source) -> Vec<Request> {
     let mut requests = Vec::new();
     for sentence in sentences(prose::opening(text)) {
         let sentence = escape::line(sentence);
-        let sentence = prose::before(&lexicon.exclusions, &sentence);
-        let is_trigger = lexicon.triggers.any_in(sentence);
+        let sentence = prose::before(&lexicon.words.exclusions, &sentence);
+        let is_trigger = lexicon.words.triggers.any_in(sentence);
         let mut quoted = quotations(sentence);
         quoted.retain(|phrase| !phrase.contains('、'));
         if !is_trigger && quoted.len() < 3 {
@@ -22,7 +23,10 @@ pub fn requests(writer: &Writer, text: &str, source: Source) -> Vec<Request> {
         requests.extend(quoted.iter().filter_map(|phrase| spoken::trigger(writer, phrase)));
         // As in "Triggers: tides, high water".
         let (label, list) = prose::split_label(sentence);
-        if quoted.is_empty() && prose::length(label) <= 3 && lexicon.triggers.any_in(label) && !label.starts_with("Use")
+        if quoted.is_empty()
+            && prose::length(label) <= 3
+            && lexicon.words.triggers.any_in(label)
+            && !label.starts_with("Use")
         {
             let phrases = list.split([',', '、', '，']).map(prose::bare);
             requests.extend(phrases.filter_map(|phrase| spoken::trigger(writer, phrase)));
@@ -35,19 +39,26 @@ pub fn requests(writer: &Writer, text: &str, source: Source) -> Vec<Request> {
         });
         let plain = prose::without_asides(&divided, |_| true);
         let own = plain.split([';', '；']).filter(|part| !prose::names_a_skill(part));
-        for clause in own.flat_map(|part| part.split('，')).flat_map(prose::parts) {
+        let clauses = own.flat_map(|part| part.split(['，', '→'])).flat_map(prose::parts);
+        // In 上传报表，输出分析, the first clause is the user's part.
+        for clause in clauses.skip(usize::from(plain.starts_with("上传") && plain.contains(['，', '→']))) {
+            requests.extend(from_coverage(writer, clause));
             let clause = prose::bare(clause).replace(['"', '“', '”'], "");
             let clause = lexicon.after_leads(&clause);
             // In Chinese, 不 is also part of questions and of other words.
             let denied =
-                lexicon.negations.find(clause).map(|at| at.start).filter(|&at| at == 0 || !has_han(clause)).min();
-            for job in clauses::jobs(lexicon, &clause[..denied.unwrap_or(clause.len())]) {
+                lexicon.words.negations.find(clause).map(|at| at.start).filter(|&at| at == 0 || !has_han(clause)).min();
+            let clause = &clause[..denied.unwrap_or(clause.len())];
+            requests.extend(from_features(writer, clause));
+            requests.extend(from_wishes(writer, clause, is_trigger));
+            for job in clauses::jobs(lexicon, clause) {
                 let question = spoken::question(lexicon, &job).filter(|_| is_trigger && has_han(&job));
                 requests.extend(question.or_else(|| writer.request(&job, source)));
             }
         }
     }
     requests.extend(from_bare_verbs(writer, text, source));
+    requests.extend(from_bare_objects(writer, text));
     requests
 }
 
@@ -68,4 +79,70 @@ fn from_bare_verbs(writer: &Writer, text: &str, source: Source) -> Vec<Request> 
             .collect(),
         None => Vec::new(),
     }
+}
+
+/// "Print labels (jars, parcels)" and "Get league news (scores, fixtures)" name several objects for one verb.
+fn from_bare_objects(writer: &Writer, text: &str) -> Vec<Request> {
+    let lexicon = writer.lexicon;
+    let Some((lead, rest)) = text.split_once(" (").filter(|(lead, _)| !lead.contains(['.', ','])) else {
+        return Vec::new();
+    };
+    let verb = lexicon.verb(lead.split('/').next().unwrap_or(lead));
+    let Some((verb, _)) = verb.filter(|(verb, _)| lexicon.action("control") != Some(verb.action)) else {
+        return Vec::new();
+    };
+    let verb = if lexicon.is_lookup(verb.action) { "get" } else { &verb.plain };
+    let items: Vec<&str> = rest.split(')').next().unwrap_or_default().split(", ").collect();
+    let things = items.iter().filter(|item| items.len() > 2 && prose::is_plural(item) && prose::length(item) <= 3);
+    let things = things.filter(|item| !item.contains(' ') || lexicon.verb(item).is_none());
+    things.filter_map(|thing| writer.order(&format!("{verb} {}", prose::uncapitalise(thing)), Source::Listed)).collect()
+}
+
+/// "A diary with mood tracking and photo search" names two jobs, though it has no verb for them.
+fn from_features(writer: &Writer, clause: &str) -> Vec<Request> {
+    let Some((_, list)) = [" with ", " including ", " for "].iter().find_map(|lead| clause.split_once(lead)) else {
+        return Vec::new();
+    };
+    let features = list.split(", ").flat_map(|part| part.split(" and ")).map(|part| writer.lexicon.after_leads(part));
+    let features = features.filter(|feature| writer.lexicon.verb(feature).is_none() && prose::length(feature) <= 3);
+    features.filter_map(|feature| writer.request(feature, Source::Listed)).collect()
+}
+
+/// "Use when someone asks for meal plans or cooking advice" is how that person would put it, too.
+fn from_wishes(writer: &Writer, clause: &str, is_trigger: bool) -> Vec<Request> {
+    let lexicon = writer.lexicon;
+    let cues = if is_trigger { &lexicon.words.wishes } else { &lexicon.words.products };
+    let Some(cue) = prose::matches(cues, clause).into_iter().next() else { return Vec::new() };
+    let lead = if clause[cue.clone()].ends_with("about") { "Tell me about" } else { "I need" };
+    let list = prose::before(&lexicon.words.tails, &clause[cue.end..]);
+    let items = list
+        .split(", ")
+        .flat_map(|part| part.split(" or "))
+        .flat_map(|part| part.split(" and "))
+        .map(|item| lexicon.after_leads(item));
+    let things = items
+        .take_while(|item| !item.starts_with("to ") && !item.starts_with("ask"))
+        .filter_map(|item| writer.thing(item));
+    things.map(|thing| Request::new(format!("{lead} {thing}"), Source::Listed, None)).collect()
+}
+
+/// A skill that studies things and 覆盖竞争格局、政策风险 can be asked to study each, and likewise one that makes them.
+fn from_coverage(writer: &Writer, clause: &str) -> Vec<Request> {
+    let lexicon = writer.lexicon;
+    let clause = clause.trim();
+    let Some(start) = lexicon.words.coverage.prefix_of(clause) else { return Vec::new() };
+    let first = |cues: &Phrases| cues.find(writer.description).map(|at| at.start).min();
+    let cues = [(first(&lexicon.words.studies), "分析"), (first(&lexicon.words.makes), "生成")];
+    let Some((_, verb)) = cues.into_iter().filter(|(at, _)| at.is_some()).min() else { return Vec::new() };
+    let is_subject = |item: &&str| {
+        (4..=10).contains(&item.chars().count())
+            && !item.contains(['的', '等'])
+            && item.char_indices().all(|(at, _)| {
+                lexicon
+                    .verb(&item[at..])
+                    .is_none_or(|(verb, rest)| at > 0 && (verb.plain.chars().count() == 1 || !rest.is_empty()))
+            })
+    };
+    let subjects = clause[start..].split(['、', '/']).map(prose::bare).filter(is_subject);
+    subjects.filter_map(|subject| writer.order(&format!("{verb}{subject}"), Source::Listed)).collect()
 }

@@ -9,10 +9,16 @@ use crate::base::escape;
 use crate::read::Skill;
 use crate::read::outline::{BlockKind, plain};
 
+/// A guide shows twelve requests at most, so the rest of a long manual goes unread.
+const PLENTY: usize = 30;
+
 /// `main_job` is the first that the description names: what a command does if nothing else tells.
 pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: Option<&Request>) -> Vec<Request> {
     let mut requests = Vec::from_iter(main_job.and_then(|job| from_hint(writer, skill, job)));
     for section in sections.iter().filter(|section| !section.role.notes) {
+        if requests.len() >= PLENTY {
+            break;
+        }
         let commands = commands::of(writer.lexicon, section);
         let mut found: Vec<Request> =
             commands.iter().filter_map(|command| from_command(writer, command, &section.heading, main_job)).collect();
@@ -20,6 +26,8 @@ pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: 
             found.extend(from_label(writer, &section.heading, Source::Documented));
         } else if section.is_ability || section.has_code() && !section.numbered && !prose::has_han(&section.heading) {
             found.extend(from_label(writer, &section.heading, Source::Listed));
+        } else if section.level <= 3 && names_a_job(writer, &section.heading) {
+            found.extend(from_label(writer, &section.heading, Source::Vague));
         }
         // Under a Chinese title, what comes first is mostly addressed to the agent.
         let introduces = section.level == 0 && !prose::has_han(writer.description);
@@ -30,13 +38,21 @@ pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: 
             let opening = section.blocks.first().filter(|(kind, _)| *kind == BlockKind::Paragraph);
             let opening = opening
                 .map(|(_, source)| plain(source))
-                .filter(|text| introduces || writer.lexicon.verb(text).is_some());
-            let opening = opening.filter(|text| !prose::has_han(text));
+                .filter(|text| introduces || writer.lexicon.verb(writer.lexicon.after_leads(text)).is_some());
+            let opening = opening.filter(|text| !prose::has_han(text) || section.role.abilities);
             found.extend(opening.into_iter().flat_map(|text| described::requests(writer, &text, Source::Listed)));
         }
         requests.extend(found.into_iter().map(|request| request.under(section.topic.as_ref())));
     }
     requests
+}
+
+/// With no command under it, an order in a heading is a step for the agent. "Pricing a job" and "Cost analysis" are not.
+fn names_a_job(writer: &Writer, heading: &str) -> bool {
+    let verb = writer.lexicon.verb(heading);
+    let is_study = || writer.lexicon.words.studies.find(heading).any(|at| at.end == heading.len());
+    verb.map_or_else(is_study, |(verb, _)| verb.form == Form::Gerund)
+        && !writer.lexicon.headings.general.any_in(heading)
 }
 
 /// An `argument-hint` may end in a sample of what to give the skill.
@@ -46,11 +62,12 @@ fn from_hint(writer: &Writer, skill: &Skill, main_job: &Request) -> Option<Reque
     let sample = samples.split(['；', '/', '、']).next()?.trim_matches([' ', '"', '“', '”', '「', '」', '）']);
     let fits = (3..=16).contains(&prose::length(sample))
         && !writer.lexicon.is_technical(sample)
-        && !writer.lexicon.placeholders.any_in(sample)
+        && !writer.lexicon.words.placeholders.any_in(sample)
         && !sample.contains(['"', '“', '”', '（', '\'']);
-    let text = format!("{}：{sample}", main_job.text);
+    let is_order = writer.lexicon.verb(sample).is_some();
+    let text = if is_order { format!("帮我{sample}") } else { format!("{}：{sample}", main_job.text) };
     (fits && main_job.source != Source::Vague && main_job.action.is_some() && prose::has_han(&main_job.text))
-        .then_some(Request { text, source: Source::Worked, action: main_job.action, topic: None })
+        .then_some(Request::new(text, Source::Worked, main_job.action))
 }
 
 fn from_command(writer: &Writer, command: &Command, heading: &str, main_job: Option<&Request>) -> Option<Request> {
@@ -70,16 +87,21 @@ fn from_command(writer: &Writer, command: &Command, heading: &str, main_job: Opt
         let asks = action.is_none_or(|action| lexicon.is_lookup(action));
         let verb_of = |text: &str| lexicon.verb(text).map(|(verb, _)| verb.plain.as_str());
         let is_main_job = verb_of(&value).is_some_and(|verb| main_job.and_then(|job| verb_of(&job.text)) == Some(verb));
-        let is_request = is_main_job && subcommand.is_none() || asks && lexicon.asking.prefix_of(&value).is_some();
+        let is_request =
+            is_main_job && subcommand.is_none() || asks && lexicon.words.asking.prefix_of(&value).is_some();
         if let Some(question) = spoken::whole(lexicon, &value).filter(|_| is_request) {
             return Some(Request { source: Source::Worked, action, ..question });
         }
         let is_unexplained =
             subcommand.is_none() && label.into_iter().chain([heading]).all(|text| lexicon.verb(text).is_none());
-        let fallback = main_job.filter(|_| is_unexplained && prose::length(&value) >= if asks { 2 } else { 3 });
-        let fallback =
-            fallback.map(|job| prose::before(&lexicon.prepositions, &job.text)).filter(|job| prose::length(job) <= 4);
-        [label, Some(heading), spelt_out.as_deref(), fallback]
+        let fallback = main_job.filter(|_| is_unexplained && (asks || prose::length(&value) >= 3));
+        let fallback = fallback.map(|job| {
+            prose::before(&lexicon.words.conjunctions, prose::before(&lexicon.words.prepositions, &job.text))
+        });
+        let fallback = fallback.filter(|job| prose::length(job) <= 4);
+        let searches = asks && prose::last_word(heading).eq_ignore_ascii_case("search")
+            || is_unexplained && main_job.is_none() && writer.description.contains(" search");
+        [label, Some(heading), spelt_out.as_deref(), fallback, searches.then_some("search")]
             .into_iter()
             .flatten()
             .find_map(|job| writer.worked(job, &value))

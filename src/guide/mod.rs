@@ -1,14 +1,19 @@
 //! From a skill to the content of its user guide, with no model.
 //!
 //! Requests are gathered from the skill's own user phrases (`spoken`), its description (`described`) and its
-//! body (`documented`), worded as a person would say them (`wording`), and grouped (`operations`).
+//! body (`documented`), worded as a person would say them (`wording`), grouped (`operations`), given headings
+//! (`naming`) and finished (`polish`).
 
+mod articles;
 mod clauses;
 mod commands;
 mod described;
 mod documented;
+mod grammar;
 mod lexicon;
+mod naming;
 mod operations;
+mod polish;
 mod prose;
 mod sections;
 mod spoken;
@@ -25,6 +30,7 @@ use crate::base::{Language, Result, escape};
 use crate::read::Skill;
 use crate::settings::Settings;
 use lexicon::Lexicon;
+use polish::Polisher;
 use wording::{Source, Writer};
 
 /// Every string is one line of plain text.
@@ -72,13 +78,31 @@ impl Composer {
         let main_job = described.iter().find(|request| request.source != Source::Keyword);
         requests.extend(documented::requests(&writer, skill, &sections, main_job));
         requests.extend(described);
+        // A translated description is mostly a short one, and the original names more.
+        let original = prose::opening(&skill.description);
+        if original != description {
+            requests.extend(described::requests(
+                &Writer { lexicon, description: original },
+                original,
+                Source::Described,
+            ));
+        }
+        let occasions = skill.front.text("when_to_use").unwrap_or_default();
+        requests.extend(described::requests(&writer, &occasions, Source::Listed));
         let title = self.title(skill, language);
         requests.extend(writer.request(&title, Source::Listed).filter(|_| prose::has_han(&title)));
+        let groups = operations::group(lexicon, requests, language);
+        let names = naming::names(lexicon, &groups, language);
+        let mut polisher = Polisher::new(&writer, &title);
+        let operations = names.into_iter().zip(groups).map(|(name, group)| Operation {
+            name,
+            examples: group.requests.into_iter().map(|request| polisher.text(request)).collect(),
+        });
         Guide {
+            operations: operations.collect(),
+            summary: summary::of(lexicon, &description).unwrap_or_else(|| title.clone()),
             title,
-            summary: self.summary(skill, language),
             emoji: skill.manifest.emoji.as_deref().map(escape::line).filter(|emoji| prose::is_emoji(emoji)),
-            operations: operations::group(lexicon, requests, language),
             tips: tips::of(lexicon, skill, &description, &sections, language),
         }
     }

@@ -1,69 +1,69 @@
-//! Picks the best requests, and groups them under headings.
+//! Picks the best requests, and sorts them into operations.
 
 use foldhash::HashSet;
 
-use super::Operation;
+use super::clauses;
 use super::lexicon::{Form, Lexicon, Verb};
+use super::naming::Gist;
 use super::prose::{has_han, length};
 use super::wording::{Request, Source};
 use crate::base::Language;
-use crate::base::words::{capitalise, fold, terms};
+use crate::base::words::{fold, terms};
 
 const MOST_OPERATIONS: usize = 4;
 const MOST_EXAMPLES: usize = 3;
 /// With this many good requests, a guide has no need of weaker ones.
 const ENOUGH: usize = 6;
 /// Bounds the comparison of each request with every other.
-const MOST_CANDIDATES: usize = 40;
+const MOST_CANDIDATES: usize = 24;
 
-pub fn group(lexicon: &Lexicon, requests: Vec<Request>, language: Language) -> Vec<Operation> {
+/// The fewest requests that fill a guide: two operations of two.
+const FEWEST: usize = 4;
+
+pub struct Group {
+    /// The skill's own heading over all of them.
+    pub topic: Option<String>,
+    pub requests: Vec<Request>,
+}
+
+pub fn group(lexicon: &Lexicon, requests: Vec<Request>, language: Language) -> Vec<Group> {
     let (keywords, mut rest): (Vec<_>, Vec<_>) =
         best(lexicon, requests, language).into_iter().partition(|request| request.source == Source::Keyword);
-    let mut operations: Vec<Operation> = Vec::new();
+    let mut groups: Vec<Group> = Vec::new();
     let mut loose = Vec::new();
-    while !rest.is_empty() && operations.len() < MOST_OPERATIONS {
+    while !rest.is_empty() && groups.len() < MOST_OPERATIONS {
         let first = rest.remove(0);
-        let by_topic = first.topic.clone().map(|topic| (capitalise(&topic), Bond::Topic(topic)));
-        let by_action =
-            first.action.map(|action| (lexicon.action_titles[action].get(language).to_owned(), Bond::Action(action)));
-        let heading = by_topic.into_iter().chain(by_action).find(|(name, bond)| {
+        let is_new = |topic: &String| groups.iter().all(|group| group.topic.as_ref() != Some(topic));
+        let thing = Gist::of(lexicon, &first).map(|gist| Bond::Thing(gist.head().to_owned()));
+        let bonds = [first.topic.clone().filter(is_new).map(Bond::Topic), thing, first.action.map(Bond::Action)];
+        let bond = bonds.into_iter().flatten().find(|bond| {
             let holds = |request: &Request| bond.holds(lexicon, request);
-            operations.iter().all(|operation| operation.name != *name) && holds(&first) && rest.iter().any(holds)
+            holds(&first) && rest.iter().any(holds)
         });
-        let Some((name, bond)) = heading else {
-            // A fourth request of one kind adds less than a first of another.
-            let is_surplus = operations.len() > 1
-                && first.action.is_some_and(|action| {
-                    operations.iter().any(|operation| operation.name == lexicon.action_titles[action].get(language))
-                });
-            loose.extend((!is_surplus).then_some(first));
-            continue;
-        };
-        let others = rest.extract_if(.., |other| bond.holds(lexicon, other)).take(MOST_EXAMPLES - 1);
-        operations.push(Operation {
-            name,
-            examples: [first].into_iter().chain(others).map(|request| request.text).collect(),
-        });
+        // A third operation of one kind adds less than a first of another.
+        let alike = groups.iter().filter(|group| group.requests[0].action == first.action).count();
+        match bond {
+            Some(Bond::Action(_)) if alike >= 2 => {}
+            Some(bond) => {
+                // Of four requests, two and two make a guide, and three and one do not.
+                let room =
+                    if groups.is_empty() && loose.len() + rest.len() == FEWEST - 1 { 1 } else { MOST_EXAMPLES - 1 };
+                let others = rest.extract_if(.., |other| bond.holds(lexicon, other)).take(room);
+                let requests = [first].into_iter().chain(others).collect();
+                groups.push(Group { topic: if let Bond::Topic(topic) = bond { Some(topic) } else { None }, requests });
+            }
+            None => loose.push(first),
+        }
     }
-    place_loose(&mut operations, loose, language);
-    let mut keywords: Vec<String> = keywords.into_iter().map(|request| request.text).take(MOST_EXAMPLES).collect();
-    if let [only] = operations.as_mut_slice()
-        && only.examples.len() == 1
-    {
-        only.examples.extend(keywords.pop());
-    }
-    if operations.len() < 2 && keywords.len() >= 2 {
-        operations
-            .push(Operation {
-                name: language.pick("Call it by topic", "直接说关键词").to_owned(), examples: keywords
-            });
-    }
-    operations
+    place_loose(&mut groups, loose);
+    place_keywords(&mut groups, keywords);
+    groups
 }
 
 /// What the requests of one operation have in common.
 enum Bond {
     Topic(String),
+    Thing(String),
     Action(usize),
 }
 
@@ -71,6 +71,7 @@ impl Bond {
     fn holds(&self, lexicon: &Lexicon, request: &Request) -> bool {
         match self {
             Self::Action(action) => request.action == Some(*action),
+            Self::Thing(thing) => Gist::of(lexicon, request).is_some_and(|gist| gist.head() == thing),
             // "Delete a note" does not belong under "Create notes", wherever the author put it.
             Self::Topic(topic) => {
                 let named = lexicon.verb(topic).filter(|(verb, _)| verb.form != Form::ThirdPerson);
@@ -81,36 +82,58 @@ impl Bond {
     }
 }
 
-/// Requests that share no heading go under a general one: first if they are the skill's own phrases.
-fn place_loose(operations: &mut Vec<Operation>, loose: Vec<Request>, language: Language) {
+/// Requests with nothing in common go together: first if they are the skill's own phrases.
+fn place_loose(groups: &mut Vec<Group>, mut loose: Vec<Request>) {
     let leads = loose.first().is_some_and(|request| request.source == Source::Spoken);
-    let mut texts: Vec<String> = loose.into_iter().map(|request| request.text).collect();
     // One request alone makes no operation, so it takes company from another.
-    if texts.len() == 1 && (leads || operations.len() == 1) {
-        match operations.iter_mut().rev().find(|operation| operation.examples.len() == MOST_EXAMPLES) {
-            Some(full) => texts.extend(full.examples.pop()),
-            None => texts.extend(operations.pop().into_iter().flat_map(|pair| pair.examples)),
+    if loose.len() == 1 && (leads || groups.len() == 1) {
+        match groups.iter_mut().rev().find(|group| group.requests.len() == MOST_EXAMPLES) {
+            Some(full) => loose.extend(full.requests.pop()),
+            None => loose.extend(groups.pop().into_iter().flat_map(|pair| pair.requests)),
         }
     }
-    let opening = language.pick("Things to ask", "可以这样说");
-    let closing = language.pick("More to try", "还可以这样说");
-    if leads && texts.len() >= 2 || operations.is_empty() && !texts.is_empty() {
-        let count = if texts.len() == 4 { 2 } else { texts.len().min(MOST_EXAMPLES) };
-        operations.insert(0, Operation { name: opening.to_owned(), examples: texts.drain(..count).collect() });
+    if leads && loose.len() >= 2 || groups.is_empty() && !loose.is_empty() {
+        let count = if loose.len() == FEWEST { 2 } else { loose.len().min(MOST_EXAMPLES) };
+        groups.insert(0, Group { topic: None, requests: loose.drain(..count).collect() });
     }
-    if texts.len() >= 2 {
-        texts.truncate(MOST_EXAMPLES);
-        operations.push(Operation { name: closing.to_owned(), examples: texts });
+    // Odds and ends only weaken a guide that is full without them.
+    if loose.len() >= 2 && groups.len() < 3 {
+        loose.truncate(MOST_EXAMPLES);
+        groups.push(Group { topic: None, requests: loose });
     }
-    operations.truncate(MOST_OPERATIONS);
+    groups.truncate(MOST_OPERATIONS);
 }
 
-/// The distinct requests, best first, down to the first source that makes them enough.
-fn best(lexicon: &Lexicon, mut requests: Vec<Request>, language: Language) -> Vec<Request> {
-    let is_foreign = |request: &Request| has_han(&request.text) != (language == Language::Zh);
-    if requests.iter().filter(|request| !is_foreign(request)).count() >= MOST_EXAMPLES {
-        requests.retain(|request| !is_foreign(request));
+/// The skill's trigger words stand in where it has too few requests.
+fn place_keywords(groups: &mut Vec<Group>, mut keywords: Vec<Request>) {
+    if let [only] = groups.as_mut_slice() {
+        match (only.requests.len(), keywords.len()) {
+            (1, _) => only.requests.extend(keywords.pop()),
+            (MOST_EXAMPLES, 1) => keywords.splice(..0, only.requests.pop()).for_each(drop),
+            _ => {}
+        }
     }
+    if groups.len() < 2 && keywords.len() >= 2 {
+        keywords.truncate(MOST_EXAMPLES);
+        groups.push(Group { topic: None, requests: keywords });
+    }
+}
+
+/// The requests worth showing, in the reader's language if there are enough.
+fn best(lexicon: &Lexicon, requests: Vec<Request>, language: Language) -> Vec<Request> {
+    let is_foreign = |request: &Request| has_han(&request.text) != (language == Language::Zh);
+    let (own, foreign): (Vec<_>, Vec<_>) = requests.into_iter().partition(|request| !is_foreign(request));
+    let own = distinct(lexicon, own);
+    if own.len() >= FEWEST {
+        return own;
+    }
+    // A guide mixes languages only where neither is enough, or the reader's has a share worth keeping.
+    let foreign = distinct(lexicon, foreign);
+    if own.len() < 2 && foreign.len() >= FEWEST { foreign } else { own.into_iter().chain(foreign).collect() }
+}
+
+/// Best first, down to the first source that makes them enough.
+fn distinct(lexicon: &Lexicon, mut requests: Vec<Request>) -> Vec<Request> {
     // Two words seldom make a request that stands alone.
     let rank = |request: &Request| match length(&request.text) {
         ..=2 if request.source > Source::Spoken => request.source.max(Source::Listed),
@@ -120,21 +143,64 @@ fn best(lexicon: &Lexicon, mut requests: Vec<Request>, language: Language) -> Ve
     let mut kept: Vec<(Request, HashSet<String>)> = Vec::new();
     for request in requests {
         let weaker = kept.last().is_some_and(|(last, _)| rank(last) < rank(&request));
-        let enough = if request.source == Source::Vague { 4 } else { ENOUGH };
+        let enough = if request.source == Source::Vague { FEWEST } else { ENOUGH };
         if kept.len() >= MOST_CANDIDATES
             || kept.len() >= enough && (weaker && request.source != Source::Keyword || request.source == Source::Vague)
         {
             break;
         }
-        let subject = subject(lexicon, &request.text);
+        let subject = subject(lexicon, &request);
+        // "Plan a trip for two" says all that "Plan a trip" does.
+        let is_shorter = |(other, known): &(Request, HashSet<String>)| {
+            other.source > Source::Worked
+                && known.len() < subject.len()
+                && known.is_subset(&subject)
+                && known.len() <= 2
+        };
+        let is_longer = request.source < Source::Vague && !has_han(&request.text);
+        if let Some(shorter) = kept.iter().position(is_shorter).filter(|_| is_longer) {
+            if kept.iter().all(|(_, known)| !subject.is_subset(known)) {
+                kept[shorter] = (Request { source: kept[shorter].0.source, ..request }, subject);
+            }
+            continue;
+        }
+        // "Write posts" and "Draft posts" are one request, and "Edit posts" is another.
+        let is_same_verb = |other: &Request| {
+            let verb =
+                |request: &Request| lexicon.verb(request.text.trim_start_matches("帮我")).map(|(verb, _)| &verb.plain);
+            other.action == request.action
+                && (verb(other) == verb(&request) || request.action == lexicon.action("create"))
+        };
         let variants = kept.iter().filter(|(other, _)| is_variant(other, &request)).count();
-        let is_new =
-            |(other, known): &(Request, _)| other.text != request.text && !repeats(&subject, known, request.source);
+        let is_new = |(other, known): &(Request, _)| {
+            other.text != request.text && !repeats(&subject, known, request.source, is_same_verb(other))
+        };
         if variants < MOST_EXAMPLES + 1 && kept.iter().all(is_new) {
             kept.push((request, subject));
         }
     }
-    kept.into_iter().map(|(request, _)| request).collect()
+    let mut kept: Vec<Request> = kept.into_iter().map(|(request, _)| request).collect();
+    separate(lexicon, &mut kept);
+    kept
+}
+
+/// Where requests are few, one that asks for two things is shown as two.
+fn separate(lexicon: &Lexicon, requests: &mut Vec<Request>) {
+    let mut at = 0;
+    while at < requests.len() && requests.len() < FEWEST {
+        let request = &requests[at];
+        let is_new =
+            |halves: &[String; 2]| halves[0] != halves[1] && requests.iter().all(|other| !halves.contains(&other.text));
+        match clauses::halves(lexicon, &request.text).filter(|halves| request.source > Source::Worked && is_new(halves))
+        {
+            Some(halves) => {
+                let halves =
+                    halves.map(|text| Request::new(text, request.source, request.action).under(request.topic.as_ref()));
+                requests.splice(at..=at, halves);
+            }
+            None => at += 1,
+        }
+    }
 }
 
 /// Whether two requests differ only in their sample values.
@@ -143,9 +209,8 @@ fn is_variant(a: &Request, b: &Request) -> bool {
 }
 
 /// The words that a request is about.
-fn subject(lexicon: &Lexicon, text: &str) -> HashSet<String> {
-    let mut leads = lexicon.frames.iter().filter_map(|frame| frame.request.zh.strip_suffix("{}")).chain(["帮我"]);
-    let text = leads.find_map(|lead| text.strip_prefix(lead)).unwrap_or(text);
+fn subject(lexicon: &Lexicon, request: &Request) -> HashSet<String> {
+    let text = request.framed.as_ref().map_or(request.text.trim_start_matches("帮我"), |(_, phrase)| phrase);
     // "Find places" and "Search for places" are one request.
     let looks_up = |verb: &Verb| lexicon.is_lookup(verb.action) && verb.plain != "list";
     let text = lexicon
@@ -155,8 +220,8 @@ fn subject(lexicon: &Lexicon, text: &str) -> HashSet<String> {
     terms(&fold(&text)).filter(|term| !lexicon.is_function_word(term)).map(str::to_owned).collect()
 }
 
-fn repeats(new: &HashSet<String>, known: &HashSet<String>, source: Source) -> bool {
+fn repeats(new: &HashSet<String>, known: &HashSet<String>, source: Source, is_same_verb: bool) -> bool {
     let shared = new.intersection(known).count();
-    shared == new.len()
-        || source > Source::Worked && (shared == known.len() && new.len() == shared + 1 || shared * 4 >= new.len() * 3)
+    let adds_little = shared == known.len() && new.len() == shared + 1 || is_same_verb && shared * 4 >= new.len() * 3;
+    shared == new.len() || source > Source::Worked && adds_little
 }

@@ -41,6 +41,7 @@ pub fn of<'a>(lexicon: &Lexicon, skill: &'a Skill) -> Vec<Section<'a>> {
     let mut titled = false;
     for (at, block) in blocks.iter().enumerate() {
         let source = &skill.text[block.range.clone()];
+        let is_skipped = sections.last().is_some_and(|section| section.role.skipped);
         match heading_level(block, source, blocks.get(at + 1)) {
             Some(1) if !titled && sections.len() == 1 => titled = true,
             Some(level) => {
@@ -49,6 +50,7 @@ pub fn of<'a>(lexicon: &Lexicon, skill: &'a Skill) -> Vec<Section<'a>> {
                 open.push(sections.len());
                 sections.push(section);
             }
+            None if is_skipped => {}
             None => sections.last_mut().into_iter().for_each(|section| section.blocks.push((block.kind, source))),
         }
     }
@@ -73,9 +75,9 @@ fn open_section<'a>(lexicon: &Lexicon, source: &str, level: u8, parent: Option<&
         return Section { level, role: above, ..Section::default() };
     }
     let heading = prose::bare(&prose::without_asides(&plain(source), |_| true)).to_owned();
-    let speech = lexicon.speech_headings.any_in(&heading);
-    let abilities = lexicon.ability_headings.any_in(&heading);
-    let notes = lexicon.note_headings.any_in(&heading) && lexicon.verb(&heading).is_none();
+    let speech = lexicon.example_headings.any_in(&heading);
+    let abilities = lexicon.headings.abilities.any_in(&heading);
+    let notes = lexicon.headings.notes.any_in(&heading) && lexicon.verb(&heading).is_none();
     let skipped = !notes && lexicon.skipped_headings.any_in(&heading) || source.contains('❌');
     let is_topic = !(speech || abilities || notes) && could_name_operation(lexicon, &heading, level);
     let inherited = parent.and_then(|parent| parent.topic.clone());
@@ -88,9 +90,9 @@ fn open_section<'a>(lexicon: &Lexicon, source: &str, level: u8, parent: Option<&
 }
 
 fn could_name_operation(lexicon: &Lexicon, heading: &str, level: u8) -> bool {
-    let unfit = lexicon.general_headings.any_in(heading)
+    let unfit = lexicon.headings.general.any_in(heading)
         || lexicon.is_technical(heading)
-        || lexicon.not_speech.any_in(heading)
+        || lexicon.words.not_speech.any_in(heading)
         || heading.contains(|c: char| c.is_numeric() || ":：\"“/".contains(c))
         || lexicon.is_function_word(prose::last_word(heading));
     !unfit && (1..=5).contains(&prose::length(heading)) && (level < LABEL_LEVEL || lexicon.verb(heading).is_some())

@@ -32,7 +32,7 @@ fn a_heading_and_a_sample_value_make_a_request() {
 fn verbs_share_their_object_and_lose_their_endings() {
     let description = "Label maker. Use when designing or printing jar labels, and tracking your pantry stock.";
     let guide = compose("jars", description, "", Language::En);
-    assert_eq!(examples(&guide)[..2], ["Design jar labels", "Print jar labels"]);
+    assert_eq!(examples(&guide), ["Track my pantry stock", "Design a jar label", "Print a jar label"]);
     let guide = compose("jars", "当用户需要创建、打印货架标签时使用。不用于：设计海报。", "", Language::Zh);
     assert_eq!(examples(&guide), ["帮我创建货架标签", "帮我打印货架标签"]);
     assert_eq!(guide.tips, ["不适用于：设计海报。"]);
@@ -135,11 +135,6 @@ fn what_a_skill_denies_is_not_a_request() {
 }
 
 #[test]
-fn a_frame_must_name_a_known_action() {
-    assert!(Composer::new(&Settings::with("[[guides.frame]]\nid = 'study'\naction = 'ponder'")).is_err());
-}
-
-#[test]
 fn a_list_is_never_left_hanging() {
     let guide = compose(
         "cards",
@@ -147,5 +142,106 @@ fn a_list_is_never_left_hanging() {
         "",
         Language::En,
     );
-    assert_eq!(examples(&guide), ["Print envelopes", "Print labels"]);
+    assert_eq!(examples(&guide), ["Print envelopes", "Print a label"]);
+}
+
+fn said(description: &str, body: &str) -> Vec<String> {
+    let guide = compose("sample", description, body, Language::of(description));
+    guide.operations.into_iter().flat_map(|operation| operation.examples).collect()
+}
+
+#[track_caller]
+fn assert_says(description: &str, body: &str, expected: &[&str]) {
+    let (mut said, mut expected) = (said(description, body), expected.to_vec());
+    said.sort();
+    expected.sort_unstable();
+    assert_eq!(said, expected);
+}
+
+#[test]
+fn bare_requests_gain_an_article_and_the_service() {
+    let body = "# Glowly\n```sh\n# List lamps\nglow ls\n# Check status\nglow st\n# View recent\nglow r\n```\n";
+    assert_says("Lamps in Glowly.", body, &["List the lamps in Glowly", "Check the status in Glowly"]);
+}
+
+#[test]
+fn the_longer_of_two_like_requests_is_kept() {
+    assert_says(
+        "Plan picnics. Use when planning picnics for large families.",
+        "",
+        &["Plan picnics for large families"],
+    );
+}
+
+#[test]
+fn verbs_share_a_whole_object_but_not_its_destination() {
+    assert_says("Search and add films to Reelbox.", "", &["Search films", "Add films to Reelbox"]);
+    assert_says(
+        "Print or edit birthday or holiday cards.",
+        "",
+        &["Print birthday or holiday cards", "Edit birthday or holiday cards"],
+    );
+}
+
+#[test]
+fn them_is_the_object_before_it() {
+    assert_says("List alarms, rename or delete them.", "", &["List the alarms", "Rename an alarm", "Delete an alarm"]);
+}
+
+#[test]
+fn headings_name_what_is_asked_for() {
+    let guide = compose("a", "Add and remove recipes. List shops, browse coupons.", "", Language::En);
+    let names: Vec<&str> = guide.operations.iter().map(|operation| operation.name.as_str()).collect();
+    assert_eq!(names, ["Add and remove recipes", "Look up shops and coupons"]);
+}
+
+#[test]
+fn samples_come_from_addresses_and_named_scripts() {
+    let body = "```sh\ncurl \"tides.test/Oslo?days=2\"\n```\n";
+    assert!(said("Get tide levels.", body).contains(&"Get the tide levels for Oslo".to_owned()));
+    assert_says("Films.", "```sh\nnode bin/search.js \"silent comedies\"\n```\n", &["Search for silent comedies"]);
+}
+
+#[test]
+fn nouns_for_jobs_and_wishes_become_requests() {
+    assert_says("A diary with mood tracking.", "", &["Track mood"]);
+    assert_says(
+        "Cook. Use when someone asks for a weekly meal or wine advice.",
+        "",
+        &["I need a weekly meal", "I need wine advice"],
+    );
+}
+
+#[test]
+fn a_chinese_frame_is_varied_and_fragments_are_dropped() {
+    assert_says("触发词：客流分析、租金测算", "", &["帮我做一下客流分析", "请做一次租金测算"]);
+    assert_says("上传门店照片，生成无水印、可打印的海报。撰写报告。", "", &[]);
+}
+
+#[test]
+fn summaries_and_titles_lose_their_machinery() {
+    let head = |description, body| {
+        let guide = compose("a", description, body, Language::En);
+        (guide.title, guide.summary)
+    };
+    assert_eq!(
+        head("Read tide levels from the Tidal API.", "# Tidy / tide reader\n"),
+        ("Tidy".into(), "Read tide levels from Tidal.".into())
+    );
+    assert_eq!(
+        head("This skill should be used when merging PDF files.", "# Pdf Glue v2.1\n"),
+        ("PDF Glue".into(), "For merging PDF files.".into())
+    );
+}
+
+#[test]
+fn a_request_ends_before_its_jargon() {
+    assert_says("Draft rental invoices from JSON data.", "", &["Draft a rental invoice"]);
+}
+
+#[test]
+fn two_things_are_asked_for_apart_and_an_ampersand_stays_in_its_word() {
+    assert_says("Trim clips or stills from films.", "", &["Trim clips from films", "Trim stills from films"]);
+    assert_says("生成婚礼日程和宾客座次。", "", &["帮我生成婚礼日程", "帮我生成宾客座次"]);
+    assert_says("Draft letters for R&D teams.", "", &["Draft letters for R&D teams"]);
 }

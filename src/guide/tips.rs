@@ -18,7 +18,8 @@ pub fn of(
     sections: &[Section],
     language: Language,
 ) -> Vec<String> {
-    let applies = |caveat: &&Caveat| is_declared(caveat, skill) || is_stated(lexicon, caveat, &skill.text);
+    let found: Vec<_> = lexicon.caveat_words.find(&skill.text).collect();
+    let applies = |caveat: &&Caveat| is_declared(caveat, skill) || is_stated(lexicon, caveat, &skill.text, &found);
     let caveats = lexicon.caveats.iter().filter(applies).map(|caveat| caveat.tip.get(language).to_owned());
     let exclusions = sentences(description).into_iter().filter_map(|sentence| exclusion(lexicon, sentence)).take(1);
     let notes = sections.iter().filter(|section| section.role.notes).flat_map(Section::items);
@@ -36,25 +37,27 @@ fn is_declared(caveat: &Caveat, skill: &Skill) -> bool {
     }
 }
 
-fn is_stated(lexicon: &Lexicon, caveat: &Caveat, text: &str) -> bool {
-    let affirmed = |at: &Range<usize>| {
+fn is_stated(lexicon: &Lexicon, caveat: &Caveat, text: &str, found: &[Range<usize>]) -> bool {
+    let affirmed = |at: &&Range<usize>| {
         let lead =
             text[text.ceil_char_boundary(at.start.saturating_sub(40))..at.start].rsplit(['\n', '.', '。', '，']).next();
-        !lead.is_some_and(|lead| lexicon.negations.any_in(lead))
+        !lead.is_some_and(|lead| lexicon.words.negations.any_in(lead))
     };
-    caveat.signs.find(text).filter(affirmed).take(caveat.mentions).count() == caveat.mentions
-        && !caveat.unless.any_in(text)
+    let signs = found.iter().filter(|at| caveat.signs.is_all_of(&text[at.start..at.end]));
+    signs.filter(affirmed).take(caveat.mentions).count() == caveat.mentions
+        && !found.iter().any(|at| caveat.unless.is_all_of(&text[at.clone()]))
 }
 
 /// "Not for novels", without the name of the skill to use instead.
 fn exclusion(lexicon: &Lexicon, sentence: &str) -> Option<String> {
     let plain = prose::without_asides(&escape::line(sentence), |_| true);
-    let start = lexicon.exclusions.prefix_of(&plain)?;
+    let start = lexicon.words.exclusions.prefix_of(&plain)?;
     let scope = prose::bare(plain[start..].split([';', '；', '，', '—']).next()?);
     let scope = ["于", "场景：", "for ", "when ", "WHEN"]
         .iter()
         .fold(scope, |scope, lead| scope.strip_prefix(lead).unwrap_or(scope));
-    let fits = (2..=24).contains(&length(scope)) && is_for_users(lexicon, scope) && !lexicon.triggers.any_in(scope);
+    let fits =
+        (2..=24).contains(&length(scope)) && is_for_users(lexicon, scope) && !lexicon.words.triggers.any_in(scope);
     let is_scope = has_han(scope) || plain[..plain.floor_char_boundary(start + 4)].to_lowercase().contains("for");
     (fits && is_scope && !prose::names_a_skill(scope)).then(|| {
         prose::sentence(&if has_han(scope) { format!("不适用于：{scope}") } else { format!("Not for {scope}") })
@@ -65,12 +68,12 @@ fn exclusion(lexicon: &Lexicon, sentence: &str) -> Option<String> {
 fn limit(lexicon: &Lexicon, note: &str) -> Option<String> {
     let note = prose::bare(note);
     let is_instruction =
-        lexicon.verb(note).is_some() || lexicon.negations.prefix_of(note).is_some() || note.starts_with("Use ");
+        lexicon.verb(note).is_some() || lexicon.words.negations.prefix_of(note).is_some() || note.starts_with("Use ");
     let is_covered = lexicon.caveats.iter().any(|caveat| caveat.signs.any_in(note));
-    let fits = (5..=20).contains(&length(note)) && lexicon.limits.any_in(note) && is_for_users(lexicon, note);
+    let fits = (5..=20).contains(&length(note)) && lexicon.words.limits.any_in(note) && is_for_users(lexicon, note);
     (fits && !is_instruction && !is_covered).then(|| prose::sentence(&capitalise(note)))
 }
 
 fn is_for_users(lexicon: &Lexicon, text: &str) -> bool {
-    !lexicon.is_technical(text) && !lexicon.not_speech.any_in(text)
+    !lexicon.is_technical(text) && !lexicon.words.not_speech.any_in(text)
 }

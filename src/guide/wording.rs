@@ -1,8 +1,9 @@
 //! Turns an author's words for a job into a request that a person would make.
 
+use super::articles::article;
+use super::grammar::Frame;
 use super::lexicon::{Form, Lexicon, Verb};
 use super::prose::{self, first_word, has_han, is_plural, last_word, length};
-use crate::base::Language;
 use crate::base::words::capitalise;
 
 const MOST_WORDS: usize = 13;
@@ -14,6 +15,8 @@ pub struct Request {
     pub action: Option<usize>,
     /// The skill's own heading over it.
     pub topic: Option<String>,
+    /// The frame that worded it, and the phrase in that frame.
+    pub framed: Option<(usize, String)>,
 }
 
 /// Where a request came from, best first.
@@ -37,6 +40,10 @@ pub enum Source {
 }
 
 impl Request {
+    pub fn new(text: String, source: Source, action: Option<usize>) -> Self {
+        Self { text, source, action, topic: None, framed: None }
+    }
+
     pub fn under(self, topic: Option<&String>) -> Self {
         Self { topic: topic.cloned(), ..self }
     }
@@ -51,7 +58,7 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     /// From a phrase that starts with a verb, or that a frame fits.
     pub fn request(&self, phrase: &str, source: Source) -> Option<Request> {
-        let phrase = self.essence(phrase)?;
+        let phrase = self.essence(phrase).or_else(|| self.opening(phrase))?;
         self.command(&phrase, source).or_else(|| self.framed(&phrase, source)).or_else(|| self.nominal(&phrase, source))
     }
 
@@ -60,15 +67,29 @@ impl Writer<'_> {
         self.command(&self.essence(phrase)?, source)
     }
 
+    /// A short noun phrase, with the article that it needs.
+    pub fn thing(&self, phrase: &str) -> Option<String> {
+        let lexicon = self.lexicon;
+        let text = self.essence(phrase)?;
+        let text = text.strip_prefix("a ").or(text.strip_prefix("an ")).unwrap_or(&text);
+        let is_plain = text.split(' ').all(|word| !lexicon.is_function_word(word)) && !has_han(text);
+        let is_order = lexicon
+            .verb(text)
+            .is_some_and(|(verb, _)| verb.form != Form::Gerund && !lexicon.words.doubtful_verbs.is_all_of(&verb.plain));
+        let is_thing =
+            (2..=4).contains(&length(text)) && lexicon.is_noun(last_word(text)) && !is_plural(first_word(text));
+        (is_plain && is_thing && !is_order).then(|| self.with_article(text, false))
+    }
+
     /// A trigger word as it is.
     pub fn keyword(&self, phrase: &str) -> Option<Request> {
         let text = self.essence(phrase)?;
         let is_term =
             if has_han(&text) { (3..=8).contains(&text.chars().count()) } else { (2..=4).contains(&length(&text)) };
         let is_whole = !text.contains(char::is_numeric)
-            && !self.lexicon.triggers.any_in(&text)
-            && self.lexicon.asking.prefix_of(&text).is_none();
-        let request = || Request { text: capitalise(&text), source: Source::Keyword, action: None, topic: None };
+            && !self.lexicon.words.triggers.any_in(&text)
+            && self.lexicon.words.asking.prefix_of(&text).is_none();
+        let request = || Request::new(capitalise(&text), Source::Keyword, None);
         (is_term && is_whole).then(request)
     }
 
@@ -76,54 +97,81 @@ impl Writer<'_> {
     pub fn worked(&self, label: &str, value: &str) -> Option<Request> {
         let lexicon = self.lexicon;
         let label = self.essence(label)?;
-        let (verb, object) = lexicon.verb(&label).filter(|(verb, _)| verb.form != Form::ThirdPerson)?;
+        // "Web search" and "Basic search" name the same job.
+        let label = if last_word(&label) == "search" { "search".to_owned() } else { label };
+        let is_name = length(value) <= 3 && value.split(' ').all(|word| word.starts_with(char::is_uppercase));
+        let Some((verb, object)) = lexicon.verb(&label).filter(|(verb, _)| verb.form != Form::ThirdPerson) else {
+            let reading = self.framed(&label, Source::Worked).filter(|_| is_name && !has_han(&label))?;
+            let action = reading.action.filter(|&action| lexicon.is_lookup(action))?;
+            return Some(Request::new(format!("{} for {value}", reading.text), Source::Worked, Some(action)));
+        };
         let object = object.strip_prefix("for ").unwrap_or(object);
         // After "Search by author" or "Add with due date", there is no telling what the value is.
-        if length(object) > 4 || lexicon.prepositions.any_in(object) || lexicon.vague_verbs.is_all_of(&verb.plain) {
+        if length(object) > 4
+            || lexicon.words.prepositions.any_in(object)
+            || lexicon.words.vague_verbs.is_all_of(&verb.plain)
+        {
             return None;
         }
         let text = match verb.plain.as_str() {
             _ if has_han(&label) => format!("帮我{label}：{value}"),
+            "search" if value.ends_with('?') => capitalise(value),
+            "search" if object == "web" => format!("Search the web for {value}"),
             "search" if object.is_empty() || object == "the web" || is_plural(last_word(object)) => {
                 format!("Search {object} for {value}").replace("  ", " ")
             }
             "search" => format!("Search for {value}"),
             _ if takes_many(verb) || object.contains(char::is_numeric) => return None,
+            // "Get the forecast for Oslo", "Play Blue Train".
+            plain if is_name && object.is_empty() => format!("{} {value}", capitalise(plain)),
+            plain if is_name && lexicon.is_lookup(verb.action) && lexicon.countable(last_word(object)).is_none() => {
+                format!("{} {} for {value}", capitalise(plain), self.with_definite_article(object))
+            }
             _ if object.is_empty() || length(value) < 3 && lexicon.countable(last_word(object)).is_none() => {
                 return None;
             }
             plain => {
                 let one = self.with_article(object, true);
-                let is_errand = lexicon.errands.is_all_of(last_word(&one)) && matches!(plain, "add" | "create");
+                let is_errand = lexicon.words.errands.is_all_of(last_word(&one)) && matches!(plain, "add" | "create");
                 if is_errand && lexicon.verb(value).is_some_and(|(errand, _)| errand.form == Form::Plain) {
                     format!("{} {one} to {}", capitalise(plain), prose::uncapitalise(value))
                 } else {
-                    format!("{} {one}: {value}", capitalise(plain))
+                    format!("{} {one}: {value}", capitalise(&plain.replace("lookup", "look up")))
                 }
             }
         };
-        Some(Request { text, source: Source::Worked, action: Some(verb.action), topic: None })
+        Some(Request::new(text, Source::Worked, Some(verb.action)))
+    }
+
+    /// "Make invoices from JSON data" is fit for a guide up to its preposition.
+    fn opening(&self, phrase: &str) -> Option<String> {
+        let lexicon = self.lexicon;
+        lexicon.verb(phrase).filter(|_| !has_han(phrase))?;
+        let cuts = prose::matches(&lexicon.words.prepositions, phrase).into_iter().take(3).rev();
+        let heads = cuts.filter(|at| &phrase[at.clone()] != "of").map(|at| phrase[..at.start].trim_end());
+        heads.filter(|head| lexicon.is_noun(last_word(head))).find_map(|head| self.essence(head))
     }
 
     /// The phrase without its asides, conditions and means, if what is left is fit for a guide.
     fn essence(&self, phrase: &str) -> Option<String> {
         let lexicon = self.lexicon;
         let whole = prose::without_asides(phrase, |_| true);
-        let mut text = prose::before(&lexicon.tails, lexicon.after_leads(prose::bare(&whole)));
-        for means in prose::matches(&lexicon.means, text).into_iter().rev() {
+        let mut text = prose::before(&lexicon.words.tails, lexicon.after_leads(prose::bare(&whole)));
+        for means in prose::matches(&lexicon.words.means, text).into_iter().rev() {
             let is_tool = !text[means.clone()].starts_with("with") || lexicon.is_technical(&text[means.start..]);
             if is_tool || length(text) > MOST_WORDS {
                 text = &text[..means.start];
             }
         }
-        let text = prose::bare(text).trim_end_matches(['时', '等']);
+        let text = prose::bare(text);
+        let text = if text.ends_with("计时") { text } else { text.trim_end_matches(['时', '等']) };
         let text = self.in_first_person(&self.sentence_case(text));
         let unfit = lexicon.is_technical(&text)
             || text.matches('/').count() > usize::from(!has_han(&text))
-            || lexicon.not_speech.any_in(&text)
-            || lexicon.placeholders.any_in(&text)
+            || lexicon.words.not_speech.any_in(&text)
+            || lexicon.words.placeholders.any_in(&text)
             || text.contains([':', '：', '"', '“', '”', '「', '+', ';', '。', '，', ')', '）', '—', '#'])
-            || lexicon.pronouns.any_in(&text)
+            || lexicon.words.pronouns.any_in(&text)
             || text.contains(" - ")
             || text.rsplit(' ').next().is_some_and(|last| lexicon.is_function_word(last))
             || text.ends_with(['的', '后', '前', '中', '是'])
@@ -135,27 +183,22 @@ impl Writer<'_> {
     fn command(&self, phrase: &str, source: Source) -> Option<Request> {
         let lexicon = self.lexicon;
         if let Some(verb) = lexicon.late_verb(phrase) {
-            return Some(Request { text: format!("帮我{phrase}"), source, action: Some(verb.action), topic: None });
+            return Some(Request::new(format!("帮我{phrase}"), source, Some(verb.action)));
         }
         let Some((verb, object)) = lexicon.verb(phrase) else {
             let is_order = source != Source::Listed && length(phrase) >= 3 && lexicon.looks_imperative(phrase);
-            return is_order.then(|| Request {
-                text: capitalise(phrase),
-                source: Source::Listed,
-                action: None,
-                topic: None,
-            });
+            return is_order.then(|| Request::new(capitalise(phrase), Source::Listed, None));
         };
         let text = if has_han(&verb.plain) {
             // Two verbs, as in 分析评估, still lack an object.
             let only_verbs = lexicon.verb(object).is_some_and(|(_, rest)| rest.is_empty());
-            let is_noun = lexicon.doubtful_verbs.is_all_of(&verb.plain)
+            let is_noun = lexicon.words.doubtful_verbs.is_all_of(&verb.plain)
                 && length(object) <= 3
                 && !object.starts_with(['一', '这', '个', '我']);
             if object.chars().count() < 2
                 || only_verbs
                 || is_noun
-                || object.starts_with(['的', '与', '和', '及', '、', '并', '或', '后', '前'])
+                || object.starts_with(['的', '与', '和', '及', '、', '并', '或', '后', '前', '无', '为', '至'])
             {
                 return None;
             }
@@ -164,19 +207,24 @@ impl Writer<'_> {
             let is_empty = |word: &str| {
                 !word.contains(char::is_alphabetic) || word.ends_with("ly") || lexicon.is_function_word(word)
             };
-            let lacks_object = lexicon.conjunctions.is_all_of(first_word(object)) && length(object) <= 2;
-            if object.split(' ').all(is_empty) || lacks_object || has_han(object) {
+            let lacks_object = lexicon.words.conjunctions.is_all_of(first_word(object)) && length(object) <= 2;
+            let is_cut = last_word(object).ends_with("ed") && !object.contains(" as ") && !object.ends_with("eed")
+                || lexicon.words.adjectives.is_all_of(last_word(object))
+                || object.starts_with("whether ") && length(object) < 5;
+            if object.split(' ').all(is_empty) || lacks_object || is_cut || has_han(object) || self.ends_in_verb(object)
+            {
                 return None;
             }
             let is_sure = source < Source::Described
                 || source == Source::Described && is_plural(first_word(object))
                 || verb.form != Form::Plain
-                || !lexicon.doubtful_verbs.is_all_of(&verb.plain)
+                || !lexicon.words.doubtful_verbs.is_all_of(&verb.plain)
                 || lexicon.is_function_word(first_word(object))
-                || object
-                    .split(' ')
-                    .take(3)
-                    .any(|word| lexicon.countable(word).is_some() || lexicon.uncountable.is_all_of(word));
+                || source < Source::Listed
+                    && object
+                        .split(' ')
+                        .take(3)
+                        .any(|word| lexicon.countable(word).is_some() || lexicon.words.uncountable.is_all_of(word));
             if !is_sure {
                 return None;
             }
@@ -188,28 +236,20 @@ impl Writer<'_> {
             };
             format!("{} {}", capitalise(&verb.plain), self.with_later_articles(&object))
         };
+        if lexicon.words.empty_objects.is_all_of(object.rsplit('类').next().unwrap_or(object)) {
+            return None;
+        }
         // "Build with all options" is a variant of a job, and does not say which.
-        let is_variant = lexicon.prepositions.is_all_of(first_word(object)) && !object.starts_with("for ");
-        let vague = lexicon.vague_verbs.is_all_of(&verb.plain) || is_variant && source >= Source::Documented;
-        Some(Request {
-            text,
-            source: if vague { Source::Vague } else { source },
-            action: Some(verb.action),
-            topic: None,
-        })
+        let is_variant = lexicon.words.prepositions.is_all_of(first_word(object)) && !object.starts_with("for ");
+        let vague = lexicon.words.vague_verbs.is_all_of(&verb.plain) || is_variant && source >= Source::Documented;
+        Some(Request::new(text, if vague { Source::Vague } else { source }, Some(verb.action)))
     }
 
-    /// Comments leave articles out: "a song to playlist" becomes "a song to a playlist".
-    fn with_later_articles(&self, object: &str) -> String {
-        let preposition = prose::matches(&self.lexicon.prepositions, object).pop();
-        match preposition.map(|at| (&object[at.clone()], object.split_at(at.end))) {
-            Some((word, (head, tail)))
-                if !matches!(word, "by" | "as" | "per" | "of") && tail.starts_with(' ') && length(tail) <= 2 =>
-            {
-                format!("{head} {}", self.with_article(tail.trim_start(), false)).trim_end().to_owned()
-            }
-            _ => object.to_owned(),
-        }
+    /// "Read my notes and to add" lost the object of its last verb.
+    fn ends_in_verb(&self, text: &str) -> bool {
+        text.rsplit_once(" to ").is_some_and(|(_, last)| {
+            self.lexicon.verb(last).is_some_and(|(_, rest)| rest.is_empty()) && !self.lexicon.is_noun(last)
+        })
     }
 
     /// "AI image generation" becomes "Generate an image", and 合同起草 becomes 起草合同.
@@ -220,7 +260,7 @@ impl Writer<'_> {
             let is_verb = lexicon.verb(noun).is_some_and(|(_, rest)| rest.is_empty());
             let is_thing = matches!(subject.chars().count(), 2 | 4) && !subject.starts_with('在');
             let is_simple = lexicon.verb(subject).is_none()
-                && !lexicon.conjunctions.any_in(subject)
+                && !lexicon.words.conjunctions.any_in(subject)
                 && !subject.contains(['的', '、']);
             let order = self.command(&format!("{noun}{subject}"), source.max(Source::Listed));
             return order.filter(|_| is_verb && is_thing && is_simple);
@@ -228,45 +268,65 @@ impl Writer<'_> {
         let (subject, noun) = phrase.rsplit_once(' ').filter(|_| length(phrase) <= 4)?;
         let verb = lexicon.verb_of_noun(noun)?;
         let thing = last_word(subject).to_lowercase();
-        let is_thing = lexicon.countable(&thing).is_some() || lexicon.uncountable.is_all_of(&thing);
-        self.command(&format!("{} {thing}", verb.plain), source.max(Source::Listed)).filter(|_| is_thing)
+        let is_simple =
+            !subject.split(' ').any(|word| lexicon.is_function_word(word) || lexicon.words.adjectives.is_all_of(word));
+        let object = match lexicon.countable(&thing) {
+            Some(noun) if matches!(verb.plain.as_str(), "manage" | "track") => prose::plural(noun),
+            Some(_) => thing,
+            None if lexicon.words.uncountable.is_all_of(&thing) && !lexicon.words.empty_objects.is_all_of(&thing) => {
+                thing
+            }
+            None if is_simple && lexicon.is_noun(&thing) => subject.to_owned(),
+            None => return None,
+        };
+        self.command(&format!("{} {object}", verb.plain), source.max(Source::Listed))
     }
 
     fn framed(&self, phrase: &str, source: Source) -> Option<Request> {
         let ends = |at: std::ops::Range<usize>| at.end == phrase.len() && at.start > 0;
-        let frame = self.lexicon.frames.iter().find(|frame| {
-            frame.endings.find(phrase).any(ends) || frame.beginnings.prefix_of(phrase).is_some() && is_plural(phrase)
-        })?;
+        let fits = |frame: &Frame| frame.endings.find(phrase).any(ends) || frame.begins(phrase) && is_plural(phrase);
+        let (number, frame) = self.lexicon.frames.iter().enumerate().find(|(_, frame)| fits(frame))?;
         if frame.needs.as_ref().is_some_and(|needs| !needs.any_in(self.description)) {
             return None;
         }
-        let language = if has_han(phrase) { Language::Zh } else { Language::En };
-        let is_simple = phrase.split(' ').skip(1).all(|word| !self.lexicon.is_function_word(word))
-            && (!self.lexicon.is_function_word(first_word(phrase)) || frame.beginnings.prefix_of(phrase).is_some())
-            && !self.lexicon.asking.any_in(phrase)
-            && !phrase.contains([',', '、', '&', '的', '含', '转', '想', '个'])
-            && !phrase.contains("ly ")
-            && self.lexicon.verb(phrase).is_none_or(|(verb, _)| has_han(&verb.plain))
-            && !self.lexicon.conjunctions.any_in(phrase)
-            && self.lexicon.prepositions.prefix_of(phrase).is_none();
-        if !is_simple || !(2..=4).contains(&length(phrase)) {
+        // "Performs gap analysis" and "processing online transactions" open with a verb that is not in the lists.
+        let first = first_word(phrase);
+        let is_clause = is_plural(first) && !self.is_name(first) || first.ends_with("ing") && is_plural(phrase);
+        if is_clause && !frame.begins(phrase)
+            || self.lexicon.words.adjectives.is_all_of(first) && length(phrase) == 2 && phrase.ends_with("analysis")
+        {
             return None;
         }
-        let first = first_word(phrase);
+        let is_simple = phrase.split(' ').skip(1).all(|word| !self.lexicon.is_function_word(word))
+            && (!self.lexicon.is_function_word(first_word(phrase)) || frame.begins(phrase))
+            && !self.lexicon.words.asking.any_in(phrase)
+            && !phrase.contains([',', '、', '&', '的', '含', '转', '想', '个'])
+            && !phrase.contains("ly ")
+            && self.lexicon.verb(phrase).is_none_or(|(verb, rest)| {
+                has_han(&verb.plain) && !frame.endings.is_all_of(rest) && frame.needs.is_none()
+                    || self.lexicon.words.doubtful_verbs.is_all_of(&verb.plain) && has_han(rest)
+            })
+            && !self.lexicon.words.conjunctions.any_in(phrase)
+            && self.lexicon.words.prepositions.prefix_of(phrase).is_none();
+        if !is_simple || !(2..=5).contains(&length(phrase)) {
+            return None;
+        }
         let phrase =
             if self.is_name(first) || has_han(phrase) { phrase.to_owned() } else { prose::uncapitalise(phrase) };
         let phrase =
             if has_han(&phrase) && phrase.starts_with(|c: char| c.is_ascii()) { format!(" {phrase}") } else { phrase };
-        let text =
-            frame.request.get(language).replace(" a {}", &format!(" {} {{}}", article(&phrase))).replace("{}", &phrase);
-        Some(Request { text, source, action: frame.action, topic: None })
+        let text = fill(frame.requests_for(&phrase).first()?, &phrase);
+        Some(Request {
+            framed: Some((number, phrase)),
+            ..Request::new(text, source, self.lexicon.action(&frame.action))
+        })
     }
 
     /// "and editing notes", after "Creating", becomes "and edit notes".
     fn with_plain_verb(&self, object: &str, form: Form) -> String {
         let mut words: Vec<&str> = object.split(' ').collect();
         for at in 1..words.len() {
-            if self.lexicon.conjunctions.is_all_of(words[at - 1])
+            if self.lexicon.words.conjunctions.is_all_of(words[at - 1])
                 && let Some((verb, _)) = self
                     .lexicon
                     .verb(words[at])
@@ -276,29 +336,6 @@ impl Writer<'_> {
             }
         }
         words.join(" ")
-    }
-
-    /// "new task" becomes "a new task", and so does "new tasks" when only `one` is meant.
-    fn with_article(&self, object: &str, one: bool) -> String {
-        let words: Vec<&str> = object.split(' ').collect();
-        let is_modifier = |word: &str| matches!(word, "new" | "specific" | "existing" | "single");
-        let end = words.iter().position(|word| self.lexicon.is_function_word(word) && !is_modifier(word));
-        let (phrase, rest) = words.split_at(end.unwrap_or(words.len()));
-        let Some((last, modifiers)) = phrase.split_last() else { return object.to_owned() };
-        let is_simple = modifiers.len() <= 2
-            && !modifiers.iter().any(|word| {
-                is_plural(word) || word.ends_with("'s") || word.ends_with("st") || word.contains(char::is_numeric)
-            })
-            && !object.contains(',')
-            && !object.starts_with(|c: char| c.is_ascii_digit());
-        match self.lexicon.countable(last) {
-            Some(noun) if is_simple && (one || noun.eq_ignore_ascii_case(last)) => {
-                let phrase = [modifiers, &[noun], rest].concat().join(" ");
-                format!("{} {phrase}", article(&phrase))
-            }
-            None if is_simple && modifiers.first() == Some(&"specific") && !is_plural(last) => format!("a {object}"),
-            _ => object.to_owned(),
-        }
     }
 
     /// Authors write "your notes" and "people you know", where their users say "my" and "I".
@@ -323,8 +360,9 @@ impl Writer<'_> {
         text.split(' ').map(lower).collect::<Vec<_>>().join(" ")
     }
 
-    fn is_name(&self, word: &str) -> bool {
-        self.lexicon.countable(word).is_none()
+    pub fn is_name(&self, word: &str) -> bool {
+        word.contains(char::is_uppercase)
+            && self.lexicon.countable(word).is_none()
             && self.lexicon.verb(word).is_none()
             && !self.lexicon.is_function_word(word)
             && self.description.match_indices(word).any(|(at, _)| at > 0 && !self.description[..at].ends_with(". "))
@@ -336,9 +374,7 @@ pub fn takes_many(verb: &Verb) -> bool {
     matches!(verb.plain.as_str(), "list" | "search" | "browse")
 }
 
-fn article(phrase: &str) -> &'static str {
-    let vowel = phrase.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O'])
-        || phrase.starts_with("un")
-        || phrase.starts_with("up");
-    if vowel && !phrase.starts_with("uni") && !phrase.starts_with("one") { "an" } else { "a" }
+/// A frame's request, with the phrase in its place.
+pub fn fill(request: &str, phrase: &str) -> String {
+    request.replace(" a {}", &format!(" {} {{}}", article(phrase))).replace("{}", phrase)
 }
