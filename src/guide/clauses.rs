@@ -123,7 +123,7 @@ fn whole_part(lexicon: &Lexicon, job: String) -> Option<String> {
 fn closed(lexicon: &Lexicon, job: String) -> Option<String> {
     match job.rsplit_once(", ") {
         Some((head, last)) if !lexicon.words.conjunctions.any_in(last) && length(last) == 1 => {
-            lexicon.is_noun(last).then(|| format!("{head} and {last}"))
+            (lexicon.is_noun(last) || last.starts_with(char::is_uppercase)).then(|| format!("{head} and {last}"))
         }
         _ => Some(job),
     }
@@ -202,15 +202,19 @@ pub fn halves(lexicon: &Lexicon, request: &str) -> Option<[String; 2]> {
     let lead = &request[..request.len() - object.len()];
     if has_han(&verb.plain) {
         let (first, second) = object.split_once("以及").or_else(|| object.split_once(['和', '及', '与', '、']))?;
-        let is_thing = |text: &str| text.chars().count() >= 4 && lexicon.verb(text).is_none();
+        let is_thing = |text: &str| text.chars().count() >= 3 && lexicon.verb(text).is_none();
         let is_pair = is_thing(first) && is_thing(second) && !second.contains('的');
         return is_pair.then(|| [first, second].map(|thing| format!("{lead}{thing}")));
     }
     let things = prose::before(&lexicon.words.prepositions, object);
-    let (first, second) = things.split_once(" and ").or_else(|| things.split_once(" or "))?;
-    let is_thing =
-        |text: &str| lexicon.is_noun(last_word(text)) && !text.contains([',', ':']) && lexicon.verb(text).is_none();
+    let (first, second) = [", ", " and ", " or "].iter().find_map(|joint| things.split_once(joint))?;
+    let second = lexicon.after_leads(second);
+    let is_thing = |text: &str| {
+        let is_job = lexicon.verb(text).is_some_and(|(verb, rest)| verb.form == Form::Plain && !rest.is_empty());
+        lexicon.is_noun(last_word(text)) && !text.contains(':') && !is_job
+    };
     // In "budget and sales reports", the first noun only qualifies the last.
-    let is_pair = is_thing(first) && is_thing(second) && (is_plural(first) || length(second) == 1);
+    let stands_alone = is_plural(first) || length(second) == 1 || lexicon.words.uncountable.is_all_of(last_word(first));
+    let is_pair = is_thing(first) && is_thing(second) && stands_alone;
     is_pair.then(|| [first, second].map(|thing| format!("{lead}{thing}{}", &object[things.len()..])))
 }

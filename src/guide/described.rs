@@ -50,7 +50,9 @@ pub fn requests(writer: &Writer, text: &str, source: Source) -> Vec<Request> {
                 lexicon.words.negations.find(clause).map(|at| at.start).filter(|&at| at == 0 || !has_han(clause)).min();
             let clause = &clause[..denied.unwrap_or(clause.len())];
             requests.extend(from_features(writer, clause));
-            requests.extend(from_wishes(writer, clause, is_trigger));
+            if is_trigger || source == Source::Described {
+                requests.extend(from_wishes(writer, clause, is_trigger));
+            }
             for job in clauses::jobs(lexicon, clause) {
                 let question = spoken::question(lexicon, &job).filter(|_| is_trigger && has_han(&job));
                 requests.extend(question.or_else(|| writer.request(&job, source)));
@@ -88,12 +90,16 @@ fn from_bare_objects(writer: &Writer, text: &str) -> Vec<Request> {
         return Vec::new();
     };
     let verb = lexicon.verb(lead.split('/').next().unwrap_or(lead));
-    let Some((verb, _)) = verb.filter(|(verb, _)| lexicon.action("control") != Some(verb.action)) else {
+    let Some((verb, _)) = verb else { return Vec::new() };
+    let checks = lexicon.is_lookup(verb.action) || verb.plain == "control";
+    if !checks && lexicon.action("control") == Some(verb.action) {
         return Vec::new();
-    };
-    let verb = if lexicon.is_lookup(verb.action) { "get" } else { &verb.plain };
+    }
+    let verb = if checks { "check" } else { &verb.plain };
     let items: Vec<&str> = rest.split(')').next().unwrap_or_default().split(", ").collect();
-    let things = items.iter().filter(|item| items.len() > 2 && prose::is_plural(item) && prose::length(item) <= 3);
+    let things = items.iter().filter(|item| {
+        items.len() > 2 && (prose::is_plural(item) || checks && lexicon.is_noun(item)) && prose::length(item) <= 3
+    });
     let things = things.filter(|item| !item.contains(' ') || lexicon.verb(item).is_none());
     things.filter_map(|thing| writer.order(&format!("{verb} {}", prose::uncapitalise(thing)), Source::Listed)).collect()
 }

@@ -47,6 +47,26 @@ pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: 
     requests
 }
 
+/// All that the introduction and the lists of abilities and examples name, for a skill that has given few requests.
+pub fn gleanings(writer: &Writer, sections: &[Section]) -> Vec<Request> {
+    let lexicon = writer.lexicon;
+    let mut requests = Vec::new();
+    for section in sections.iter().filter(|section| section.level == 0 || section.role.abilities || section.role.speech)
+    {
+        let is_offer = section.level == 0 || section.role.abilities;
+        let opening = section.blocks.first().filter(|(kind, _)| is_offer && *kind == BlockKind::Paragraph);
+        let items = section.items().chain(section.rows()).take(if section.level == 0 { 0 } else { PLENTY });
+        for text in opening.map(|(_, source)| plain(source)).into_iter().chain(items) {
+            if is_offer {
+                requests.extend(described::requests(writer, &text, Source::Listed));
+            } else if lexicon.words.asking.any_in(&text) {
+                requests.extend(spoken::whole(lexicon, &text));
+            }
+        }
+    }
+    requests.into_iter().map(|request| Request { source: request.source.max(Source::Vague), ..request }).collect()
+}
+
 /// With no command under it, an order in a heading is a step for the agent. "Pricing a job" and "Cost analysis" are not.
 fn names_a_job(writer: &Writer, heading: &str) -> bool {
     let verb = writer.lexicon.verb(heading);

@@ -33,6 +33,9 @@ use lexicon::Lexicon;
 use polish::Polisher;
 use wording::{Source, Writer};
 
+/// Fewer requests than this may not fill a guide, once repeats are gone.
+const FEW: usize = 12;
+
 /// Every string is one line of plain text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guide {
@@ -90,7 +93,10 @@ impl Composer {
         let occasions = skill.front.text("when_to_use").unwrap_or_default();
         requests.extend(described::requests(&writer, &occasions, Source::Listed));
         let title = self.title(skill, language);
-        requests.extend(writer.request(&title, Source::Listed).filter(|_| prose::has_han(&title)));
+        requests.extend(writer.request(&title, if prose::has_han(&title) { Source::Listed } else { Source::Vague }));
+        if requests.len() < FEW {
+            requests.extend(documented::gleanings(&writer, &sections));
+        }
         let groups = operations::group(lexicon, requests, language);
         let names = naming::names(lexicon, &groups, language);
         let mut polisher = Polisher::new(&writer, &title);

@@ -113,6 +113,9 @@ fn place_keywords(groups: &mut Vec<Group>, mut keywords: Vec<Request>) {
             _ => {}
         }
     }
+    if groups.is_empty() && keywords.len() >= FEWEST {
+        groups.push(Group { topic: None, requests: keywords.drain(..2).collect() });
+    }
     if groups.len() < 2 && keywords.len() >= 2 {
         keywords.truncate(MOST_EXAMPLES);
         groups.push(Group { topic: None, requests: keywords });

@@ -245,3 +245,15 @@ fn two_things_are_asked_for_apart_and_an_ampersand_stays_in_its_word() {
     assert_says("生成婚礼日程和宾客座次。", "", &["帮我生成婚礼日程", "帮我生成宾客座次"]);
     assert_says("Draft letters for R&D teams.", "", &["Draft letters for R&D teams"]);
 }
+
+#[test]
+fn a_short_skill_is_read_more_closely() {
+    let body = "## Features\n- Print envelopes, rename folders\n\n## Examples\n- Which stamp fits a heavy letter?\n- Open it first\n";
+    assert_says("Stationery.", body, &["Print envelopes", "Rename a folder", "Which stamp fits a heavy letter?"]);
+}
+
+#[test]
+fn lists_of_names_and_of_readings_are_kept() {
+    assert_says("Share photos across Alpha, Beta, Gamma.", "", &["Share photos across Alpha, Beta and Gamma"]);
+    assert!(said("Control kettles (temperature, timers, alarms).", "").contains(&"Check the temperature".to_owned()));
+}

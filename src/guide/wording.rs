@@ -258,7 +258,7 @@ impl Writer<'_> {
         if has_han(phrase) {
             let (subject, noun) = phrase.split_at(phrase.char_indices().nth_back(1)?.0);
             let is_verb = lexicon.verb(noun).is_some_and(|(_, rest)| rest.is_empty());
-            let is_thing = matches!(subject.chars().count(), 2 | 4) && !subject.starts_with('在');
+            let is_thing = matches!(subject.chars().count(), 2..=6) && !subject.starts_with('在');
             let is_simple = lexicon.verb(subject).is_none()
                 && !lexicon.words.conjunctions.any_in(subject)
                 && !subject.contains(['的', '、']);
@@ -266,7 +266,7 @@ impl Writer<'_> {
             return order.filter(|_| is_verb && is_thing && is_simple);
         }
         let (subject, noun) = phrase.rsplit_once(' ').filter(|_| length(phrase) <= 4)?;
-        let verb = lexicon.verb_of_noun(noun)?;
+        let verb = lexicon.verb_of_noun(noun).filter(|_| length(subject) == 1 || !is_plural(first_word(subject)))?;
         let thing = last_word(subject).to_lowercase();
         let is_simple =
             !subject.split(' ').any(|word| lexicon.is_function_word(word) || lexicon.words.adjectives.is_all_of(word));
