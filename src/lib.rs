@@ -21,7 +21,9 @@ mod report;
 mod rules;
 mod save;
 mod scan;
+mod schedule;
 mod settings;
+mod watch;
 
 #[doc(hidden)]
 pub use cli::run;

@@ -10,8 +10,10 @@ mod overlap;
 mod plugin;
 mod rules;
 mod scan;
+mod schedule;
 mod snapshot;
 mod table;
+mod watch;
 mod why;
 
 use std::path::PathBuf;
@@ -83,6 +85,8 @@ enum Command {
     Overlap(overlap::Arguments),
     Distinct(distinct::Arguments),
     Check(check::Arguments),
+    Schedule(schedule::Arguments),
+    Watch(watch::Arguments),
     Init(init::Arguments),
     Plugin(plugin::Arguments),
     Rules(rules::Arguments),
@@ -106,6 +110,8 @@ impl Command {
             Self::Why(arguments) => arguments.run(context),
             Self::Snapshot(arguments) => arguments.run(context),
             Self::Overlap(arguments) => arguments.run(context),
+            Self::Schedule(arguments) => arguments.run(context),
+            Self::Watch(arguments) => arguments.run(context),
             Self::Init(arguments) => arguments.run(context),
             Self::Plugin(arguments) => arguments.run(context),
         }

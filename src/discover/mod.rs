@@ -4,6 +4,7 @@ mod globs;
 pub mod openclaw;
 mod others;
 mod root;
+pub mod variables;
 mod walk;
 
 use std::collections::HashMap;

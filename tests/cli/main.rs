@@ -16,4 +16,6 @@ mod plugin_examples;
 mod plugins;
 mod rules;
 mod scan;
+mod schedule;
 mod settings;
+mod watch;

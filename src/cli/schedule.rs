@@ -1,0 +1,240 @@
+//! `schedule`
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{Context, Where};
+use crate::base::error::Status;
+use crate::base::{Error, Result, Text, json};
+use crate::registry::Registry;
+use crate::schedule::record::{Ending, Record, Run};
+use crate::schedule::run::Ourselves;
+use crate::schedule::{Chat, Entry, Expression, Job, Scheduler, environment};
+
+/// Scan every day, from your crontab or OpenClaw's cron
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  skill-guardian schedule install\n  skill-guardian schedule install --with openclaw --channel telegram --to 12345\n  skill-guardian schedule"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// The scheduler [default: the one last installed with, or else crontab]
+    #[arg(long, global = true, value_enum)]
+    with: Option<Scheduler>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Add the job, or replace it
+    Install(Install),
+    /// Show the job, and how its last run ended (the default)
+    Show,
+    /// Remove the job
+    Remove {
+        /// Show what would be removed
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// What the job runs. Installed jobs call this, so it keeps its flags.
+    #[command(hide = true)]
+    Run(Where),
+}
+
+#[derive(clap::Args)]
+struct Install {
+    /// When to run: minute, hour, day, month and weekday
+    #[arg(long, value_name = "EXPR", default_value = "0 6 * * *")]
+    cron: String,
+    /// With OpenClaw, post reports on this channel
+    #[arg(long, requires = "to")]
+    channel: Option<String>,
+    /// The chat or person on that channel
+    #[arg(long, value_name = "TARGET", requires = "channel", allow_negative_numbers = true)]
+    to: Option<String>,
+    #[command(flatten)]
+    place: Where,
+    /// Show the job, and install nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Change {
+    with: Scheduler,
+    /// The job that was installed or removed.
+    job: Option<String>,
+    dry_run: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Shown {
+    with: Scheduler,
+    job: Option<Entry>,
+    last_run: Option<Run>,
+    last_scan: Option<String>,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let chosen =
+            || Record::open(&context.host).map(|record| (self.with.or(record.with).unwrap_or_default(), record));
+        match self.action.unwrap_or(Action::Show) {
+            Action::Install(install) => chosen().and_then(|(with, record)| install.run(context, with, &record)),
+            Action::Show => chosen().and_then(|(with, record)| show(context, with, record)),
+            Action::Remove { dry_run } => remove(context, chosen()?.0, dry_run),
+            Action::Run(place) => run_job(context, self.with.unwrap_or_default(), place),
+        }
+    }
+}
+
+impl Install {
+    fn run(self, context: &Context, with: Scheduler, before: &Record) -> Result<Status> {
+        let Self { cron, channel, to, place, dry_run } = self;
+        let (host, settings, scope) = (&context.host, context.settings()?, context.scope(place));
+        let when = Expression::parse(&cron)?;
+        let chat = channel.zip(to).map(|(channel, to)| Chat { channel, to });
+        if chat.is_some() && with != Scheduler::Openclaw {
+            return Err(Error::usage(text!(
+                "--channel and --to need --with openclaw. From a crontab, send reports with [[notify]] in rules.toml.",
+                "--channel 和 --to 需要配合 --with openclaw。使用 crontab 时，请用 rules.toml 的 [[notify]] 发送报告。"
+            )));
+        }
+        // A mistyped folder should fail now, and not at six tomorrow.
+        if let Some(root) = scope.roots.iter().map(|root| host.absolute(root)).find(|root| !root.is_dir()) {
+            return Err(Error::reading(&root, "no such folder").into_usage());
+        }
+        scope.discover(host, settings)?;
+        let registry = json::path(&scope.locations(host, settings)?.registry);
+        let Ourselves { program, flags } = Ourselves::new(host, &scope, context.global.language)?;
+        let mut words = [&program, "schedule", "run", "--with", with.name()].map(str::to_owned).to_vec();
+        words.extend(flags);
+        let job = Job { when, vars: environment::carried(host, settings), words, chat };
+        let preview = with.preview(&job)?;
+
+        let mut left_behind = None;
+        if !dry_run {
+            with.install(host, &job)?;
+            Record::update(host, |record| (record.with, record.registry) = (Some(with), Some(registry)))?;
+            left_behind = before.with.filter(|&old| old != with).and_then(|old| old.remove(host).err());
+        }
+        let name = with.name();
+        let head = match dry_run {
+            true => text!("Would install with {name}:", "将通过 {name} 安装："),
+            false => text!("Installed with {name}:", "已通过 {name} 安装："),
+        };
+        let view = Change { with, job: Some(preview.clone()), dry_run };
+        context.emit(&view, || format!("{}\n{preview}", context.say(&head)))?;
+        for secret in environment::secrets(settings) {
+            context.note(&context.say(&text!(
+                "warning: the settings take a secret from the variable {secret}, which the job is not given. Keep it in a file, and write {{ file = \"PATH\" }} instead.",
+                "警告：配置从环境变量 {secret} 读取密钥，但定时任务不会得到它。请把密钥存入文件，并改写为 {{ file = \"PATH\" }}。"
+            )));
+        }
+        for proxy in environment::secret_proxies(host) {
+            context.note(&context.say(&text!(
+                "warning: {proxy} holds a login, so the job is not given it. If notices need it, set it in the scheduler's own environment.",
+                "警告：{proxy} 含有登录信息，因此不会传给定时任务。如果发送通知需要它，请在调度器自身的环境中设置。"
+            )));
+        }
+        if with == Scheduler::Openclaw && job.chat.is_none() {
+            context.note(&context.say(&text!(
+                "Without --channel and --to, reports go only to OpenClaw's run history and to [[notify]].",
+                "未指定 --channel 和 --to，报告只会进入 OpenClaw 的运行记录和 [[notify]]。"
+            )));
+        }
+        Ok(context.complain(left_behind))
+    }
+}
+
+fn remove(context: &Context, with: Scheduler, dry_run: bool) -> Result<Status> {
+    let job = with.find(&context.host)?.map(|job| format!("{} {}", job.cron, job.command));
+    if job.is_some() && !dry_run {
+        with.remove(&context.host)?;
+        Record::update(&context.host, |record| record.with = record.with.filter(|&known| known != with))?;
+    }
+    let name = with.name();
+    let said = match &job {
+        None => text!("There is no job in {name}.", "{name} 中没有定时任务。"),
+        Some(job) if dry_run => text!("Would remove from {name}:\n{job}", "将从 {name} 移除：\n{job}"),
+        Some(job) => text!("Removed from {name}:\n{job}", "已从 {name} 移除：\n{job}"),
+    };
+    context.emit(&Change { with, job, dry_run }, || context.say(&said))?;
+    Ok(Status::Done)
+}
+
+fn show(context: &Context, with: Scheduler, record: Record) -> Result<Status> {
+    let (name, found) = (with.name(), with.find(&context.host));
+    let job = match &found {
+        Ok(Some(Entry { cron, command, enabled: true })) => {
+            text!("{cron}, with {name}\n  {command}", "{cron}，由 {name} 运行\n  {command}")
+        }
+        Ok(Some(Entry { cron, .. })) => text!("{cron}, disabled in {name}", "{cron}，已在 {name} 中停用"),
+        Ok(None) => text!(
+            "none in {name}. Add it with `skill-guardian schedule install`.",
+            "{name} 中没有。可用 `skill-guardian schedule install` 添加。"
+        ),
+        Err(_) => text!("unknown", "未知"),
+    };
+    let never = || text!("never", "从未运行");
+    let last_scan = last_scan(context, &record);
+    let run = record.last_run.as_ref().map_or_else(never, describe);
+    let scan = match &last_scan {
+        Ok(time) => time.as_ref().map_or_else(never, Text::same),
+        Err(_) => text!("unknown", "未知"),
+    };
+    let said = text!(
+        "Job: {job}\nLast scheduled run: {run}\nLast scan: {scan}",
+        "定时任务：{job}\n上次定时运行：{run}\n上次扫描：{scan}";
+        job, run, scan
+    );
+    let errors = [found.as_ref().err().cloned(), last_scan.as_ref().err().cloned()];
+    let view =
+        Shown { with, job: found.ok().flatten(), last_run: record.last_run, last_scan: last_scan.ok().flatten() };
+    context.emit(&view, || context.say(&said))?;
+    Ok(context.complain(errors.into_iter().flatten()))
+}
+
+fn last_scan(context: &Context, record: &Record) -> Result<Option<String>> {
+    let registry = match &record.registry {
+        Some(path) => PathBuf::from(path),
+        None => context.scope(Where::default()).locations(&context.host, context.settings()?)?.registry,
+    };
+    Ok(match Registry::open(&registry)? {
+        json::Record::Found(registry) => registry.last_scan,
+        json::Record::Missing | json::Record::Damaged(_) => None,
+    })
+}
+
+fn describe(Run { started, ended }: &Run) -> Text {
+    match ended {
+        None => text!("{started}, still running or killed", "{started}，仍在运行或已被终止"),
+        Some(Ending { status, error: Some(error), .. }) => {
+            text!("{started}, ended with status {status}\n  {error}", "{started}，退出状态为 {status}\n  {error}")
+        }
+        Some(Ending { news: true, .. }) => text!("{started}, done, with a report", "{started}，已完成，有报告"),
+        Some(_) => text!("{started}, done, no news", "{started}，已完成，没有新情况"),
+    }
+}
+
+fn run_job(context: &Context, with: Scheduler, place: Where) -> Result<Status> {
+    let ourselves = Ourselves::new(&context.host, &context.scope(place), context.global.language)?;
+    let (outcome, recorded) = ourselves.run_job(&context.host, context.language());
+    let (has_report, problems) = (!outcome.stdout.trim().is_empty(), outcome.stderr.trim_end());
+    context.print(&outcome.stdout)?;
+    if !problems.is_empty() {
+        context.note(problems);
+    }
+    let status = outcome.status.max(context.complain(recorded.err()));
+    match with {
+        // A report is made once, so it must not be held back as the output of a failed run.
+        Scheduler::Openclaw if has_report => Ok(Status::Done),
+        Scheduler::Openclaw if status == Status::Done && problems.is_empty() => {
+            context.print("NO_REPLY").map(|()| status)
+        }
+        _ => Ok(status),
+    }
+}

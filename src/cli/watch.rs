@@ -1,0 +1,45 @@
+//! `watch`
+
+use std::io::IsTerminal;
+
+use super::{Context, Where};
+use crate::base::error::Status;
+use crate::base::{Error, Result};
+use crate::schedule::run::Ourselves;
+use crate::watch::Watch;
+
+/// Scan now, and again whenever a skill or the configuration changes
+///
+/// Ctrl-C or SIGTERM stops it, once a scan that is under way has finished.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  skill-guardian watch\n  skill-guardian watch --root ./skills --out ./user-guides")]
+pub struct Arguments {
+    #[command(flatten)]
+    place: Where,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        if context.wants_json() {
+            return Err(Error::usage(text!(
+                "`watch` prints reports as text. For JSON, use `scan --format json`.",
+                "`watch` 只输出文本报告。需要 JSON 请用 `scan --format json`。"
+            )));
+        }
+        let (host, scope) = (&context.host, context.scope(self.place));
+        let ourselves = Ourselves::new(host, &scope, context.global.language)?;
+        let mut watch = Watch::new(host, &scope)?;
+        if std::io::stderr().is_terminal() {
+            context.note(&context.say(&text!("Watching for changes. Ctrl-C stops.", "正在监视变化，按 Ctrl-C 停止。")));
+        }
+        while watch.next_scan_is_due()? {
+            context.complain(watch.take_new_trouble());
+            let outcome = ourselves.run(host, &["scan"], context.language());
+            context.print(&outcome.stdout)?;
+            if !outcome.stderr.is_empty() {
+                context.note(outcome.stderr.trim_end());
+            }
+        }
+        Ok(Status::Done)
+    }
+}
