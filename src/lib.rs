@@ -8,10 +8,12 @@ mod base;
 
 mod agents;
 mod author;
+mod bundle;
 mod check;
 mod cli;
 mod discover;
 mod guide;
+mod history;
 mod library;
 mod model;
 mod read;

@@ -29,3 +29,7 @@ pub const PLUGIN_TEXT_PER_CALL: usize = 256 << 20;
 pub const RECORD_BYTES: u64 = 256 * MIB;
 /// What a model, a webhook or a command sends back.
 pub const REPLY_BYTES: u64 = 4 * MIB;
+/// One supporting file in history or in a shared skill.
+pub const BUNDLE_FILE_BYTES: u64 = 8 * MIB;
+/// All of them together.
+pub const BUNDLE_BYTES: u64 = 32 * MIB;

@@ -4,6 +4,7 @@ mod check;
 mod context;
 mod distinct;
 mod guide;
+mod history;
 mod init;
 mod list;
 mod overlap;
@@ -87,6 +88,9 @@ enum Command {
     Check(check::Arguments),
     Schedule(schedule::Arguments),
     Watch(watch::Arguments),
+    History(history::List),
+    Diff(history::Diff),
+    Restore(history::Restore),
     Init(init::Arguments),
     Plugin(plugin::Arguments),
     Rules(rules::Arguments),
@@ -105,6 +109,9 @@ impl Command {
             Self::Rules(arguments) => arguments.run(context),
             Self::Scan(arguments) => arguments.run(context),
             Self::Guide(arguments) => arguments.run(context),
+            Self::History(arguments) => arguments.run(context),
+            Self::Diff(arguments) => arguments.run(context),
+            Self::Restore(arguments) => arguments.run(context),
             Self::List(arguments) => arguments.run(context),
             Self::Distinct(arguments) => arguments.run(context),
             Self::Why(arguments) => arguments.run(context),

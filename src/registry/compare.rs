@@ -27,7 +27,6 @@ pub struct Changes {
 
 #[derive(Default, PartialEq, Eq)]
 pub struct Change {
-    pub description: bool,
     pub skill_file: bool,
     pub supporting: bool,
     /// A copy came or went, or another one now wins.
@@ -52,10 +51,7 @@ pub fn compare(library: &Library, registry: &Registry) -> Changes {
         match registry.skills.get(name) {
             Some(_) if changes.frozen.contains(name) => {}
             Some(entry) => {
-                let mut change = changes.of_known_name(entry, skills);
-                change.description = change.skill_file
-                    && !entry.is_predecessors()
-                    && entry.description != library.skills[skills[0]].description;
+                let change = changes.of_known_name(entry, skills);
                 if change != Change::default() {
                     changes.changed.insert(name.clone(), change);
                 }

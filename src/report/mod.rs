@@ -20,6 +20,8 @@ pub struct News<'a> {
     pub library: &'a Library,
     pub assessment: &'a Assessment,
     pub changes: &'a Changes,
+    /// What changed in each changed skill, where the history can tell.
+    pub details: BTreeMap<&'a String, Vec<Text>>,
     /// Empty when guides were skipped.
     pub guides: &'a BTreeMap<String, Outcome>,
     /// Those of new and changed skills, and any other that has not been reported.

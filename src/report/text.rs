@@ -117,16 +117,13 @@ impl Reporter<'_> {
         self.templates.render(Template::Report, language, &variables)
     }
 
-    fn change(&self, news: &News, name: &str, change: &Change) -> Text {
-        let mut parts = Vec::new();
-        if change.description {
-            parts.push(text!("description changed", "描述有改动"));
-        } else if change.skill_file {
-            parts.push(text!("SKILL.md changed", "SKILL.md 有改动"));
-        }
-        if change.supporting {
-            parts.push(text!("supporting files changed", "附属文件有改动"));
-        }
+    fn change(&self, news: &News, name: &String, change: &Change) -> Text {
+        let mut parts = news.details.get(name).cloned().unwrap_or_else(|| {
+            let own = change.skill_file.then(|| text!("SKILL.md changed", "SKILL.md 有改动"));
+            own.into_iter()
+                .chain(change.supporting.then(|| text!("supporting files changed", "附属文件有改动")))
+                .collect()
+        });
         if change.copies {
             parts.push(self.copies(news, name));
         }

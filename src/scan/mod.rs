@@ -67,7 +67,10 @@ impl Job<'_> {
                 ),
             );
         }
+        let (details, history_error) =
+            survey.keep_history(self).map_or_else(|error| (BTreeMap::new(), Some(error)), |details| (details, None));
         let news = News {
+            details,
             library,
             assessment,
             changes,
@@ -86,8 +89,12 @@ impl Job<'_> {
         let report =
             news.is_worth_telling(self.settings.scan.report_removals).then(|| reporter.render(&news)).transpose()?;
 
-        let mut errors: Vec<Error> =
-            library.errors().chain(changes.errors.clone()).chain(assessment.failures.clone()).collect();
+        let mut errors: Vec<Error> = library
+            .errors()
+            .chain(changes.errors.clone())
+            .chain(assessment.failures.clone())
+            .chain(history_error.map(|error| Error::incomplete(error.message)))
+            .collect();
         // A mistyped root is no reason to start an output folder.
         let nothing_seen = library.skills.is_empty() && survey.registry.skills.is_empty() && !errors.is_empty();
         if !self.dry_run && !nothing_seen {

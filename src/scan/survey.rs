@@ -1,5 +1,6 @@
 //! The stages of a scan up to and including the rules, with the lock held.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{Job, Scope};
@@ -9,6 +10,7 @@ use crate::base::write::Lock;
 use crate::base::{Language, Result, Text, files};
 use crate::discover::{OUTPUT_MARKER, Reach};
 use crate::guide::Composer;
+use crate::history::History;
 use crate::library::Library;
 use crate::model::Model;
 use crate::registry::Registry;
@@ -124,6 +126,32 @@ impl Survey {
         let author =
             Author { host: job.host, model, secrets: &self.secrets, language: self.language, may_call: !job.dry_run };
         Some(author.write(&library.skills, &wanted))
+    }
+
+    /// Keeps what is new in the history, and returns what changed in each changed skill, in a few words.
+    pub fn keep_history(&self, job: &Job) -> Result<BTreeMap<&String, Vec<Text>>> {
+        // With --root and no home, there is nowhere to keep one.
+        let wanted = job.settings.history.enabled && job.host.data_dir().is_ok() && !self.library.skills.is_empty();
+        let Some(history) = wanted.then(|| History::open(job.host, job.settings, !job.dry_run)).transpose()?.flatten()
+        else {
+            return Ok(BTreeMap::new());
+        };
+        let details = self.changes.changed.keys().filter_map(|name| {
+            let at = *self
+                .library
+                .names
+                .get(name)?
+                .iter()
+                .find(|&&at| self.changes.touched[at] && !self.changes.arrived[at])?;
+            let before = self.registry.skills.get(name)?.files();
+            let before = before.iter().find(|copy| copy.path == self.changes.copies[at].path).or(before.first())?;
+            Some((name, history.changes_since(before, &self.library.skills[at])?))
+        });
+        let details = details.collect();
+        if !job.dry_run {
+            history.record(&self.library, &self.changes.copies)?;
+        }
+        Ok(details)
     }
 
     pub fn damage_notices(&self, job: &Job, with_guides: bool) -> Vec<Text> {

@@ -35,6 +35,7 @@ pub struct Settings {
     /// Rule ids to run first, in this order. For a verdict, the first rule that gives one wins.
     pub pipeline: Vec<String>,
     pub scan: scan::Scan,
+    pub history: scan::History,
     pub openclaw: agents::OpenClaw,
     /// Machines that lend OpenClaw their platform and programs.
     #[serde(rename = "node")]

@@ -1,4 +1,4 @@
-//! `[scan]`: where to look, what to leave out, and where to write.
+//! `[scan]` and `[history]`: where to look, what to leave out, where to write and what to keep.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,10 +16,27 @@ pub struct Scan {
     pub ignore: Vec<String>,
     /// Globs for what changes by itself inside a skill's folder, and does not count as part of the skill.
     pub volatile: Vec<String>,
+    /// Globs for files and folders that hold secrets. They are never kept in history, and never shared.
+    pub private: Vec<String>,
+    /// Exceptions to `private`.
+    pub not_private: Vec<String>,
     /// The only dot-folders that are searched for skills.
     pub hidden_folders: Vec<String>,
     /// Where guides are written, instead of the usual place.
     pub out: Option<String>,
     /// Report a removed skill even when nothing else happened.
     pub report_removals: bool,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct History {
+    /// Whether scans keep the versions that they see.
+    pub enabled: bool,
+    /// Of one skill.
+    pub keep_versions: u32,
+    /// How long a version is kept once a newer one has replaced it.
+    pub keep_days: u32,
+    /// Of compressed content. Past it, the oldest replaced versions go first.
+    pub max_mib: u32,
 }

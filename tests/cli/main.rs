@@ -11,6 +11,7 @@ mod agents;
 mod check;
 mod discovery;
 mod guides;
+mod history;
 mod model;
 mod plugin_examples;
 mod plugins;

@@ -1,0 +1,112 @@
+//! Puts a bundle in a skill's folder. The new folder is built beside the old one and swapped in, so
+//! that neither an agent nor a killed run ever meets half of each.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use super::{Bundle, File, is_safe_path};
+use crate::base::write::TEMPORARY_PREFIX;
+use crate::base::{Error, Result, files, hash};
+
+impl Bundle {
+    /// Replaces the files of `replaced`, which the caller has saved or verified, and keeps every other
+    /// file in `dir`: `.env`, `.git`, logs. Callers hold a lock.
+    pub fn install(&self, dir: &Path, replaced: &Self) -> Result<()> {
+        let dir = &dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+        let id = &hash::sha256(dir.as_os_str().as_encoded_bytes())[..16];
+        let [staged, aside] =
+            ["new", "old"].map(|role| files::parent(dir).join(format!("{TEMPORARY_PREFIX}{role}-{id}")));
+        let attempt = || {
+            if aside.exists() && !dir.exists() {
+                fs::rename(&aside, dir)?;
+            }
+            [&staged, &aside].into_iter().filter(|leftover| leftover.exists()).try_for_each(fs::remove_dir_all)?;
+            self.write_to(&staged)?;
+            if !dir.exists() {
+                return fs::rename(&staged, dir);
+            }
+            carry_over(dir, &staged, replaced)?;
+            swap(&staged, dir, &aside)
+        };
+        let outcome = attempt().map_err(|error| Error::writing(dir, error));
+        // It holds only the old files, or an attempt that failed, and the next install removes it too.
+        let _ = fs::remove_dir_all(&staged);
+        outcome
+    }
+
+    /// Writes the files into a folder that holds none of them yet.
+    pub fn write_to(&self, dir: &Path) -> io::Result<()> {
+        fs::create_dir_all(dir)?;
+        for (name, File { bytes, executable }) in &self.files {
+            if !is_safe_path(name) {
+                return Err(io::Error::other(format!("{name:?} is not a path inside the skill")));
+            }
+            let path = dir.join(name);
+            fs::create_dir_all(files::parent(&path))?;
+            let mut options = fs::File::options();
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, if *executable { 0o777 } else { 0o666 });
+            let mut file = options.write(true).create_new(true).open(path)?;
+            file.write_all(bytes)?;
+            file.sync_all()?;
+        }
+        Ok(())
+    }
+}
+
+/// Links what is not ours into the new folder, and gives what stays ours its old permissions.
+fn carry_over(old: &Path, new: &Path, replaced: &Bundle) -> io::Result<()> {
+    fs::set_permissions(new, fs::metadata(old)?.permissions())?;
+    for entry in WalkDir::new(old).min_depth(1) {
+        let entry = entry?;
+        let (from, to) = (entry.path(), new.join(entry.relative_path()));
+        let name = entry.relative_path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let is_ours = |path: &String| path.strip_prefix(&name).is_some_and(|rest| rest.starts_with('/'));
+        if entry.file_type().is_dir() {
+            // A folder that only held replaced files goes with them, unless something else turns up in it.
+            if !replaced.files.keys().any(is_ours) || to.is_dir() {
+                fs::create_dir_all(&to)?;
+                fs::set_permissions(&to, fs::metadata(from)?.permissions())?;
+            }
+        } else if replaced.files.contains_key(&name) {
+            let [before, after] = [from, &to].map(|path| fs::metadata(path).ok().filter(fs::Metadata::is_file));
+            let same_bit = |(before, after): &(fs::Metadata, fs::Metadata)| {
+                files::Stamp::of(before).executable == files::Stamp::of(after).executable
+            };
+            before
+                .zip(after)
+                .filter(same_bit)
+                .map(|(before, _)| fs::set_permissions(&to, before.permissions()))
+                .transpose()?;
+        } else if to.symlink_metadata().is_ok() {
+            return Err(io::Error::other(format!(
+                "{name} would be overwritten, and no copy of it is kept; move it away first"
+            )));
+        } else {
+            fs::create_dir_all(files::parent(&to))?;
+            // A hard link to a symbolic link is that link again, and is never followed.
+            fs::hard_link(from, &to).or_else(|error| {
+                if entry.file_type().is_file() { fs::copy(from, &to).map(drop) } else { Err(error) }
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// Afterwards `dir` has the new files, and `staged` the old ones.
+fn swap(staged: &Path, dir: &Path, aside: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, staged, CWD, dir, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    // Not every file system can exchange. If this is cut short, the next install brings `aside` back.
+    fs::rename(dir, aside)?;
+    fs::rename(staged, dir).or_else(|error| fs::rename(aside, dir).and(Err(error)))?;
+    fs::rename(aside, staged)
+}
