@@ -12,6 +12,7 @@ mod bundle;
 mod check;
 mod cli;
 mod discover;
+mod gate;
 mod guide;
 mod history;
 mod library;

@@ -3,9 +3,11 @@
 mod check;
 mod context;
 mod distinct;
+mod gate;
 mod guide;
 mod history;
 mod init;
+mod install_skill;
 mod list;
 mod overlap;
 mod plugin;
@@ -91,6 +93,8 @@ enum Command {
     History(history::List),
     Diff(history::Diff),
     Restore(history::Restore),
+    Gate(gate::Arguments),
+    InstallSkill(install_skill::Arguments),
     Init(init::Arguments),
     Plugin(plugin::Arguments),
     Rules(rules::Arguments),
@@ -98,7 +102,7 @@ enum Command {
 
 impl Command {
     fn run(self, context: &Context) -> Result<Status> {
-        if context.global.format == Format::Sarif && !matches!(self, Self::Check(_)) {
+        if context.global.format == Format::Sarif && !matches!(self, Self::Check(_) | Self::Gate(_)) {
             return Err(Error::usage(text!(
                 "only `check` writes SARIF. Use --format json.",
                 "只有 `check` 支持 SARIF。请改用 --format json。"
@@ -106,6 +110,8 @@ impl Command {
         }
         match self {
             Self::Check(arguments) => arguments.run(context),
+            Self::Gate(arguments) => arguments.run(context),
+            Self::InstallSkill(arguments) => arguments.run(context),
             Self::Rules(arguments) => arguments.run(context),
             Self::Scan(arguments) => arguments.run(context),
             Self::Guide(arguments) => arguments.run(context),
@@ -126,7 +132,10 @@ impl Command {
 }
 
 pub fn run() -> ExitCode {
-    let Cli { command, global } = Cli::parse();
+    let Cli { command, global } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return ExitCode::from(gate::answer_misuse(&error).unwrap_or_else(|| error.exit()) as u8),
+    };
     let context = Context::new(Host::current(), global);
     let status = command.run(&context).unwrap_or_else(|error| context.complain([error]));
     ExitCode::from(status as u8)

@@ -67,6 +67,16 @@ impl Inventory {
         self.roots[root].entries.iter().map(|entry| entry.skill).collect()
     }
 
+    /// Forgets the skills that `keep` refuses, as if they had never been found.
+    pub fn retain(&mut self, keep: impl Fn(&Found) -> bool) {
+        self.by_real_dir.clear();
+        let all = std::mem::take(&mut self.found).into_iter();
+        let moved: Vec<Option<usize>> = all.map(|found| keep(&found).then(|| self.add_found(found))).collect();
+        for root in &mut self.roots {
+            root.entries.retain_mut(|entry| moved[entry.skill].map(|at| entry.skill = at).is_some());
+        }
+    }
+
     /// The skills of the agents on this machine.
     pub fn of_machine(host: &Host, settings: &Settings, reach: Reach, walker: &Walker) -> Result<Self> {
         let mut inventory = Self::default();

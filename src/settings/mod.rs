@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod classes;
 pub mod edit;
+pub mod gate;
 pub mod guides;
 mod load;
 pub mod model;
@@ -46,6 +47,7 @@ pub struct Settings {
     pub guides: guides::Guides,
     pub model: Option<model::Model>,
     pub overlap: overlap::Overlap,
+    pub gate: gate::Gate,
     pub evidence: classes::Evidence,
     pub visibility: classes::VisibilityRule,
     /// Your own checks, and changes to the built-in ones.

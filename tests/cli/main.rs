@@ -10,6 +10,7 @@ mod live;
 mod agents;
 mod check;
 mod discovery;
+mod gate;
 mod guides;
 mod history;
 mod model;

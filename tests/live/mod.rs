@@ -2,6 +2,7 @@
 //! run them with `LIVE_TOOLS=DIR cargo test --test cli -- --ignored live::`.
 
 mod conformance;
+mod gate;
 mod llama;
 mod openclaw;
 mod page;
