@@ -17,6 +17,7 @@ mod guide;
 mod history;
 mod library;
 mod model;
+mod notify;
 mod read;
 mod registry;
 mod render;

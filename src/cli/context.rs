@@ -82,10 +82,15 @@ impl Context {
 
     /// A reader that has gone away, as `head` does, is no error.
     pub fn print_raw(&self, text: &str) -> Result<()> {
+        self.offer(text).map(drop)
+    }
+
+    /// Prints, and says whether a reader was still there.
+    pub fn offer(&self, text: &str) -> Result<bool> {
         let mut stdout = io::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::writing(Path::new("stdout"), error)),
-            _ => Ok(()),
+            written => Ok(written.is_ok()),
         }
     }
 

@@ -9,6 +9,7 @@ mod history;
 mod init;
 mod install_skill;
 mod list;
+mod notify;
 mod overlap;
 mod plugin;
 mod rules;
@@ -95,6 +96,7 @@ enum Command {
     Restore(history::Restore),
     Gate(gate::Arguments),
     InstallSkill(install_skill::Arguments),
+    Notify(notify::Arguments),
     Init(init::Arguments),
     Plugin(plugin::Arguments),
     Rules(rules::Arguments),
@@ -125,6 +127,7 @@ impl Command {
             Self::Overlap(arguments) => arguments.run(context),
             Self::Schedule(arguments) => arguments.run(context),
             Self::Watch(arguments) => arguments.run(context),
+            Self::Notify(arguments) => arguments.run(context),
             Self::Init(arguments) => arguments.run(context),
             Self::Plugin(arguments) => arguments.run(context),
         }

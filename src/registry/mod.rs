@@ -26,6 +26,9 @@ pub struct Registry {
     pub version: u64,
     #[serde(default, deserialize_with = "or_default")]
     pub last_scan: Option<String>,
+    /// The id of the latest report, which makes its notice in the outbox count.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub last_report: Option<String>,
     /// The guides' language, as the first scan chose it.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub language: Option<Language>,

@@ -112,10 +112,11 @@ impl<'a> Memory<'a> {
         ))
     }
 
-    pub fn into_registry(self, host: &Host, language: Option<Language>) -> Registry {
+    pub fn into_registry(self, host: &Host, language: Option<Language>, last_report: Option<String>) -> Registry {
         Registry {
             version: registry::VERSION,
             last_scan: Some(host.now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()),
+            last_report,
             language,
             skills: self.entries,
             others: self.old.others.clone(),

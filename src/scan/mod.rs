@@ -7,8 +7,10 @@ mod survey;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::base::write::Lock;
 use crate::base::{Error, Host, Language, Result, Text};
 use crate::library::Library;
+use crate::notify::Outbox;
 use crate::render::{Plan, Request};
 use crate::report::News;
 use crate::report::text::Reporter;
@@ -29,7 +31,7 @@ pub struct Job<'a> {
     pub dry_run: bool,
 }
 
-pub struct Scanned {
+pub struct Scanned<'a> {
     /// `None` when there is no news.
     pub report: Option<String>,
     pub json: String,
@@ -37,6 +39,8 @@ pub struct Scanned {
     pub language: Language,
     /// What made the run incomplete.
     pub errors: Vec<Error>,
+    /// What is to be delivered, this report included, and the lock to do it under. `None` if nothing was saved.
+    pub outbox: Option<(Outbox<'a>, Lock)>,
 }
 
 /// What the `guide` command did.
@@ -47,8 +51,8 @@ pub struct Written {
     pub notes: Vec<Text>,
 }
 
-impl Job<'_> {
-    pub fn scan(&self, with_guides: bool) -> Result<Scanned> {
+impl<'a> Job<'a> {
+    pub fn scan(&self, with_guides: bool) -> Result<Scanned<'a>> {
         let survey = Survey::new(self, &[Wanted::Classes, Wanted::Pairs, Wanted::Findings])?;
         let Survey { library, assessment, changes, locations, templates, composer, secrets, .. } = &survey;
         let planned = with_guides.then(|| survey.plan(self, &Request::All)).transpose()?;
@@ -97,14 +101,21 @@ impl Job<'_> {
             .collect();
         // A mistyped root is no reason to start an output folder.
         let nothing_seen = library.skills.is_empty() && survey.registry.skills.is_empty() && !errors.is_empty();
-        if !self.dry_run && !nothing_seen {
+        let open = || Outbox::open(self.host, self.settings, &locations.registry, survey.registry.last_report.clone());
+        let mut outbox = (!self.dry_run && !nothing_seen).then(open).transpose()?;
+        if let Some(outbox) = &mut outbox {
             planned.iter().try_for_each(|(plan, _)| save::guides(&survey.shelf, plan))?;
             let package = library.inventory.openclaw.as_ref().and_then(|install| install.package.as_ref());
             errors.extend(package.and_then(|package| package.remember(self.host).err()));
             // With no skill to go by, the choice of language waits for one.
             let stored =
                 survey.registry.language.or((self.language.is_some() || news.total > 0).then_some(survey.language));
-            save::registry(&locations.registry, &memory.into_registry(self.host, stored), survey.damage.is_some())?;
+            let last_report = outbox.queue(report.as_deref())?;
+            save::registry(
+                &locations.registry,
+                &memory.into_registry(self.host, stored, last_report),
+                survey.damage.is_some(),
+            )?;
         }
         Ok(Scanned {
             report,
@@ -112,6 +123,7 @@ impl Job<'_> {
             total: news.total,
             language,
             errors,
+            outbox: outbox.zip(survey.lock),
         })
     }
 

@@ -24,7 +24,7 @@ use crate::rules::{About, Assessment, Pipeline, Wanted};
 use crate::save;
 
 pub struct Survey {
-    _lock: Option<Lock>,
+    pub lock: Option<Lock>,
     pub locations: Locations,
     pub templates: Templates,
     pub composer: Composer,
@@ -69,7 +69,7 @@ impl Survey {
         let language = chosen.or_else(|| shelf.language()).or(host.locale()).or_else(of_skills).unwrap_or_default();
         let (rules, secrets) = (pipeline.catalogue().into_iter().map(|(about, _)| about).collect(), pipeline.secrets);
         Ok(Self {
-            _lock: held,
+            lock: held,
             locations,
             templates,
             composer,

@@ -57,8 +57,9 @@ impl Origin {
         };
         // The mistake may be a secret written in place of its name, so only the key of such a line is shown.
         let source = self.text.lines().nth(line - 1).unwrap_or_default();
-        let is_private =
-            |key: &str| source.contains("://") || ["key", "secret", "token"].iter().any(|word| key.contains(word));
+        let is_private = |key: &str| {
+            source.contains("://") || ["key", "secret", "token", "url"].iter().any(|word| key.contains(word))
+        };
         let source = source
             .split_once('=')
             .filter(|(key, _)| is_private(key))
@@ -162,6 +163,7 @@ impl Settings {
             }
         }
         self.model.iter().filter(|model| model.enabled).try_for_each(|model| model.validate(&self.origin))?;
+        self.channels.iter().try_for_each(|channel| channel.validate(&self.origin))?;
         let agents = || self.agents.iter().map(|agent| agent.id.as_str()).chain(["openclaw"]);
         if let Some(id) = self.scan.agents.iter().find(|id| !agents().any(|known| known == *id)) {
             let (hint, known) = (suggestion(id, agents()), agents().collect::<Vec<_>>().join(", "));

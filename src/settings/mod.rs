@@ -7,6 +7,7 @@ pub mod gate;
 pub mod guides;
 mod load;
 pub mod model;
+pub mod notify;
 pub mod overlap;
 mod overlay;
 pub mod plugins;
@@ -46,6 +47,9 @@ pub struct Settings {
     pub agents: Vec<agents::OtherAgent>,
     pub guides: guides::Guides,
     pub model: Option<model::Model>,
+    /// Where reports go, beside stdout.
+    #[serde(rename = "notify")]
+    pub channels: Vec<notify::Channel>,
     pub overlap: overlap::Overlap,
     pub gate: gate::Gate,
     pub evidence: classes::Evidence,

@@ -14,6 +14,7 @@ mod gate;
 mod guides;
 mod history;
 mod model;
+mod notices;
 mod plugin_examples;
 mod plugins;
 mod rules;
