@@ -130,8 +130,11 @@ impl Survey {
 
     /// Keeps what is new in the history, and returns what changed in each changed skill, in a few words.
     pub fn keep_history(&self, job: &Job) -> Result<BTreeMap<&String, Vec<Text>>> {
-        // With --root and no home, there is nowhere to keep one.
-        let wanted = job.settings.history.enabled && job.host.data_dir().is_ok() && !self.library.skills.is_empty();
+        // --root also works with no home, or a read-only one, as in many containers.
+        let has_place =
+            |dir: PathBuf| job.scope.roots.is_empty() || job.dry_run || std::fs::create_dir_all(dir).is_ok();
+        let wanted =
+            job.settings.history.enabled && !self.library.skills.is_empty() && job.host.data_dir().is_ok_and(has_place);
         let Some(history) = wanted.then(|| History::open(job.host, job.settings, !job.dry_run)).transpose()?.flatten()
         else {
             return Ok(BTreeMap::new());
