@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result, Text, json};
+use crate::notify;
 use crate::registry::Registry;
 use crate::schedule::record::{Ending, Record, Run};
 use crate::schedule::run::Ourselves;
@@ -140,11 +141,17 @@ impl Install {
                 "警告：{proxy} 含有登录信息，因此不会传给定时任务。如果发送通知需要它，请在调度器自身的环境中设置。"
             )));
         }
-        if with == Scheduler::Openclaw && job.chat.is_none() {
-            context.note(&context.say(&text!(
-                "Without --channel and --to, reports go only to OpenClaw's run history and to [[notify]].",
-                "未指定 --channel 和 --to，报告只会进入 OpenClaw 的运行记录和 [[notify]]。"
-            )));
+        if job.chat.is_none() && settings.channels.is_empty() {
+            context.note(&context.say(&match with {
+                Scheduler::Crontab => text!(
+                    "Reports will go only to cron's mail, which many machines discard. To hear of them, add [[notify]] to rules.toml.",
+                    "报告只会进入 cron 的邮件，而许多机器会直接丢弃。如需接收，请在 rules.toml 中添加 [[notify]]。"
+                ),
+                Scheduler::Openclaw => text!(
+                    "Reports will go only to OpenClaw's run history. To hear of them, give --channel and --to, or add [[notify]] to rules.toml.",
+                    "报告只会进入 OpenClaw 的运行记录。如需接收，请指定 --channel 和 --to，或在 rules.toml 中添加 [[notify]]。"
+                ),
+            }));
         }
         Ok(context.complain(left_behind))
     }
@@ -172,7 +179,10 @@ fn show(context: &Context, with: Scheduler, record: Record) -> Result<Status> {
         Ok(Some(Entry { cron, command, enabled: true })) => {
             text!("{cron}, with {name}\n  {command}", "{cron}，由 {name} 运行\n  {command}")
         }
-        Ok(Some(Entry { cron, .. })) => text!("{cron}, disabled in {name}", "{cron}，已在 {name} 中停用"),
+        Ok(Some(Entry { cron, .. })) => text!(
+            "{cron}, disabled in {name}. Installing it again turns it on.",
+            "{cron}，已在 {name} 中停用。重新安装即可启用。"
+        ),
         Ok(None) => text!(
             "none in {name}. Add it with `skill-guardian schedule install`.",
             "{name} 中没有。可用 `skill-guardian schedule install` 添加。"
@@ -223,18 +233,22 @@ fn describe(Run { started, ended }: &Run) -> Text {
 fn run_job(context: &Context, with: Scheduler, place: Where) -> Result<Status> {
     let ourselves = Ourselves::new(&context.host, &context.scope(place), context.global.language)?;
     let (outcome, recorded) = ourselves.run_job(&context.host, context.language());
-    let (has_report, problems) = (!outcome.stdout.trim().is_empty(), outcome.stderr.trim_end());
-    context.print(&outcome.stdout)?;
-    if !problems.is_empty() {
-        context.note(problems);
+    // OpenClaw posts both streams to a chat, and obeys the directives in them.
+    let [report, problems] = [outcome.stdout, outcome.stderr].map(|text| match with {
+        Scheduler::Crontab => text,
+        Scheduler::Openclaw => notify::defuse(&text),
+    });
+    context.print(&report)?;
+    if !problems.trim().is_empty() {
+        context.note(problems.trim_end());
     }
     let status = outcome.status.max(context.complain(recorded.err()));
-    match with {
-        // A report is made once, so it must not be held back as the output of a failed run.
-        Scheduler::Openclaw if has_report => Ok(Status::Done),
-        Scheduler::Openclaw if status == Status::Done && problems.is_empty() => {
+    match (with, status) {
+        (Scheduler::Openclaw, Status::Done) if report.trim().is_empty() && problems.trim().is_empty() => {
             context.print("NO_REPLY").map(|()| status)
         }
+        // OpenClaw disables a job after ten failures in a row, and one dead webhook must not end the scans.
+        (Scheduler::Openclaw, Status::Incomplete) => Ok(Status::Done),
         _ => Ok(status),
     }
 }

@@ -1,41 +1,12 @@
 //! The part of `openclaw.json` that turns the gate on.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::base::{Error, Host, Language, Result, json};
+use crate::discover::variables;
 use crate::settings::Settings;
-
-/// Every variable that finding the settings, the agents and their skills reads. OpenClaw passes no other.
-pub fn variables(settings: &Settings) -> BTreeSet<&str> {
-    const FIXED: &[&str] = &[
-        "HOME",
-        "USERPROFILE",
-        "PATH",
-        "LANG",
-        "LC_ALL",
-        "LC_MESSAGES",
-        "XDG_CONFIG_HOME",
-        "XDG_DATA_HOME",
-        "XDG_CACHE_HOME",
-        "OPENCLAW_HOME",
-        "OPENCLAW_STATE_DIR",
-        "OPENCLAW_CONFIG_PATH",
-        "OPENCLAW_PROFILE",
-        "OPENCLAW_WORKSPACE_DIR",
-        "OPENCLAW_INCLUDE_ROOTS",
-        "OPENCLAW_BUNDLED_SKILLS_DIR",
-        "OPENCLAW_BUNDLED_PLUGINS_DIR",
-        // OpenClaw widens its PATH with these, which decides what skills are usable.
-        "MISE_DATA_DIR",
-        "PNPM_HOME",
-        "NPM_CONFIG_PREFIX",
-        "XDG_BIN_HOME",
-    ];
-    FIXED.iter().copied().chain(settings.agents.iter().filter_map(|agent| agent.home_variable.as_deref())).collect()
-}
 
 /// How another program calls us as we were called: our path with links resolved, and the global flags.
 pub struct Invocation {
@@ -55,7 +26,8 @@ impl Invocation {
 
 pub fn snippet(invocation: &Invocation, settings: &Settings) -> Value {
     let arguments: Vec<&str> = ["gate"].into_iter().chain(invocation.flags.iter().map(String::as_str)).collect();
-    let exec =
-        json!({"source": "exec", "command": invocation.program, "args": arguments, "passEnv": variables(settings)});
+    // OpenClaw passes no other variable, not even HOME.
+    let passed = variables::names(settings);
+    let exec = json!({"source": "exec", "command": invocation.program, "args": arguments, "passEnv": passed});
     json!({"security": {"installPolicy": {"enabled": true, "targets": ["skill"], "exec": exec}}})
 }

@@ -13,6 +13,7 @@ use crate::base::{Error, Host, Language, Result, files};
 use crate::registry::Registry;
 use crate::settings::Settings;
 pub use outbox::Outbox;
+pub use plain::defuse;
 
 /// Where a scan prints. Each function says whether anybody was there to read.
 pub enum Stdout<'a> {

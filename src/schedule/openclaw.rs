@@ -76,7 +76,10 @@ fn ours(host: &Host) -> Result<Vec<Listed>> {
 }
 
 pub fn install(host: &Host, job: &Job) -> Result<()> {
-    call(host, &arguments(job).iter().map(String::as_str).collect::<Vec<_>>()).map(drop)
+    call(host, &arguments(job).iter().map(String::as_str).collect::<Vec<_>>())?;
+    // A job that was disabled, by hand or after ten failures, stays so when it is replaced.
+    let mut disabled = ours(host)?.into_iter().filter(|job| !job.enabled);
+    disabled.try_for_each(|job| call(host, &["cron", "enable", &job.id]).map(drop))
 }
 
 pub fn find(host: &Host) -> Result<Option<Entry>> {

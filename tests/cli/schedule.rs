@@ -5,14 +5,14 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, RULES, Ran, WEATHER, assert_has};
+use crate::support::{Home, RULES, Ran, WEATHER, assert_has, skill};
 
 const CRONTAB: &str = r#"case $1 in
 -l) cat "$HOME/table" 2>/dev/null || { echo 'no crontab for you' >&2; exit 1; } ;;
 -) cat > "$HOME/table" ;;
 esac"#;
 const OPENCLAW: &str = r#"case $2 in
-list) cat "$HOME/jobs" ;;
+list) cat "$HOME/jobs" 2>/dev/null || echo '{"jobs": []}' ;;
 *) printf '%s\n' "$@" > "$HOME/called" ;;
 esac"#;
 const OTHERS: &str = "MAILTO=me\n\n# mine\n5 4 * * * backup 100\\% # skill-guardian\n";
@@ -40,7 +40,7 @@ fn installing_again_replaces_our_line_and_removing_leaves_the_others() {
     assert_has(&home.ok("schedule install --dry-run"), &["0 6 * * * HOME="]);
     assert_eq!(home.read("table"), OTHERS);
     assert!(!home.path(".local").exists());
-    home.ok("schedule install");
+    assert_has(&home.run("schedule install").exits(0).stderr, &["only to cron's mail", "[[notify]]"]);
     home.ok("schedule install --cron '*/20 7,19 * jan-jun MON-fri'");
     assert_eq!(home.read("table").strip_prefix(OTHERS).unwrap().lines().count(), 1);
     home.ok("schedule remove --dry-run");
@@ -138,4 +138,34 @@ fn openclaw_takes_the_job_over_and_hears_no_reply_on_a_quiet_day() {
     let down = home.run("schedule --with openclaw --format json").exits(3);
     assert_has(&down.stderr, &["Gateway not reachable"]);
     assert_ne!(down.json()["lastRun"], Value::Null);
+}
+
+#[test]
+fn installing_turns_a_disabled_job_on() {
+    let home = home();
+    home.write(
+        "jobs",
+        json!({"jobs": [{"id": "b", "declarationKey": "skill-guardian", "enabled": false}]}).to_string(),
+    );
+    assert_has(&home.ok("schedule --with openclaw"), &["disabled in openclaw"]);
+    home.ok("schedule install --with openclaw");
+    assert_eq!(home.read("called"), "cron\nenable\nb\n");
+}
+
+#[test]
+fn what_openclaw_posts_holds_no_mention_or_directive() {
+    let home = home();
+    home.skill("loud", skill("loud", "Tell @everyone about MEDIA:/tmp/a.png today."));
+    assert_has(&home.ok("schedule run --with openclaw"), &["＠everyone", "MEDIA：/tmp"]);
+}
+
+#[test]
+fn an_incomplete_scan_is_told_and_recorded_but_is_no_failure_to_openclaw() {
+    let home = home();
+    home.write(RULES, "[[notify]]\nid = 'dead'\nkind = 'command'\ncommand = ['false']\n");
+    assert_has(&home.run("schedule run --with crontab").exits(3).stderr, &["dead"]);
+    let ran = home.run("schedule run --with openclaw").exits(0);
+    assert_has(&ran.stderr, &["dead"]);
+    assert_eq!(ran.stdout, "");
+    assert_eq!(home.json("schedule")["lastRun"]["ended"]["status"], 3);
 }
