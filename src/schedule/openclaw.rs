@@ -62,7 +62,8 @@ fn call(host: &Host, arguments: &[&str]) -> Result<String> {
     let finished = Openclaw.call(host, arguments, "")?;
     // OpenClaw gives the cause first, and lines of detail after it.
     let first = finished.stderr.lines().map(escape::line).find(|line| !line.is_empty());
-    finished.into_stdout().map_err(|cause| Openclaw.failure(first.map_or(cause, Text::same)))
+    let first = first.map(|line| Text::same(line.trim_end_matches('.')));
+    finished.into_stdout().map_err(|cause| Openclaw.failure(first.unwrap_or(cause)))
 }
 
 fn ours(host: &Host) -> Result<Vec<Listed>> {

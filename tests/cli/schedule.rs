@@ -134,9 +134,9 @@ fn openclaw_takes_the_job_over_and_hears_no_reply_on_a_quiet_day() {
     home.ok("schedule remove");
     assert_eq!(home.read("called"), "cron\nrm\nb\n");
 
-    home.program("bin/openclaw", "printf 'Gateway not reachable\\nBind: loopback\\n' >&2; exit 1");
+    home.program("bin/openclaw", "printf 'Gateway not reachable.\\nBind: loopback\\n' >&2; exit 1");
     let down = home.run("schedule --with openclaw --format json").exits(3);
-    assert_has(&down.stderr, &["Gateway not reachable"]);
+    assert_has(&down.stderr, &["Gateway not reachable. It needs"]);
     assert_ne!(down.json()["lastRun"], Value::Null);
 }
 
