@@ -59,6 +59,6 @@ pub fn article(phrase: &str) -> &'static str {
         || phrase.starts_with("up");
     // An abbreviation is read letter by letter.
     let is_spelt = phrase.starts_with(['F', 'H', 'L', 'M', 'N', 'R', 'S', 'X'])
-        && phrase.chars().take_while(char::is_ascii_uppercase).count() == 3;
+        && matches!(phrase.chars().take_while(char::is_ascii_uppercase).count(), 2 | 3);
     if is_spelt || vowel && !phrase.starts_with("uni") && !phrase.starts_with("one") { "an" } else { "a" }
 }

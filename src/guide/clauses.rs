@@ -70,7 +70,10 @@ pub fn jobs(lexicon: &Lexicon, text: &str) -> Vec<String> {
                 let transitive =
                     !lexicon.words.prepositions.is_all_of(first_word(object)) && (!slashed || joint == "/");
                 // In "find and add films to a list", only the last verb takes "to a list".
-                let shared = [" to ", " into "].iter().find_map(|to| object.split_once(to)).map_or(object, |cut| cut.0);
+                let shared = [" to ", " into ", " between "]
+                    .iter()
+                    .find_map(|to| object.split_once(to))
+                    .map_or(object, |cut| cut.0);
                 sharing = jobs.len() + if shared == object { 0 } else { waiting.len() * usize::from(transitive) };
                 jobs.extend(waiting.drain(..).filter(|_| transitive).map(|earlier| job(earlier, shared)));
                 jobs.push(if chinese { item.to_owned() } else { job(&verb.plain, object) });

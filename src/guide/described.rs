@@ -61,7 +61,19 @@ pub fn requests(writer: &Writer, text: &str, source: Source) -> Vec<Request> {
     }
     requests.extend(from_bare_verbs(writer, text, source));
     requests.extend(from_bare_objects(writer, text));
+    requests.extend(from_conversions(writer, text));
     requests
+}
+
+/// "Speech-to-text" names a job in one word.
+fn from_conversions(writer: &Writer, text: &str) -> Vec<Request> {
+    let lexicon = writer.lexicon;
+    let pairs = text.split([' ', ',', '.', '(', ')', '/']).filter_map(|word| word.split_once("-to-"));
+    let pairs =
+        pairs.filter(|(from, to)| from != to && [from, to].iter().all(|word| lexicon.words.media.is_all_of(word)));
+    let job = |(from, to): (&str, &str)| format!("turn {} into {}", from.to_lowercase(), to.to_lowercase());
+    let requests = pairs.filter_map(|pair| writer.order(&job(pair), Source::Listed));
+    requests.map(|request| Request { action: lexicon.action("convert"), ..request }).collect()
 }
 
 /// "Manage notes (add, edit, delete)" names three jobs with one object.
@@ -96,12 +108,13 @@ fn from_bare_objects(writer: &Writer, text: &str) -> Vec<Request> {
         return Vec::new();
     }
     let verb = if checks { "check" } else { &verb.plain };
-    let items: Vec<&str> = rest.split(')').next().unwrap_or_default().split(", ").collect();
+    let items: Vec<&str> = rest.split(')').next().unwrap_or_default().split([',', '/']).map(str::trim).collect();
     let things = items.iter().filter(|item| {
         items.len() > 2 && (prose::is_plural(item) || checks && lexicon.is_noun(item)) && prose::length(item) <= 3
     });
     let things = things.filter(|item| !item.contains(' ') || lexicon.verb(item).is_none());
-    things.filter_map(|thing| writer.order(&format!("{verb} {}", prose::uncapitalise(thing)), Source::Listed)).collect()
+    let lower = |thing: &str| thing.split(' ').map(prose::uncapitalise).collect::<Vec<_>>().join(" ");
+    things.filter_map(|thing| writer.order(&format!("{verb} {}", lower(thing)), Source::Listed)).collect()
 }
 
 /// "A diary with mood tracking and photo search" names two jobs, though it has no verb for them.
@@ -140,6 +153,8 @@ fn from_coverage(writer: &Writer, clause: &str) -> Vec<Request> {
     let first = |cues: &Phrases| cues.find(writer.description).map(|at| at.start).min();
     let cues = [(first(&lexicon.words.studies), "分析"), (first(&lexicon.words.makes), "生成")];
     let Some((_, verb)) = cues.into_iter().filter(|(at, _)| at.is_some()).min() else { return Vec::new() };
+    // What a skill focuses on is never its product.
+    let verb = if clause.starts_with("聚焦") { "分析" } else { verb };
     let is_subject = |item: &&str| {
         (4..=10).contains(&item.chars().count())
             && !item.contains(['的', '等'])
@@ -150,5 +165,10 @@ fn from_coverage(writer: &Writer, clause: &str) -> Vec<Request> {
             })
     };
     let subjects = clause[start..].split(['、', '/']).map(prose::bare).filter(is_subject);
+    // A subject such as 风险控制 is a job already, and of a product's parts only the documents are asked for alone.
+    let subjects = subjects.filter(|subject| {
+        let is_document = || lexicon.words.documents.find(subject).any(|at| at.end == subject.len());
+        writer.request(subject, Source::Listed).is_none() && (verb != "生成" || is_document())
+    });
     subjects.filter_map(|subject| writer.order(&format!("{verb}{subject}"), Source::Listed)).collect()
 }

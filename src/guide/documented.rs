@@ -2,6 +2,7 @@
 
 use super::commands::{self, Command};
 use super::lexicon::Form;
+use super::naming::Gist;
 use super::sections::Section;
 use super::wording::{Request, Source, Writer, takes_many};
 use super::{clauses, described, prose, spoken};
@@ -85,7 +86,13 @@ fn from_hint(writer: &Writer, skill: &Skill, main_job: &Request) -> Option<Reque
         && !writer.lexicon.words.placeholders.any_in(sample)
         && !sample.contains(['"', '“', '”', '（', '\'']);
     let is_order = writer.lexicon.verb(sample).is_some();
-    let text = if is_order { format!("帮我{sample}") } else { format!("{}：{sample}", main_job.text) };
+    let text = if is_order {
+        format!("帮我{sample}")
+    } else if prose::length(&main_job.text) <= 7 {
+        format!("{}：{sample}", main_job.text)
+    } else {
+        format!("帮我{}：{sample}", Gist::of(writer.lexicon, main_job)?.text())
+    };
     (fits && main_job.source != Source::Vague && main_job.action.is_some() && prose::has_han(&main_job.text))
         .then_some(Request::new(text, Source::Worked, main_job.action))
 }

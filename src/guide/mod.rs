@@ -1,8 +1,8 @@
 //! From a skill to the content of its user guide, with no model.
 //!
 //! Requests are gathered from the skill's own user phrases (`spoken`), its description (`described`) and its
-//! body (`documented`), worded as a person would say them (`wording`), grouped (`operations`), given headings
-//! (`naming`) and finished (`polish`).
+//! body (`documented`), worded as a person would say them (`wording`), sifted (`vetting`), grouped
+//! (`operations`), given headings (`naming`) and finished (`polish`).
 
 mod articles;
 mod clauses;
@@ -22,6 +22,7 @@ mod summary;
 mod tests;
 mod tips;
 mod title;
+mod vetting;
 mod wording;
 
 use serde::{Deserialize, Serialize};
@@ -97,11 +98,11 @@ impl Composer {
         if requests.len() < FEW {
             requests.extend(documented::gleanings(&writer, &sections));
         }
-        let groups = operations::group(lexicon, requests, language);
-        let names = naming::names(lexicon, &groups, language);
+        let groups = operations::group(lexicon, vetting::vet(&writer, &title, requests), language);
+        let names = naming::names(&writer, &groups);
         let mut polisher = Polisher::new(&writer, &title);
         let operations = names.into_iter().zip(groups).map(|(name, group)| Operation {
-            name,
+            name: polish::respelt(lexicon, &name),
             examples: group.requests.into_iter().map(|request| polisher.text(request)).collect(),
         });
         Guide {

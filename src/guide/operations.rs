@@ -14,6 +14,8 @@ const MOST_OPERATIONS: usize = 4;
 const MOST_EXAMPLES: usize = 3;
 /// With this many good requests, a guide has no need of weaker ones.
 const ENOUGH: usize = 6;
+/// Requests that we word ourselves grow worse down the list, so no more are taken once there are this many.
+const PLENTY: usize = 8;
 /// Bounds the comparison of each request with every other.
 const MOST_CANDIDATES: usize = 24;
 
@@ -97,7 +99,8 @@ fn place_loose(groups: &mut Vec<Group>, mut loose: Vec<Request>) {
         groups.insert(0, Group { topic: None, requests: loose.drain(..count).collect() });
     }
     // Odds and ends only weaken a guide that is full without them.
-    if loose.len() >= 2 && groups.len() < 3 {
+    let are_own = loose.iter().take(2).all(|request| request.source <= Source::Worked);
+    if loose.len() >= 2 && groups.len() < if are_own { 3 } else { 2 } {
         loose.truncate(MOST_EXAMPLES);
         groups.push(Group { topic: None, requests: loose });
     }
@@ -130,9 +133,13 @@ fn best(lexicon: &Lexicon, requests: Vec<Request>, language: Language) -> Vec<Re
     if own.len() >= FEWEST {
         return own;
     }
-    // A guide mixes languages only where neither is enough, or the reader's has a share worth keeping.
+    // A guide keeps to one language, unless neither has even a pair.
     let foreign = distinct(lexicon, foreign);
-    if own.len() < 2 && foreign.len() >= FEWEST { foreign } else { own.into_iter().chain(foreign).collect() }
+    match (own.len(), foreign.len()) {
+        (_, FEWEST..) | (..2, 2..) => foreign,
+        (2.., _) => own,
+        _ => own.into_iter().chain(foreign).collect(),
+    }
 }
 
 /// Best first, down to the first source that makes them enough.
@@ -144,12 +151,16 @@ fn distinct(lexicon: &Lexicon, mut requests: Vec<Request>) -> Vec<Request> {
     };
     requests.sort_by_key(rank);
     let mut kept: Vec<(Request, HashSet<String>)> = Vec::new();
+    // Those that say nearly what a kept one says, which a full guide does without.
+    let mut spare: Vec<(Request, HashSet<String>)> = Vec::new();
     for request in requests {
         let weaker = kept.last().is_some_and(|(last, _)| rank(last) < rank(&request));
-        let enough = if request.source == Source::Vague { FEWEST } else { ENOUGH };
-        if kept.len() >= MOST_CANDIDATES
-            || kept.len() >= enough && (weaker && request.source != Source::Keyword || request.source == Source::Vague)
-        {
+        let is_enough = match request.source {
+            Source::Spoken | Source::Worked => kept.len() >= MOST_CANDIDATES || weaker && kept.len() >= ENOUGH,
+            Source::Stray | Source::Vague | Source::Keyword => kept.len() >= FEWEST,
+            _ => kept.len() >= if weaker { ENOUGH } else { PLENTY },
+        };
+        if is_enough {
             break;
         }
         let subject = subject(lexicon, &request);
@@ -160,7 +171,7 @@ fn distinct(lexicon: &Lexicon, mut requests: Vec<Request>) -> Vec<Request> {
                 && known.is_subset(&subject)
                 && known.len() <= 2
         };
-        let is_longer = request.source < Source::Vague && !has_han(&request.text);
+        let is_longer = request.source < Source::Stray && !has_han(&request.text);
         if let Some(shorter) = kept.iter().position(is_shorter).filter(|_| is_longer) {
             if kept.iter().all(|(_, known)| !subject.is_subset(known)) {
                 kept[shorter] = (Request { source: kept[shorter].0.source, ..request }, subject);
@@ -178,9 +189,18 @@ fn distinct(lexicon: &Lexicon, mut requests: Vec<Request>) -> Vec<Request> {
         let is_new = |(other, known): &(Request, _)| {
             other.text != request.text && !repeats(&subject, known, request.source, is_same_verb(other))
         };
-        if variants < MOST_EXAMPLES + 1 && kept.iter().all(is_new) {
-            kept.push((request, subject));
+        if kept.iter().chain(&spare).all(is_new) {
+            let is_echo = variants >= MOST_EXAMPLES || kept.iter().any(|(other, _)| echoes(lexicon, &request, other));
+            if !is_echo {
+                kept.push((request, subject));
+            } else if spare.len() < FEWEST {
+                spare.push((request, subject));
+            }
         }
+    }
+    // They are shown only where they complete a second operation.
+    if kept.len() + spare.len() >= FEWEST {
+        kept.extend(spare.into_iter().take(FEWEST.saturating_sub(kept.len())));
     }
     let mut kept: Vec<Request> = kept.into_iter().map(|(request, _)| request).collect();
     separate(lexicon, &mut kept);
@@ -204,6 +224,25 @@ fn separate(lexicon: &Lexicon, requests: &mut Vec<Request>) {
             None => at += 1,
         }
     }
+}
+
+/// Whether a request that we worded asks for the same thing as another: "Draft a lease" after "Write short leases".
+fn echoes(lexicon: &Lexicon, request: &Request, other: &Request) -> bool {
+    // 对比条款 and 条款对比, or 发消息 and 发送消息.
+    if has_han(&request.text) && request.source > Source::Worked {
+        let [new, known] = [request, other].map(|request| {
+            request.framed.as_ref().map_or(request.text.trim_start_matches("帮我"), |(_, phrase)| phrase)
+        });
+        if new.chars().all(|c| known.contains(c)) {
+            return true;
+        }
+    }
+    if request.source <= Source::Worked || request.action.is_none() || request.action != other.action {
+        return false;
+    }
+    let gists = Gist::of(lexicon, request).zip(Gist::of(lexicon, other));
+    let has_synonyms = |action| lexicon.is_lookup(action) || lexicon.action("create") == Some(action);
+    gists.is_some_and(|(a, b)| a.has_thing_of(&b) && (a.has_verb_of(&b) || request.action.is_some_and(has_synonyms)))
 }
 
 /// Whether two requests differ only in their sample values.

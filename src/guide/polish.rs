@@ -1,6 +1,7 @@
 //! The last touches on the requests of one guide: bare ones are filled out, and like ones are varied.
 
 use super::articles::article;
+use super::lexicon::Lexicon;
 use super::prose::{self, first_word, has_han, is_plural, last_word, length};
 use super::wording::{self, Request, Source, Writer};
 use crate::base::words::capitalise;
@@ -11,20 +12,47 @@ pub struct Polisher<'a> {
     service: Option<String>,
     /// How often each frame has been used so far.
     uses: Vec<usize>,
+    /// Whether the last request was given the service's name, which tires when every line has it.
+    just_named: bool,
+    /// The object of the last request that we worded.
+    last_object: String,
 }
 
 impl<'a> Polisher<'a> {
     pub fn new(writer: &'a Writer<'a>, title: &str) -> Self {
-        Self { writer, service: service(writer, title), uses: vec![0; writer.lexicon.frames.len()] }
+        Self {
+            writer,
+            service: service(writer, title),
+            uses: vec![0; writer.lexicon.frames.len()],
+            just_named: false,
+            last_object: String::new(),
+        }
     }
 
     pub fn text(&mut self, request: Request) -> String {
         let lexicon = self.writer.lexicon;
-        let Some((frame, phrase)) = &request.framed else { return self.filled_out(&request).unwrap_or(request.text) };
+        let Some((frame, phrase)) = &request.framed else {
+            let text = self.filled_out(&request).unwrap_or(request.text);
+            let is_ours = request.source > Source::Worked;
+            let text = if is_ours { respelt(lexicon, &pointed(lexicon, self.without_refrain(text))) } else { text };
+            self.just_named = self.service.as_ref().is_some_and(|service| text.contains(service));
+            return text;
+        };
         let wordings = lexicon.frames[*frame].requests_for(phrase);
         let wording = wordings.iter().cycle().nth(self.uses[*frame]);
         self.uses[*frame] += 1;
         wording.map_or(request.text.clone(), |wording| wording::fill(wording, phrase))
+    }
+
+    /// A long object that several verbs share is given in full only once.
+    fn without_refrain(&mut self, text: String) -> String {
+        let Some((verb, object)) = text.split_once(' ').filter(|_| !has_han(&text)) else { return text };
+        let is_repeat = self.last_object == object && length(object) > 4;
+        object.clone_into(&mut self.last_object);
+        let cuts = prose::matches(&self.writer.lexicon.words.prepositions, object);
+        let heads = cuts.into_iter().filter(|at| &object[at.clone()] != "of").map(|at| object[..at.start].trim_end());
+        let head = heads.take(1).find(|head| is_repeat && length(head) >= 2);
+        head.map_or(text.clone(), |head| format!("{verb} {head}"))
     }
 
     /// "List devices" becomes "List the devices in Hue", and "Send messages" becomes "Send a message with Slack".
@@ -70,17 +98,40 @@ impl<'a> Polisher<'a> {
         let text = format!("{} {object}", capitalise(&verb.plain));
         let service = self.service.as_ref().filter(|_| {
             !object.contains(char::is_uppercase)
+                && !(self.just_named && lexicon.countable(last).is_some())
+                && lexicon.action("review") != Some(verb.action)
                 && length(&object) <= 3
                 && !lexicon.words.vague_verbs.is_all_of(&verb.plain)
         });
         let is_inside = lexicon.is_lookup(verb.action) || lexicon.action("change") == Some(verb.action);
         Some(match service {
             Some(service) => {
-                format!("{text} {} {service}", if is_inside || verb.plain == "add" { "in" } else { "with" })
+                format!(
+                    "{text} {} {service}",
+                    if is_inside || matches!(verb.plain.as_str(), "add" | "create") { "in" } else { "with" }
+                )
             }
             None => text,
         })
     }
+}
+
+/// One hands over what is to be worked on: "Summarize an article" becomes "Summarize this article".
+fn pointed(lexicon: &Lexicon, text: String) -> String {
+    let Some((verb, object)) = text.split_once(' ') else { return text };
+    match object.strip_prefix("a ").or(object.strip_prefix("an ")) {
+        Some(thing) if lexicon.words.handing_verbs.is_all_of(verb) => format!("{verb} this {thing}"),
+        _ => text,
+    }
+}
+
+/// With "url" and "pdfs" in their capitals.
+pub fn respelt(lexicon: &Lexicon, text: &str) -> String {
+    let respell = |word: &str| {
+        let (root, ending) = word.strip_suffix('s').map_or((word, ""), |root| (root, "s"));
+        if lexicon.words.abbreviations.contains(root) { root.to_uppercase() + ending } else { word.to_owned() }
+    };
+    text.split(' ').map(respell).collect::<Vec<_>>().join(" ")
 }
 
 /// The words of the title that the description also treats as a name.

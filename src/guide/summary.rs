@@ -13,6 +13,9 @@ const MOST_COLUMNS: usize = 170;
 pub fn of(lexicon: &Lexicon, description: &str) -> Option<String> {
     let sentences = sentences(description);
     let (first, later) = sentences.split_first()?;
+    // The mark in "Manage Yum! orders" belongs to a name.
+    let goes_on = later.first().filter(|next| first.ends_with('!') && next.starts_with(char::is_lowercase));
+    let first = &goes_on.map_or_else(|| (*first).to_owned(), |next| format!("{first} {next}"));
     let statement = |sentence: &str| {
         let is_statement = lexicon.words.exclusions.prefix_of(sentence).is_none() && !says_when(lexicon, sentence);
         is_statement.then(|| plain(lexicon, sentence)).flatten().map(|text| shorten(&text))
@@ -20,14 +23,44 @@ pub fn of(lexicon: &Lexicon, description: &str) -> Option<String> {
     let next = || later.first().and_then(|sentence| statement(sentence)).filter(|text| !lexicon.is_technical(text));
     let chosen = match statement(first) {
         Some(label) if is_label(lexicon, &label) => match next() {
-            Some(more) if lexicon.verb(&more).is_some() && !has_han(&more) => more,
+            Some(more) if (lexicon.verb(&more).is_some() || prose::length(&label) == 1) && !has_han(&more) => more,
             Some(more) if has_han(&label) && !lexicon.words.not_speech.any_in(&more) => format!("{label}，{more}"),
             _ => label,
         },
+        Some(statement) if first.ends_with('?') => next().unwrap_or_else(|| format!("{statement}?")),
         Some(statement) => statement,
         None => from_trigger(lexicon, first).or_else(next).or_else(|| plain(lexicon, first))?,
     };
-    Some(prose::sentence(&shorten(&chosen)))
+    Some(prose::sentence(&shorten(&in_chinese_prose(chosen))))
+}
+
+/// Without the arrows, slashes and stray spaces of a note: 上传账单 → 输出周报/月报.
+fn in_chinese_prose(text: String) -> String {
+    if !has_han(&text) {
+        return text;
+    }
+    let text = match text.split_once('→').map(|(given, result)| (given.trim(), result.trim())) {
+        Some((given, result)) if !result.contains('→') && !given.contains('，') => {
+            if ["上传", "输入", "提供"].iter().any(|verb| given.starts_with(verb)) {
+                format!("{given}，{result}")
+            } else {
+                format!(
+                    "根据{}，给出{}",
+                    given.replace('+', "和"),
+                    result.trim_start_matches("输出").trim_start_matches("生成")
+                )
+            }
+        }
+        _ => text,
+    };
+    let text = text.replace("， ", "，").replace("、 ", "、").replace("的技能", "的工具").replace("工具 Skill", "工具");
+    let text = [" Skill", "能力"]
+        .iter()
+        .find_map(|end| text.strip_suffix(end))
+        .filter(|name| !name.ends_with(['的', '心', '大']))
+        .map_or(text.clone(), |name| format!("{name}工具"));
+    let divides = |at: usize| text[..at].ends_with(is_han) && text[at + 1..].starts_with(is_han);
+    text.char_indices().map(|(at, c)| if c == '/' && divides(at) { '、' } else { c }).collect()
 }
 
 /// A few words that name the skill again, where the next sentence may say more.
@@ -48,8 +81,14 @@ fn from_trigger(lexicon: &Lexicon, sentence: &str) -> Option<String> {
     let sentence = escape::line(sentence).replace(['"', '“', '”'], "");
     if has_han(&sentence) {
         let point = lexicon.after_leads(&sentence);
+        let point = point.split_once('，').filter(|(when, _)| when.ends_with('后')).map_or(point, |(_, job)| job);
         let point = point.split_once("Use when").map_or(point, |(label, _)| label);
         return plain(lexicon, prose::before(&lexicon.words.tails, point));
+    }
+    let about =
+        sentence.split_once(" asks about ").filter(|(lead, _)| clauses::from_first_verb(lexicon, lead).is_none());
+    if let Some((_, subjects)) = about {
+        return plain(lexicon, &format!("Answers questions about {subjects}"));
     }
     let jobs = clauses::from_first_verb(lexicon, &sentence)?;
     let is_gerund = prose::first_word(jobs).trim_end_matches(',').ends_with("ing");
@@ -114,12 +153,13 @@ fn without_programs(lexicon: &Lexicon, mut text: String) -> String {
 
 /// Up to the clause that turns technical, if what comes before it can stand alone.
 fn before_jargon<'t>(lexicon: &Lexicon, text: &'t str) -> &'t str {
-    let marks = ["，", "；", "; ", " - ", "—", " via ", " using ", " with ", " through ", " in `", " from "];
+    let marks =
+        ["，", "；", "; ", " - ", "—", " via ", " using ", " with ", " through ", " in `", " from ", " on ", " that "];
     let mut cuts: Vec<usize> = marks.iter().flat_map(|mark| text.match_indices(mark)).map(|(at, _)| at).collect();
     cuts.sort_unstable();
     let heads = cuts.into_iter().rev().map(|at| text[..at].trim_end_matches([' ', ',']));
     let mut heads = heads.filter(|head| {
-        prose::length(head) >= 4 && head.matches(['(', '（']).count() == head.matches([')', '）']).count()
+        prose::length(head) >= 3 && head.matches(['(', '（']).count() == head.matches([')', '）']).count()
     });
     if lexicon.is_technical(text) { heads.find(|head| !lexicon.is_technical(head)).unwrap_or(text) } else { text }
 }
@@ -151,8 +191,11 @@ fn shorten(text: &str) -> String {
         return text.to_owned();
     }
     let head = clip(text, MOST_COLUMNS);
-    let breaks: [&[&str]; 2] =
-        [&["；", "; ", "—", " - ", "，", " that ", " with ", " by ", " including "], &[", ", "、"]];
+    let breaks: [&[&str]; 3] = [
+        &["；", "; ", "—", " - ", "，", " that ", " with ", " by ", " including "],
+        &[", ", "、"],
+        &[" across ", " from ", " for ", " and "],
+    ];
     let last =
         |marks: &[&str]| marks.iter().filter_map(|mark| head.rfind(mark)).max().filter(|&at| at > head.len() / 4);
     breaks.into_iter().find_map(last).map_or_else(|| head.clone(), |at| head[..at].to_owned())

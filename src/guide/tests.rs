@@ -257,3 +257,85 @@ fn lists_of_names_and_of_readings_are_kept() {
     assert_says("Share photos across Alpha, Beta, Gamma.", "", &["Share photos across Alpha, Beta and Gamma"]);
     assert!(said("Control kettles (temperature, timers, alarms).", "").contains(&"Check the temperature".to_owned()));
 }
+
+fn headings(description: &str, body: &str, language: Language) -> Vec<String> {
+    compose("sample", description, body, language).operations.into_iter().map(|operation| operation.name).collect()
+}
+
+#[test]
+fn a_heading_is_whole_and_in_the_language_of_its_requests() {
+    let description = "Analyze soil samples, compare seed catalogues, estimate harvest dates.";
+    assert_eq!(headings(description, "", Language::En), ["Analyze soil samples and compare seed catalogues"]);
+    let body = "## Examples\n- \"Is it a good day to sow?\"\n- \"When will the frost end?\"\n";
+    assert_eq!(headings("Gardening.", body, Language::Zh), ["Ask a question"]);
+    let body = "## 示例\n- \"这份菜谱难不难做吗\"\n- \"哪个菜谱最省时间\"\n";
+    assert_eq!(headings("家常菜谱大全。", body, Language::Zh), ["询问菜谱"]);
+}
+
+#[test]
+fn a_heading_that_names_none_of_its_requests_is_replaced() {
+    let body = "## Red Alert Drill\n```sh\n# List lamps\nglow ls\n# List switches\nglow sw\n```\n";
+    assert_eq!(headings("Lamps and switches.", body, Language::En), ["List lamps and switches"]);
+}
+
+#[test]
+fn a_full_guide_does_without_echoes_strays_and_shop_talk() {
+    let description = "Add and remove recipes. List shops, browse coupons. Draft recipes. Rename a specific field.";
+    let body = "```sh\n# Check disk space\ncook df\n```\n";
+    assert_says(description, body, &["Add a recipe", "Remove a recipe", "List the shops", "Browse the coupons"]);
+    assert_says("触发词：菜价对比、对比菜价", "", &["帮我做一下菜价对比"]);
+}
+
+#[test]
+fn broken_requests_are_dropped_even_from_a_thin_guide() {
+    assert_says("Review of a garden lease. Find alphabetize seed packets.", "", &[]);
+    let body = "## 示例\n- \"是否保存到相册\"\n- \"春游、秋游、露营、去哪玩；\"\n- \"周末去哪里露营\"\n";
+    assert_says("郊游。", body, &["周末去哪里露营"]);
+}
+
+#[test]
+fn a_sample_value_is_joined_only_to_what_it_is_a_sample_of() {
+    let body = "```sh\n# Generate image\npaint \"A fox in the snow\"\n# Adjust brightness\npaint \"Fog over the hills\"\n```\n";
+    let said = said("Paintings.", body);
+    assert!(said.contains(&"Generate an image of a fox in the snow".to_owned()), "{said:?}");
+    assert!(!said.iter().any(|request| request.contains("Fog")), "{said:?}");
+}
+
+#[test]
+fn what_is_handed_over_is_pointed_at() {
+    assert_says("Summarize articles. Shorten urls.", "", &["Summarize this article", "Shorten this URL"]);
+    assert_says("Offline text-to-speech.", "", &["Turn text into speech"]);
+}
+
+#[test]
+fn a_long_shared_object_is_given_once() {
+    assert_says(
+        "Print or edit shipping labels for heavy parcels.",
+        "",
+        &["Print shipping labels for heavy parcels", "Edit shipping labels"],
+    );
+}
+
+#[test]
+fn chinese_jobs_keep_their_word_order_and_lose_their_praise() {
+    assert_says("触发词：库存调整", "", &["帮我做库存调整"]);
+    assert_says("生成符合行业惯例的装修预算表。", "", &["帮我生成装修预算表"]);
+}
+
+#[test]
+fn a_summary_is_a_sentence_and_not_a_note() {
+    let summary = |description| compose("a", description, "", Language::of(description)).summary;
+    assert_eq!(summary("购物小票+家庭人数 → 每周菜单/采购清单。"), "根据购物小票和家庭人数，给出每周菜单、采购清单。");
+    assert_eq!(summary("Manage Yum! orders."), "Manage Yum! orders.");
+    assert_eq!(
+        summary("This skill should be used when the user asks about tides and currents."),
+        "Answers questions about tides and currents."
+    );
+}
+
+#[test]
+fn a_disclaimer_gives_its_tip_and_a_mere_mention_does_not() {
+    let tips = |body| compose("a", "Diets.", body, Language::En).tips;
+    assert_eq!(tips("This is not medical advice.\n"), ["It is no substitute for a doctor."]);
+    assert!(tips("Forums are full of medical advice.\n").is_empty());
+}

@@ -55,7 +55,8 @@ fn exclusion(lexicon: &Lexicon, sentence: &str) -> Option<String> {
     let scope = prose::bare(plain[start..].split([';', '；', '，', '—']).next()?);
     let scope = ["于", "场景：", "for ", "when ", "WHEN"]
         .iter()
-        .fold(scope, |scope, lead| scope.strip_prefix(lead).unwrap_or(scope));
+        .fold(scope, |scope, lead| scope.strip_prefix(lead).unwrap_or(scope))
+        .trim_start_matches(['：', ' ']);
     let fits =
         (2..=24).contains(&length(scope)) && is_for_users(lexicon, scope) && !lexicon.words.triggers.any_in(scope);
     let is_scope = has_han(scope) || plain[..plain.floor_char_boundary(start + 4)].to_lowercase().contains("for");
@@ -67,10 +68,18 @@ fn exclusion(lexicon: &Lexicon, sentence: &str) -> Option<String> {
 /// A note of the author's, if it states a limit in everyday words.
 fn limit(lexicon: &Lexicon, note: &str) -> Option<String> {
     let note = prose::bare(note);
-    let is_instruction =
-        lexicon.verb(note).is_some() || lexicon.words.negations.prefix_of(note).is_some() || note.starts_with("Use ");
+    let is_instruction = lexicon.verb(note).is_some()
+        || lexicon.words.negations.prefix_of(note).is_some()
+        || note.starts_with("Use ")
+        || note.starts_with("Only use ");
+    // "Per page: 50 words at most" is a figure for the agent, where "Mac only: no other system has it" is a limit.
+    let (label, rest) = prose::split_label(note);
+    let is_instruction = is_instruction || !rest.is_empty() && !lexicon.words.limits.any_in(label);
     let is_covered = lexicon.caveats.iter().any(|caveat| caveat.signs.any_in(note));
-    let fits = (5..=20).contains(&length(note)) && lexicon.words.limits.any_in(note) && is_for_users(lexicon, note);
+    let fits = (5..=20).contains(&length(note))
+        && lexicon.words.limits.any_in(note)
+        && is_for_users(lexicon, note)
+        && !lexicon.words.shop_talk.any_in(note);
     (fits && !is_instruction && !is_covered).then(|| prose::sentence(&capitalise(note)))
 }
 

@@ -33,6 +33,8 @@ pub enum Source {
     Documented,
     /// An item in a list of abilities.
     Listed,
+    /// From the body, on a subject that the description does not name.
+    Stray,
     /// True, but too general to show while there is anything better.
     Vague,
     /// A word that the skill names as its trigger, and that is no request.
@@ -59,6 +61,10 @@ impl Writer<'_> {
     /// From a phrase that starts with a verb, or that a frame fits.
     pub fn request(&self, phrase: &str, source: Source) -> Option<Request> {
         let phrase = self.essence(phrase).or_else(|| self.opening(phrase))?;
+        // "Leave Tracker" names a tool, whatever its first word may be.
+        if phrase.ends_with('r') && length(&phrase) <= 3 && self.lexicon.verb_of_noun(last_word(&phrase)).is_some() {
+            return self.nominal(&phrase, source);
+        }
         self.command(&phrase, source).or_else(|| self.framed(&phrase, source)).or_else(|| self.nominal(&phrase, source))
     }
 
@@ -78,7 +84,11 @@ impl Writer<'_> {
             .is_some_and(|(verb, _)| verb.form != Form::Gerund && !lexicon.words.doubtful_verbs.is_all_of(&verb.plain));
         let is_thing =
             (2..=4).contains(&length(text)) && lexicon.is_noun(last_word(text)) && !is_plural(first_word(text));
-        (is_plain && is_thing && !is_order).then(|| self.with_article(text, false))
+        (is_plain
+            && is_thing
+            && !is_order
+            && self.lexicon.verb(text).is_none_or(|(verb, _)| verb.form != Form::Gerund || length(text) == 2))
+        .then(|| self.with_article(text, false))
     }
 
     /// A trigger word as it is.
@@ -106,16 +116,24 @@ impl Writer<'_> {
             return Some(Request::new(format!("{} for {value}", reading.text), Source::Worked, Some(action)));
         };
         let object = object.strip_prefix("for ").unwrap_or(object);
+        let object = object.strip_prefix("specific ").unwrap_or(object);
+        let lowered = lexicon.words.adjectives.is_all_of(first_word(value)).then(|| prose::uncapitalise(value));
+        let value = lowered.as_deref().unwrap_or(value);
         // After "Search by author" or "Add with due date", there is no telling what the value is.
         if length(object) > 4
+            || object.starts_with('&')
+            || lexicon.words.empty_objects.is_all_of(value)
             || lexicon.words.prepositions.any_in(object)
             || lexicon.words.vague_verbs.is_all_of(&verb.plain)
         {
             return None;
         }
+        let is_order = lexicon
+            .verb(value)
+            .is_some_and(|(verb, _)| verb.form == Form::Plain && !lexicon.words.doubtful_verbs.is_all_of(&verb.plain));
         let text = match verb.plain.as_str() {
             _ if has_han(&label) => format!("帮我{label}：{value}"),
-            "search" if value.ends_with('?') => capitalise(value),
+            "search" if value.ends_with('?') || is_order && length(value) > 3 => capitalise(value),
             "search" if object == "web" => format!("Search the web for {value}"),
             "search" if object.is_empty() || object == "the web" || is_plural(last_word(object)) => {
                 format!("Search {object} for {value}").replace("  ", " ")
@@ -130,17 +148,40 @@ impl Writer<'_> {
             _ if object.is_empty() || length(value) < 3 && lexicon.countable(last_word(object)).is_none() => {
                 return None;
             }
+            _ if !self.is_sample_of(verb, object, value) => return None,
             plain => {
                 let one = self.with_article(object, true);
                 let is_errand = lexicon.words.errands.is_all_of(last_word(&one)) && matches!(plain, "add" | "create");
                 if is_errand && lexicon.verb(value).is_some_and(|(errand, _)| errand.form == Form::Plain) {
                     format!("{} {one} to {}", capitalise(plain), prose::uncapitalise(value))
+                } else if lexicon.words.pictures.is_all_of(last_word(&one))
+                    && lexicon.words.determiners.prefix_of(value).is_some()
+                {
+                    format!("{} {one} of {}", capitalise(plain), prose::uncapitalise(value))
                 } else {
                     format!("{} {one}: {value}", capitalise(&plain.replace("lookup", "look up")))
                 }
             }
         };
         Some(Request::new(text, Source::Worked, Some(verb.action)))
+    }
+
+    /// Whether "verb object: value" makes sense, which it does where the value is the thing made, sent or looked for.
+    fn is_sample_of(&self, verb: &Verb, object: &str, value: &str) -> bool {
+        let lexicon = self.lexicon;
+        let is = |id: &str| lexicon.action(id) == Some(verb.action);
+        let head = last_word(object);
+        let takes_it = is("create")
+            || is("review")
+            || is("send") && verb.plain != "trade"
+            || matches!(verb.plain.as_str(), "find" | "look" | "lookup");
+        let is_thing = head != "voice"
+            && !lexicon.words.shop_talk.any_in(object)
+            && (length(object) == 1 || !lexicon.words.uncountable.is_all_of(head));
+        let lower = value.to_lowercase();
+        let is_order = matches!(first_word(&lower), "create" | "make" | "add" | "remove" | "change" | "combine");
+        let is_errand = lexicon.words.errands.is_all_of(head.trim_end_matches('s'));
+        takes_it && is_thing && (is_errand || !is_order) && !lower.contains(head) && !object.contains(&lower)
     }
 
     /// "Make invoices from JSON data" is fit for a guide up to its preposition.
@@ -257,7 +298,12 @@ impl Writer<'_> {
         let lexicon = self.lexicon;
         if has_han(phrase) {
             let (subject, noun) = phrase.split_at(phrase.char_indices().nth_back(1)?.0);
-            let is_verb = lexicon.verb(noun).is_some_and(|(_, rest)| rest.is_empty());
+            // 纳税调整 and 医学翻译 name a field, and not what the verb acts on.
+            let acts_on = |verb: &Verb| {
+                lexicon.is_lookup(verb.action)
+                    || [lexicon.action("create"), lexicon.action("send")].contains(&Some(verb.action))
+            };
+            let is_verb = lexicon.verb(noun).is_some_and(|(verb, rest)| rest.is_empty() && acts_on(verb));
             let is_thing = matches!(subject.chars().count(), 2..=6) && !subject.starts_with('在');
             let is_simple = lexicon.verb(subject).is_none()
                 && !lexicon.words.conjunctions.any_in(subject)
@@ -271,6 +317,7 @@ impl Writer<'_> {
         let is_simple =
             !subject.split(' ').any(|word| lexicon.is_function_word(word) || lexicon.words.adjectives.is_all_of(word));
         let object = match lexicon.countable(&thing) {
+            _ if thing == "web" && noun.starts_with("search") => return self.command("search the web", Source::Listed),
             Some(noun) if matches!(verb.plain.as_str(), "manage" | "track") => prose::plural(noun),
             Some(_) => thing,
             None if lexicon.words.uncountable.is_all_of(&thing) && !lexicon.words.empty_objects.is_all_of(&thing) => {
@@ -300,21 +347,27 @@ impl Writer<'_> {
         let is_simple = phrase.split(' ').skip(1).all(|word| !self.lexicon.is_function_word(word))
             && (!self.lexicon.is_function_word(first_word(phrase)) || frame.begins(phrase))
             && !self.lexicon.words.asking.any_in(phrase)
-            && !phrase.contains([',', '、', '&', '的', '含', '转', '想', '个'])
+            && !phrase
+                .replace("个股", "")
+                .replace("转换", "")
+                .contains([',', '、', '&', '的', '含', '转', '想', '个', '等', '种'])
             && !phrase.contains("ly ")
             && self.lexicon.verb(phrase).is_none_or(|(verb, rest)| {
                 has_han(&verb.plain) && !frame.endings.is_all_of(rest) && frame.needs.is_none()
                     || self.lexicon.words.doubtful_verbs.is_all_of(&verb.plain) && has_han(rest)
             })
-            && !self.lexicon.words.conjunctions.any_in(phrase)
+            && !self.lexicon.words.conjunctions.any_in(&phrase.replace("并购", "").replace("合并", ""))
             && self.lexicon.words.prepositions.prefix_of(phrase).is_none();
         if !is_simple || !(2..=5).contains(&length(phrase)) {
             return None;
         }
         let phrase =
             if self.is_name(first) || has_han(phrase) { phrase.to_owned() } else { prose::uncapitalise(phrase) };
-        let phrase =
-            if has_han(&phrase) && phrase.starts_with(|c: char| c.is_ascii()) { format!(" {phrase}") } else { phrase };
+        let phrase = if has_han(&phrase) && phrase.contains(' ') && first_word(&phrase).is_ascii() {
+            format!(" {phrase}")
+        } else {
+            phrase
+        };
         let text = fill(frame.requests_for(&phrase).first()?, &phrase);
         Some(Request {
             framed: Some((number, phrase)),
@@ -351,7 +404,7 @@ impl Writer<'_> {
     }
 
     /// Undoes Title Case, except in names.
-    fn sentence_case(&self, text: &str) -> String {
+    pub fn sentence_case(&self, text: &str) -> String {
         if text.split(' ').any(|word| word.starts_with(char::is_lowercase) && !self.lexicon.is_function_word(word)) {
             return text.to_owned();
         }
