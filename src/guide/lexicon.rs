@@ -118,7 +118,7 @@ impl Lexicon {
             return job.char_indices().find_map(|(at, _)| self.verb(&job[at..])).map(|(verb, _)| verb);
         }
         let rest = &text[self.words.prepositions.prefix_of(text).filter(|_| text.starts_with(is_han))?..];
-        let starts = rest.char_indices().skip(2).filter(|&(at, c)| is_han(c) && !rest[..at].ends_with('的'));
+        let starts = rest.char_indices().skip(2).filter(|&(at, c)| is_han(c) && !rest[..at].ends_with(['的', '待']));
         let verbs = starts.filter_map(|(at, _)| self.verb(&rest[at..]));
         let mut verbs =
             verbs.filter(|(_, object)| !object.is_empty() && !object.starts_with('的')).map(|(verb, _)| verb);

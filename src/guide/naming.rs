@@ -42,6 +42,7 @@ impl Gist {
         let particle = prose::first_word(object);
         let verb = match particle {
             "up" | "out" | "off" | "on" => format!("{} {particle}", verb.plain),
+            _ if verb.plain == "turn" && object.contains(" into ") => "convert".to_owned(),
             _ => verb.plain.clone(),
         };
         Some(Self { verb, thing: thing? })
@@ -227,7 +228,7 @@ fn shared_subject(writer: &Writer, requests: &[Request]) -> Option<String> {
             let mut words = text
                 .split(|c: char| !c.is_alphanumeric())
                 .skip(1)
-                .filter(|word| word.len() > 2 && *word != "analysis")
+                .filter(|word| word.len() > 2 && !matches!(*word, "analysis" | "time"))
                 .filter(is_shared);
             let word = words
                 .find(|word| !lexicon.is_function_word(word) && (lexicon.is_noun(word) || writer.is_name(word)))?;

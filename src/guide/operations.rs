@@ -259,7 +259,10 @@ fn subject(lexicon: &Lexicon, request: &Request) -> HashSet<String> {
         .verb(text)
         .filter(|(verb, rest)| looks_up(verb) && length(rest) > 0)
         .map_or(text.to_owned(), |(_, rest)| format!("find {rest}"));
-    terms(&fold(&text)).filter(|term| !lexicon.is_function_word(term)).map(str::to_owned).collect()
+    terms(&fold(&text.replace("statistics", "stats")))
+        .filter(|term| !lexicon.is_function_word(term))
+        .map(str::to_owned)
+        .collect()
 }
 
 fn repeats(new: &HashSet<String>, known: &HashSet<String>, source: Source, is_same_verb: bool) -> bool {

@@ -156,6 +156,8 @@ fn service(writer: &Writer, title: &str) -> Option<String> {
     let is_whole = |(at, _): (usize, &str)| {
         let (before, after) = (&description[..at], &description[at + name.len()..]);
         !after.starts_with(char::is_alphanumeric)
+            && !after.starts_with(" of ")
+            && !after.starts_with(" template")
             && !after.strip_prefix(' ').is_some_and(|after| goes_on(first_word(after)))
             && before.strip_suffix(' ').is_some_and(|before| !goes_on(last_word(before)))
     };

@@ -326,6 +326,7 @@ fn chinese_jobs_keep_their_word_order_and_lose_their_praise() {
 fn a_summary_is_a_sentence_and_not_a_note() {
     let summary = |description| compose("a", description, "", Language::of(description)).summary;
     assert_eq!(summary("购物小票+家庭人数 → 每周菜单/采购清单。"), "根据购物小票和家庭人数，给出每周菜单、采购清单。");
+    assert_eq!(summary("This skill should be used for tide tables."), "For tide tables.");
     assert_eq!(summary("Manage Yum! orders."), "Manage Yum! orders.");
     assert_eq!(
         summary("This skill should be used when the user asks about tides and currents."),
@@ -337,5 +338,6 @@ fn a_summary_is_a_sentence_and_not_a_note() {
 fn a_disclaimer_gives_its_tip_and_a_mere_mention_does_not() {
     let tips = |body| compose("a", "Diets.", body, Language::En).tips;
     assert_eq!(tips("This is not medical advice.\n"), ["It is no substitute for a doctor."]);
+    assert!(tips("It is text-only on macOS.\n").is_empty());
     assert!(tips("Forums are full of medical advice.\n").is_empty());
 }

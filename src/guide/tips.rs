@@ -41,7 +41,8 @@ fn is_stated(lexicon: &Lexicon, caveat: &Caveat, text: &str, found: &[Range<usiz
     let affirmed = |at: &&Range<usize>| {
         let lead =
             text[text.ceil_char_boundary(at.start.saturating_sub(40))..at.start].rsplit(['\n', '.', '。', '，']).next();
-        !lead.is_some_and(|lead| lexicon.words.negations.any_in(lead))
+        // In "CPU-only on macOS", the sign starts inside another word.
+        !lead.is_some_and(|lead| lead.ends_with('-') || lexicon.words.negations.any_in(lead))
     };
     let signs = found.iter().filter(|at| caveat.signs.is_all_of(&text[at.start..at.end]));
     signs.filter(affirmed).take(caveat.mentions).count() == caveat.mentions
