@@ -12,6 +12,7 @@ mod bundle;
 mod check;
 mod cli;
 mod discover;
+mod evidence;
 mod gate;
 mod guide;
 mod history;
@@ -27,6 +28,7 @@ mod save;
 mod scan;
 mod schedule;
 mod settings;
+mod vet;
 mod watch;
 
 #[doc(hidden)]

@@ -27,6 +27,8 @@ pub struct Catalog {
     pub dropped: Vec<usize>,
     pub shortened: Vec<usize>,
     pub descriptions: Descriptions,
+    /// What each included skill takes of the block.
+    pub costs: Vec<usize>,
     /// With OpenClaw's own sentences around the block.
     pub chars: usize,
     /// What it would take to hold every skill whole.
@@ -71,8 +73,10 @@ impl Catalog {
             Descriptions::CutTo(cap) => units(&collapse(&loaded[at].description)) > cap,
             Descriptions::Omitted => true,
         };
+        let elements = items.elements(layout);
         Self {
-            text: items.render(layout),
+            text: if elements.is_empty() { String::new() } else { format!("{OPEN}{}{CLOSE}", elements.concat()) },
+            costs: elements.iter().map(|element| units(element)).collect(),
             shortened: included.iter().copied().filter(is_shortened).collect(),
             included,
             dropped,
@@ -149,12 +153,11 @@ impl<'a> Items<'a> {
         warning + usize::from(warning > 0 && block > 0) + block
     }
 
-    fn render(&self, layout: Layout) -> String {
+    fn elements(&self, layout: Layout) -> Vec<String> {
         let item = |(entry, location): &(&Loaded, String)| {
             element(&entry.name, description(entry, layout.descriptions).as_deref(), location)
         };
-        let items: String = self.items[..layout.count].iter().map(item).collect();
-        if items.is_empty() { items } else { format!("{OPEN}{items}{CLOSE}") }
+        self.items[..layout.count].iter().map(item).collect()
     }
 }
 

@@ -33,3 +33,9 @@ pub const REPLY_BYTES: u64 = 4 * MIB;
 pub const BUNDLE_FILE_BYTES: u64 = 8 * MIB;
 /// All of them together.
 pub const BUNDLE_BYTES: u64 = 32 * MIB;
+/// A bundle as it is stored or shared, in Base64.
+pub const PACKED_BUNDLE_BYTES: u64 = 64 * MIB;
+/// One event of a transcript. OpenClaw compresses none above 4 MiB; images make some larger.
+pub const TRANSCRIPT_LINE_BYTES: u64 = 16 * MIB;
+/// The evidence of one other machine.
+pub const SHARED_EVIDENCE_BYTES: u64 = 16 * MIB;

@@ -4,6 +4,7 @@
 pub mod language;
 
 pub mod collate;
+pub mod database;
 pub mod decode;
 pub mod diff;
 pub mod error;

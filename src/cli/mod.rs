@@ -17,6 +17,7 @@ mod scan;
 mod schedule;
 mod snapshot;
 mod table;
+mod usage;
 mod watch;
 mod why;
 
@@ -97,6 +98,7 @@ enum Command {
     Gate(gate::Arguments),
     InstallSkill(install_skill::Arguments),
     Notify(notify::Arguments),
+    Usage(usage::Arguments),
     Init(init::Arguments),
     Plugin(plugin::Arguments),
     Rules(rules::Arguments),
@@ -128,6 +130,7 @@ impl Command {
             Self::Schedule(arguments) => arguments.run(context),
             Self::Watch(arguments) => arguments.run(context),
             Self::Notify(arguments) => arguments.run(context),
+            Self::Usage(arguments) => arguments.run(context),
             Self::Init(arguments) => arguments.run(context),
             Self::Plugin(arguments) => arguments.run(context),
         }

@@ -4,7 +4,6 @@ pub mod config;
 pub mod own_skill;
 pub mod policy;
 pub mod protocol;
-pub mod vet;
 
 use std::io::Read;
 use std::path::Path;
@@ -16,6 +15,7 @@ use crate::discover::Reach;
 use crate::rules::Pipeline;
 use crate::scan::Scope;
 use crate::settings::Settings;
+use crate::vet;
 use policy::{Decision, Judgement, Policy};
 use protocol::{Answer, Request};
 

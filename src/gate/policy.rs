@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use super::vet::{OVERLAP_RULE, Vetted};
 use crate::base::error::suggestion;
 use crate::base::{Error, Text, words};
 use crate::rules::{Kind, Pipeline};
 use crate::settings::Settings;
 use crate::settings::rules::Severity;
+use crate::vet::{OVERLAP_RULE, Vetted};
 
 /// Stands for a rule's id where the fault is our own.
 const FAULT: &str = "skill-guardian";

@@ -1,13 +1,12 @@
 //! The history's database. SQLite makes each scan's additions all or nothing, in one file.
 
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use jiff::Timestamp;
-use rusqlite::{Connection, OpenFlags, params};
-
-use crate::base::{Error, Result, files, hash, limits};
+use crate::base::database::Database;
+use crate::base::{Result, hash, limits};
 use crate::bundle::{Bundle, File};
 use crate::settings::scan::History as Retention;
 
@@ -19,15 +18,11 @@ const SCHEMA: &str = "
     CREATE INDEX versions_by_dir ON versions (dir, id);
     CREATE TABLE files (
         version INTEGER NOT NULL REFERENCES versions ON DELETE CASCADE, path TEXT NOT NULL, blob TEXT NOT NULL,
-        executable INTEGER NOT NULL, PRIMARY KEY (version, path)) WITHOUT ROWID;
-    PRAGMA user_version = 1;";
+        executable INTEGER NOT NULL, PRIMARY KEY (version, path)) WITHOUT ROWID";
 /// The versions that a newer one in the same folder has replaced.
 const REPLACED: &str = "id NOT IN (SELECT max(id) FROM versions GROUP BY dir)";
 
-pub struct Store {
-    path: PathBuf,
-    connection: Connection,
-}
+pub struct Store(Database);
 
 #[derive(Clone)]
 pub struct Version {
@@ -64,31 +59,12 @@ impl Prepared {
 impl Store {
     /// `None` if there is no history and `create` is off.
     pub fn open(path: &Path, create: bool) -> Result<Option<Self>> {
-        if !path.exists() {
-            if !create {
-                return Ok(None);
-            }
-            create_private(path).map_err(|error| Error::writing(path, error))?;
-        }
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(path, flags).map_err(|error| failure(path, &error))?;
-        let store = Self { path: path.to_owned(), connection };
-        let found = store.with(|db| {
-            db.busy_timeout(Duration::from_secs(60))?;
-            db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE")?;
-            let found: u32 = db.query_row("PRAGMA user_version", [], |row| row.get(0))?;
-            db.execute_batch(&format!("{} COMMIT", if found == 0 { SCHEMA } else { "" })).map(|()| found)
-        })?;
-        if found > VERSION { Err(Error::newer_format(path, found.into(), VERSION.into())) } else { Ok(Some(store)) }
-    }
-
-    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        work(&self.connection).map_err(|error| failure(&self.path, &error))
+        (create || path.exists()).then(|| Database::open(path, SCHEMA, VERSION).map(Self)).transpose()
     }
 
     /// Every version, the oldest first.
     pub fn versions(&self) -> Result<Vec<Version>> {
-        self.with(|db| {
+        self.0.with(|db| {
             let mut query = db.prepare("SELECT id, name, dir, hash, stamp, seen FROM versions ORDER BY id")?;
             let versions = query.query_map([], |row| {
                 let (dir, seen) =
@@ -100,7 +76,7 @@ impl Store {
     }
 
     pub fn bundle(&self, version: &Version) -> Result<Bundle> {
-        let files = self.with(|db| {
+        let files = self.0.with(|db| {
             let mut query =
                 db.prepare("SELECT path, zstd, executable FROM files JOIN blobs ON blob = hash WHERE version = ?")?;
             let files = query.query_map([version.id], |row| {
@@ -112,12 +88,12 @@ impl Store {
         })?;
         Some(Bundle { files })
             .filter(|bundle| bundle.hash() == version.hash)
-            .ok_or_else(|| failure(&self.path, &"a version does not match its hash"))
+            .ok_or_else(|| self.0.failure(&"a version does not match its hash"))
     }
 
     /// Adds versions in one transaction, until the content takes `most_bytes`. Returns whether all fitted.
     pub fn add(&self, versions: impl Iterator<Item = Prepared>, now: Timestamp, most_bytes: u64) -> Result<bool> {
-        self.with(|db| {
+        self.0.with(|db| {
             let (transaction, mut size, mut fitted) = (db.unchecked_transaction()?, size(db)?, true);
             let mut add_version =
                 db.prepare("INSERT INTO versions (name, dir, hash, stamp, seen) VALUES (?, ?, ?, ?, ?)")?;
@@ -150,7 +126,7 @@ impl Store {
         let sweep = "DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM files)";
         let versions = self.versions()?;
         let last: HashMap<&Path, &Version> = versions.iter().map(|version| (version.dir.as_path(), version)).collect();
-        self.with(|db| {
+        self.0.with(|db| {
             let transaction = db.unchecked_transaction()?;
             let aged = "DELETE FROM versions WHERE id IN (SELECT id FROM (
                 SELECT id, lead(seen) OVER (PARTITION BY dir ORDER BY id) AS replaced,
@@ -175,21 +151,4 @@ impl Store {
 fn size(db: &Connection) -> rusqlite::Result<u64> {
     let query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
     db.query_row(query, [], |row| row.get::<_, i64>(0)).map(i64::unsigned_abs)
-}
-
-/// Skills may have keys in their text, so only this user may read their history.
-fn create_private(path: &Path) -> std::io::Result<()> {
-    std::fs::create_dir_all(files::parent(path))?;
-    let mut options = std::fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.append(true).create(true).open(path).map(drop)
-}
-
-fn failure(path: &Path, cause: &dyn std::fmt::Display) -> Error {
-    let path = path.display();
-    Error::incomplete(text!(
-        "cannot use the history {path}: {cause}. Check its permissions and the free space; if it is damaged, move it away to start a new one.",
-        "无法使用历史记录 {path}：{cause}。请检查权限和剩余空间；若文件已损坏，把它移走即可重新开始。"
-    ))
 }

@@ -1,5 +1,7 @@
 //! Masks whatever a rule with `secret = true` matches, so that showing a line never leaks a key.
 
+use std::ops::Range;
+
 use super::pattern::Matcher;
 use crate::base::Result;
 use crate::settings::Settings;
@@ -15,10 +17,14 @@ impl Secrets {
         Ok(Self { matchers: rules.map(|entry| Matcher::new(entry, &settings.origin)).collect::<Result<_>>()? })
     }
 
+    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.matchers.iter().flat_map(|matcher| matcher.find(text))
+    }
+
     /// The result has the same length and lines, so positions in the text still hold.
     pub fn mask(&self, text: &str) -> String {
         let mut masked = text.to_owned();
-        for range in self.matchers.iter().flat_map(|matcher| matcher.find(text)) {
+        for range in self.find(text) {
             if let Some(hidden) = masked.get(range.clone()).map(mask) {
                 masked.replace_range(range, &hidden);
             }

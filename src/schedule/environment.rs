@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use toml::Value;
-
 use crate::base::{Host, json};
 use crate::discover::variables;
-use crate::settings::Settings;
+use crate::settings::{Secret, Settings};
 
 /// Beyond finding the skills, a scan dates its report and sends it.
 const FOR_THE_REPORT: [&str; 4] = ["TZ", "OPENCLAW_GATEWAY_PORT", "NO_PROXY", "no_proxy"];
@@ -41,18 +39,6 @@ fn holds_a_login(host: &Host, proxy: &str) -> bool {
 }
 
 /// The variables that the settings name as secrets, with `{ env = "NAME" }`.
-pub fn secrets(settings: &Settings) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    let mut pending: Vec<Value> = settings.origin.text.parse().map(Value::Table).into_iter().collect();
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Table(table) => match table.get("env").and_then(Value::as_str) {
-                Some(name) if table.len() == 1 => drop(names.insert(name.to_owned())),
-                _ => pending.extend(table.into_iter().map(|(_, value)| value)),
-            },
-            Value::Array(items) => pending.extend(items),
-            _ => {}
-        }
-    }
-    names
+pub fn secrets(settings: &Settings) -> BTreeSet<&String> {
+    settings.secrets().filter_map(|secret| if let Secret::Env { env } = secret { Some(env) } else { None }).collect()
 }

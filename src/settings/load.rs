@@ -19,6 +19,7 @@ const DEFAULTS: &[&str] = &[
     include_str!("../../rules/visibility.toml"),
     include_str!("../../rules/categories.toml"),
     include_str!("../../rules/guides.toml"),
+    include_str!("../../rules/evolve.toml"),
 ];
 
 /// The operator's file, kept so that later stages can point into it.
@@ -164,6 +165,7 @@ impl Settings {
         }
         self.model.iter().filter(|model| model.enabled).try_for_each(|model| model.validate(&self.origin))?;
         self.channels.iter().try_for_each(|channel| channel.validate(&self.origin))?;
+        self.evolve.validate(&self.origin)?;
         let agents = || self.agents.iter().map(|agent| agent.id.as_str()).chain(["openclaw"]);
         if let Some(id) = self.scan.agents.iter().find(|id| !agents().any(|known| known == *id)) {
             let (hint, known) = (suggestion(id, agents()), agents().collect::<Vec<_>>().join(", "));

@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod classes;
 pub mod edit;
+pub mod evolve;
 pub mod gate;
 pub mod guides;
 mod load;
@@ -52,6 +53,9 @@ pub struct Settings {
     pub channels: Vec<notify::Channel>,
     pub overlap: overlap::Overlap,
     pub gate: gate::Gate,
+    pub transcripts: evolve::Transcripts,
+    pub evolve: evolve::Evolve,
+    pub sync: evolve::Sync,
     pub evidence: classes::Evidence,
     pub visibility: classes::VisibilityRule,
     /// Your own checks, and changes to the built-in ones.
@@ -126,6 +130,13 @@ impl Settings {
     pub fn for_skill(&self, skill: &Skill) -> Option<&SkillEntry> {
         let by_id = |id: &str| self.skills.iter().find(|entry| entry.id == id);
         by_id(&skill.name).or_else(|| by_id(&skill.dirname))
+    }
+
+    /// Every secret that the settings name.
+    pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        let channels = self.channels.iter().flat_map(|channel| [&channel.url, &channel.key]);
+        let model = self.model.iter().map(|model| &model.key);
+        channels.chain(model).chain([&self.sync.access_key, &self.sync.secret_key]).flatten()
     }
 
     /// Where the operator's own templates are, if there is anywhere to look.

@@ -3,6 +3,7 @@
 mod guest;
 mod server;
 mod support;
+mod transcript;
 
 #[path = "../live/mod.rs"]
 mod live;
@@ -21,4 +22,5 @@ mod rules;
 mod scan;
 mod schedule;
 mod settings;
+mod usage;
 mod watch;

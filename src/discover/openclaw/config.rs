@@ -112,6 +112,20 @@ impl Config {
         }
     }
 
+    /// Every string in it, with the key that it is under, for finding secrets.
+    pub(super) fn strings_by_key(&self) -> Vec<(&str, &str)> {
+        let (mut found, mut pending) = (Vec::new(), vec![("", &self.tree)]);
+        while let Some((key, value)) = pending.pop() {
+            match value {
+                Value::String(text) => found.push((key, text.as_str())),
+                Value::Array(items) => pending.extend(items.iter().map(|item| (key, item))),
+                Value::Object(map) => pending.extend(map.iter().map(|(key, value)| (key.as_str(), value))),
+                _ => {}
+            }
+        }
+        found
+    }
+
     fn entry(&self, skill_key: &str) -> &Value {
         &self.tree["skills"]["entries"][skill_key]
     }

@@ -46,6 +46,11 @@ impl Install {
         self.vars.get(name).is_some_and(|value| !value.trim().is_empty())
     }
 
+    /// Every variable and configured string by its name, so that the secrets among them can be redacted.
+    pub fn named_values(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.vars.iter().map(|(name, value)| (name.as_str(), value.as_str())).chain(self.config.strings_by_key())
+    }
+
     pub fn has_program(&self, name: &str) -> bool {
         self.search_path.iter().any(|dir| files::is_program(&dir.join(name.trim_start_matches('/'))))
     }

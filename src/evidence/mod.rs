@@ -1,0 +1,106 @@
+//! What agents really did with their skills, from transcripts that are only ever read. See `docs/usage.md`.
+
+mod attribute;
+mod openclaw;
+mod reader;
+mod recorder;
+pub mod redact;
+pub mod store;
+pub mod turn;
+
+use jiff::Timestamp;
+
+use crate::base::hash::Fingerprint;
+use crate::base::write::Lock;
+use crate::base::{Error, Host, Result};
+use crate::library::Library;
+use crate::settings::Settings;
+use attribute::Attributor;
+use reader::{Event, Reader, Transcript};
+use recorder::{Recorder, Tools};
+use redact::Redactor;
+use store::{Cursor, Store};
+
+/// Few enough that a killed run loses little work, and that the file never holds many which will be dropped.
+const TURNS_PER_COMMIT: usize = 5000;
+
+pub struct Evidence {
+    pub store: Store,
+    pub redactor: Redactor,
+    /// The time before which words are not kept.
+    pub oldest: Timestamp,
+    /// How many events this run read, and how many lines it could not.
+    pub events_read: usize,
+    pub lines_skipped: usize,
+    /// Transcripts that could not be read. The others were.
+    pub errors: Vec<Error>,
+    uncommitted: usize,
+}
+
+fn readers(library: &Library) -> Vec<Box<dyn Reader>> {
+    library.inventory.openclaw.iter().flat_map(openclaw::readers).collect()
+}
+
+/// `days` before now.
+pub fn days_ago(host: &Host, days: u32) -> Timestamp {
+    Timestamp::from_second(host.now().timestamp().as_second() - i64::from(days) * 86_400).unwrap_or(Timestamp::MIN)
+}
+
+impl Evidence {
+    /// Reads what is new in every transcript.
+    pub fn collect(host: &Host, settings: &Settings, library: &Library) -> Result<Self> {
+        let redactor = Redactor::new(host, settings, library.inventory.openclaw.as_ref())?;
+        let _lock = Lock::take(&host.data_dir()?.join("collecting"))?;
+        let mut evidence = Self {
+            store: Store::open(host)?,
+            redactor,
+            oldest: days_ago(host, settings.transcripts.keep_days),
+            events_read: 0,
+            lines_skipped: 0,
+            errors: Vec::new(),
+            uncommitted: 0,
+        };
+        let stamps = evidence.store.stamps()?;
+        evidence.store.begin()?;
+        for reader in readers(library) {
+            let attributor = Attributor::new(host, settings, library, reader.agent());
+            for transcript in reader.transcripts().map_err(|error| evidence.errors.push(error)).unwrap_or_default() {
+                let key = format!("{}/{}", reader.agent(), transcript.key);
+                if stamps.get(&key) != Some(&transcript.stamp) {
+                    let read = evidence.read(reader.as_ref(), &transcript, &key, &attributor, host.now().timestamp());
+                    evidence.errors.extend(read.err());
+                }
+            }
+        }
+        evidence.store.commit(evidence.oldest)?;
+        Ok(evidence)
+    }
+
+    fn read(
+        &mut self,
+        reader: &dyn Reader,
+        transcript: &Transcript,
+        key: &str,
+        attributor: &Attributor,
+        now: Timestamp,
+    ) -> Result<()> {
+        let (store, agent) = (&self.store, reader.agent());
+        let conversation = Fingerprint::of([agent, &transcript.conversation]).short();
+        let tools = Tools { attributor, redactor: &self.redactor, conversation: &conversation, now };
+        let Cursor { position, mut recorder }: Cursor = store.cursor(key)?;
+        let mut keep = |turn: &turn::Turn| {
+            store.add(agent, turn)?;
+            self.uncommitted = (self.uncommitted + 1) % TURNS_PER_COMMIT;
+            if self.uncommitted == 0 { store.commit(self.oldest).and_then(|()| store.begin()) } else { Ok(()) }
+        };
+        let position = reader.read(transcript, &position, &mut |event| {
+            *if matches!(event, Event::Unreadable) { &mut self.lines_skipped } else { &mut self.events_read } += 1;
+            recorder.take(event, &tools).iter().try_for_each(&mut keep)
+        })?;
+        let last = recorder.so_far();
+        last.iter().try_for_each(keep)?;
+        // An open turn holds words too, and one this old will not go on.
+        let recorder = if last.is_some_and(|turn| turn.at < self.oldest) { Recorder::default() } else { recorder };
+        store.save_cursor(key, &transcript.stamp, &Cursor { position, recorder })
+    }
+}

@@ -1,0 +1,104 @@
+//! `[transcripts]`, `[evolve]` and `[sync]`: learning from use, and sharing the result.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Origin, Secret};
+use crate::base::Result;
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Transcripts {
+    /// How long the words of a conversation are kept as evidence. Its counts stay.
+    pub keep_days: u32,
+    /// Programs that handle a skill's files without using the skill.
+    pub not_uses: Vec<String>,
+    /// Parts of the names of variables and configuration keys whose values are secrets.
+    pub secret_names: Vec<String>,
+    /// Regular expressions for secrets. Their groups are removed, or else the whole match.
+    pub redact: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Evolve {
+    /// How many conversations must have failed with a skill, or have done one task without any, before the model is asked.
+    pub min_conversations: usize,
+    /// In one night, however many runs it has.
+    pub max_calls: usize,
+    /// What one edit may take out, and what it may put in.
+    pub max_edit_chars: usize,
+    pub max_new_skill_chars: usize,
+    /// What carries out a task: `"openclaw"`, or a program and its arguments. It is not sandboxed.
+    pub runner: Option<Runner>,
+    /// For one task.
+    pub timeout_seconds: u64,
+    /// The chance that an edit which changes nothing is accepted. 0.05 takes five wins.
+    pub significance: f64,
+    /// Deploy an accepted proposal without asking.
+    pub auto_deploy: bool,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected \"openclaw\", or a list of a program and its arguments")]
+pub enum Runner {
+    Ready(ReadyRunner),
+    Command(Vec<String>),
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ReadyRunner {
+    OpenClaw,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sync {
+    /// A folder, `s3://BUCKET/PREFIX`, or `https://HOST/BUCKET/PREFIX`.
+    pub store: Option<String>,
+    /// For an `s3://` store that is not Amazon's. By default `AWS_ENDPOINT_URL`.
+    pub endpoint: Option<String>,
+    /// By default `AWS_REGION`, or else `us-east-1`.
+    pub region: Option<String>,
+    /// By default `AWS_ACCESS_KEY_ID`.
+    pub access_key: Option<Secret>,
+    /// By default `AWS_SECRET_ACCESS_KEY`.
+    pub secret_key: Option<Secret>,
+    /// Upload this machine's redacted evidence.
+    pub share_evidence: bool,
+    /// Let `evolve run` push the validated edits that were deployed here.
+    pub push_deployed: bool,
+    /// Skills that this machine does not pull.
+    pub skip: Vec<String>,
+}
+
+impl Evolve {
+    pub(super) fn validate(&self, origin: &Origin) -> Result<()> {
+        let (key, problem) = if !(0.000_001..=0.5).contains(&self.significance) {
+            (
+                "significance",
+                text!("`significance` must be from 0.000001 to 0.5.", "`significance` 须在 0.000001 到 0.5 之间。"),
+            )
+        } else if self.min_conversations < 2 {
+            (
+                "min_conversations",
+                text!(
+                    "`min_conversations` must be 2 or more, since one is kept from the model.",
+                    "`min_conversations` 至少为 2，因为要留出一个不给模型看。"
+                ),
+            )
+        } else if matches!(&self.runner, Some(Runner::Command(words)) if words.is_empty()) {
+            (
+                "runner",
+                text!(
+                    "`runner` needs a program. Name one, or remove the key.",
+                    "`runner` 需要一个程序。请填写，或删除该项。"
+                ),
+            )
+        } else {
+            return Ok(());
+        };
+        Err(origin.error(key, problem))
+    }
+}
