@@ -13,6 +13,7 @@ mod check;
 mod cli;
 mod discover;
 mod evidence;
+mod evolve;
 mod gate;
 mod guide;
 mod history;
@@ -28,6 +29,7 @@ mod save;
 mod scan;
 mod schedule;
 mod settings;
+mod sync;
 mod vet;
 mod watch;
 

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Result, files, limits};
+use super::{Error, Result, Text, files, limits};
 
 /// Parses JSON5. The parser recurses without a limit, so nesting is measured first.
 pub fn parse_json5(text: &str) -> std::result::Result<Value, String> {
@@ -50,19 +50,47 @@ pub enum Record<T> {
     Found(T),
 }
 
+impl<T: Default> Record<T> {
+    /// For a record that cannot be rebuilt, and so is never replaced unasked.
+    pub fn or_empty(self, path: &Path) -> Result<T> {
+        let path = path.display();
+        match self {
+            Self::Missing => Ok(T::default()),
+            Self::Found(found) => Ok(found),
+            Self::Damaged(cause) => Err(Error::incomplete(text!(
+                "{path} is damaged ({cause}). Mend it, or move it away to start a new one.",
+                "{path} 已损坏（{cause}）。请修复，或把它移走以重新开始。"
+            ))),
+        }
+    }
+}
+
 /// Opens one of our records, refusing one whose `version` is above `known`.
 pub fn open<T: DeserializeOwned>(path: &Path, known: u64) -> Result<Record<T>> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        #[serde(default)]
-        version: Value,
-    }
     let Some(text) = files::read_text(path, limits::RECORD_BYTES)? else { return Ok(Record::Missing) };
-    let version = serde_json::from_str::<Versioned>(&text).ok().and_then(|record| record.version.as_u64());
-    if let Some(found) = version.filter(|&found| found > known) {
+    if let Some(found) = version_of(text.as_bytes()).filter(|&found| found > known) {
         return Err(Error::newer_format(path, found, known));
     }
     Ok(serde_json::from_str(&text).map_or_else(|error| Record::Damaged(error.to_string()), Record::Found))
+}
+
+/// The same for a record that is not a file of ours.
+pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], known: u64) -> std::result::Result<T, Text> {
+    if let Some(found) = version_of(bytes).filter(|&found| found > known) {
+        return Err(text!(
+            "it has format version {found}, which needs a later skill-guardian",
+            "其格式版本为 {found}，需要更新的 skill-guardian"
+        ));
+    }
+    serde_json::from_slice(bytes).map_err(|_| text!("it is damaged", "内容已损坏"))
+}
+
+fn version_of(bytes: &[u8]) -> Option<u64> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    serde_json::from_slice::<Versioned>(bytes).ok().map(|record| record.version)
 }
 
 /// Indented JSON with a final newline.

@@ -129,3 +129,19 @@ impl Lock {
         }
     }
 }
+
+/// A private folder that is removed when it is dropped.
+pub fn scratch() -> Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("skill-guardian-").tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))
+}
+
+/// Makes a folder that only this user may enter.
+pub fn private_dir(path: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).map_err(|error| Error::writing(path, error))
+}

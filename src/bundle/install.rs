@@ -34,6 +34,10 @@ impl Bundle {
         let outcome = attempt().map_err(|error| Error::writing(dir, error));
         // It holds only the old files, or an attempt that failed, and the next install removes it too.
         let _ = fs::remove_dir_all(&staged);
+        if self.files.is_empty() {
+            // It stays if it still holds files that were never ours.
+            let _ = fs::remove_dir(dir);
+        }
         outcome
     }
 

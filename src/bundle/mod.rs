@@ -1,13 +1,14 @@
 //! A skill's files as one value, to be kept, compared, shared and put back. Secrets are never part of it.
 
 mod install;
+mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::base::hash::Fingerprint;
-use crate::base::{Error, Result, decode, diff, files, limits};
-use crate::discover::{Globs, SKILL_FILE};
+use crate::base::{Error, Result, decode, diff, files, limits, write};
+use crate::discover::{Globs, SKILL_FILE, Walker};
 use crate::read::Skill;
 use crate::settings::Settings;
 
@@ -47,6 +48,14 @@ impl Packer {
     pub fn is_private(&self, relative: &str) -> bool {
         let lower = relative.to_lowercase();
         Path::new(&lower).ancestors().any(|part| self.private.matches(part) && !self.public.matches(part))
+    }
+
+    /// What is in a skill's folder now; `None` if no skill is.
+    pub fn pack_folder(&self, dir: &Path, walker: &Walker) -> Result<Option<(Skill, Bundle)>> {
+        let found =
+            dir.exists().then(|| walker.skill_in(dir)).transpose().map_err(|error| Error::reading(dir, error))?;
+        let skill = found.flatten().map(|found| Skill::read(&found));
+        skill.map(|skill| self.pack(&skill).map(|packed| (skill, packed.bundle))).transpose()
     }
 
     pub fn pack(&self, skill: &Skill) -> Result<Packed> {
@@ -99,10 +108,21 @@ impl Bundle {
         all.finish()
     }
 
+    /// Its `SKILL.md`, in the letter case that it has.
+    pub fn skill_file(&self) -> Option<(&String, &File)> {
+        self.files.iter().find(|(name, _)| name.eq_ignore_ascii_case(SKILL_FILE))
+    }
+
     /// The skill that it holds, as if it were in `dir`, without its supporting files.
     pub fn skill(&self, dir: &Path) -> Option<Skill> {
-        let (name, file) = self.files.iter().find(|(name, _)| name.eq_ignore_ascii_case(SKILL_FILE))?;
-        Some(Skill::from_bytes(&dir.join(name), &file.bytes))
+        self.skill_file().map(|(name, file)| Skill::from_bytes(&dir.join(name), &file.bytes))
+    }
+
+    /// The files, in a temporary folder.
+    pub fn stage(&self) -> Result<tempfile::TempDir> {
+        let dir = write::scratch()?;
+        self.write_to(dir.path()).map_err(|error| Error::writing(dir.path(), error))?;
+        Ok(dir)
     }
 
     /// The paths that were added, changed or removed on the way to `newer`.

@@ -77,7 +77,7 @@ impl Which {
                 "没有 `{name}` 的历史记录。每次 `skill-guardian scan` 都会保存它看到的版本。"
             ))
         };
-        let history = History::open(host, settings, false)?.ok_or_else(none)?;
+        let history = History::existing(host, settings)?.ok_or_else(none)?;
         let library = scope.library(host, settings);
         let installed =
             library.as_ref().ok().and_then(|library| Some(&library.skills[*library.find(host, &name).ok()?.first()?]));

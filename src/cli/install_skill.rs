@@ -6,7 +6,7 @@ use super::Context;
 use crate::base::error::Status;
 use crate::base::write::{self, Batch};
 use crate::base::{Error, Result, files, json, limits};
-use crate::discover::SKILL_FILE;
+use crate::discover::{self, SKILL_FILE};
 use crate::gate::config::Invocation;
 use crate::gate::own_skill;
 
@@ -40,7 +40,7 @@ struct View {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let host = &context.host;
-        let path = own_skill::shared_root(host, context.settings()?)?.join(own_skill::NAME).join(SKILL_FILE);
+        let path = discover::shared_root(host, context.settings()?)?.join(own_skill::NAME).join(SKILL_FILE);
         let wanted = own_skill::text(&Invocation::current(host, context.global.rules.as_deref(), None)?);
         let present = files::read_optional(&path, limits::SKILL_FILE_BYTES)?;
         let outcome = match &present {

@@ -3,6 +3,7 @@
 mod check;
 mod context;
 mod distinct;
+mod evolve;
 mod gate;
 mod guide;
 mod history;
@@ -16,6 +17,7 @@ mod rules;
 mod scan;
 mod schedule;
 mod snapshot;
+mod sync;
 mod table;
 mod usage;
 mod watch;
@@ -99,6 +101,8 @@ enum Command {
     InstallSkill(install_skill::Arguments),
     Notify(notify::Arguments),
     Usage(usage::Arguments),
+    Evolve(evolve::Arguments),
+    Sync(sync::Arguments),
     Init(init::Arguments),
     Plugin(plugin::Arguments),
     Rules(rules::Arguments),
@@ -131,6 +135,8 @@ impl Command {
             Self::Watch(arguments) => arguments.run(context),
             Self::Notify(arguments) => arguments.run(context),
             Self::Usage(arguments) => arguments.run(context),
+            Self::Evolve(arguments) => arguments.run(context),
+            Self::Sync(arguments) => arguments.run(context),
             Self::Init(arguments) => arguments.run(context),
             Self::Plugin(arguments) => arguments.run(context),
         }

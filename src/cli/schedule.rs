@@ -40,7 +40,12 @@ enum Action {
     },
     /// What the job runs. Installed jobs call this, so it keeps its flags.
     #[command(hide = true)]
-    Run(Where),
+    Run {
+        #[command(flatten)]
+        place: Where,
+        #[arg(long)]
+        evolve: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -56,6 +61,9 @@ struct Install {
     to: Option<String>,
     #[command(flatten)]
     place: Where,
+    /// Before each scan, run the whole of `evolve run`
+    #[arg(long, conflicts_with_all = ["roots", "out"])]
+    evolve: bool,
     /// Show the job, and install nothing
     #[arg(long)]
     dry_run: bool,
@@ -87,14 +95,14 @@ impl Arguments {
             Action::Install(install) => chosen().and_then(|(with, record)| install.run(context, with, &record)),
             Action::Show => chosen().and_then(|(with, record)| show(context, with, record)),
             Action::Remove { dry_run } => remove(context, chosen()?.0, dry_run),
-            Action::Run(place) => run_job(context, self.with.unwrap_or_default(), place),
+            Action::Run { place, evolve } => run_job(context, self.with.unwrap_or_default(), place, evolve),
         }
     }
 }
 
 impl Install {
     fn run(self, context: &Context, with: Scheduler, before: &Record) -> Result<Status> {
-        let Self { cron, channel, to, place, dry_run } = self;
+        let Self { cron, channel, to, place, evolve, dry_run } = self;
         let (host, settings, scope) = (&context.host, context.settings()?, context.scope(place));
         let when = Expression::parse(&cron)?;
         let chat = channel.zip(to).map(|(channel, to)| Chat { channel, to });
@@ -113,6 +121,7 @@ impl Install {
         let Ourselves { program, flags } = Ourselves::new(host, &scope, context.global.language)?;
         let mut words = [&program, "schedule", "run", "--with", with.name()].map(str::to_owned).to_vec();
         words.extend(flags);
+        words.extend(evolve.then(|| "--evolve".to_owned()));
         let job = Job { when, vars: environment::carried(host, settings), words, chat };
         let preview = with.preview(&job)?;
 
@@ -230,9 +239,9 @@ fn describe(Run { started, ended }: &Run) -> Text {
     }
 }
 
-fn run_job(context: &Context, with: Scheduler, place: Where) -> Result<Status> {
+fn run_job(context: &Context, with: Scheduler, place: Where, evolve: bool) -> Result<Status> {
     let ourselves = Ourselves::new(&context.host, &context.scope(place), context.global.language)?;
-    let (outcome, recorded) = ourselves.run_job(&context.host, context.language());
+    let (outcome, recorded) = ourselves.run_job(&context.host, evolve, context.language());
     // OpenClaw posts both streams to a chat, and obeys the directives in them.
     let [report, problems] = [outcome.stdout, outcome.stderr].map(|text| match with {
         Scheduler::Crontab => text,

@@ -4,6 +4,7 @@ mod globs;
 pub mod openclaw;
 mod others;
 mod root;
+mod shared;
 pub mod variables;
 mod walk;
 
@@ -17,6 +18,7 @@ use crate::settings::agents::OtherAgent;
 pub use globs::Globs;
 use openclaw::Install;
 pub use root::{Entry, Refusal, Root, Source};
+pub use shared::shared_root;
 pub use walk::{Found, OUTPUT_MARKER, SKILL_FILE, SupportingFile, Walker};
 
 pub struct Agent {

@@ -3,7 +3,7 @@
 mod store;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -27,16 +27,23 @@ pub struct History<'a> {
     pub versions: Vec<Version>,
 }
 
+fn path(host: &Host) -> Result<PathBuf> {
+    Ok(host.data_dir()?.join("history.sqlite"))
+}
+
 fn stamp(copy: &Copy) -> String {
     format!("{}{}", copy.hash, copy.files_hash)
 }
 
 impl<'a> History<'a> {
-    /// `None` if there is no history yet and `create` is off.
-    pub fn open(host: &'a Host, settings: &'a Settings, create: bool) -> Result<Option<Self>> {
-        let packer = Packer::new(settings)?;
-        let open = |store: Store| Ok(Self { host, settings, packer, versions: store.versions()?, store });
-        Store::open(&host.data_dir()?.join("history.sqlite"), create)?.map(open).transpose()
+    pub fn open(host: &'a Host, settings: &'a Settings) -> Result<Self> {
+        let store = Store::open(&path(host)?)?;
+        Ok(Self { host, settings, packer: Packer::new(settings)?, versions: store.versions()?, store })
+    }
+
+    /// `None` if there is no history yet.
+    pub fn existing(host: &'a Host, settings: &'a Settings) -> Result<Option<Self>> {
+        path(host)?.exists().then(|| Self::open(host, settings)).transpose()
     }
 
     pub fn bundle(&self, version: &Version) -> Result<Bundle> {
@@ -85,23 +92,11 @@ impl<'a> History<'a> {
         Some(summary(&old, &self.packer.pack(skill).ok()?.bundle)).filter(|parts| !parts.is_empty())
     }
 
-    /// What is in a skill's folder now; `None` if no skill is.
     pub fn current(&self, dir: &Path, walker: &Walker) -> Result<Option<(Skill, Bundle)>> {
-        let Some(found) = dir
-            .exists()
-            .then(|| walker.skill_in(dir))
-            .transpose()
-            .map_err(|error| Error::reading(dir, error))?
-            .flatten()
-        else {
-            return Ok(None);
-        };
-        let skill = Skill::read(&found);
-        let bundle = self.packer.pack(&skill)?.bundle;
-        Ok(Some((skill, bundle)))
+        self.packer.pack_folder(dir, walker)
     }
 
-    /// Puts `bundle` in `dir`, having first kept what is there, whatever the size cap says.
+    /// Puts `bundle` in `dir` (an empty one removes the skill), having first kept what is there, whatever the size cap says.
     /// `check` sees what is there, under the lock, and may refuse.
     pub fn replace(
         &self,

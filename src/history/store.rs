@@ -57,9 +57,8 @@ impl Prepared {
 }
 
 impl Store {
-    /// `None` if there is no history and `create` is off.
-    pub fn open(path: &Path, create: bool) -> Result<Option<Self>> {
-        (create || path.exists()).then(|| Database::open(path, SCHEMA, VERSION).map(Self)).transpose()
+    pub fn open(path: &Path) -> Result<Self> {
+        Database::open(path, SCHEMA, VERSION).map(Self)
     }
 
     /// Every version, the oldest first.

@@ -135,8 +135,11 @@ impl Survey {
             |dir: PathBuf| job.scope.roots.is_empty() || job.dry_run || std::fs::create_dir_all(dir).is_ok();
         let wanted =
             job.settings.history.enabled && !self.library.skills.is_empty() && job.host.data_dir().is_ok_and(has_place);
-        let Some(history) = wanted.then(|| History::open(job.host, job.settings, !job.dry_run)).transpose()?.flatten()
-        else {
+        let open = || match job.dry_run {
+            true => History::existing(job.host, job.settings),
+            false => History::open(job.host, job.settings).map(Some),
+        };
+        let Some(history) = wanted.then(open).transpose()?.flatten() else {
             return Ok(BTreeMap::new());
         };
         let details = self.changes.changed.keys().filter_map(|name| {

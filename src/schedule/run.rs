@@ -9,8 +9,6 @@ use crate::base::error::Status;
 use crate::base::{Error, Host, Language, Result, escape, files, json, process, words};
 use crate::scan::Scope;
 
-/// What the scheduled job runs, in order. Each is given the job's flags, and runs even if the one before failed.
-const STEPS: &[&[&str]] = &[&["scan"]];
 /// Long enough for a local model to write a first set of guides, and over before the next day's run.
 const PATIENCE: Duration = Duration::from_secs(12 * 60 * 60);
 
@@ -60,16 +58,18 @@ impl Ourselves {
         Outcome { stdout, stderr: message.get(language).to_owned(), status: Status::Incomplete }
     }
 
-    /// Runs the job's steps, and records the run. A record that cannot be kept does not stop them.
-    pub fn run_job(&self, host: &Host, language: Language) -> (Outcome, Result<()>) {
+    /// Runs the job's steps, each even if the one before failed, and records the run. A record that cannot be kept
+    /// does not stop them.
+    pub fn run_job(&self, host: &Host, evolve: bool, language: Language) -> (Outcome, Result<()>) {
         let now = || host.now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string();
         let started = now();
         let record = |ended| Record::update(host, |it| it.last_run = Some(Run { started: started.clone(), ended }));
         let opened = record(None);
         let mut all = Outcome { stdout: String::new(), stderr: String::new(), status: Status::Done };
-        for step in STEPS {
+        // The scan comes last, so that the guides follow what was deployed or pulled.
+        for step in evolve.then_some(&["evolve", "run"][..]).into_iter().chain([&["scan"][..]]) {
             let Outcome { stdout, stderr, status } = self.run(host, step, language);
-            all.stdout += &stdout;
+            all.stdout += &format!("{}{stdout}", if all.stdout.is_empty() || stdout.is_empty() { "" } else { "\n" });
             all.stderr += &stderr;
             all.status = all.status.max(status);
         }

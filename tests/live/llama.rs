@@ -30,3 +30,15 @@ fn a_small_model_writes_a_guide_in_form() {
     assert!(!report.contains("offline"), "{report}");
     assert_has(&guide, &["PDF", "\n## "]);
 }
+
+#[test]
+#[ignore = "needs llama.cpp and a model"]
+fn a_small_model_proposes_an_edit_that_wins() {
+    let (_server, settings) = start();
+    let bench = crate::evolve::Bench::new(3);
+    bench.home.write(RULES, settings + "[evolve]\nrunner = ['~/runner', '{state}']");
+    println!("{}", bench.home.ok("evolve propose"));
+    println!("{}", bench.home.ok("evolve show inbox"));
+    bench.approve_all();
+    assert_eq!(bench.validate()["status"], "accepted");
+}

@@ -2,10 +2,12 @@
 //! run them with `LIVE_TOOLS=DIR cargo test --test cli -- --ignored live::`.
 
 mod conformance;
+mod evolution;
 mod gate;
 mod llama;
 mod openclaw;
 mod page;
+mod s3;
 
 use std::path::PathBuf;
 use std::process::{Child, Command};

@@ -3,6 +3,7 @@
 //! Each skill is read into a [`Profile`], which is weighed against the library into [`Features`]. The
 //! [`Index`] proposes candidates, [`Comparison`] scores them, and `explain` words those that pass.
 
+mod cluster;
 mod explain;
 mod features;
 mod index;
@@ -20,6 +21,7 @@ use super::verdict::{Level, Pair};
 use crate::base::Result;
 use crate::read::Skill;
 use crate::settings::Settings;
+pub use cluster::cluster;
 use features::{Features, Rarity};
 use index::Index;
 use lexicon::Lexicon;

@@ -1,0 +1,262 @@
+//! `evolve list`, `evolve show` and `evolve tasks`, and how a proposal is put in a line.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::base::error::Status as Exit;
+use crate::base::{Result, Text, escape, json, words};
+use crate::cli::{Context, table};
+use crate::evidence::turn::Turn;
+use crate::evolve::Workshop;
+use crate::evolve::state::{Proposal, Run, Status, Trial};
+use crate::evolve::tasks::{Check, Listed, Origin};
+use crate::evolve::validate::Score;
+use crate::rules::secrets::Secrets;
+use crate::settings::Settings;
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub id: String,
+    skill: String,
+    dir: String,
+    action: &'static str,
+    status: Status,
+    made: Timestamp,
+    edit: String,
+    reason: String,
+    score: Score,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    at: Timestamp,
+    request: &'a str,
+    errors: Vec<&'a String>,
+}
+
+#[derive(Serialize)]
+struct Tried<'a> {
+    task: String,
+    prompt: &'a str,
+    old: Outcome,
+    new: Outcome,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    outcome: &'static str,
+    detail: Option<String>,
+}
+
+#[derive(Serialize)]
+struct TaskRow<'a> {
+    id: String,
+    prompt: &'a str,
+    files: &'a [String],
+    checks: &'a [Check],
+    origin: Origin,
+    unseen: bool,
+    approved: bool,
+}
+
+impl Summary {
+    pub fn new(proposal: &Proposal, settings: &Settings) -> Self {
+        Self {
+            id: proposal.id.clone(),
+            skill: proposal.skill.clone(),
+            dir: json::path(&proposal.dir),
+            action: if proposal.base.is_some() { "refine" } else { "create" },
+            status: proposal.status,
+            made: proposal.made,
+            edit: proposal.edit.clone(),
+            reason: proposal.reason.clone(),
+            score: Score::of(proposal, settings.evolve.significance),
+        }
+    }
+}
+
+/// Where a proposal stands, and what to do next.
+pub fn headline(proposal: &Proposal, settings: &Settings) -> Text {
+    let (id, name, status) = (&proposal.id, escape::line(&proposal.skill), proposal.status.label());
+    let (edit, score) =
+        (words::clip(&proposal.edit, 120), Score::of(proposal, settings.evolve.significance).describe());
+    let score = if proposal.trials.is_empty() { Text::default() } else { text!(" ({score})", "（{score}）"; score) };
+    let next = match proposal.status {
+        Status::Unvalidated | Status::Inconclusive if settings.evolve.runner.is_none() => {
+            text!(
+                "\n  To test it, set `runner` under [evolve] in rules.toml.",
+                "\n  要验证它，请在 rules.toml 的 [evolve] 中设置 `runner`。"
+            )
+        }
+        Status::Unvalidated | Status::Inconclusive => {
+            text!(
+                "\n  To approve tasks for it: skill-guardian evolve tasks {id}",
+                "\n  为它批准任务：skill-guardian evolve tasks {id}"
+            )
+        }
+        Status::Accepted => text!(
+            "\n  To deploy it: skill-guardian evolve approve {id}",
+            "\n  部署：skill-guardian evolve approve {id}"
+        ),
+        Status::Deployed | Status::DeployedUnvalidated => {
+            text!(
+                "\n  To take it back: skill-guardian evolve rollback {id}",
+                "\n  回滚：skill-guardian evolve rollback {id}"
+            )
+        }
+        Status::Stale => text!("\n  The skill changed after this was proposed.", "\n  该 Skill 在提案之后有过改动。"),
+        Status::Rejected | Status::RolledBack => Text::default(),
+    };
+    text!("{name}: proposal {id} is {status}{score}\n  {edit}{next}", "{name}：提案 {id} {status}{score}\n  {edit}{next}"; status, score, next)
+}
+
+pub fn list(context: &Context, workshop: &Workshop) -> Result<Exit> {
+    #[derive(Serialize)]
+    struct View {
+        proposals: Vec<Summary>,
+    }
+    let (state, settings) = (workshop.store.load()?, context.settings()?);
+    let view =
+        View { proposals: state.proposals.iter().rev().map(|proposal| Summary::new(proposal, settings)).collect() };
+    context.emit(&view, || {
+        if view.proposals.is_empty() {
+            return context.say(&text!(
+                "No proposals. `skill-guardian evolve propose` makes them.",
+                "还没有提案。可用 `skill-guardian evolve propose` 提出。"
+            ));
+        }
+        let heading = table::heading(context.language().pick("ID|SKILL|STATUS|EDIT", "ID|SKILL|状态|改动"));
+        let cells = |it: &Summary| {
+            vec![it.id.clone(), it.skill.clone(), context.say(&it.status.label()), words::clip(&it.edit, 70)]
+        };
+        table::render([heading].into_iter().chain(view.proposals.iter().map(cells)))
+    })?;
+    Ok(Exit::Done)
+}
+
+pub fn one(context: &Context, workshop: &Workshop, wanted: &str) -> Result<Exit> {
+    #[derive(Serialize)]
+    struct View<'a> {
+        #[serde(flatten)]
+        summary: Summary,
+        diff: String,
+        evidence: Vec<Case<'a>>,
+        results: Vec<Tried<'a>>,
+    }
+    let (state, settings) = (workshop.store.load()?, context.settings()?);
+    let proposal = state.find(wanted)?;
+    let ([base, candidate], secrets) = (workshop.store.bundles(proposal)?, Secrets::new(settings)?);
+    let view = View {
+        summary: Summary::new(proposal, settings),
+        diff: base.diff(&candidate, |text| secrets.mask(text)),
+        evidence: proposal.cited.iter().map(case).collect(),
+        results: proposal.trials.iter().map(|trial| tried(context, trial)).collect(),
+    };
+    context.emit(&view, || {
+        let (language, reason) = (context.language(), &proposal.reason);
+        let mut parts = vec![
+            context.say(&headline(proposal, settings)) + "\n",
+            context.say(&text!("The model's reason: {reason}\n", "模型的理由：{reason}\n")),
+            view.diff.clone(),
+        ];
+        let heading = table::heading(language.pick("EVIDENCE|REQUEST|ERROR", "证据|请求|错误"));
+        let cells = |case: &Case| {
+            vec![
+                case.at.strftime("%Y-%m-%d").to_string(),
+                words::clip(case.request, 50),
+                case.errors.first().map(|line| words::clip(line, 80)).unwrap_or_default(),
+            ]
+        };
+        parts.push(table::render([heading].into_iter().chain(view.evidence.iter().map(cells))));
+        if !proposal.trials.is_empty() {
+            let heading =
+                table::heading(language.pick("TASK|OLD|NEW|NEW ANSWER, IF WRONG", "任务|旧版|新版|新版的错误回答"));
+            let word = |run: &Run| match run {
+                Run::Passed => language.pick("passed", "通过").to_owned(),
+                Run::Failed { .. } => language.pick("failed", "未通过").to_owned(),
+                Run::Broke { .. } => language.pick("no answer", "无结果").to_owned(),
+            };
+            let cells = |(trial, shown): (&Trial, &Tried)| {
+                vec![
+                    words::clip(shown.prompt, 50),
+                    word(&trial.old),
+                    word(&trial.new),
+                    words::clip(shown.new.detail.as_deref().unwrap_or_default(), 60),
+                ]
+            };
+            parts
+                .push(table::render([heading].into_iter().chain(proposal.trials.iter().zip(&view.results).map(cells))));
+        }
+        parts.join("\n")
+    })?;
+    Ok(Exit::Done)
+}
+
+fn case(turn: &Turn) -> Case<'_> {
+    Case { at: turn.at, request: &turn.request, errors: turn.skills.iter().flat_map(|used| &used.errors).collect() }
+}
+
+fn tried<'a>(context: &Context, trial: &'a Trial) -> Tried<'a> {
+    let [old, new] = [&trial.old, &trial.new].map(|run| match run {
+        Run::Passed => Outcome { outcome: "passed", detail: None },
+        Run::Failed { answer } => Outcome { outcome: "failed", detail: Some(answer.clone()) },
+        Run::Broke { cause } => Outcome { outcome: "broke", detail: Some(context.say(cause)) },
+    });
+    Tried { task: trial.task.id(), prompt: &trial.task.prompt, old, new }
+}
+
+pub fn tasks(context: &Context, workshop: &Workshop, wanted: &str, quoted: &str) -> Result<Exit> {
+    #[derive(Serialize)]
+    struct View<'a> {
+        tasks: Vec<TaskRow<'a>>,
+    }
+    let state = workshop.store.load()?;
+    let proposal = state.find(wanted)?;
+    let listed = workshop.tasks(&state, proposal)?;
+    let rows = listed.iter().map(|Listed { task, approved }| TaskRow {
+        id: task.id(),
+        prompt: &task.prompt,
+        files: &task.files,
+        checks: &task.checks,
+        origin: task.origin,
+        unseen: !proposal.seen.contains(&task.prompt),
+        approved: *approved,
+    });
+    let view = View { tasks: rows.collect() };
+    let advice = text!(
+        "A task runs with your rights, twice: it can really send mail or delete files. Read it, then:\n  skill-guardian evolve tasks {quoted} --approve TASK... [--contains TEXT]\nMore tasks can go in the skill's evals/evals.json.",
+        "任务会以你的权限运行两次，可能真的发出邮件或删除文件。请先读完，再运行：\n  skill-guardian evolve tasks {quoted} --approve 任务... [--contains 文本]\n更多任务可写入该 Skill 的 evals/evals.json。"
+    );
+    context.emit(&view, || {
+        view.tasks.iter().map(describe_task).chain([advice]).map(|text| context.say(&text) + "\n\n").collect()
+    })?;
+    Ok(Exit::Done)
+}
+
+/// Whole and quoted, so that nothing in it is hidden from whoever approves it.
+fn describe_task(row: &TaskRow) -> Text {
+    let mut marks =
+        vec![Text::from(if row.approved { ["approved", "已批准"] } else { ["not approved", "未批准"] })];
+    marks.push(Text::from(match row.origin {
+        Origin::Evals => ["from evals.json", "来自 evals.json"],
+        Origin::Success => ["a past success", "以往成功"],
+        Origin::Failure => ["a past failure", "以往失败"],
+        Origin::Unaided => ["done without a skill", "以往未用 Skill"],
+    }));
+    marks.extend(row.unseen.then(|| text!("unseen by the model", "模型未见过")));
+    marks.extend(row.checks.is_empty().then(|| text!("needs a check", "需要检查项")));
+    let files = (!row.files.is_empty()).then(|| format!("\n  files: {:?}", row.files)).unwrap_or_default();
+    let checks: String = row
+        .checks
+        .iter()
+        .map(|check| format!("\n  check: {}", serde_json::to_string(check).unwrap_or_default()))
+        .collect();
+    Text::each(|language| {
+        format!(
+            "{}  {}\n  {:?}{files}{checks}",
+            row.id,
+            language.list(marks.iter().map(|mark| mark.get(language))),
+            row.prompt
+        )
+    })
+}

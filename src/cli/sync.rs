@@ -1,0 +1,185 @@
+//! `sync`
+
+use serde::Serialize;
+
+use super::{Context, Where};
+use crate::base::error::Status;
+use crate::base::{Error, Result, Text, escape};
+use crate::evidence::Evidence;
+use crate::evolve::state::Store;
+use crate::sync::{self, Access, Outcome, Sync, Transfer};
+
+/// Share skills with other machines, through a folder or an S3-compatible bucket
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  skill-guardian sync push weather --store /mnt/team/skills\n  skill-guardian sync pull --store s3://team/skills"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+    /// A folder, s3://BUCKET/PREFIX or https://HOST/BUCKET/PREFIX [default: `store` under [sync]]
+    #[arg(long, global = true)]
+    store: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make these skills, as they are here, the store's current versions
+    Push {
+        /// A skill's name, its folder's name or its path
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<String>,
+        /// Look for the skills in this folder instead of the installed agents (repeatable)
+        #[arg(long = "root", value_name = "DIR")]
+        roots: Vec<std::path::PathBuf>,
+        /// Supersede a version that someone else pushed; it stays in the store
+        #[arg(long)]
+        force: bool,
+        /// Say what would be pushed
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Install and update the store's skills, leaving local ones and local edits alone
+    Pull {
+        /// [default: all]
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+        /// Say what would be pulled
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Make a skill's previous version the current one, for everyone
+    Rollback { name: String },
+    /// Take in the other machines' evidence, and upload this one's if `share_evidence` is on
+    Evidence,
+}
+
+#[derive(Serialize)]
+pub(super) struct Row {
+    name: String,
+    outcome: Outcome,
+    revision: u64,
+    validated: bool,
+    remark: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct View {
+    dry_run: bool,
+    skills: Vec<Row>,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let (host, settings) = (&context.host, context.settings()?);
+        let address = sync::address(host, settings, self.store.as_deref()).ok_or_else(|| {
+            Error::usage(text!(
+                "name a store with --store, or with `store` under [sync] in rules.toml.",
+                "请用 --store 或 rules.toml 中 [sync] 的 `store` 指定存储。"
+            ))
+        })?;
+        let roots = if let Action::Push { roots, .. } = &self.action { roots.clone() } else { Vec::new() };
+        let scope = context.scope(Where { roots, out: None });
+        let open = |access| Sync::open(host, settings, &scope, &address, access);
+        let (results, dry_run) = match self.action {
+            Action::Push { names, force, dry_run, .. } => {
+                let (library, _) = scope.library_about(host, settings, &names)?;
+                let skills: Vec<usize> =
+                    names.iter().map(|name| Ok(library.find(host, name)?[0])).collect::<Result<_>>()?;
+                let (state, mut sync) =
+                    (Store::new(host)?.load()?, open(if dry_run { Access::DryRun } else { Access::Write })?);
+                (
+                    skills
+                        .into_iter()
+                        .map(|at| sync.push(&library.skills[at], |hash| state.has_validated(hash), force))
+                        .collect(),
+                    dry_run,
+                )
+            }
+            Action::Pull { names, dry_run } => {
+                let library = scope.library(host, settings)?;
+                (open(if dry_run { Access::DryRun } else { Access::Read })?.pull(&library, &names)?, dry_run)
+            }
+            Action::Rollback { name } => {
+                let (library, mut sync) = (scope.library(host, settings)?, open(Access::Write)?);
+                let mut results = vec![Ok(sync.roll_back(&name)?)];
+                if library.names.contains_key(&name) {
+                    results.extend(sync.pull(&library, &[name])?);
+                }
+                (results, false)
+            }
+            Action::Evidence => {
+                let evidence = Evidence::collect(host, settings, &scope.library(host, settings)?)?;
+                let exchange = open(if settings.sync.share_evidence { Access::Write } else { Access::Read })?
+                    .exchange_evidence(&evidence)?;
+                let (up, down) = (exchange.uploaded, exchange.downloaded);
+                context.emit(&exchange, || {
+                    context.say(&text!(
+                        "Turns uploaded: {up}. From other machines: {down}.",
+                        "已上传 {up} 条记录，取得其他机器的 {down} 条。"
+                    ))
+                })?;
+                return Ok(context.complain(evidence.errors.into_iter().chain(exchange.errors)));
+            }
+        };
+        let mut errors = Vec::new();
+        let transfers: Vec<Transfer> =
+            results.into_iter().filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect();
+        let view = View { dry_run, skills: transfers.iter().map(|transfer| Row::new(context, transfer)).collect() };
+        context.emit(&view, || {
+            let news = transfers.iter().filter(|transfer| transfer.outcome != Outcome::Unchanged).map(describe);
+            let mut lines: Vec<Text> = news.collect();
+            let count = transfers.len() - lines.len();
+            lines.extend(
+                (count > 0 || (lines.is_empty() && errors.is_empty()))
+                    .then(|| text!("Up to date: {count}.", "已是最新：{count} 个。")),
+            );
+            lines.extend(
+                dry_run.then(|| text!("This was a dry run: nothing was changed.", "这是一次试运行，未作任何改动。")),
+            );
+            lines.iter().map(|line| context.say(line) + "\n").collect()
+        })?;
+        let is_refused = transfers.iter().any(|transfer| transfer.outcome == Outcome::Refused);
+        // Status 2 promises that nothing was written.
+        let status = Some(context.complain(errors)).filter(|&status| status != Status::Usage || transfers.is_empty());
+        Ok(status.filter(|_| !is_refused).unwrap_or(Status::Incomplete))
+    }
+}
+
+impl Row {
+    pub(super) fn new(context: &Context, transfer: &Transfer) -> Self {
+        let Transfer { name, outcome, revision, validated, remark } = transfer;
+        Self {
+            name: name.clone(),
+            outcome: *outcome,
+            revision: *revision,
+            validated: *validated,
+            remark: remark.as_ref().map(|remark| context.say(remark)),
+        }
+    }
+}
+
+pub(super) fn describe(transfer: &Transfer) -> Text {
+    let (name, number) = (escape::line(&transfer.name), transfer.revision);
+    let mark = Text::from(if transfer.validated { ["validated", "已验证"] } else { ["unvalidated", "未验证"] });
+    let what = match transfer.outcome {
+        Outcome::Pushed => text!("pushed as revision {number} ({mark})", "已推送为第 {number} 版（{mark}）"; mark),
+        Outcome::RolledBack => {
+            text!("rolled back in the store, as revision {number}", "已在存储中回滚，记为第 {number} 版")
+        }
+        Outcome::Pulled => text!("pulled revision {number} ({mark})", "已拉取第 {number} 版（{mark}）"; mark),
+        Outcome::Withdrawn => text!(
+            "withdrawn from the store, and removed here; `restore` brings it back",
+            "已从存储撤回并在本机移除，可用 `restore` 找回"
+        ),
+        Outcome::Unchanged => text!("up to date", "已是最新"),
+        Outcome::Kept => text!("revision {number} was not pulled", "未拉取第 {number} 版"),
+        Outcome::Refused => text!("revision {number} was refused by the rules", "第 {number} 版未通过规则检查"),
+    };
+    let remark = transfer.remark.as_ref().map(|remark| {
+        Text::each(|language| format!("{}{}", language.pick(": ", "："), escape::line(remark.get(language))))
+    });
+    let remark = remark.unwrap_or_default();
+    text!("{name}: {what}{remark}", "{name}：{what}{remark}"; what, remark)
+}

@@ -1,0 +1,75 @@
+//! What a drafted skill must pass before it becomes a proposal. Transcripts are untrusted, and so is a draft made from them.
+
+use std::collections::BTreeSet;
+
+use super::Workshop;
+use crate::base::{Result, Text, decode};
+use crate::bundle::Bundle;
+use crate::evidence::redact::{REDACTED, Redactor};
+use crate::evidence::turn::Turn;
+use crate::rules::Pipeline;
+use crate::settings::rules::Severity;
+use crate::vet::{self, Vetted};
+
+/// Why the new text cannot be trusted, if it cannot.
+pub fn distrust(base: &Bundle, candidate: &Bundle, cited: &[Turn], redactor: &Redactor) -> Option<Text> {
+    let [old, new] = [base, candidate]
+        .map(|bundle| bundle.skill_file().map(|(_, file)| decode::lossy(&file.bytes)).unwrap_or_default());
+    let secrets = |text: &str| redactor.redact(text).matches(REDACTED).count();
+    if secrets(&new) > secrets(&old) {
+        return Some(text!("it adds a secret, or the mark of a redacted one", "加入了密钥或脱敏标记"));
+    }
+    // Anyone can put an address in a tool's output; only one that the agent itself used with success counts.
+    let worked = cited.iter().flat_map(|turn| &turn.steps).filter(|step| !step.failed).map(|step| step.input.as_str());
+    let known: BTreeSet<String> = worked.chain([old.as_str()]).flat_map(hosts).collect();
+    let host = hosts(&new).find(|host| !known.contains(host))?;
+    Some(text!(
+        "it adds the host {host}, which no successful step in its evidence used",
+        "加入了主机 {host}，但所引证据中没有成功的步骤用过它"
+    ))
+}
+
+fn hosts(text: &str) -> impl Iterator<Item = String> {
+    text.split("://").skip(1).map(|rest| {
+        let authority =
+            rest.split(|c: char| c.is_whitespace() || "/?#\\\"'`)>,，。".contains(c)).next().unwrap_or_default();
+        let host = authority.rsplit('@').next().unwrap_or_default();
+        host.rsplit_once(':').map_or(host, |(host, _)| host).trim_end_matches('.').to_lowercase()
+    })
+}
+
+impl Workshop<'_> {
+    /// The first thing that the pipeline holds against the candidate and not against its base.
+    pub(super) fn new_flaw(
+        &self,
+        pipeline: &Pipeline,
+        folder: &str,
+        base: &Bundle,
+        candidate: &Bundle,
+    ) -> Result<Option<Text>> {
+        let flaws = |bundle: &Bundle| {
+            if bundle.files.is_empty() {
+                return Ok(Vec::new());
+            }
+            let staged = bundle.stage()?;
+            let Vetted { findings, overlaps, failures } =
+                vet::vet(self.host, self.settings, self.scope, pipeline, staged.path(), folder)?;
+            let findings = findings
+                .into_iter()
+                .filter(|flaw| flaw.severity > Severity::Note)
+                .map(|flaw| (flaw.rule, flaw.message));
+            let overlaps = overlaps.into_iter().map(|overlap| {
+                let other = overlap.other;
+                (
+                    format!("{} {other}", vet::OVERLAP_RULE),
+                    text!("it does the same job as `{other}`", "与 `{other}` 高度重复"),
+                )
+            });
+            failures.into_iter().next().map_or_else(|| Ok(findings.chain(overlaps).collect()), Err)
+        };
+        let (before, after): (Vec<(String, Text)>, _) = (flaws(base)?, flaws(candidate)?);
+        let times = |flaws: &[(String, Text)], rule: &str| flaws.iter().filter(|(known, _)| known == rule).count();
+        let new = after.iter().rfind(|(rule, _)| times(&after, rule) > times(&before, rule));
+        Ok(new.map(|(rule, message)| text!("{message} [{rule}]", "{message} [{rule}]"; message)))
+    }
+}

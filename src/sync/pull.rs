@@ -1,0 +1,161 @@
+//! Brings a store's skills here. Only a folder that is exactly as sync left it is ever replaced.
+
+use super::links::Link;
+use super::revisions::Revision;
+use super::{Outcome, Sync, Transfer, refuse_odd_name};
+use crate::base::{Error, Result, Text, files};
+use crate::bundle::{Bundle, Packer};
+use crate::discover::{self, Walker};
+use crate::gate::policy::{Decision, Policy};
+use crate::history::History;
+use crate::library::Library;
+use crate::rules::Pipeline;
+use crate::settings::rules::Severity;
+use crate::vet;
+
+struct Tools<'a> {
+    library: &'a Library,
+    pipeline: Pipeline<'a>,
+    packer: Packer,
+    walker: Walker,
+}
+
+impl Sync<'_> {
+    /// These skills, or else all but those that the settings skip. One that fails does not stop the others.
+    pub fn pull(&mut self, library: &Library, names: &[String]) -> Result<Vec<Result<Transfer>>> {
+        let (host, settings) = (self.host, self.settings);
+        let tools = Tools {
+            library,
+            pipeline: Pipeline::new(host, settings)?,
+            packer: Packer::new(settings)?,
+            walker: self.scope.walker(host, settings)?,
+        };
+        let mut known = self.bucket.skills()?;
+        if let Some(name) = names.iter().find(|name| !known.contains(name)) {
+            let (address, hint) =
+                (&self.bucket.address, crate::base::error::suggestion(name, known.iter().map(String::as_str)));
+            return Err(Error::usage(
+                text!("{address} has no skill `{name}`.{hint}", "{address} 中没有 Skill `{name}`。{hint}"; hint),
+            ));
+        }
+        known.retain(|name| names.contains(name) || (names.is_empty() && !settings.sync.skip.contains(name)));
+        Ok(known.iter().filter_map(|name| self.pull_one(name, &tools).transpose()).collect())
+    }
+
+    fn pull_one(&mut self, name: &str, tools: &Tools) -> Result<Option<Transfer>> {
+        let Some(head) = self.bucket.head(name)? else { return Ok(None) };
+        refuse_odd_name(name)?;
+        let done = |outcome| Transfer::new(name, outcome, &head);
+        let link = self.link(name, tools.library)?;
+        let here = tools.packer.pack_folder(&link.dir, &tools.walker)?.map(|(_, bundle)| bundle.hash());
+        if here == head.hash {
+            if link.revision != head.number {
+                self.remember(name, Link { revision: head.number, hash: here, arriving: None, ..link })?;
+            }
+            return Ok(Some(done(Outcome::Unchanged)));
+        }
+        if here.is_some() && link.revision == head.number {
+            return Ok(Some(done(Outcome::Unchanged)));
+        }
+        if here.is_some() && here != link.hash && here != link.arriving {
+            let dir = self.host.shorten(&link.dir);
+            let remark = match link.revision {
+                0 => text!(
+                    "{dir} is a local skill. To take the shared one, move it away.",
+                    "{dir} 是本地 Skill。要改用共享版本，请先移走它。"
+                ),
+                _ => text!(
+                    "{dir} was edited here. To take the shared one, move it away.",
+                    "{dir} 在本机被修改过。要改用共享版本，请先移走它。"
+                ),
+            };
+            return Ok(Some(done(Outcome::Kept).with(remark)));
+        }
+        let (bundle, remark) = match self.fetch(name, &link, &head, tools)? {
+            Ok(fetched) => fetched,
+            Err(cause) => return Ok(Some(done(Outcome::Refused).with(cause))),
+        };
+        let hash = head.hash.as_ref().map(|_| bundle.hash());
+        if !self.dry_run {
+            self.remember(name, Link { hash: here.clone(), arriving: hash.clone(), ..link.clone() })?;
+            History::open(self.host, self.settings)?.replace(&link.dir, &bundle, &tools.walker, |now| {
+                match now.map(Bundle::hash) == here {
+                    true => Ok(()),
+                    false => Err(Error::incomplete(text!(
+                        "`{name}` changed during the pull. Run again.",
+                        "`{name}` 在拉取期间被修改。请重试。"
+                    ))),
+                }
+            })?;
+            self.remember(name, Link { revision: head.number, hash, arriving: None, ..link })?;
+        }
+        Ok(Some(Transfer { remark, ..done(if head.hash.is_some() { Outcome::Pulled } else { Outcome::Withdrawn }) }))
+    }
+
+    /// Where the skill is or would go. One that sync has never touched has revision 0.
+    fn link(&self, name: &str, library: &Library) -> Result<Link> {
+        let known = self.links.get(&self.bucket.address, name);
+        if let Some(link) = known.filter(|link| link.dir.exists()) {
+            return Ok(link.clone());
+        }
+        let local = library.names.get(name).into_iter().flatten().find(|&&at| !library.sources[at].is_shipped());
+        let dir = match local {
+            Some(&at) => library.skills[at].dir().to_owned(),
+            None => discover::shared_root(self.host, self.settings)?.join(name),
+        };
+        Ok(Link { dir, revision: 0, hash: None, arriving: None })
+    }
+
+    fn remember(&mut self, name: &str, link: Link) -> Result<()> {
+        if self.dry_run { Ok(()) } else { self.links.set(&self.bucket.address, name, link) }
+    }
+
+    /// The files to install, with anything to say about them; or why the rules refuse them.
+    fn fetch(
+        &self,
+        name: &str,
+        link: &Link,
+        head: &Revision,
+        tools: &Tools,
+    ) -> Result<std::result::Result<(Bundle, Option<Text>), Text>> {
+        let Some(hash) = &head.hash else { return Ok(Ok(Default::default())) };
+        let staged = self.bucket.download(hash)?.stage()?;
+        // Packed again by this machine's settings, so that no key file comes in, whoever wrote to the store.
+        let packed = tools.packer.pack_folder(staged.path(), &tools.walker)?;
+        let bundle = packed.map(|(_, bundle)| bundle).filter(|bundle| {
+            // One without a name of its own goes by its folder's.
+            bundle.skill(std::path::Path::new(name)).is_some_and(|skill| skill.name == name)
+        });
+        let Some(bundle) = bundle else {
+            return Ok(Err(text!("it holds no skill of that name", "其中没有同名的 Skill")));
+        };
+        let vetted = vet::vet(
+            self.host,
+            self.settings,
+            self.scope,
+            &tools.pipeline,
+            bundle.stage()?.path(),
+            &files::file_name(&link.dir),
+        )?;
+        if let Some(failure) = vetted.failures.first() {
+            let cause = &failure.message;
+            return Err(Error::incomplete(
+                text!("`{name}` was not pulled, since it could not be checked: {cause}", "未能检查 `{name}`，因此没有拉取：{cause}"; cause),
+            ));
+        }
+        let grounds = Policy::new(self.settings, &tools.pipeline).judge(&vetted).grounds;
+        let blocked = grounds
+            .iter()
+            .find(|ground| ground.decision == Decision::Block)
+            .map(|ground| (&ground.rule, &ground.message));
+        let error = vetted
+            .findings
+            .iter()
+            .find(|flaw| flaw.severity == Severity::Error)
+            .map(|flaw| (&flaw.rule, &flaw.message));
+        Ok(match blocked.or(error) {
+            Some((rule, message)) => Err(text!("{message} [{rule}]", "{message} [{rule}]"; message)),
+            None => Ok((bundle, grounds.into_iter().next().map(|ground| ground.message))),
+        })
+    }
+}
