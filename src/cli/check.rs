@@ -20,10 +20,11 @@ use crate::settings::rules::Severity;
 
 /// Run the rules and show what they find; it writes nothing unless told to
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  skill-guardian check                       Everything installed
-  skill-guardian check skills/ --fix         Make the safe repairs first
-  skill-guardian check . --format sarif --baseline known.json")]
+#[command(after_help = examples![
+    "check                 # Everything installed",
+    "check skills/ --fix   # Make the safe repairs first",
+    "check . --format sarif --baseline known.json",
+])]
 pub struct Arguments {
     /// Skills, folders of skills, or files in a skill [default: the installed agents' skills]
     #[arg(value_name = "PATH")]

@@ -50,8 +50,10 @@ impl Context {
         Pipeline::new(&self.host, self.settings()?)
     }
 
+    /// By the same variables as clap's help. `NO_COLOR` outranks the rest.
     pub fn wants_colour(&self) -> bool {
-        io::stdout().is_terminal() && self.host.var("NO_COLOR").is_none() && self.host.var("TERM") != Some("dumb")
+        let shows_colour = io::stdout().is_terminal() && self.host.var("TERM") != Some("dumb");
+        self.host.var("NO_COLOR").is_none() && (shows_colour || self.host.var("CLICOLOR_FORCE").is_some())
     }
 
     /// Relative where it is below the working directory, so that editors can follow it.

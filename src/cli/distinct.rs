@@ -12,9 +12,7 @@ use crate::settings::edit::{self, Edit};
 
 /// Record in rules.toml that these skills differ on purpose, so that they never count as overlapping
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  skill-guardian distinct work-calendar family-calendar --reason 'separate accounts'"
-)]
+#[command(after_help = examples!["distinct work-calendar family-calendar --reason 'separate accounts'"])]
 pub struct Arguments {
     /// Two or more skills, each by its name, its folder's name or its path
     #[arg(required = true, num_args = 2.., value_name = "NAME")]

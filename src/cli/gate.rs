@@ -14,7 +14,9 @@ use crate::gate::{self, DEADLINE};
 
 /// Judge a skill before OpenClaw installs it; OpenClaw runs this as its install policy
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  skill-guardian gate --print-config   What to add to openclaw.json")]
+#[command(after_help = examples![
+    "gate --print-config   # What to add to openclaw.json",
+])]
 pub struct Arguments {
     /// Print the part of openclaw.json that turns the gate on
     #[arg(long)]

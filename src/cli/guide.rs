@@ -14,9 +14,7 @@ use crate::settings::GuideChoice;
 
 /// Write these skills' guides now, or never
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  skill-guardian guide weather\n  skill-guardian guide weather --force\n  skill-guardian guide ci-debug --decline"
-)]
+#[command(after_help = examples!["guide weather", "guide weather --force", "guide ci-debug --decline"])]
 pub struct Arguments {
     /// A skill's name, its folder's name or its path
     #[arg(required = true, value_name = "NAME")]

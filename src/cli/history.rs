@@ -16,6 +16,7 @@ const SHORT: usize = 8;
 
 /// List the versions of a skill that scans have seen
 #[derive(clap::Args)]
+#[command(after_help = examples!["history weather"])]
 pub struct List {
     #[command(flatten)]
     skill: Which,
@@ -23,7 +24,7 @@ pub struct List {
 
 /// Show what changed in a skill, supporting files included; by default, its last change
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skill-guardian diff weather\n  skill-guardian diff weather 3fa1c2d9")]
+#[command(after_help = examples!["diff weather", "diff weather 3fa1c2d9"])]
 pub struct Diff {
     #[command(flatten)]
     skill: Which,
@@ -35,9 +36,10 @@ pub struct Diff {
 
 /// Put an earlier version of a skill back, or bring back a removed skill; what it replaces is kept
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  skill-guardian restore weather            Undo its last change\n  skill-guardian restore weather 3fa1c2d9"
-)]
+#[command(after_help = examples![
+    "restore weather   # Undo its last change",
+    "restore weather 3fa1c2d9",
+])]
 pub struct Restore {
     #[command(flatten)]
     skill: Which,

@@ -13,6 +13,7 @@ use crate::settings;
 
 /// Write a commented rules.toml to edit; a file that exists is left alone
 #[derive(clap::Args)]
+#[command(after_help = examples!["init", "init --templates --language zh"])]
 pub struct Arguments {
     /// Also write the templates beside it, where they override the built-in ones
     #[arg(long)]

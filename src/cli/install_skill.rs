@@ -12,7 +12,7 @@ use crate::gate::own_skill;
 
 /// Install the skill that lets people ask their agent for a scan, duplicates or a guide
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skill-guardian install-skill\n  skill-guardian install-skill --dry-run")]
+#[command(after_help = examples!["install-skill", "install-skill --dry-run"])]
 pub struct Arguments {
     /// Replace a copy that a person edited, keeping a backup beside it
     #[arg(long)]

@@ -15,7 +15,7 @@ use crate::settings::classes::Visibility;
 
 /// List every skill file found, and which agents get it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skill-guardian list\n  skill-guardian list --agent main --format json")]
+#[command(after_help = examples!["list", "list --agent main --format json"])]
 pub struct Arguments {
     /// Show what this agent makes of each skill
     #[arg(long, value_name = "ID")]

@@ -1,6 +1,14 @@
 //! The command line: one file a command, each with its arguments and its output.
 
+/// The end of a command's help. Each line can be pasted into a shell, so a remark follows a `#`.
+macro_rules! examples {
+    ($($line:literal),+ $(,)?) => {
+        concat!("Examples:", $("\n  skill-guardian ", $line),+)
+    };
+}
+
 mod check;
+mod completions;
 mod context;
 mod distinct;
 mod evolve;
@@ -10,6 +18,7 @@ mod history;
 mod init;
 mod install_skill;
 mod list;
+mod man;
 mod notify;
 mod overlap;
 mod plugin;
@@ -42,13 +51,14 @@ struct Cli {
     global: Global,
 }
 
-const EXAMPLES: &str = "\
-Examples:
-  skill-guardian scan                   Report what is new, and write the guides
-  skill-guardian scan --root ./skills   The same for any folder, with no agent installed
-  skill-guardian overlap weather        What does the same job as this skill?
-
-Exit status: 0 done, 1 findings, 2 wrong call or bad configuration, 3 incomplete run.";
+const EXAMPLES: &str = concat!(
+    examples![
+        "scan                   # Report what is new, and write the guides",
+        "scan --root ./skills   # The same for any folder, with no agent installed",
+        "overlap weather        # What does the same job as this skill?",
+    ],
+    "\n\nExit status: 0 done, 1 findings, 2 wrong call or bad configuration, 3 incomplete run."
+);
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
@@ -106,6 +116,8 @@ enum Command {
     Init(init::Arguments),
     Plugin(plugin::Arguments),
     Rules(rules::Arguments),
+    Completions(completions::Arguments),
+    Man(man::Arguments),
 }
 
 impl Command {
@@ -139,6 +151,8 @@ impl Command {
             Self::Sync(arguments) => arguments.run(context),
             Self::Init(arguments) => arguments.run(context),
             Self::Plugin(arguments) => arguments.run(context),
+            Self::Completions(arguments) => arguments.run(context),
+            Self::Man(arguments) => arguments.run(context),
         }
     }
 }
@@ -151,4 +165,32 @@ pub fn run() -> ExitCode {
     let context = Context::new(Host::current(), global);
     let status = command.run(&context).unwrap_or_else(|error| context.complain([error]));
     ExitCode::from(status as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{CommandFactory, Parser};
+
+    use super::Cli;
+
+    fn check_examples(command: &clap::Command, call: &str) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let lines = help.lines().skip_while(|line| *line != "Examples:").skip(1);
+        let examples: Vec<&str> = lines.take_while(|line| !line.is_empty()).map(str::trim).collect();
+        assert!(!examples.is_empty(), "`{call}` has no examples");
+        for example in examples {
+            assert!(example.starts_with(call), "`{example}` is no example of `{call}`");
+            if let Err(error) = Cli::try_parse_from(shlex::split(example).unwrap()) {
+                panic!("{example}\n{error}");
+            }
+        }
+        for below in command.get_subcommands().filter(|below| !below.is_hide_set()) {
+            check_examples(below, &format!("{call} {}", below.get_name()));
+        }
+    }
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        check_examples(&Cli::command(), "skill-guardian");
+    }
 }

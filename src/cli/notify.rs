@@ -9,6 +9,7 @@ use crate::notify::{self, Message};
 
 /// Try the channels that reports are sent to
 #[derive(clap::Args)]
+#[command(after_help = examples!["notify test"])]
 pub struct Arguments {
     #[command(subcommand)]
     action: Action,
@@ -17,6 +18,7 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Send a test notice to every channel in the settings, after any notices that are waiting
+    #[command(after_help = examples!["notify test"])]
     Test,
 }
 

@@ -13,9 +13,7 @@ use crate::rules::verdict::{Level, Pair};
 
 /// Show skills that do the same job
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  skill-guardian overlap\n  skill-guardian overlap weather\n  skill-guardian overlap ~/Downloads/new-skill"
-)]
+#[command(after_help = examples!["overlap", "overlap weather", "overlap ~/Downloads/new-skill"])]
 pub struct Arguments {
     /// Only the pairs of these skills; a path need not be installed
     #[arg(value_name = "NAME or PATH")]

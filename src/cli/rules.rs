@@ -12,6 +12,7 @@ use crate::settings::rules::{Examples, RuleEntry, Severity};
 
 /// List, explain and test the rules
 #[derive(clap::Args)]
+#[command(after_help = examples!["rules list", "rules explain missing-file", "rules test --rules team.toml"])]
 pub struct Arguments {
     #[command(subcommand)]
     action: Action,
@@ -20,16 +21,20 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// List every rule in the order in which they run, plugins' included
+    #[command(after_help = examples!["rules list"])]
     List,
     /// Say what a rule finds, why it matters and how to mend it
+    #[command(after_help = examples!["rules explain missing-file"])]
     Explain { id: String },
     /// Try the rules written in TOML on their examples
+    #[command(after_help = examples!["rules test", "rules test no-sudo --rules team.toml"])]
     Test {
         /// Only these rules
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },
     /// Print the JSON Schema of rules.toml, for editors
+    #[command(after_help = examples!["rules schema"])]
     Schema,
 }
 

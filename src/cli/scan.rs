@@ -13,9 +13,7 @@ use crate::scan::Scanned;
 ///
 /// With no news it prints nothing, so it suits cron.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  skill-guardian scan\n  skill-guardian scan --root ./skills --out ./user-guides --language zh"
-)]
+#[command(after_help = examples!["scan", "scan --root ./skills --out ./user-guides --language zh"])]
 pub struct Arguments {
     #[command(flatten)]
     place: Where,

@@ -15,9 +15,11 @@ use crate::schedule::{Chat, Entry, Expression, Job, Scheduler, environment};
 
 /// Scan every day, from your crontab or OpenClaw's cron
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  skill-guardian schedule install\n  skill-guardian schedule install --with openclaw --channel telegram --to 12345\n  skill-guardian schedule"
-)]
+#[command(after_help = examples![
+    "schedule install",
+    "schedule install --with openclaw --channel telegram --to 12345",
+    "schedule",
+])]
 pub struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
@@ -29,10 +31,17 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Add the job, or replace it
+    #[command(after_help = examples![
+        "schedule install   # Every day at 06:00",
+        "schedule install --cron '30 7 * * 1-5'",
+        "schedule install --with openclaw --channel telegram --to 12345",
+    ])]
     Install(Install),
     /// Show the job, and how its last run ended (the default)
+    #[command(after_help = examples!["schedule show"])]
     Show,
     /// Remove the job
+    #[command(after_help = examples!["schedule remove"])]
     Remove {
         /// Show what would be removed
         #[arg(long)]

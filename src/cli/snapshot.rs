@@ -11,6 +11,7 @@ use crate::base::{Error, Result, Text};
 
 /// Show what an OpenClaw agent's model is told about its skills, and what did not fit
 #[derive(clap::Args)]
+#[command(after_help = examples!["snapshot", "snapshot --agent team --format json"])]
 pub struct Arguments {
     /// [default: the default agent]
     #[arg(long, value_name = "ID")]

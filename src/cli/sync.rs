@@ -11,9 +11,7 @@ use crate::sync::{self, Access, Outcome, Sync, Transfer};
 
 /// Share skills with other machines, through a folder or an S3-compatible bucket
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  skill-guardian sync push weather --store /mnt/team/skills\n  skill-guardian sync pull --store s3://team/skills"
-)]
+#[command(after_help = examples!["sync push weather --store /mnt/team/skills", "sync pull --store s3://team/skills"])]
 pub struct Arguments {
     #[command(subcommand)]
     action: Action,
@@ -25,6 +23,7 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Make these skills, as they are here, the store's current versions
+    #[command(after_help = examples!["sync push weather --store /mnt/team/skills"])]
     Push {
         /// A skill's name, its folder's name or its path
         #[arg(required = true, value_name = "NAME")]
@@ -40,6 +39,7 @@ enum Action {
         dry_run: bool,
     },
     /// Install and update the store's skills, leaving local ones and local edits alone
+    #[command(after_help = examples!["sync pull --store s3://team/skills", "sync pull weather --dry-run"])]
     Pull {
         /// [default: all]
         #[arg(value_name = "NAME")]
@@ -49,8 +49,10 @@ enum Action {
         dry_run: bool,
     },
     /// Make a skill's previous version the current one, for everyone
+    #[command(after_help = examples!["sync rollback weather --store /mnt/team/skills"])]
     Rollback { name: String },
     /// Take in the other machines' evidence, and upload this one's if `share_evidence` is on
+    #[command(after_help = examples!["sync evidence --store /mnt/team/skills"])]
     Evidence,
 }
 

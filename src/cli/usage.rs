@@ -17,7 +17,7 @@ const MOST_SHOWN: usize = 10;
 
 /// Count each skill's uses and failures in the agents' transcripts
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skill-guardian usage\n  skill-guardian usage --days 30 --format json")]
+#[command(after_help = examples!["usage", "usage --days 30 --format json"])]
 pub struct Arguments {
     /// Count only the last so many days
     #[arg(long, value_name = "N")]

@@ -12,7 +12,7 @@ use crate::watch::Watch;
 ///
 /// Ctrl-C or SIGTERM stops it, once a scan that is under way has finished.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skill-guardian watch\n  skill-guardian watch --root ./skills --out ./user-guides")]
+#[command(after_help = examples!["watch", "watch --root ./skills --out ./user-guides"])]
 pub struct Arguments {
     #[command(flatten)]
     place: Where,

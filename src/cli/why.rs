@@ -16,7 +16,7 @@ const MOST_OVERLAPS: usize = 5;
 
 /// Explain why an agent does or does not get a skill, and the evidence for each verdict
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  skill-guardian why weather\n  skill-guardian why weather --agent team")]
+#[command(after_help = examples!["why weather", "why weather --agent team"])]
 pub struct Arguments {
     /// A skill's name, its folder's name or its path
     name: String,

@@ -37,7 +37,9 @@ fn why_stops_at_the_step_that_fails_and_gives_its_fix() {
         ("unlisted", "allowed", "Add `unlisted`"),
         ("z-late", "prompt", "maxSkillsInPrompt ≥ 2"),
     ];
-    for (name, stage, fix) in cases {
+    // Where the file system ignores letter case, as a Mac's does, OpenClaw finds `skill.md` too.
+    let ignores_case = home.path(format!("{SKILLS}/lower/SKILL.md")).exists();
+    for (name, stage, fix) in cases.into_iter().filter(|(name, ..)| !(ignores_case && *name == "lower")) {
         let step = last_step(&home, &format!("why {name}"));
         assert_eq!((&step["step"], &step["ok"]), (&json!(stage), &json!(false)), "{name}");
         assert_has(step["fix"].as_str().unwrap(), &[fix]);

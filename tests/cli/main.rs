@@ -23,6 +23,7 @@ mod rules;
 mod scan;
 mod schedule;
 mod settings;
+mod shell;
 mod sync;
 mod usage;
 mod watch;

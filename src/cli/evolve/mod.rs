@@ -12,14 +12,16 @@ use night::Night;
 
 /// Propose fixes to skills from their failures, test them by real runs, and deploy what wins
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  skill-guardian evolve propose                Ask the model about skills that keep failing
-  skill-guardian evolve tasks inbox            What could it be tested on?
-  skill-guardian evolve tasks inbox --approve 5d41402abc4b2a76 --contains '4 messages'
-  skill-guardian evolve validate inbox
-  skill-guardian evolve approve inbox
-
-A PROPOSAL is its id, or a skill's name for its latest. Tasks run with your rights: the runner is no sandbox.")]
+#[command(after_help = concat!(
+    examples![
+        "evolve propose       # Ask the model about skills that keep failing",
+        "evolve tasks inbox   # What could it be tested on?",
+        "evolve tasks inbox --approve 5d41402abc4b2a76 --contains '4 messages'",
+        "evolve validate inbox",
+        "evolve approve inbox",
+    ],
+    "\n\nA PROPOSAL is its id, or a skill's name for its latest. Tasks run with your rights: the runner is no sandbox."
+))]
 pub struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
@@ -28,25 +30,35 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// The whole loop: pull, propose, validate, deploy if `auto_deploy` is on, and report. With no news it prints nothing
+    #[command(after_help = examples!["evolve run"])]
     Run,
     /// Ask the model about each skill, or task without one, that has enough evidence
+    #[command(after_help = examples!["evolve propose", "evolve propose inbox"])]
     Propose {
         /// Only these skills
         #[arg(value_name = "NAME")]
         names: Vec<String>,
     },
     /// List the proposals (the default)
+    #[command(after_help = examples!["evolve list"])]
     List,
     /// Show a proposal's diff, evidence and results
+    #[command(after_help = examples!["evolve show inbox"])]
     Show { proposal: String },
     /// Show the exact tasks that a proposal can be tested on, and approve them
+    #[command(after_help = examples![
+        "evolve tasks inbox",
+        "evolve tasks inbox --approve 5d41402abc4b2a76 --contains '4 messages'",
+    ])]
     Tasks(Tasks),
     /// Run old and new on the approved tasks
+    #[command(after_help = examples!["evolve validate inbox"])]
     Validate {
         /// [default: all that are open]
         proposal: Option<String>,
     },
     /// Deploy a proposal that was accepted
+    #[command(after_help = examples!["evolve approve inbox"])]
     Approve {
         proposal: String,
         /// Deploy it although it has not passed validation
@@ -54,8 +66,10 @@ enum Action {
         unvalidated: bool,
     },
     /// Turn a proposal down; the same edit is not proposed again
+    #[command(after_help = examples!["evolve reject inbox"])]
     Reject { proposal: String },
     /// Take a deployed proposal back, here and in the stores that it was pushed to
+    #[command(after_help = examples!["evolve rollback inbox"])]
     Rollback { proposal: String },
 }
 

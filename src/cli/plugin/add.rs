@@ -18,6 +18,7 @@ use crate::settings::plugins::PluginEntry;
 ///
 /// Run it again after a rebuild, to pin the new file.
 #[derive(clap::Args)]
+#[command(after_help = examples!["plugin add house_style.wasm", "plugin add house_style.wasm --rules team.toml"])]
 pub struct Arguments {
     /// The plugin's .wasm file, which stays where it is
     file: PathBuf,

@@ -13,6 +13,7 @@ use crate::base::error::Status;
 
 /// Make, test and add WASM plugins
 #[derive(clap::Args)]
+#[command(after_help = examples!["plugin new house-style", "plugin test house-style", "plugin add house_style.wasm"])]
 pub struct Arguments {
     #[command(subcommand)]
     command: Command,

@@ -41,6 +41,7 @@ const LONGEST_NAME: usize = 64;
 
 /// Write a Rust project for a plugin, with a sample rule, tests and fixtures
 #[derive(clap::Args)]
+#[command(after_help = examples!["plugin new house-style"])]
 pub struct Arguments {
     /// The name of the plugin and of its new folder: lower-case letters, digits and hyphens
     name: String,

@@ -18,6 +18,10 @@ const TARGET: &str = "wasm32-unknown-unknown";
 ///
 /// Each folder in fixtures/ is a case: a skill, or several, and expected.txt with one `rule-id` or `rule-id:LINE` a line.
 #[derive(clap::Args)]
+#[command(after_help = examples![
+    "plugin test   # The project in this folder",
+    "plugin test house_style.wasm --fixtures cases",
+])]
 pub struct Arguments {
     /// A Rust project that has been built, or a .wasm file
     #[arg(default_value = ".")]
