@@ -19,9 +19,12 @@ fn bash_completes_after_a_command() {
     let script = home.write("completions", home.ok("completions bash"));
     let press_tab = r#". "$0"; COMP_WORDS=(skill-guardian "$@") COMP_CWORD=$#
         _skill__guardian skill-guardian "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"; printf %s "${COMPREPLY[*]}""#;
-    for (typed, offered) in
-        [("sc", "scan schedule"), ("check --fa", "--fail-on"), ("sync pu", "push pull"), ("install-skill --d", "--dry-run")]
-    {
+    for (typed, offered) in [
+        ("sc", "scan schedule"),
+        ("check --fa", "--fail-on"),
+        ("sync pu", "push pull"),
+        ("install-skill --d", "--dry-run"),
+    ] {
         let mut bash = std::process::Command::new("bash");
         let output = bash.args(["-c", press_tab]).arg(&script).args(typed.split(' ')).output().unwrap();
         assert_eq!(Ran::from(output).exits(0).stdout, offered, "{typed}");
