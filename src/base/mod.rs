@@ -7,6 +7,7 @@ pub mod collate;
 pub mod database;
 pub mod decode;
 pub mod diff;
+pub mod dotenv;
 pub mod error;
 pub mod escape;
 pub mod files;

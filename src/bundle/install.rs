@@ -10,12 +10,21 @@ use walkdir::WalkDir;
 use super::{Bundle, File, is_safe_path};
 use crate::base::write::TEMPORARY_PREFIX;
 use crate::base::{Error, Result, files, hash};
+use crate::discover::SKILL_FILE;
+
+/// Whether a new skill must stay out of this place: a link leads elsewhere, and a `SKILL.md` would hide those below it.
+pub fn is_taken(dir: &Path) -> bool {
+    let is_skill = |entry: walkdir::DirEntry| entry.file_name().eq_ignore_ascii_case(SKILL_FILE);
+    let holds_skill = || WalkDir::new(dir).follow_links(true).into_iter().flatten().any(is_skill);
+    dir.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir() || holds_skill())
+}
 
 impl Bundle {
     /// Replaces the files of `replaced`, which the caller has saved or verified, and keeps every other
     /// file in `dir`: `.env`, `.git`, logs. Callers hold a lock.
     pub fn install(&self, dir: &Path, replaced: &Self) -> Result<()> {
         let dir = &dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+        self.refuse_obstacles(dir, replaced)?;
         let id = &hash::sha256(dir.as_os_str().as_encoded_bytes())[..16];
         let [staged, aside] =
             ["new", "old"].map(|role| files::parent(dir).join(format!("{TEMPORARY_PREFIX}{role}-{id}")));
@@ -39,6 +48,30 @@ impl Bundle {
             let _ = fs::remove_dir(dir);
         }
         outcome
+    }
+
+    /// No link is written through or replaced, and no file of which there is no copy.
+    fn refuse_obstacles(&self, dir: &Path, replaced: &Self) -> Result<()> {
+        for name in replaced.changed_paths(self) {
+            for part in Path::new(name).ancestors().filter(|part| !part.as_os_str().is_empty()) {
+                let path = dir.join(part);
+                let Ok(metadata) = path.symlink_metadata() else { continue };
+                let (path, is_ours) = (path.display(), replaced.files.contains_key(&*part.to_string_lossy()));
+                if metadata.is_symlink() {
+                    return Err(Error::incomplete(text!(
+                        "{path} is a link, and nothing outside a skill's folder is changed. Replace it with a copy, or link the whole folder; then run again.",
+                        "{path} 是链接，而 Skill 文件夹之外的内容不会被改动。请把它换成副本，或改为链接整个文件夹，然后重试。"
+                    )));
+                }
+                if !metadata.is_dir() && !is_ours {
+                    return Err(Error::incomplete(text!(
+                        "{path} would be overwritten, and no copy of it is kept. Move it away, and run again.",
+                        "{path} 会被覆盖，且没有它的副本。请先移走它，然后重试。"
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Writes the files into a folder that holds none of them yet.
@@ -75,16 +108,14 @@ fn carry_over(old: &Path, new: &Path, replaced: &Bundle) -> io::Result<()> {
                 fs::create_dir_all(&to)?;
                 fs::set_permissions(&to, fs::metadata(from)?.permissions())?;
             }
+        } else if replaced.files.contains_key(&name) && entry.file_type().is_symlink() {
+            // Its content stays the same, or it would have been an obstacle.
+            fs::remove_file(&to)?;
+            fs::hard_link(from, &to)?;
         } else if replaced.files.contains_key(&name) {
-            let [before, after] = [from, &to].map(|path| fs::metadata(path).ok().filter(fs::Metadata::is_file));
-            let same_bit = |(before, after): &(fs::Metadata, fs::Metadata)| {
-                files::Stamp::of(before).executable == files::Stamp::of(after).executable
-            };
-            before
-                .zip(after)
-                .filter(same_bit)
-                .map(|(before, _)| fs::set_permissions(&to, before.permissions()))
-                .transpose()?;
+            if to.is_file() && files::is_program(from) == files::is_program(&to) {
+                fs::set_permissions(&to, fs::metadata(from)?.permissions())?;
+            }
         } else if to.symlink_metadata().is_ok() {
             return Err(io::Error::other(format!(
                 "{name} would be overwritten, and no copy of it is kept; move it away first"

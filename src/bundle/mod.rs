@@ -11,6 +11,7 @@ use crate::base::{Error, Result, decode, diff, files, limits, write};
 use crate::discover::{Globs, SKILL_FILE, Walker};
 use crate::read::Skill;
 use crate::settings::Settings;
+pub use install::is_taken;
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Bundle {

@@ -83,70 +83,70 @@ impl Arguments {
         })?;
         let roots = if let Action::Push { roots, .. } = &self.action { roots.clone() } else { Vec::new() };
         let scope = context.scope(Where { roots, out: None });
-        let open = |access| Sync::open(host, settings, &scope, &address, access);
-        let (results, dry_run) = match self.action {
+        let open = |access, dry_run| Sync::open(host, settings, &scope, &address, access, dry_run);
+        match self.action {
             Action::Push { names, force, dry_run, .. } => {
                 let (library, _) = scope.library_about(host, settings, &names)?;
-                let skills: Vec<usize> =
-                    names.iter().map(|name| Ok(library.find(host, name)?[0])).collect::<Result<_>>()?;
-                let (state, mut sync) =
-                    (Store::new(host)?.load()?, open(if dry_run { Access::DryRun } else { Access::Write })?);
-                (
-                    skills
-                        .into_iter()
-                        .map(|at| sync.push(&library.skills[at], |hash| state.has_validated(hash), force))
-                        .collect(),
-                    dry_run,
-                )
+                let skills = names.iter().map(|name| Ok(&library.skills[library.find(host, name)?[0]]));
+                let skills: Vec<_> = skills.collect::<Result<_>>()?;
+                let (state, mut sync) = (Store::new(host)?.load()?, open(Access::Create, dry_run)?);
+                let push = |skill| sync.push(skill, |hash| state.has_validated(hash), force);
+                report(context, skills.into_iter().map(push).collect(), dry_run)
             }
             Action::Pull { names, dry_run } => {
                 let library = scope.library(host, settings)?;
-                (open(if dry_run { Access::DryRun } else { Access::Read })?.pull(&library, &names)?, dry_run)
+                report(context, open(Access::Read, dry_run)?.pull(&library, &names)?, dry_run)
             }
             Action::Rollback { name } => {
-                let (library, mut sync) = (scope.library(host, settings)?, open(Access::Write)?);
+                let (library, mut sync) = (scope.library(host, settings)?, open(Access::Write, false)?);
                 let mut results = vec![Ok(sync.roll_back(&name)?)];
                 if library.names.contains_key(&name) {
                     results.extend(sync.pull(&library, &[name])?);
                 }
-                (results, false)
+                report(context, results, false)
             }
             Action::Evidence => {
                 let evidence = Evidence::collect(host, settings, &scope.library(host, settings)?)?;
-                let exchange = open(if settings.sync.share_evidence { Access::Write } else { Access::Read })?
-                    .exchange_evidence(&evidence)?;
+                let access = if settings.sync.share_evidence { Access::Create } else { Access::Read };
+                let exchange = open(access, false)?.exchange_evidence(&evidence)?;
                 let (up, down) = (exchange.uploaded, exchange.downloaded);
-                context.emit(&exchange, || {
-                    context.say(&text!(
-                        "Turns uploaded: {up}. From other machines: {down}.",
-                        "已上传 {up} 条记录，取得其他机器的 {down} 条。"
-                    ))
-                })?;
-                return Ok(context.complain(evidence.errors.into_iter().chain(exchange.errors)));
+                let line = text!(
+                    "Turns uploaded: {up}. From other machines: {down}.",
+                    "已上传 {up} 条记录，取得其他机器的 {down} 条。"
+                );
+                context.emit(&exchange, || context.say(&line))?;
+                Ok(context.complain(evidence.errors.into_iter().chain(exchange.errors)))
             }
-        };
-        let mut errors = Vec::new();
-        let transfers: Vec<Transfer> =
-            results.into_iter().filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect();
-        let view = View { dry_run, skills: transfers.iter().map(|transfer| Row::new(context, transfer)).collect() };
-        context.emit(&view, || {
-            let news = transfers.iter().filter(|transfer| transfer.outcome != Outcome::Unchanged).map(describe);
-            let mut lines: Vec<Text> = news.collect();
-            let count = transfers.len() - lines.len();
-            lines.extend(
-                (count > 0 || (lines.is_empty() && errors.is_empty()))
-                    .then(|| text!("Up to date: {count}.", "已是最新：{count} 个。")),
-            );
-            lines.extend(
-                dry_run.then(|| text!("This was a dry run: nothing was changed.", "这是一次试运行，未作任何改动。")),
-            );
-            lines.iter().map(|line| context.say(line) + "\n").collect()
-        })?;
-        let is_refused = transfers.iter().any(|transfer| transfer.outcome == Outcome::Refused);
-        // Status 2 promises that nothing was written.
-        let status = Some(context.complain(errors)).filter(|&status| status != Status::Usage || transfers.is_empty());
-        Ok(status.filter(|_| !is_refused).unwrap_or(Status::Incomplete))
+        }
     }
+}
+
+fn report(context: &Context, results: Vec<Result<Transfer>>, dry_run: bool) -> Result<Status> {
+    let (mut transfers, mut errors) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(transfer) => transfers.push(transfer),
+            Err(error) => errors.push(error),
+        }
+    }
+    let mut lines: Vec<Text> = transfers.iter().filter(|it| it.outcome != Outcome::Unchanged).map(describe).collect();
+    let unchanged = transfers.len() - lines.len();
+    if unchanged > 0 {
+        lines.push(text!("Up to date: {unchanged}.", "已是最新：{unchanged} 个。"));
+    } else if transfers.is_empty() && errors.is_empty() {
+        lines.push(text!("The store has no skills for this machine.", "存储中没有可供本机拉取的 Skill。"));
+    }
+    if dry_run {
+        lines.push(text!("This was a dry run: nothing was changed.", "这是一次试运行，未作任何改动。"));
+    }
+    let view = View { dry_run, skills: transfers.iter().map(|transfer| Row::new(context, transfer)).collect() };
+    context.emit(&view, || lines.iter().map(|line| context.say(line) + "\n").collect())?;
+    Ok(match context.complain(errors) {
+        // Status 2 promises that nothing was written.
+        Status::Usage if !transfers.is_empty() => Status::Incomplete,
+        _ if transfers.iter().any(|transfer| transfer.outcome == Outcome::Refused) => Status::Incomplete,
+        status => status,
+    })
 }
 
 impl Row {

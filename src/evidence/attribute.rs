@@ -6,14 +6,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::reader::Action;
+use super::shell;
 use super::turn::version_of;
 use crate::base::{Host, files};
 use crate::discover::SKILL_FILE;
 use crate::library::Library;
 use crate::settings::Settings;
-
-/// What follows is most likely the content of a file that the command writes.
-const COMMAND_BYTES: usize = 4096;
 
 pub struct Attributor<'a> {
     host: &'a Host,
@@ -88,25 +86,20 @@ impl<'a> Attributor<'a> {
     }
 
     /// The files that a shell command may read or run.
-    fn paths_in(&self, command: &str, mut cwd: PathBuf) -> Vec<PathBuf> {
-        let command = &command[..command.floor_char_boundary(COMMAND_BYTES)];
-        let mut paths = Vec::new();
-        for simple in command.split(['&', '|', ';', '\n', '(', ')']) {
-            let words = shlex::split(simple).unwrap_or_else(|| simple.split_whitespace().map(str::to_owned).collect());
-            let words = words.iter().skip_while(|word| word.contains('=')).take_while(|word| !word.starts_with('>'));
-            let words: Vec<&str> = words.map(|word| word.trim_matches(['"', '\''])).collect();
-            match words[..] {
-                [] => {}
-                ["cd" | "pushd", dir, ..] => cwd = self.resolve(dir, &cwd),
-                [program, ..] if self.settings.transcripts.not_uses.contains(&files::file_name(Path::new(program))) => {
+    fn paths_in(&self, script: &str, mut cwd: PathBuf) -> Vec<PathBuf> {
+        let only_handles = |program| self.settings.transcripts.not_uses.contains(&files::file_name(Path::new(program)));
+        let (commands, mut paths) = (shell::commands(script), Vec::new());
+        for words in &commands {
+            match words.as_slice() {
+                [program, dir, ..] if program == "cd" || program == "pushd" => cwd = self.resolve(dir, &cwd),
+                [program, ..] if !only_handles(program) => {
+                    // Any word may be a file, or a command of its own, as after `bash -c`.
+                    for word in words {
+                        paths.push(self.resolve(word, &cwd));
+                        paths.extend(word.split(' ').skip(1).map(|inner| self.resolve(inner, &cwd)));
+                    }
                 }
-                // Any word may be a file of the folder that the command runs in.
-                _ => paths.extend(
-                    words
-                        .iter()
-                        .flat_map(|word| [*word].into_iter().chain(word.split(' ').skip(1)))
-                        .map(|word| self.resolve(word, &cwd)),
-                ),
+                _ => {}
             }
         }
         paths

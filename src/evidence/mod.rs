@@ -5,6 +5,7 @@ mod openclaw;
 mod reader;
 mod recorder;
 pub mod redact;
+mod shell;
 pub mod store;
 pub mod turn;
 
@@ -17,7 +18,7 @@ use crate::library::Library;
 use crate::settings::Settings;
 use attribute::Attributor;
 use reader::{Event, Reader, Transcript};
-use recorder::{Recorder, Tools};
+use recorder::Tools;
 use redact::Redactor;
 use store::{Cursor, Store};
 
@@ -49,7 +50,7 @@ pub fn days_ago(host: &Host, days: u32) -> Timestamp {
 impl Evidence {
     /// Reads what is new in every transcript.
     pub fn collect(host: &Host, settings: &Settings, library: &Library) -> Result<Self> {
-        let redactor = Redactor::new(host, settings, library.inventory.openclaw.as_ref())?;
+        let redactor = Redactor::new(host, settings, library)?;
         let _lock = Lock::take(&host.data_dir()?.join("collecting"))?;
         let mut evidence = Self {
             store: Store::open(host)?,
@@ -64,7 +65,11 @@ impl Evidence {
         evidence.store.begin()?;
         for reader in readers(library) {
             let attributor = Attributor::new(host, settings, library, reader.agent());
-            for transcript in reader.transcripts().map_err(|error| evidence.errors.push(error)).unwrap_or_default() {
+            let transcripts = reader.transcripts().unwrap_or_else(|error| {
+                evidence.errors.push(error);
+                Vec::new()
+            });
+            for transcript in transcripts {
                 let key = format!("{}/{}", reader.agent(), transcript.key);
                 if stamps.get(&key) != Some(&transcript.stamp) {
                     let read = evidence.read(reader.as_ref(), &transcript, &key, &attributor, host.now().timestamp());
@@ -72,8 +77,17 @@ impl Evidence {
                 }
             }
         }
+        // A database fails in the same way for each of its sessions.
+        evidence.errors.dedup_by(|later, earlier| later.message == earlier.message);
         evidence.store.commit(evidence.oldest)?;
         Ok(evidence)
+    }
+
+    /// The turns that used this skill, or none, the newest first. They are redacted again, since more may be known
+    /// to be secret than when they were stored.
+    pub fn turns(&self, skill: Option<&str>) -> Result<Vec<turn::Turn>> {
+        let turns = self.store.turns(skill)?.into_iter();
+        Ok(turns.map(|turn| turn.map_texts(|text| self.redactor.redact(text))).collect())
     }
 
     fn read(
@@ -94,13 +108,14 @@ impl Evidence {
             if self.uncommitted == 0 { store.commit(self.oldest).and_then(|()| store.begin()) } else { Ok(()) }
         };
         let position = reader.read(transcript, &position, &mut |event| {
-            *if matches!(event, Event::Unreadable) { &mut self.lines_skipped } else { &mut self.events_read } += 1;
+            match event {
+                Event::Unreadable => self.lines_skipped += 1,
+                _ => self.events_read += 1,
+            }
             recorder.take(event, &tools).iter().try_for_each(&mut keep)
         })?;
         let last = recorder.so_far();
         last.iter().try_for_each(keep)?;
-        // An open turn holds words too, and one this old will not go on.
-        let recorder = if last.is_some_and(|turn| turn.at < self.oldest) { Recorder::default() } else { recorder };
-        store.save_cursor(key, &transcript.stamp, &Cursor { position, recorder })
+        store.save_cursor(key, &transcript.stamp, last.map(|turn| turn.at), &Cursor { position, recorder })
     }
 }

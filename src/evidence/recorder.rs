@@ -24,6 +24,7 @@ pub struct Tools<'a> {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Recorder {
     cwd: String,
     open: Option<Turn>,
@@ -46,14 +47,13 @@ impl Recorder {
     pub fn take(&mut self, event: Event, tools: &Tools) -> Option<Turn> {
         let Tools { attributor, redactor, .. } = tools;
         match event {
-            Event::Started { cwd } => *self = Self { cwd, ..Self::default() },
+            Event::Started { cwd } => return std::mem::replace(self, Self { cwd, ..Self::default() }).so_far(),
             Event::Request { id, at, text } => {
                 let ended = self.so_far();
                 let mut turn = begin(tools, &id, at, redactor.excerpt(&text, REQUEST_BYTES));
-                attributor
-                    .named_in(&text, turn.at)
-                    .into_iter()
-                    .for_each(|touch| note(&mut turn, used(touch, redactor)));
+                for touch in attributor.named_in(&text, turn.at) {
+                    note(&mut turn, used(touch, redactor));
+                }
                 (self.open, self.calls) = (Some(turn), Vec::new());
                 return ended;
             }

@@ -1,12 +1,15 @@
 //! Takes secrets out of a transcript's text. Everything that is stored, sent or uploaded passes through here.
 
 use std::ops::Range;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use regex::Regex;
 
-use crate::base::{Error, Host, Result, Text};
+use crate::base::{Error, Host, Result, Text, dotenv, files, limits};
 use crate::discover::openclaw::Install;
+use crate::library::Library;
 use crate::rules::secrets::Secrets;
 use crate::settings::Settings;
 
@@ -19,6 +22,9 @@ const MARGIN: usize = 4096;
 /// Letters and digits mixed for this long are no word. A UUID's parts are shorter.
 const RANDOM_RUN: usize = 20;
 
+/// A terminal's colours would part a secret from its label.
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[mK]").expect("a valid pattern"));
+
 pub struct Redactor {
     rules: Secrets,
     patterns: Vec<Regex>,
@@ -27,7 +33,16 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    pub fn new(host: &Host, settings: &Settings, openclaw: Option<&Install>) -> Result<Self> {
+    pub fn new(host: &Host, settings: &Settings, library: &Library) -> Result<Self> {
+        let read_env = |dir: &Path| files::read_text(&dir.join(".env"), limits::CONFIG_BYTES).ok().flatten();
+        let env_files: Vec<String> = library.skills.iter().filter_map(|skill| read_env(skill.dir())).collect();
+        let of_skills = env_files.iter().flat_map(|text| text.lines()).filter_map(dotenv::line);
+        let of_openclaw = library.inventory.openclaw.iter().flat_map(Install::named_values);
+        Self::knowing(host, settings, of_skills.chain(of_openclaw).collect())
+    }
+
+    /// `named` are names and values, of which some are secrets, beside those in the environment and the settings.
+    fn knowing(host: &Host, settings: &Settings, named: Vec<(&str, &str)>) -> Result<Self> {
         let compile = |pattern: &String| {
             Regex::new(pattern).map_err(|error| {
                 let cause = error.to_string().lines().last().unwrap_or_default().to_owned();
@@ -40,27 +55,30 @@ impl Redactor {
         };
         let is_secret = |(name, value): &(&str, &str)| {
             let name = name.to_lowercase();
-            !value.starts_with(['/', '~'])
-                && settings.transcripts.secret_names.iter().any(|part| name.contains(&part.to_lowercase()))
+            let is_path = || value.starts_with("~/") || (value.starts_with('/') && Path::new(value).exists());
+            settings.transcripts.secret_names.iter().any(|part| name.contains(&part.to_lowercase())) && !is_path()
         };
         let variables = host.vars.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let named = variables.chain(openclaw.into_iter().flat_map(Install::named_values)).filter(is_secret);
+        let named = variables.chain(named).filter(is_secret);
         let own = settings.secrets().filter_map(|secret| secret.reveal(host, &settings.origin).ok());
         let known =
             named.map(|(_, value)| value.trim().to_owned()).chain(own).filter(|value| value.len() >= SHORTEST_SECRET);
         Ok(Self {
             rules: Secrets::new(settings)?,
             patterns: settings.transcripts.redact.iter().map(compile).collect::<Result<_>>()?,
-            known: AhoCorasick::new(known).map_err(|error| Error::usage(Text::same(error.to_string())))?,
+            known: AhoCorasick::new(known.flat_map(spellings))
+                .map_err(|error| Error::usage(Text::same(error.to_string())))?,
         })
     }
 
     pub fn redact(&self, text: &str) -> String {
-        self.part(text, 0..text.len())
+        let text = COLOUR.replace_all(text, "");
+        self.part(&text, 0..text.len())
     }
 
     /// At most about `bytes` of the text: its start, and its end, where errors are.
     pub fn excerpt(&self, text: &str, bytes: usize) -> String {
+        let text = COLOUR.replace_all(text, "");
         let text = text.trim();
         if text.len() <= bytes {
             return self.redact(text);
@@ -93,9 +111,18 @@ impl Redactor {
         for captures in self.patterns.iter().flat_map(|pattern| pattern.captures_iter(text)) {
             found.extend(captures.iter().skip(usize::from(captures.len() > 1)).flatten().map(|group| group.range()));
         }
+        found.retain(|range| !range.is_empty());
         found.sort_by_key(|range| range.start);
         found
     }
+}
+
+/// A secret as it is, in a JSON string, and in a URL.
+fn spellings(secret: String) -> [String; 3] {
+    const IN_URL: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    let quoted = serde_json::Value::from(secret.as_str()).to_string();
+    [quoted[1..quoted.len() - 1].to_owned(), percent_encoding::utf8_percent_encode(&secret, IN_URL).to_string(), secret]
 }
 
 /// Words that hold a long run of mixed letters and digits.
@@ -119,7 +146,7 @@ mod tests {
 
     fn redactor() -> Redactor {
         let host = Host { vars: [("MY_TOKEN".into(), "correct horse".into())].into(), ..Host::current() };
-        Redactor::new(&host, &Settings::with(""), None).unwrap()
+        Redactor::knowing(&host, &Settings::with(""), vec![("secret", "/hush\"word")]).unwrap()
     }
 
     #[test]
@@ -137,6 +164,28 @@ mod tests {
             "my key is hush-1234-abcd, thanks",
             "密码是hush1234，谢谢",
             "密钥：hush",
+            "a /hush\"word, \"/hush\\\"word\", %2Fhush%22word",
+            "mysql -uroot -phush db",
+            "sshpass -p hush ssh x",
+            "redis-cli -h db -a hush",
+            "aws configure set aws_secret_access_key wJalrXUtnF/hush/bPxRfiCYEXAMPLEKEY",
+            "machine x login me password hush",
+            "<password>hush</password>",
+            r#"{"password": ["hush"]}"#,
+            r#"{"password": "abc\"hush"}"#,
+            r#"{"auth": "aHVzaDphush=="}"#,
+            r#"{"text": "a\nsk-hush-abcdefghijklmnop"}"#,
+            "Cookie: a=\"x\"; sid=hush",
+            "SECRET_KEY_BASE=hush",
+            "API_KEY_2=hush",
+            "user=me pass=hush",
+            "password => \"hush\"",
+            "password:\n  hush",
+            "**Password:** hush",
+            "| password | hush |",
+            "https://hushtoken@git.example/x",
+            "\x1b[1mpassword\x1b[0m: hush",
+            "MIIEvQIBADAN/gkqhkiG9w0BAQEFAAS/hush/wggSjAgEAAoIBAQC/VJTUt9Us8c",
             "sk-test-hush-abcdefghijkl",
             "abc_9fK2hush8Lq0Zx7Vb3Nm5Tt1",
             "-----BEGIN RSA PRIVATE KEY-----\nhush",
@@ -152,6 +201,8 @@ mod tests {
         for text in [
             "curl: (7) Failed to connect to 127.0.0.1 port 9100",
             "the token is expired; KeyError: 'city'",
+            "mkdir -p out && mysql -P 3307 -p db; ssh -p 2222 x; git clone ssh://git@git.example/x",
+            "bypass=true; 3 passed; max_tokens=4096; Password:\nSorry, try again.",
             "API_KEY=$WEATHER_KEY ./run.sh -H \"Authorization: Bearer $T\"",
             "/tmp/b090592d-6e25-4c61-9bd0-14b36b82701d/天气.csv",
         ] {

@@ -16,7 +16,7 @@ use crate::base::{Host, Result};
 const VERSION: u32 = 1;
 /// In `turns`, `skill` is empty for a turn that used none, and `machine` for this machine's.
 const SCHEMA: &str = "
-    CREATE TABLE cursors (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, json TEXT NOT NULL);
+    CREATE TABLE cursors (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, open_since INTEGER, json TEXT NOT NULL);
     CREATE TABLE conversations (id TEXT PRIMARY KEY, agent TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE uses (turn TEXT, skill TEXT, conversation TEXT NOT NULL, at INTEGER NOT NULL, failed INTEGER NOT NULL, PRIMARY KEY (turn, skill)) WITHOUT ROWID;
     CREATE TABLE errors (turn TEXT, skill TEXT, kind TEXT, line TEXT NOT NULL, PRIMARY KEY (turn, skill, kind)) WITHOUT ROWID;
@@ -72,7 +72,7 @@ impl Store {
     }
 
     pub(super) fn begin(&self) -> Result<()> {
-        self.0.with(|db| db.execute_batch("BEGIN IMMEDIATE"))
+        self.0.with(|db| db.execute_batch("PRAGMA secure_delete = ON; BEGIN IMMEDIATE"))
     }
 
     /// Drops the words that are too old or too many, and commits.
@@ -80,14 +80,26 @@ impl Store {
         let prune = "DELETE FROM turns WHERE rowid IN (SELECT number FROM (
             SELECT rowid AS number, at, skill, row_number() OVER (PARTITION BY skill ORDER BY at DESC) AS place FROM turns)
             WHERE at < ? OR place > iif(skill = '', ?, ?))";
+        // A transcript's last turn stays open, with its words, but one this old will not go on.
+        let close =
+            "UPDATE cursors SET open_since = NULL, json = json_remove(json, '$.recorder.open', '$.recorder.calls')
+            WHERE open_since < ?";
         self.0.with(|db| {
+            db.execute(close, [oldest.as_second()])?;
             db.execute(prune, [oldest.as_second(), TURNS_WITHOUT_SKILL, TURNS_PER_SKILL])?;
             db.execute_batch("COMMIT")
         })
     }
 
-    pub(super) fn save_cursor(&self, key: &str, stamp: &str, cursor: &Cursor) -> Result<()> {
-        self.0.with(|db| db.execute("REPLACE INTO cursors VALUES (?, ?, ?)", [key, stamp, &json(cursor)]).map(drop))
+    pub(super) fn save_cursor(
+        &self,
+        key: &str,
+        stamp: &str,
+        open_since: Option<Timestamp>,
+        cursor: &Cursor,
+    ) -> Result<()> {
+        let values = params![key, stamp, open_since.map(Timestamp::as_second), json(cursor)];
+        self.0.with(|db| db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", values).map(drop))
     }
 
     /// Adding a turn again, as one that was still open, replaces it.
@@ -152,10 +164,13 @@ impl Store {
     }
 
     /// The turns that used this skill, or none; the newest first.
-    pub fn turns(&self, skill: Option<&str>) -> Result<Vec<Turn>> {
-        let query = "SELECT json FROM turns WHERE skill = ? ORDER BY at DESC, id";
+    pub(super) fn turns(&self, skill: Option<&str>) -> Result<Vec<Turn>> {
+        let query = "SELECT json FROM turns WHERE skill = ? ORDER BY id";
         let turns: Vec<Option<Turn>> = self.rows(query, [skill.unwrap_or_default()], |row| Ok(parsed(row)))?;
-        Ok(turns.into_iter().flatten().collect())
+        let mut turns: Vec<Turn> = turns.into_iter().flatten().collect();
+        // The column has only whole seconds.
+        turns.sort_by_key(|turn| std::cmp::Reverse(turn.at));
+        Ok(turns)
     }
 
     /// This machine's newest turns.

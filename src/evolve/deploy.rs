@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Workshop;
 use super::state::{Proposal, Status};
 use crate::base::{Error, Result, Text, escape};
-use crate::bundle::{Bundle, Packer};
+use crate::bundle::{Bundle, is_taken};
 use crate::history::History;
 
 impl Workshop<'_> {
@@ -13,13 +13,15 @@ impl Workshop<'_> {
         self.store.update(|state| {
             let proposal = state.find(id)?.clone();
             let (id, label) = (&proposal.id, proposal.status.label());
-            let has_untried = || {
-                let mut approved = self.tasks(state, &proposal)?.into_iter().filter(|listed| listed.approved);
-                Ok(approved.any(|listed| !proposal.trials.iter().any(|trial| trial.task == listed.task)))
-            };
+            let name = &proposal.skill;
+            let moved = text!(
+                "`{name}` has changed since the proposal {id} was made, so nothing was deployed. `skill-guardian evolve propose` starts from what it is now.",
+                "`{name}` 在提案 {id} 提出之后有过改动，因此未部署。`skill-guardian evolve propose` 会基于现状重新提出。"
+            );
             let status = match proposal.status {
                 status if status.is_deployed() => return Ok(proposal),
-                Status::Accepted if !has_untried()? => Status::Deployed,
+                Status::Stale => return Err(Error::usage(moved)),
+                Status::Accepted if self.has_passed(state, &proposal)? => Status::Deployed,
                 status if status.is_open() && even_unvalidated => Status::DeployedUnvalidated,
                 status if status.is_open() => {
                     return Err(Error::usage(text!(
@@ -30,11 +32,7 @@ impl Workshop<'_> {
                 _ => return Err(Error::usage(text!("the proposal {id} is {label}, so it cannot be deployed.", "提案 {id} {label}，无法部署。"; label))),
             };
             let [base, candidate] = self.store.bundles(&proposal)?;
-            let name = &proposal.skill;
-            self.exchange(&proposal.dir, &base, &candidate, text!(
-                "`{name}` has changed since the proposal {id} was made, so nothing was deployed. `skill-guardian evolve propose` starts from what it is now.",
-                "`{name}` 在提案 {id} 提出之后有过改动，因此未部署。`skill-guardian evolve propose` 会基于现状重新提出。"
-            ))?;
+            self.exchange(&proposal.dir, &base, &candidate, moved)?;
             state.change(id, |proposal| proposal.status = status);
             Ok(Proposal { status, ..proposal })
         })
@@ -50,6 +48,9 @@ impl Workshop<'_> {
                     "提案 {id} 已部署。可用 `skill-guardian evolve rollback {id}` 回滚。"
                 )));
             }
+            if proposal.status == Status::RolledBack {
+                return Ok(proposal);
+            }
             state.change(id, |proposal| proposal.status = Status::Rejected);
             Ok(Proposal { status: Status::Rejected, ..proposal })
         })
@@ -58,12 +59,13 @@ impl Workshop<'_> {
     /// Takes back a deployed proposal: this one, or this skill's latest.
     pub fn roll_back(&self, wanted: &str) -> Result<Proposal> {
         self.store.update(|state| {
-            let is_meant = |proposal: &&Proposal| proposal.status.is_deployed() && (proposal.id == wanted || proposal.skill == wanted);
+            let meant = || state.proposals.iter().rev().filter(|it| it.id == wanted || it.skill == wanted);
+            let deployed = meant().find(|it| it.status.is_deployed());
             // Repeating a rollback is how it reaches a store that was out of reach.
-            if let Some(done) = state.proposals.iter().find(|proposal| proposal.id == wanted && proposal.status == Status::RolledBack) {
+            if let (None, Some(done)) = (deployed, meant().find(|it| it.status == Status::RolledBack)) {
                 return Ok(done.clone());
             }
-            let proposal = state.proposals.iter().rfind(is_meant).cloned().ok_or_else(|| {
+            let proposal = deployed.cloned().ok_or_else(|| {
                 Error::usage(text!(
                     "no proposal for `{wanted}` is deployed here. For a pulled skill use `sync rollback`, and for any other change `restore`.",
                     "本机没有为 `{wanted}` 部署过提案。拉取来的 Skill 请用 `sync rollback`，其他改动请用 `restore`。"
@@ -79,25 +81,15 @@ impl Workshop<'_> {
         })
     }
 
-    /// Closes the open proposals whose skill is no longer what they were made from.
-    pub fn retire_stale(&self) -> Result<()> {
-        let (packer, walker) = (Packer::new(self.settings)?, self.scope.walker(self.host, self.settings)?);
-        self.store.update(|state| {
-            for proposal in state.proposals.iter_mut().filter(|proposal| proposal.status.is_open()) {
-                let now = packer.pack_folder(&proposal.dir, &walker)?.map(|(_, bundle)| bundle.hash());
-                // A deployment that was killed has the candidate in place, and is finished by the next.
-                if now != proposal.base && now.as_ref() != Some(&proposal.candidate) {
-                    proposal.status = Status::Stale;
-                }
-            }
-            Ok(())
-        })
-    }
-
     fn exchange(&self, dir: &Path, from: &Bundle, to: &Bundle, moved: Text) -> Result<()> {
         let (walker, nothing) = (self.scope.walker(self.host, self.settings)?, Bundle::default());
         History::open(self.host, self.settings)?.replace(dir, to, &walker, |now| {
-            if [from, to].contains(&now.unwrap_or(&nothing)) { Ok(()) } else { Err(Error::usage(moved)) }
+            let is_in_the_way = now.is_none() && !to.files.is_empty() && is_taken(dir);
+            if [from, to].contains(&now.unwrap_or(&nothing)) && !is_in_the_way {
+                Ok(())
+            } else {
+                Err(Error::usage(moved))
+            }
         })
     }
 }

@@ -30,7 +30,7 @@ pub struct Group {
 pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Result<Vec<Group>> {
     let mut groups = Vec::new();
     for name in evidence.store.skills()? {
-        let turns = evidence.store.turns(Some(&name))?;
+        let turns = evidence.turns(Some(&name))?;
         // What came with the agent is replaced by its next upgrade.
         for &at in library.names.get(&name).into_iter().flatten().filter(|&&at| !library.sources[at].is_shipped()) {
             let (skill, version) = (&library.skills[at], Some(version_of(&library.skills[at].text)));
@@ -48,7 +48,7 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
             });
         }
     }
-    let mut unaided = evidence.store.turns(None)?;
+    let mut unaided = evidence.turns(None)?;
     // The oldest request founds its group, which so keeps its key as more arrive.
     unaided.reverse();
     for members in overlap::cluster(settings, &unaided.iter().map(|turn| turn.request.as_str()).collect::<Vec<_>>())? {

@@ -5,6 +5,7 @@
 
 mod admit;
 mod deploy;
+mod drift;
 mod edit;
 mod groups;
 mod prompt;

@@ -65,7 +65,7 @@ impl Workshop<'_> {
         let session =
             Session { workshop: self, library, evidence, model, pipeline: Pipeline::new(self.host, self.settings)? };
         let _working = self.store.working()?;
-        self.retire_stale()?;
+        self.catch_up()?;
         let is_wanted = |group: &&Group| match group.skill {
             Some(skill) => only.contains(&skill) || (only.is_empty() && !group.cases.is_empty()),
             None => only.is_empty() && group.conversations() >= self.settings.evolve.min_conversations,
@@ -240,7 +240,7 @@ impl Session<'_> {
             (Choice::Create { name, description, body }, None) => {
                 let dir = discover::shared_root(host, settings)?.join(name);
                 edit::create(name, description, body, &settings.evolve).and_then(|candidate| {
-                    match self.library.names.contains_key(name) || dir.exists() {
+                    match self.library.names.contains_key(name) || dir.symlink_metadata().is_ok() {
                         true => Err(text!("there already is a skill `{name}`", "已有名为 `{name}` 的 Skill")),
                         false => Ok(Change { skill: name.clone(), dir, candidate }),
                     }

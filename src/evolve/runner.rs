@@ -39,19 +39,26 @@ impl Bench<'_> {
         let fill = |word: &String| {
             word.replace("{workspace}", &json::path(&workspace)).replace("{state}", &json::path(&state))
         };
-        let answer = self
-            .call(&words.iter().map(fill).collect::<Vec<_>>(), &workspace, &task.prompt)
-            .and_then(Finished::into_stdout);
+        let words: Vec<String> = words.iter().map(fill).collect();
+        let answer = self.call(&words, &workspace, &task.prompt).and_then(|finished| self.answer(finished));
         let judged = answer.and_then(|answer| {
-            let holds = task
-                .checks
-                .iter()
-                .try_fold(true, |so_far, check| Ok::<_, Text>(so_far && self.holds(check, &answer, &workspace)?))?;
-            Ok(if holds { Run::Passed } else { Run::Failed { answer: self.redactor.excerpt(&answer, ANSWER_BYTES) } })
+            for check in &task.checks {
+                if !self.holds(check, &answer, &workspace)? {
+                    return Ok(Run::Failed { answer: self.redactor.excerpt(&answer, ANSWER_BYTES) });
+                }
+            }
+            Ok(Run::Passed)
         });
-        Ok(judged.unwrap_or_else(|cause| Run::Broke {
-            cause: Text::each(|language| self.redactor.redact(cause.get(language))),
-        }))
+        Ok(judged.unwrap_or_else(|cause| Run::Broke { cause }))
+    }
+
+    /// A failure's last words are redacted before they are cut short, which could leave half a key.
+    fn answer(&self, mut finished: Finished) -> std::result::Result<String, Text> {
+        if finished.code != Some(0) {
+            finished.stdout = self.redactor.redact(&finished.stdout);
+            finished.stderr = self.redactor.redact(&finished.stderr);
+        }
+        finished.into_stdout()
     }
 
     fn prepare(&self, task: &Task, skill: &Bundle, workspace: &Path, state: &Path) -> std::io::Result<()> {

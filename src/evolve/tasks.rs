@@ -106,7 +106,13 @@ impl Check {
             Self::FileExists(path) | Self::FileContains { path, .. } => is_safe_path(path),
             Self::Command(words) => !words.is_empty(),
         };
-        (!is_sound).then(|| serde_json::to_string(self).unwrap_or_default())
+        (!is_sound).then(|| self.to_string())
+    }
+}
+
+impl std::fmt::Display for Check {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&serde_json::to_string(self).unwrap_or_default())
     }
 }
 
@@ -115,10 +121,7 @@ fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
     let wrong = |cause: String| {
         let path = proposal.dir.join(EVALS);
         let path = path.display();
-        Error::usage(text!(
-            "{path}: {cause}. Correct it, and propose again.",
-            "{path}：{cause}。请修正后重新提出改进。"
-        ))
+        Error::usage(text!("{path}: {cause}. Correct it, and run again.", "{path}：{cause}。请修正后重试。"))
     };
     let Evals { evals } =
         serde_json::from_str(&decode::decode(&file.bytes).0).map_err(|error| wrong(error.to_string()))?;
@@ -152,6 +155,15 @@ impl Workshop<'_> {
             }
         }
         Ok(listed)
+    }
+
+    pub(super) fn approved_tasks(&self, state: &State, proposal: &Proposal) -> Result<Vec<Task>> {
+        Ok(self
+            .tasks(state, proposal)?
+            .into_iter()
+            .filter(|listed| listed.approved)
+            .map(|listed| listed.task)
+            .collect())
     }
 
     /// Approves these tasks with `checks` added to each, and revokes those.

@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::Workshop;
 use super::runner::Bench;
-use super::state::{Proposal, Run, Status, Trial};
-use super::tasks::Origin;
+use super::state::{Proposal, Run, State, Status, Trial};
+use super::tasks::{Origin, Task};
 use crate::base::{Result, Text, files};
-use crate::discover::openclaw::Install;
+
 use crate::evidence::redact::Redactor;
 
 /// What a proposal's trials come to.
@@ -91,26 +91,22 @@ impl Workshop<'_> {
     /// rerun for a better result, or luck would get anything accepted in the end.
     pub fn validate(&self, id: &str) -> Result<bool> {
         let _working = self.store.working()?;
-        self.retire_stale()?;
+        self.catch_up()?;
         let state = self.store.load()?;
         let proposal = state.find(id)?;
         let (Some(runner), true) = (&self.settings.evolve.runner, proposal.status.is_open()) else { return Ok(false) };
-        let mut tasks: Vec<_> = self
-            .tasks(&state, proposal)?
-            .into_iter()
-            .filter(|listed| listed.approved)
-            .map(|listed| listed.task)
-            .collect();
+        let mut tasks = self.approved_tasks(&state, proposal)?;
         // A regression is likeliest here, and ends the run.
         tasks.sort_by_key(|task| task.origin != Origin::Success);
         let mut trials = proposal.trials.clone();
         trials.retain(|trial| tasks.contains(&trial.task) && !trial.is_broken());
         tasks.retain(|task| !trials.iter().any(|trial| trial.task == *task));
         if tasks.is_empty() && trials.len() == proposal.trials.len() {
-            return Ok(false);
+            // `significance` may have changed.
+            return self.record(&proposal.id, &trials, 0).map(|_| false);
         }
         let [base, candidate] = self.store.bundles(proposal)?;
-        let redactor = Redactor::new(self.host, self.settings, Install::find(self.host)?.as_ref())?;
+        let redactor = Redactor::new(self.host, self.settings, &self.scope.library(self.host, self.settings)?)?;
         let bench = Bench { workshop: self, runner, redactor, folder: files::file_name(&proposal.dir), base: &base };
         let mut left = tasks.into_iter();
         // Saved after each task, so that a killed run does not act again what it has already done.
@@ -124,10 +120,18 @@ impl Workshop<'_> {
         Ok(true)
     }
 
+    /// Whether it is accepted by today's settings, on exactly the tasks that are approved now.
+    pub(super) fn has_passed(&self, state: &State, proposal: &Proposal) -> Result<bool> {
+        let tasks = self.approved_tasks(state, proposal)?;
+        let is_tried = |task: &Task| proposal.trials.iter().any(|trial| trial.task == *task);
+        let is_accepted = Score::of(proposal, self.settings.evolve.significance).status() == Status::Accepted;
+        Ok(is_accepted && tasks.len() == proposal.trials.len() && tasks.iter().all(is_tried))
+    }
+
     /// Returns whether the proposal is still open.
     fn record(&self, id: &str, trials: &[Trial], tasks_left: usize) -> Result<bool> {
         self.store.update(|state| {
-            let is_open = |state: &super::state::State| state.find(id).map(|proposal| proposal.status.is_open());
+            let is_open = |state: &State| state.find(id).map(|proposal| proposal.status.is_open());
             if is_open(state)? {
                 state.change(id, |proposal| {
                     proposal.trials = trials.to_vec();

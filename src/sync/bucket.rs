@@ -1,17 +1,14 @@
-//! A folder or an S3-compatible bucket, as plain blocking calls. Credentials come from the settings or the
-//! environment and nowhere else: object_store would otherwise ask the cloud's metadata service.
+//! A folder or an S3-compatible bucket, as plain blocking calls.
 
-use std::time::Duration;
-
-use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
+use object_store::memory::InMemory;
 use object_store::path::Path as Key;
-use object_store::prefix::PrefixStore;
-use object_store::{ClientOptions, ObjectStore, ObjectStoreExt, PutMode, RetryConfig};
+use object_store::{ObjectStore, ObjectStoreExt, PutMode};
 
+use super::{Access, s3};
 use crate::base::hash::Fingerprint;
 use crate::base::{Error, Host, Result, Text, escape, json, words};
-use crate::settings::{Secret, Settings};
+use crate::settings::Settings;
 
 pub struct Bucket {
     /// A URL or an absolute path. It holds no secret.
@@ -21,20 +18,14 @@ pub struct Bucket {
 }
 
 impl Bucket {
-    /// `address` is a URL, or a path that is absolute. A folder is made only with `create`.
-    pub fn open(host: &Host, settings: &Settings, address: &str, create: bool) -> Result<Self> {
-        let (address, store): (String, Box<dyn ObjectStore>) = match address.split_once("://") {
-            Some(("file", path)) => return Self::open(host, settings, path, create),
-            Some((scheme, rest)) => (address.trim_end_matches('/').to_owned(), s3(host, settings, scheme, rest)?),
-            None => {
-                let dir = host.absolute(address);
-                if create {
-                    std::fs::create_dir_all(&dir).map_err(|error| Error::writing(&dir, error))?;
-                }
-                let real = dir.canonicalize().map_err(|error| Error::reading(&dir, error))?;
-                let store = LocalFileSystem::new_with_prefix(&real).map_err(|error| Error::reading(&dir, error))?;
-                (json::path(&real), Box::new(store.with_fsync(true)))
+    /// `address` is a URL or a path.
+    pub fn open(host: &Host, settings: &Settings, address: &str, access: Access, dry_run: bool) -> Result<Self> {
+        let (address, store) = match address.split_once("://") {
+            Some(("file", path)) => folder(&host.absolute(path), access, dry_run)?,
+            Some((scheme, rest)) => {
+                (address.trim_end_matches('/').to_owned(), s3::connect(host, settings, scheme, rest)?)
             }
+            None => folder(&host.absolute(address), access, dry_run)?,
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         Ok(Self { runtime: runtime.map_err(|error| failure(&address, &error))?, address, store })
@@ -112,83 +103,30 @@ impl Bucket {
     }
 }
 
+fn folder(dir: &std::path::Path, access: Access, dry_run: bool) -> Result<(String, Box<dyn ObjectStore>)> {
+    if !dir.try_exists().map_err(|error| Error::reading(dir, error))? {
+        if access != Access::Create {
+            let dir = dir.display();
+            return Err(Error::incomplete(text!(
+                "there is no store at {dir}. Check the path, and that its disk is mounted. To start a new store, make that folder.",
+                "{dir} 处没有存储。请检查路径以及磁盘是否已挂载。要新建存储，请先创建该文件夹。"
+            )));
+        }
+        if dry_run {
+            return Ok((json::path(dir), Box::new(InMemory::new())));
+        }
+        std::fs::create_dir_all(dir).map_err(|error| Error::writing(dir, error))?;
+    }
+    let real = dir.canonicalize().map_err(|error| Error::reading(dir, error))?;
+    let store = LocalFileSystem::new_with_prefix(&real).map_err(|error| Error::reading(dir, error))?;
+    Ok((json::path(&real), Box::new(store.with_fsync(true))))
+}
+
 fn path(key: &[&str]) -> Key {
     key.iter().copied().collect()
 }
 
-fn s3(host: &Host, settings: &Settings, scheme: &str, rest: &str) -> Result<Box<dyn ObjectStore>> {
-    let config = &settings.sync;
-    let var = |names: &[&str]| names.iter().find_map(|name| host.var(name)).map(str::to_owned);
-    let malformed = || {
-        Error::usage(text!(
-            "a store is a folder, s3://BUCKET/PREFIX or https://HOST/BUCKET/PREFIX, with no login or query in its address.",
-            "存储应为文件夹、s3://桶/前缀 或 https://主机/桶/前缀，地址中不能含登录信息或查询参数。"
-        ))
-    };
-    let (endpoint, location) = match (scheme, rest.split_once('/')) {
-        ("s3", _) => (
-            config.endpoint.clone().or_else(|| var(&["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"])),
-            rest,
-        ),
-        ("http" | "https", Some((server, location))) => (Some(format!("{scheme}://{server}")), location),
-        _ => return Err(malformed()),
-    };
-    let (bucket, prefix) = location.split_once('/').unwrap_or((location, ""));
-    let region =
-        config.region.clone().or_else(|| var(&["AWS_REGION", "AWS_DEFAULT_REGION"])).unwrap_or("us-east-1".into());
-    // object_store panics on what cannot go in a request.
-    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-    let is_url = |url: &String| !url.contains(['@', '?', '#']) && is_http_url(url);
-    if !is_name(bucket) || !is_name(&region) || prefix.contains(['?', '#']) || !endpoint.iter().all(is_url) {
-        return Err(malformed());
-    }
-    let secret = |setting: &Option<Secret>, name: &str| {
-        let value = setting.clone().unwrap_or(Secret::Env { env: name.to_owned() }).reveal(host, &settings.origin);
-        value.and_then(header_safe).map_err(|cause| {
-            Error::usage(text!(
-                "the bucket needs credentials: {cause}. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or `access_key` and `secret_key` under [sync].",
-                "访问存储桶需要凭据：{cause}。请设置 AWS_ACCESS_KEY_ID 和 AWS_SECRET_ACCESS_KEY，或 [sync] 的 `access_key` 和 `secret_key`。";
-                cause
-            ))
-        })
-    };
-    let is_plain = endpoint.as_ref().is_some_and(|url| url.starts_with("http://"));
-    let mut builder = AmazonS3Builder::new()
-        .with_bucket_name(bucket)
-        .with_region(region)
-        .with_access_key_id(secret(&config.access_key, "AWS_ACCESS_KEY_ID")?)
-        .with_secret_access_key(secret(&config.secret_key, "AWS_SECRET_ACCESS_KEY")?)
-        .with_client_options(ClientOptions::new().with_allow_http(is_plain).with_timeout(Duration::from_secs(300)))
-        .with_retry(RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(60), ..RetryConfig::default() });
-    if config.access_key.is_none() && host.var("AWS_SESSION_TOKEN").is_some() {
-        builder = builder.with_token(secret(&None, "AWS_SESSION_TOKEN")?);
-    }
-    if let Some(endpoint) = endpoint {
-        builder = builder.with_endpoint(endpoint.trim_end_matches('/'));
-    }
-    let store = builder.build().map_err(|error| failure(location, &error))?;
-    Ok(Box::new(PrefixStore::new(store, prefix)))
-}
-
-fn is_http_url(url: &str) -> bool {
-    let is_whole = |uri: ureq::http::Uri| {
-        let has_good_port = |authority: &ureq::http::uri::Authority| {
-            authority.as_str() == authority.host() || authority.port().is_some()
-        };
-        matches!(uri.scheme_str(), Some("http" | "https"))
-            && uri.authority().is_some_and(|it| !it.host().is_empty() && has_good_port(it))
-    };
-    url.parse().is_ok_and(is_whole)
-}
-
-fn header_safe(value: String) -> std::result::Result<String, Text> {
-    let is_safe = value.bytes().all(|byte| byte.is_ascii_graphic());
-    is_safe
-        .then_some(value)
-        .ok_or_else(|| text!("a key holds a space or another odd character", "密钥中含有空格或其他异常字符"))
-}
-
-fn failure(address: &str, cause: &dyn std::fmt::Display) -> Error {
+pub fn failure(address: &str, cause: &dyn std::fmt::Display) -> Error {
     // A server's own words may quote the request, with its key; their code is enough.
     let cause = cause.to_string();
     let code = cause.split_once("<Code>").and_then(|(_, rest)| rest.split_once('<')).map(|(code, _)| code);

@@ -1,7 +1,7 @@
 //! `<data>/sync/links.json`: which folders here stand for which skills in which store.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +17,8 @@ struct Stored {
     version: u64,
     /// Names this machine's evidence in a store, and says nothing about it.
     machine: String,
-    /// By the store's address, then by the skill's name.
-    stores: BTreeMap<String, BTreeMap<String, Link>>,
+    /// By the store's address, then by the skill's name: one for each folder, the last used last.
+    stores: BTreeMap<String, BTreeMap<String, Vec<Link>>>,
     /// Likewise: the revision that was last held back, so that the nightly report says so once.
     held_back: BTreeMap<String, BTreeMap<String, u64>>,
 }
@@ -33,6 +33,12 @@ pub struct Link {
     /// What a pull was about to put there, in case it is killed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arriving: Option<String>,
+}
+
+impl Link {
+    pub fn is_at(&self, dir: &Path) -> bool {
+        self.dir == dir || matches!((self.dir.canonicalize(), dir.canonicalize()), (Ok(own), Ok(other)) if own == other)
+    }
 }
 
 /// It holds the lock, so that one sync runs at a time.
@@ -60,6 +66,10 @@ pub fn stores_of(host: &Host, name: &str) -> Result<Vec<String>> {
         .collect())
 }
 
+pub fn knows(host: &Host, store: &str) -> Result<bool> {
+    Ok(read(host)?.stores.contains_key(store))
+}
+
 impl Links {
     pub fn open(host: &Host) -> Result<Self> {
         let path = path(host)?;
@@ -68,12 +78,14 @@ impl Links {
         Ok(Self { _lock: lock, path, stored: Stored { version: VERSION, ..read(host)? } })
     }
 
-    pub fn get(&self, store: &str, name: &str) -> Option<&Link> {
-        self.stored.stores.get(store)?.get(name)
+    pub fn get(&self, store: &str, name: &str) -> &[Link] {
+        self.stored.stores.get(store).and_then(|skills| skills.get(name)).map_or(&[], Vec::as_slice)
     }
 
     pub fn set(&mut self, store: &str, name: &str, link: Link) -> Result<()> {
-        self.stored.stores.entry(store.to_owned()).or_default().insert(name.to_owned(), link);
+        let links = self.stored.stores.entry(store.to_owned()).or_default().entry(name.to_owned()).or_default();
+        links.retain(|known| known.dir.exists() && !known.is_at(&link.dir));
+        links.push(link);
         self.save()
     }
 

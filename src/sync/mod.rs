@@ -5,11 +5,12 @@ mod links;
 mod pull;
 mod push;
 mod revisions;
+mod s3;
 mod sharing;
 
 use serde::Serialize;
 
-use crate::base::{Error, Host, Result, Text};
+use crate::base::{Error, Host, Result, Text, json};
 use crate::scan::Scope;
 use crate::settings::Settings;
 use bucket::Bucket;
@@ -29,7 +30,8 @@ pub struct Sync<'a> {
 pub enum Access {
     Read,
     Write,
-    DryRun,
+    /// Also makes a folder that is missing, unless it was used before: then its disk is more likely not mounted.
+    Create,
 }
 
 /// What happened to one skill.
@@ -72,12 +74,15 @@ impl<'a> Sync<'a> {
         scope: &'a Scope,
         address: &str,
         access: Access,
+        dry_run: bool,
     ) -> Result<Self> {
-        let bucket = Bucket::open(host, settings, address, access == Access::Write)?;
-        if access == Access::Write {
+        let is_known = access == Access::Create && links::knows(host, &json::path(&host.absolute(address)))?;
+        let access = if is_known { Access::Write } else { access };
+        let bucket = Bucket::open(host, settings, address, access, dry_run)?;
+        if access != Access::Read && !dry_run {
             bucket.refuse_unless_conditional(host)?;
         }
-        Ok(Self { host, settings, scope, bucket, links: Links::open(host)?, dry_run: access == Access::DryRun })
+        Ok(Self { host, settings, scope, bucket, links: Links::open(host)?, dry_run })
     }
 
     /// Whether a night's report should tell of it. What stays kept or refused is told once.

@@ -4,7 +4,7 @@ use super::links::Link;
 use super::revisions::Revision;
 use super::{Outcome, Sync, Transfer, refuse_odd_name};
 use crate::base::{Error, Result, Text, files};
-use crate::bundle::{Bundle, Packer};
+use crate::bundle::{Bundle, Packer, is_taken};
 use crate::discover::{self, Walker};
 use crate::gate::policy::{Decision, Policy};
 use crate::history::History;
@@ -18,6 +18,12 @@ struct Tools<'a> {
     pipeline: Pipeline<'a>,
     packer: Packer,
     walker: Walker,
+}
+
+/// The files to install, with anything to say about them; or why the rules refuse them.
+enum Fetched {
+    Passed(Bundle, Option<Text>),
+    Refused(Text),
 }
 
 impl Sync<'_> {
@@ -54,28 +60,19 @@ impl Sync<'_> {
             }
             return Ok(Some(done(Outcome::Unchanged)));
         }
-        if here.is_some() && link.revision == head.number {
+        // A withdrawal does not concern a skill that never came from the store.
+        if here.is_some() && (link.revision == head.number || (link.revision == 0 && head.hash.is_none())) {
             return Ok(Some(done(Outcome::Unchanged)));
         }
-        if here.is_some() && here != link.hash && here != link.arriving {
-            let dir = self.host.shorten(&link.dir);
-            let remark = match link.revision {
-                0 => text!(
-                    "{dir} is a local skill. To take the shared one, move it away.",
-                    "{dir} 是本地 Skill。要改用共享版本，请先移走它。"
-                ),
-                _ => text!(
-                    "{dir} was edited here. To take the shared one, move it away.",
-                    "{dir} 在本机被修改过。要改用共享版本，请先移走它。"
-                ),
-            };
-            return Ok(Some(done(Outcome::Kept).with(remark)));
+        if let Some(reason) = self.reason_to_keep(&link, &here) {
+            return Ok(Some(done(Outcome::Kept).with(reason)));
         }
         let (bundle, remark) = match self.fetch(name, &link, &head, tools)? {
-            Ok(fetched) => fetched,
-            Err(cause) => return Ok(Some(done(Outcome::Refused).with(cause))),
+            Fetched::Passed(bundle, remark) => (bundle, remark),
+            Fetched::Refused(cause) => return Ok(Some(done(Outcome::Refused).with(cause))),
         };
         let hash = head.hash.as_ref().map(|_| bundle.hash());
+        let validated = head.validated && hash == head.hash;
         if !self.dry_run {
             self.remember(name, Link { hash: here.clone(), arriving: hash.clone(), ..link.clone() })?;
             History::open(self.host, self.settings)?.replace(&link.dir, &bundle, &tools.walker, |now| {
@@ -89,19 +86,39 @@ impl Sync<'_> {
             })?;
             self.remember(name, Link { revision: head.number, hash, arriving: None, ..link })?;
         }
-        Ok(Some(Transfer { remark, ..done(if head.hash.is_some() { Outcome::Pulled } else { Outcome::Withdrawn }) }))
+        let outcome = if head.hash.is_some() { Outcome::Pulled } else { Outcome::Withdrawn };
+        Ok(Some(Transfer { remark, validated, ..done(outcome) }))
+    }
+
+    /// `here` is the hash of the skill in the link's folder, if there is one.
+    fn reason_to_keep(&self, link: &Link, here: &Option<String>) -> Option<Text> {
+        let dir = self.host.shorten(&link.dir);
+        let what = match here {
+            None if is_taken(&link.dir) => {
+                text!("{dir} is a link, a file or a folder of other skills", "{dir} 是链接、文件，或存放着其他 Skill")
+            }
+            None => return None,
+            Some(_) if *here == link.hash || *here == link.arriving => return None,
+            Some(_) if link.revision == 0 => text!("{dir} is a local skill", "{dir} 是本地 Skill"),
+            Some(_) => text!("{dir} was edited here", "{dir} 在本机被修改过"),
+        };
+        Some(text!("{what}. To follow the store, move it away.", "{what}。要与存储保持一致，请先移走它。"; what))
     }
 
     /// Where the skill is or would go. One that sync has never touched has revision 0.
     fn link(&self, name: &str, library: &Library) -> Result<Link> {
-        let known = self.links.get(&self.bucket.address, name);
-        if let Some(link) = known.filter(|link| link.dir.exists()) {
+        let shared = discover::shared_root(self.host, self.settings).map(|root| root.join(name));
+        // A push may come from a folder that no agent loads, such as a checkout. That is its owner's alone.
+        let is_installed = |link: &&Link| {
+            library.at_path(&link.dir).is_some() || shared.as_ref().is_ok_and(|dir| dir.exists() && link.dir == *dir)
+        };
+        if let Some(link) = self.links.get(&self.bucket.address, name).iter().rfind(is_installed) {
             return Ok(link.clone());
         }
         let local = library.names.get(name).into_iter().flatten().find(|&&at| !library.sources[at].is_shipped());
         let dir = match local {
             Some(&at) => library.skills[at].dir().to_owned(),
-            None => discover::shared_root(self.host, self.settings)?.join(name),
+            None => shared?,
         };
         Ok(Link { dir, revision: 0, hash: None, arriving: None })
     }
@@ -110,16 +127,10 @@ impl Sync<'_> {
         if self.dry_run { Ok(()) } else { self.links.set(&self.bucket.address, name, link) }
     }
 
-    /// The files to install, with anything to say about them; or why the rules refuse them.
-    fn fetch(
-        &self,
-        name: &str,
-        link: &Link,
-        head: &Revision,
-        tools: &Tools,
-    ) -> Result<std::result::Result<(Bundle, Option<Text>), Text>> {
-        let Some(hash) = &head.hash else { return Ok(Ok(Default::default())) };
-        let staged = self.bucket.download(hash)?.stage()?;
+    fn fetch(&self, name: &str, link: &Link, head: &Revision, tools: &Tools) -> Result<Fetched> {
+        let Some(hash) = &head.hash else { return Ok(Fetched::Passed(Bundle::default(), None)) };
+        let sent = self.bucket.download(hash)?;
+        let staged = sent.stage()?;
         // Packed again by this machine's settings, so that no key file comes in, whoever wrote to the store.
         let packed = tools.packer.pack_folder(staged.path(), &tools.walker)?;
         let bundle = packed.map(|(_, bundle)| bundle).filter(|bundle| {
@@ -127,7 +138,7 @@ impl Sync<'_> {
             bundle.skill(std::path::Path::new(name)).is_some_and(|skill| skill.name == name)
         });
         let Some(bundle) = bundle else {
-            return Ok(Err(text!("it holds no skill of that name", "其中没有同名的 Skill")));
+            return Ok(Fetched::Refused(text!("it holds no skill of that name", "其中没有同名的 Skill")));
         };
         let vetted = vet::vet(
             self.host,
@@ -153,9 +164,17 @@ impl Sync<'_> {
             .iter()
             .find(|flaw| flaw.severity == Severity::Error)
             .map(|flaw| (&flaw.rule, &flaw.message));
-        Ok(match blocked.or(error) {
-            Some((rule, message)) => Err(text!("{message} [{rule}]", "{message} [{rule}]"; message)),
-            None => Ok((bundle, grounds.into_iter().next().map(|ground| ground.message))),
-        })
+        if let Some((rule, message)) = blocked.or(error) {
+            return Ok(Fetched::Refused(text!("{message} [{rule}]", "{message} [{rule}]"; message)));
+        }
+        let mut remarks: Vec<Text> = grounds.into_iter().take(1).map(|ground| ground.message).collect();
+        let left_out = Text::list(&sent.changed_paths(&bundle), 5);
+        if !left_out.is_empty() {
+            remarks.push(
+                text!("without {left_out}, as [scan] says here", "按本机的 [scan] 设置未写入 {left_out}"; left_out),
+            );
+        }
+        let remark = Text::each(|language| language.list(remarks.iter().map(|remark| remark.get(language))));
+        Ok(Fetched::Passed(bundle, Some(remark).filter(|remark| !remark.is_empty())))
     }
 }

@@ -1,5 +1,7 @@
 //! Advances a skill in the store: to what is here, or back to what it was.
 
+use std::path::Path;
+
 use super::links::Link;
 use super::revisions::Revision;
 use super::{Outcome, Sync, Transfer, refuse_odd_name};
@@ -15,7 +17,9 @@ impl Sync<'_> {
         refuse_odd_name(name).map_err(Error::into_usage)?;
         let bundle = self.shareable(skill)?;
         let (hash, head) = (bundle.hash(), self.bucket.head(name)?);
-        let seen = self.links.get(&self.bucket.address, name).map(|link| link.revision);
+        // A folder that sync has never touched is taken for a copy of the one that it touched last.
+        let links = self.links.get(&self.bucket.address, name);
+        let seen = links.iter().find(|link| link.is_at(skill.dir())).or(links.last()).map(|link| link.revision);
         let (outcome, revision) = match head {
             Some(head) if head.hash.as_ref() == Some(&hash) => (Outcome::Unchanged, head),
             Some(head) if head.hash.is_some() && Some(head.number) != seen && !force => {
@@ -43,6 +47,16 @@ impl Sync<'_> {
         Ok(Transfer::new(name, outcome, &revision))
     }
 
+    /// Whether this version is the store's current one, or ever was.
+    pub fn has_had(&self, name: &str, hash: &str) -> Result<bool> {
+        for number in (1..=self.bucket.head(name)?.map_or(0, |head| head.number)).rev() {
+            if self.bucket.revision(name, number)?.hash.as_deref() == Some(hash) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Makes the version before the current one current again, or withdraws a skill that had none.
     pub fn roll_back(&mut self, name: &str) -> Result<Transfer> {
         let address = &self.bucket.address;
@@ -61,8 +75,9 @@ impl Sync<'_> {
         Ok(Transfer::new(name, Outcome::RolledBack, &next))
     }
 
-    /// If the store's current version is `from`, replaces it with `to`. An empty `to` withdraws the skill.
-    pub fn take_back(&mut self, name: &str, from: &str, to: &Bundle) -> Result<Option<Transfer>> {
+    /// If the store's current version is `from`, replaces it with `to`, which `dir` has gone back to. An empty `to`
+    /// withdraws the skill.
+    pub fn take_back(&mut self, name: &str, dir: &Path, from: &str, to: &Bundle) -> Result<Option<Transfer>> {
         let Some(head) = self.bucket.head(name)?.filter(|head| head.hash.as_deref() == Some(from)) else {
             return Ok(None);
         };
@@ -79,9 +94,8 @@ impl Sync<'_> {
             self.bucket.upload(to)?;
         }
         self.advance(name, &next)?;
-        if let Some(link) = self.links.get(&self.bucket.address, name).cloned() {
-            self.links.set(&self.bucket.address, name, Link { revision: next.number, hash, ..link })?;
-        }
+        let link = Link { dir: dir.to_owned(), revision: next.number, hash, arriving: None };
+        self.links.set(&self.bucket.address, name, link)?;
         Ok(Some(Transfer::new(name, Outcome::RolledBack, &next)))
     }
 
@@ -91,6 +105,14 @@ impl Sync<'_> {
 
     fn shareable(&self, skill: &Skill) -> Result<Bundle> {
         let Packed { bundle, left_out } = Packer::new(self.settings)?.pack(skill)?;
+        let found = self.scope.walker(self.host, self.settings)?.skill_in(skill.dir());
+        if found.map_err(|error| Error::reading(skill.dir(), error))?.is_some_and(|found| found.truncated) {
+            let name = &skill.name;
+            return Err(Error::usage(text!(
+                "`{name}` cannot be shared whole: it has too many files. List those that it does not need under `[scan] ignore`.",
+                "`{name}` 无法完整共享：文件过多。请把不需要的文件写入 `[scan] ignore`。"
+            )));
+        }
         if !left_out.is_empty() {
             let (name, paths) = (&skill.name, Text::list(&left_out, 5));
             return Err(Error::usage(text!(

@@ -316,3 +316,82 @@ fn a_task_done_often_without_a_skill_becomes_one_and_is_tested_against_none() {
     home.ok("evolve rollback forecast");
     assert!(!home.path(".openclaw/skills/forecast").exists());
 }
+
+#[test]
+fn tasks_can_be_added_to_an_open_proposal_and_a_stale_one_is_made_again() {
+    let bench = Bench::accepted();
+    let (home, evals) = (&bench.home, format!("{DIR}/evals/evals.json"));
+    home.write(&evals, home.read(&evals).replace("eval 5", "eval 6"));
+    home.run("evolve approve inbox").exits(2);
+    bench.approve("evals", 1, "");
+    assert_eq!((&bench.validate()["status"], home.read("ran").lines().count()), (&json!("accepted"), 14));
+    home.write(format!("{DIR}/notes.md"), "new");
+    assert_eq!(bench.propose(refine("9100", "9110"))["proposals"][0]["status"], "unvalidated");
+    bench.validate();
+    home.write(&evals, home.read(&evals) + "\n");
+    home.ok("evolve approve inbox");
+    assert!(home.read(&evals).ends_with('\n'));
+}
+
+#[test]
+fn an_acceptance_lapses_with_its_tasks_or_a_stricter_setting() {
+    let bench = Bench::accepted();
+    let home = &bench.home;
+    bench.configure("runner = ['~/runner', '{state}']\nsignificance = 0.01");
+    home.run("evolve approve inbox").exits(2);
+    assert_eq!(bench.validate()["status"], "inconclusive");
+    bench.configure("runner = ['~/runner', '{state}']");
+    assert_eq!(bench.validate()["status"], "accepted");
+    home.ok(&format!("evolve tasks inbox --revoke {}", home.json("evolve tasks inbox")["tasks"][0]["id"]));
+    home.run("evolve approve inbox").exits(2);
+}
+
+#[test]
+fn a_teams_rollback_is_not_undone_by_the_night() {
+    let bench = Bench::accepted();
+    let home = &bench.home;
+    bench.configure(
+        "runner = ['~/runner', '{state}']\nauto_deploy = true\n[sync]\nstore = '~/team'\npush_deployed = true",
+    );
+    home.ok("sync push inbox");
+    assert_has(&home.ok("evolve run"), &["pushed as revision 2"]);
+    let mate = Home::with(&[]);
+    mate.ok(&format!("sync rollback inbox --store {:?}", home.path("team")));
+    bench.fail(3);
+    bench.answers.lock().unwrap().push_back(refine("9100", "9110"));
+    assert_has(&home.ok("evolve run"), &["pulled revision 3", "rejected before"]);
+    assert_eq!(home.json("evolve list")["proposals"][0]["status"], "rolledBack");
+}
+
+#[test]
+fn a_rollback_says_when_the_store_is_out_of_reach() {
+    let home = &Bench::accepted().home;
+    home.ok("evolve approve inbox");
+    home.ok("sync push inbox --store team");
+    std::fs::rename(home.path("team"), home.path("unmounted")).unwrap();
+    assert_has(&home.run("evolve rollback inbox").exits(3).stderr, &["still has the edit"]);
+    std::fs::rename(home.path("unmounted"), home.path("team")).unwrap();
+    assert_has(&home.ok("evolve rollback inbox"), &["rolled back in the store"]);
+}
+
+#[test]
+fn a_linked_skill_file_is_neither_replaced_nor_written_through() {
+    let home = &Bench::accepted().home;
+    home.remove(format!("{DIR}/SKILL.md"));
+    home.link(format!("{DIR}/SKILL.md"), home.write("dotfiles/inbox.md", INBOX));
+    assert_has(&home.run("evolve approve inbox").exits(3).stderr, &["is a link"]);
+    assert!(home.path(DIR).join("SKILL.md").is_symlink() && home.read("dotfiles/inbox.md") == INBOX);
+}
+
+#[test]
+fn a_secret_that_is_known_late_or_cut_short_still_goes() {
+    let bench = Bench::new(3);
+    let home = &bench.home;
+    home.ok("usage");
+    bench.configure("runner = ['~/runner']\n[transcripts]\nredact = ['refused']");
+    bench.propose(refine("9100", "9110"));
+    assert!(!bench.model.requests()[0].body.contains("refused"));
+    home.program("runner", &format!("echo '{}{}' >&2; exit 1", "a ".repeat(91), fake_key()));
+    bench.approve("evals", 1, "");
+    assert_has(&home.run("evolve validate").exits(3).stderr, &["a [redacted]"]);
+}

@@ -176,3 +176,68 @@ fn a_bucket_needs_credentials_and_conditional_writes() {
     }
     assert_eq!(home.run("sync pull").exits(2).stdout.parse::<Value>().ok(), None);
 }
+
+#[test]
+fn a_pull_stays_out_of_links_and_folders_of_other_skills() {
+    let (_author, linked, store) = team();
+    linked.write("documents/letter", "x");
+    linked.link(PULLED, "documents");
+    let nested = Home::with(&[]);
+    nested.write(format!("{PULLED}/tides/SKILL.md"), skill("tides", "Look up tides."));
+    for home in [linked, nested] {
+        assert_eq!(outcomes(&home, &format!("sync pull {store}")), ["kept"]);
+        assert!(!home.path(PULLED).join("SKILL.md").exists());
+    }
+}
+
+#[test]
+fn a_pull_keeps_links_inside_a_skill_and_never_follows_them() {
+    let (author, mate, store) = team();
+    let (push, pull) = (format!("sync push weather {store}"), format!("sync pull {store}"));
+    mate.ok(&pull);
+    mate.remove(format!("{PULLED}/SKILL.md"));
+    mate.link(format!("{PULLED}/SKILL.md"), mate.write("dotfiles/weather.md", WEATHER));
+    mate.link(format!("{PULLED}/lib"), "dotfiles");
+    author.write(format!("{OWN}/scripts/get"), "two");
+    author.ok(&push);
+    assert_eq!(outcomes(&mate, &pull), ["pulled"]);
+    assert!(mate.path(PULLED).join("SKILL.md").is_symlink());
+    author.write(format!("{OWN}/lib/new"), "x");
+    author.ok(&push);
+    assert_has(&mate.run(&pull).exits(3).stderr, &["lib is a link"]);
+    assert_eq!(mate.tree("dotfiles").len(), 1);
+}
+
+#[test]
+fn a_checkout_that_was_pushed_is_never_pulled_into() {
+    let (author, mate, store) = team();
+    let (pull, edited) = (format!("sync pull {store}"), format!("{WEATHER}\nMore.\n"));
+    mate.ok(&pull);
+    mate.write("checkout/SKILL.md", &edited);
+    mate.ok(&format!("sync push ./checkout {store}"));
+    mate.run(&format!("sync push weather {store}")).exits(3);
+    mate.ok(&pull);
+    assert_eq!(mate.read(format!("{PULLED}/SKILL.md")), edited);
+    author.ok(&format!("sync rollback weather {store}"));
+    mate.ok(&pull);
+    assert_eq!((mate.read(format!("{PULLED}/SKILL.md")), mate.read("checkout/SKILL.md")), (WEATHER.into(), edited));
+}
+
+#[test]
+fn a_skill_that_does_not_travel_whole_says_so() {
+    let (author, mate, store) = team();
+    mate.write(RULES, "[scan]\nignore = ['scripts']");
+    assert_has(&mate.ok(&format!("sync pull {store}")), &["without scripts/get"]);
+    (0..5001).for_each(|number| drop(author.write(format!("{OWN}/data/{number}"), "")));
+    assert_has(&author.run(&format!("sync push weather {store}")).exits(2).stderr, &["too many files"]);
+}
+
+#[test]
+fn only_a_first_push_makes_a_store() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    assert_eq!(outcomes(&home, "sync push weather --dry-run --store new"), ["pushed"]);
+    assert_has(&home.run("sync rollback weather --store new").exits(3).stderr, &["no store at"]);
+    home.ok("sync push weather --store new");
+    home.remove("new");
+    assert_has(&home.run("sync push weather --store new").exits(3).stderr, &["mounted"]);
+}

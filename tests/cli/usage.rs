@@ -126,6 +126,8 @@ fn a_skill_is_used_when_it_is_read_run_or_called_and_blamed_only_while_followed(
         (Box::new(run("sh /sandbox/skills/haiku/a.sh".into(), 0)), (1, 0)),
         (Box::new(run(format!("ls {skills}/haiku/SKILL.md; cat a > {skills}/haiku/SKILL.md"), 1)), (0, 0)),
         (Box::new(run(format!("cat {skills}/haiku-two/notes.md"), 0)), (0, 0)),
+        (Box::new(run("cat > a.md <<'EOF'\nsee skills/haiku/SKILL.md\nEOF".into(), 0)), (0, 0)),
+        (Box::new(run("cat <<EOF > a\nx\nEOF\nsh skills/haiku/a.sh a".into(), 0)), (1, 0)),
         (Box::new(ask("[Mon 09:00] /haiku@bot rain")), (1, 0)),
         (Box::new(ask("a haiku on a/haiku, US$haiku and \\$haiku")), (0, 0)),
         (Box::new(|it| it.exec("false", 1, "").read_skill("haiku", "text").ask("next").exec("false", 1, "")), (1, 0)),
@@ -162,7 +164,8 @@ fn no_data_is_not_unused() {
 fn no_secret_is_stored() {
     let (home, key) = (home(), fake_key());
     home.write(".openclaw/openclaw.json", r#"{skills: {entries: {haiku: {apiKey: "plain-words-here"}}}}"#);
-    let text = format!("{key} and plain-words-here");
+    home.write(format!("{SKILLS}/haiku/.env"), "PASSWORD='plain-words-too'");
+    let text = format!("{key} and plain-words-here, plain-words-too\ntoken:\tplain-words");
     let turn = Transcript::new(&home).ask(&text).read_skill("haiku", &text).exec(&text, 1, &text).answer(&text);
     turn.call("fetch", json!({"url": text}), &text, json!({})).save(&home, "a");
     home.ok("usage");
@@ -171,4 +174,25 @@ fn no_secret_is_stored() {
     assert!(
         stored.contains("[redacted] and [redacted]") && !stored.contains(&key[4..]) && !stored.contains("plain-words")
     );
+}
+
+#[test]
+fn a_second_header_loses_no_turn() {
+    let home = home();
+    let [first, second] = ["/haiku sea", "/idle"].map(|request| Transcript::new(&home).ask(request).jsonl());
+    home.write(format!("{SESSIONS}/a.jsonl"), first + &second);
+    assert_eq!(counts(&home.json("usage"), "haiku"), (1, 0));
+}
+
+#[test]
+fn old_words_are_forgotten_and_their_counts_stay() {
+    let home = home();
+    let mut transcript = Transcript::new(&home).ask("/haiku my diary");
+    transcript.0[1]["timestamp"] = json!(jiff::Timestamp::now() - jiff::SignedDuration::from_hours(72));
+    transcript.save(&home, "a");
+    let has_words = || home.tree(".local").values().any(|bytes| String::from_utf8_lossy(bytes).contains("my diary"));
+    home.ok("usage");
+    assert!(has_words());
+    home.write(RULES, "[transcripts]\nkeep_days = 1");
+    assert_eq!((counts(&home.json("usage"), "haiku"), has_words()), ((1, 0), false));
 }

@@ -1,13 +1,15 @@
 //! `evolve`
 
 mod night;
+mod report;
 mod show;
+mod tasks;
 
 use super::{Context, Where};
+use crate::base::Result;
 use crate::base::error::Status;
-use crate::base::{Result, escape};
 use crate::evolve::Workshop;
-use crate::evolve::tasks::Check;
+
 use night::Night;
 
 /// Propose fixes to skills from their failures, test them by real runs, and deploy what wins
@@ -50,7 +52,7 @@ enum Action {
         "evolve tasks inbox",
         "evolve tasks inbox --approve 5d41402abc4b2a76 --contains '4 messages'",
     ])]
-    Tasks(Tasks),
+    Tasks(tasks::Arguments),
     /// Run old and new on the approved tasks
     #[command(after_help = examples!["evolve validate inbox"])]
     Validate {
@@ -73,33 +75,14 @@ enum Action {
     Rollback { proposal: String },
 }
 
-#[derive(clap::Args)]
-struct Tasks {
-    proposal: String,
-    /// Allow these tasks to run, for this and later proposals of the skill
-    #[arg(long, value_name = "TASK", num_args = 1..)]
-    approve: Vec<String>,
-    /// Add a check to them: the answer holds this text
-    #[arg(long, value_name = "TEXT", requires = "approve")]
-    contains: Vec<String>,
-    /// The answer does not hold this text
-    #[arg(long, value_name = "TEXT", requires = "approve")]
-    lacks: Vec<String>,
-    /// The answer matches this regular expression
-    #[arg(long, value_name = "REGEX", requires = "approve")]
-    matches: Vec<String>,
-    /// The task leaves this file in its workspace
-    #[arg(long, value_name = "PATH", requires = "approve")]
-    file_exists: Vec<String>,
-    /// Stop these tasks from running
-    #[arg(long, value_name = "TASK", num_args = 1..)]
-    revoke: Vec<String>,
-}
-
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let scope = context.scope(Where::default());
         let workshop = Workshop::new(&context.host, context.settings()?, &scope)?;
+        // A night's report tells of the proposals that have gone stale.
+        if !matches!(self.action, Some(Action::Run)) {
+            workshop.catch_up()?;
+        }
         let mut night = Night::new(context, &scope, &workshop)?;
         match self.action.unwrap_or(Action::List) {
             Action::List => return show::list(context, &workshop),
@@ -108,26 +91,10 @@ impl Arguments {
             Action::Run => return night.run(),
             Action::Propose { names } => night.propose_by_hand(&names)?,
             Action::Validate { proposal } => night.validate_by_hand(proposal.as_deref())?,
-            Action::Approve { proposal, unvalidated } => night.tell(&workshop.deploy(&proposal, unvalidated)?),
-            Action::Reject { proposal } => night.tell(&workshop.reject(&proposal)?),
+            Action::Approve { proposal, unvalidated } => night.report.tell(&workshop.deploy(&proposal, unvalidated)?),
+            Action::Reject { proposal } => night.report.tell(&workshop.reject(&proposal)?),
             Action::Rollback { proposal } => night.roll_back(&proposal)?,
         }
-        night.finish()
-    }
-}
-
-impl Tasks {
-    fn run(self, context: &Context, workshop: &Workshop) -> Result<Status> {
-        let kinds: [(_, fn(String) -> Check); 4] = [
-            (self.contains, Check::Contains),
-            (self.lacks, Check::Lacks),
-            (self.matches, Check::Matches),
-            (self.file_exists, Check::FileExists),
-        ];
-        let checks: Vec<Check> = kinds.into_iter().flat_map(|(values, kind)| values.into_iter().map(kind)).collect();
-        if !self.approve.is_empty() || !self.revoke.is_empty() {
-            workshop.decide_tasks(&self.proposal, &self.approve, &checks, &self.revoke)?;
-        }
-        show::tasks(context, workshop, &self.proposal, &escape::shell(&self.proposal))
+        night.report.print()
     }
 }

@@ -1,4 +1,4 @@
-//! `evolve list`, `evolve show` and `evolve tasks`, and how a proposal is put in a line.
+//! `evolve list` and `evolve show`, and how a proposal is put in a line.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -9,7 +9,6 @@ use crate::cli::{Context, table};
 use crate::evidence::turn::Turn;
 use crate::evolve::Workshop;
 use crate::evolve::state::{Proposal, Run, Status, Trial};
-use crate::evolve::tasks::{Check, Listed, Origin};
 use crate::evolve::validate::Score;
 use crate::rules::secrets::Secrets;
 use crate::settings::Settings;
@@ -46,17 +45,6 @@ struct Tried<'a> {
 struct Outcome {
     outcome: &'static str,
     detail: Option<String>,
-}
-
-#[derive(Serialize)]
-struct TaskRow<'a> {
-    id: String,
-    prompt: &'a str,
-    files: &'a [String],
-    checks: &'a [Check],
-    origin: Origin,
-    unseen: bool,
-    approved: bool,
 }
 
 impl Summary {
@@ -162,7 +150,7 @@ pub fn one(context: &Context, workshop: &Workshop, wanted: &str) -> Result<Exit>
         let heading = table::heading(language.pick("EVIDENCE|REQUEST|ERROR", "证据|请求|错误"));
         let cells = |case: &Case| {
             vec![
-                case.at.strftime("%Y-%m-%d").to_string(),
+                context.host.now().time_zone().to_datetime(case.at).date().to_string(),
                 words::clip(case.request, 50),
                 case.errors.first().map(|line| words::clip(line, 80)).unwrap_or_default(),
             ]
@@ -203,60 +191,4 @@ fn tried<'a>(context: &Context, trial: &'a Trial) -> Tried<'a> {
         Run::Broke { cause } => Outcome { outcome: "broke", detail: Some(context.say(cause)) },
     });
     Tried { task: trial.task.id(), prompt: &trial.task.prompt, old, new }
-}
-
-pub fn tasks(context: &Context, workshop: &Workshop, wanted: &str, quoted: &str) -> Result<Exit> {
-    #[derive(Serialize)]
-    struct View<'a> {
-        tasks: Vec<TaskRow<'a>>,
-    }
-    let state = workshop.store.load()?;
-    let proposal = state.find(wanted)?;
-    let listed = workshop.tasks(&state, proposal)?;
-    let rows = listed.iter().map(|Listed { task, approved }| TaskRow {
-        id: task.id(),
-        prompt: &task.prompt,
-        files: &task.files,
-        checks: &task.checks,
-        origin: task.origin,
-        unseen: !proposal.seen.contains(&task.prompt),
-        approved: *approved,
-    });
-    let view = View { tasks: rows.collect() };
-    let advice = text!(
-        "A task runs with your rights, twice: it can really send mail or delete files. Read it, then:\n  skill-guardian evolve tasks {quoted} --approve TASK... [--contains TEXT]\nMore tasks can go in the skill's evals/evals.json.",
-        "任务会以你的权限运行两次，可能真的发出邮件或删除文件。请先读完，再运行：\n  skill-guardian evolve tasks {quoted} --approve 任务... [--contains 文本]\n更多任务可写入该 Skill 的 evals/evals.json。"
-    );
-    context.emit(&view, || {
-        view.tasks.iter().map(describe_task).chain([advice]).map(|text| context.say(&text) + "\n\n").collect()
-    })?;
-    Ok(Exit::Done)
-}
-
-/// Whole and quoted, so that nothing in it is hidden from whoever approves it.
-fn describe_task(row: &TaskRow) -> Text {
-    let mut marks =
-        vec![Text::from(if row.approved { ["approved", "已批准"] } else { ["not approved", "未批准"] })];
-    marks.push(Text::from(match row.origin {
-        Origin::Evals => ["from evals.json", "来自 evals.json"],
-        Origin::Success => ["a past success", "以往成功"],
-        Origin::Failure => ["a past failure", "以往失败"],
-        Origin::Unaided => ["done without a skill", "以往未用 Skill"],
-    }));
-    marks.extend(row.unseen.then(|| text!("unseen by the model", "模型未见过")));
-    marks.extend(row.checks.is_empty().then(|| text!("needs a check", "需要检查项")));
-    let files = (!row.files.is_empty()).then(|| format!("\n  files: {:?}", row.files)).unwrap_or_default();
-    let checks: String = row
-        .checks
-        .iter()
-        .map(|check| format!("\n  check: {}", serde_json::to_string(check).unwrap_or_default()))
-        .collect();
-    Text::each(|language| {
-        format!(
-            "{}  {}\n  {:?}{files}{checks}",
-            row.id,
-            language.list(marks.iter().map(|mark| mark.get(language))),
-            row.prompt
-        )
-    })
 }

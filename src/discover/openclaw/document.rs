@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Paths;
-use crate::base::{Error, Host, Result, Text, files, json, limits};
+use crate::base::{Error, Host, Result, Text, dotenv, files, json, limits};
 
 const INCLUDE_DEPTH: usize = 10;
 /// Ten levels of ten includes each would otherwise be read ten billion times.
@@ -20,22 +20,13 @@ pub fn environment(host: &Host, paths: &Paths) -> Vars {
     let mut vars = host.vars.clone();
     for (dir, trusted) in [(&host.cwd, host.cwd == paths.state), (&paths.state, true)] {
         let text = files::read_text(&dir.join(".env"), limits::CONFIG_BYTES).ok().flatten().unwrap_or_default();
-        for (name, value) in text.lines().filter_map(dotenv_line) {
+        for (name, value) in text.lines().filter_map(dotenv::line) {
             if trusted || !name.starts_with("OPENCLAW_") {
                 vars.entry(name.to_owned()).or_insert_with(|| value.to_owned());
             }
         }
     }
     vars
-}
-
-fn dotenv_line(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim();
-    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
-    let (name, value) = (name.trim(), value.trim());
-    let quoted = ['"', '\'', '`'].iter().find_map(|&quote| Some(value.strip_prefix(quote)?.split_once(quote)?.0));
-    (!name.starts_with('#'))
-        .then(|| (name, quoted.unwrap_or_else(|| value.split('#').next().unwrap_or_default().trim())))
 }
 
 /// Loads the configuration, and adds the variables that it sets to `vars`.
@@ -190,12 +181,5 @@ mod tests {
     fn variables_are_replaced_unless_unset_lower_case_or_escaped() {
         let vars = Vars::from([("A".into(), "1".into()), ("a".into(), "2".into()), ("E".into(), String::new())]);
         assert_eq!(expand("${A}/${a}/${E}/${NO}/$${A}/${", &vars), "1/${a}/${E}/${NO}/${A}/${");
-    }
-
-    #[test]
-    fn dotenv_lines_lose_their_quotes_and_comments() {
-        assert_eq!(dotenv_line("export A = \"x # y\" # note"), Some(("A", "x # y")));
-        assert_eq!(dotenv_line("B= # nothing"), Some(("B", "")));
-        assert_eq!(dotenv_line("# C=1"), None);
     }
 }

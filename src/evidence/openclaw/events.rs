@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::evidence::reader::{Action, Event};
@@ -118,9 +119,26 @@ fn call(block: &Block, at: Option<Timestamp>) -> Event {
     let action = match (tool.as_str(), arguments.path.or(arguments.file_path), arguments.command) {
         ("read", Some(path), _) => Action::Read { path },
         ("exec" | "bash", _, Some(command)) => Action::Run { command, dir: arguments.workdir },
-        _ => Action::Other { input: block.arguments.map(|raw| raw.get().to_owned()).unwrap_or_default() },
+        _ => Action::Other { input: plain(&or_default(block.arguments)) },
     };
     Event::Call { id: or_default(block.id), at, tool, action }
+}
+
+/// Arguments without JSON's escapes, behind which a secret would not be recognised.
+fn plain(value: &Value) -> String {
+    let lines: Vec<String> = match value {
+        Value::Null => Vec::new(),
+        Value::String(text) => vec![text.clone()],
+        Value::Array(items) => items.iter().map(plain).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, value)| labelled(key, value)).collect(),
+        _ => vec![value.to_string()],
+    };
+    lines.join("\n")
+}
+
+/// The quotes show where a value with spaces ends.
+fn labelled(key: &str, value: &Value) -> String {
+    if value.is_string() { format!("{key}: \"{}\"", plain(value)) } else { format!("{key}: {}", plain(value)) }
 }
 
 fn outcome(message: &Message, mut text: String) -> Event {
