@@ -9,6 +9,7 @@ mod base;
 mod agents;
 mod author;
 mod bundle;
+mod cache;
 mod check;
 mod cli;
 mod discover;

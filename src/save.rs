@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::base::write::{self, Batch};
-use crate::base::{Error, Result, files, json};
+use crate::base::{Error, Result, files, json, limits};
 use crate::discover::OUTPUT_MARKER;
 use crate::registry::Registry;
 use crate::registry::shelf::Shelf;
@@ -33,6 +33,13 @@ pub fn registry(path: &Path, registry: &Registry, damaged: bool) -> Result<()> {
         set_aside(path)?;
     }
     write::atomically(path, json::pretty(registry).as_bytes())
+}
+
+/// Changes `lastScan` in a registry that we wrote, without parsing the rest.
+pub fn scan_time(path: &Path, old: &str, new: &str) -> Result<()> {
+    write::sweep(files::parent(path));
+    let text = files::read_text(path, limits::RECORD_BYTES)?.ok_or_else(|| Error::reading(path, "it has gone"))?;
+    write::atomically(path, text.replacen(old, new, 1).as_bytes())
 }
 
 /// Where a damaged record will be kept.

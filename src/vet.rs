@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::{Error, Host, Result, Text, files};
+use crate::cache::Cache;
 use crate::discover::{Entry, Found, Inventory, Root, Source};
 use crate::library::Library;
 use crate::rules::verdict::Level;
@@ -63,8 +64,12 @@ pub fn vet(
     let is_update = !places.is_empty();
     inventory.retain(|other| other.real_dir != found.real_dir && !places.contains(&other.real_dir));
     let at = place(&mut inventory, found, installed_as);
-    let mut library = Library::read(inventory, settings);
+    let cache = Cache::new(host, settings, &scope.locations(host, settings)?.registry);
+    let (memos, mut library) = rayon::join(|| cache.as_ref().map(Cache::load), || Library::read(inventory, settings));
     rename(&mut library, at, installed_as);
+    if let Some(memos) = memos {
+        memos.hand_out(&mut library.skills);
+    }
 
     let focus: Vec<bool> = (0..library.skills.len()).map(|skill| skill == at).collect();
     let assessment = pipeline.run(&library, &focus, &[Wanted::Findings, Wanted::Pairs]);

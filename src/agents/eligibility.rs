@@ -1,6 +1,6 @@
 //! OpenClaw's gates: whether a loaded skill may be used on this machine, and by this agent.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use crate::base::{Language, Text};
 use crate::discover::Source;
@@ -110,18 +110,18 @@ pub struct Gates<'a> {
     install: &'a Install,
     agent: &'a AgentConfig,
     nodes: &'a [Node],
-    programs: HashMap<String, bool>,
 }
 
 impl<'a> Gates<'a> {
     pub fn new(install: &'a Install, agent: &'a AgentConfig, nodes: &'a [Node]) -> Self {
-        Self { install, agent, nodes, programs: HashMap::new() }
+        Self { install, agent, nodes }
     }
 
-    pub fn judge(&mut self, skill: &Skill, name: &str, source: Source) -> Status {
+    pub fn judge(&self, skill: &Skill, name: &str, source: Source) -> Status {
         let (config, front) = (&self.install.config, skill.front_for_agents());
         let manifest = Manifest::as_loaded(front);
-        let key = manifest.skill_key.clone().or_else(|| self.install.install_slug(skill.dir()));
+        let key =
+            manifest.skill_key.clone().or_else(|| skill.has_origin.then(|| self.install.install_slug(skill.dir()))?);
         let key = key.unwrap_or_else(|| name.to_owned());
         let allowed =
             config.allow_bundled.is_empty() || config.allow_bundled.iter().any(|entry| *entry == key || entry == name);
@@ -148,7 +148,7 @@ impl<'a> Gates<'a> {
         }
     }
 
-    fn missing_here(&mut self, manifest: &Manifest, key: &str) -> Needs {
+    fn missing_here(&self, manifest: &Manifest, key: &str) -> Needs {
         let (install, needs) = (self.install, &manifest.needs);
         let os = unless(&needs.os, needs.os.iter().any(|os| platform(os) == PLATFORM));
         if manifest.always {
@@ -159,8 +159,8 @@ impl<'a> Gates<'a> {
             by_api_key || install.has_var(name) || install.config.gives_var(key, name)
         };
         Needs {
-            bins: needs.bins.iter().filter(|name| !self.has_program(name)).cloned().collect(),
-            any_bins: unless(&needs.any_bins, needs.any_bins.iter().any(|name| self.has_program(name))),
+            bins: needs.bins.iter().filter(|name| !self.install.has_program(name)).cloned().collect(),
+            any_bins: unless(&needs.any_bins, needs.any_bins.iter().any(|name| self.install.has_program(name))),
             env: needs.env.iter().filter(|name| !has_var(name)).cloned().collect(),
             config: needs.config.iter().filter(|path| !install.config.is_truthy(path)).cloned().collect(),
             os,
@@ -183,10 +183,6 @@ impl<'a> Gates<'a> {
             missing.os.clear();
         }
         lenders
-    }
-
-    fn has_program(&mut self, name: &str) -> bool {
-        *self.programs.entry(name.to_owned()).or_insert_with(|| self.install.has_program(name))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 use super::eligibility::Gates;
 use super::{Loaded, Loading, NotLoaded};
 use crate::base::{collate, files};
@@ -10,7 +12,7 @@ use crate::discover::{Entry, Root, Source};
 use crate::read::Skill;
 
 /// `roots` come strongest first.
-pub fn load<'a>(roots: impl Iterator<Item = &'a Root>, skills: &[Skill], config: &Config, mut gates: Gates) -> Loading {
+pub fn load<'a>(roots: impl Iterator<Item = &'a Root>, skills: &[Skill], config: &Config, gates: Gates) -> Loading {
     let limits = &config.limits;
     let mut refused = HashMap::new();
     let mut winners: HashMap<String, (&Entry, Source)> = HashMap::new();
@@ -41,13 +43,13 @@ pub fn load<'a>(roots: impl Iterator<Item = &'a Root>, skills: &[Skill], config:
         }
     }
 
-    let mut loaded = Vec::with_capacity(winners.len());
-    for (name, (entry, source)) in winners {
-        refused.remove(&entry.skill);
+    winners.values().for_each(|(entry, _)| drop(refused.remove(&entry.skill)));
+    let load = |(name, (entry, source)): (String, (&Entry, Source))| {
         let status = gates.judge(&skills[entry.skill], &name, source);
         let description = skills[entry.skill].front_for_agents().text("description").unwrap_or_default();
-        loaded.push(Loaded { skill: entry.skill, name, description, path: entry.path.clone(), source, status });
-    }
-    loaded.sort_by(|a, b| collate::compare(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
+        Loaded { skill: entry.skill, name, description, path: entry.path.clone(), source, status }
+    };
+    let mut loaded: Vec<Loaded> = winners.into_par_iter().map(load).collect();
+    loaded.par_sort_unstable_by(|a, b| collate::compare(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
     (loaded, refused)
 }

@@ -1,6 +1,6 @@
 //! Bytes to text, however the file was saved.
 
-use encoding_rs::{GB18030, UTF_16BE, UTF_16LE};
+use encoding_rs::{GB18030, UTF_8, UTF_16BE, UTF_16LE};
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -25,8 +25,8 @@ pub fn decode(bytes: &[u8]) -> (String, Encoding) {
         return (unix_lines(&encoding.decode_with_bom_removal(bytes).0), Encoding::Utf16);
     }
     let plain = bytes.strip_prefix(BOM).unwrap_or(bytes);
-    if let Ok(text) = std::str::from_utf8(plain) {
-        return (unix_lines(text), if plain.len() < bytes.len() { Encoding::Utf8Bom } else { Encoding::Utf8 });
+    if let Some(text) = UTF_8.decode_without_bom_handling_and_without_replacement(plain) {
+        return (unix_lines(&text), if plain.len() < bytes.len() { Encoding::Utf8Bom } else { Encoding::Utf8 });
     }
     match GB18030.decode_without_bom_handling_and_without_replacement(plain).filter(|_| looks_like_gbk(plain)) {
         Some(text) => (unix_lines(&text), Encoding::Gbk),
@@ -49,7 +49,11 @@ fn looks_like_gbk(bytes: &[u8]) -> bool {
 }
 
 fn unix_lines(text: &str) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.to_owned()
+    }
 }
 
 #[cfg(test)]

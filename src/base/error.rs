@@ -56,6 +56,11 @@ impl Error {
         ))
     }
 
+    /// The same failure where the rest of the work went on.
+    pub fn into_incomplete(self) -> Self {
+        Self::incomplete(self.message)
+    }
+
     /// The same failure where it is the caller's to mend, as with a file named in the settings.
     pub fn into_usage(self) -> Self {
         Self::usage(self.message)

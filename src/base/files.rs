@@ -67,6 +67,16 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    pub fn at(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|metadata| Self::of(&metadata))
+    }
+
+    /// Whether any write after `time` is sure to move it. A file system's clock ticks, on some only every 2 s.
+    pub fn is_settled_by(&self, time: jiff::Timestamp) -> bool {
+        const SECOND: i128 = 1_000_000_000;
+        let tick = if self.changed % SECOND == 0 { 2 * SECOND } else { SECOND / 50 };
+        self.changed < time.as_nanosecond() - tick
+    }
     #[cfg(unix)]
     pub fn of(metadata: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;

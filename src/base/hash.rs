@@ -32,6 +32,22 @@ impl Fingerprint {
         self.0.update(part);
     }
 
+    /// What a value feeds to a hasher differs between builds, so this is only for caches.
+    pub fn add_value(&mut self, value: impl std::hash::Hash) {
+        struct Bytes(Vec<u8>);
+        impl std::hash::Hasher for Bytes {
+            fn write(&mut self, bytes: &[u8]) {
+                self.0.extend_from_slice(bytes);
+            }
+            fn finish(&self) -> u64 {
+                0
+            }
+        }
+        let mut bytes = Bytes(Vec::new());
+        value.hash(&mut bytes);
+        self.add(bytes.0);
+    }
+
     pub fn finish(self) -> String {
         hex(&self.0.finalize())
     }

@@ -16,6 +16,7 @@ pub mod host;
 pub mod http;
 pub mod json;
 pub mod limits;
+pub mod memo;
 pub mod phrases;
 pub mod process;
 pub mod progress;

@@ -43,7 +43,14 @@ impl Context {
     }
 
     pub fn job<'a>(&'a self, scope: &'a Scope, dry_run: bool) -> Result<Job<'a>> {
-        Ok(Job { host: &self.host, settings: self.settings()?, scope, language: self.global.language, dry_run })
+        Ok(Job {
+            host: &self.host,
+            settings: self.settings()?,
+            scope,
+            language: self.global.language,
+            dry_run,
+            wants_json: self.wants_json(),
+        })
     }
 
     pub fn pipeline(&self) -> Result<Pipeline<'_>> {

@@ -36,7 +36,7 @@ impl Arguments {
 /// Prints a scan's report, and delivers it and all that earlier scans left undelivered.
 pub(super) fn tell(context: &Context, scanned: Scanned) -> Result<Status> {
     let Scanned { report, json, total, language, mut errors, outbox } = scanned;
-    let printed = Cell::new(false);
+    let (json, printed) = (json.unwrap_or_default(), Cell::new(false));
     let print_json = || context.offer(&json);
     let print_text = |report: &str| {
         let gap = if printed.replace(true) { "\n" } else { "" };

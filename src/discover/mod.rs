@@ -8,9 +8,10 @@ mod shared;
 pub mod variables;
 mod walk;
 
-use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use crate::base::{Error, Host, Result};
 use crate::settings::Settings;

@@ -28,6 +28,10 @@ pub struct Found {
     pub files: Vec<SupportingFile>,
     /// It has more files than we list.
     pub truncated: bool,
+    /// Its file is spelt `SKILL.md`, and is no link.
+    pub is_plain: bool,
+    /// It has the `.openclaw` folder in which an installer records where it came from.
+    pub has_origin: bool,
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -139,9 +143,12 @@ impl Walker {
         let Some(skill_file) = skill_file.map(|at| entries.remove(at)) else {
             return Ok((None, self.children(folder, entries)));
         };
+        let has_origin = entries.iter().any(|entry| entry.file_name() == ".openclaw");
         let (searched, own) = entries.into_iter().partition(|entry| container && entry.path().is_dir());
         let mut found = Found {
             stamp: fs::metadata(skill_file.path()).map(|metadata| Stamp::of(&metadata)).unwrap_or_default(),
+            is_plain: skill_file.file_name() == SKILL_FILE && !skill_file.file_type().is_symlink(),
+            has_origin,
             path: skill_file.into_path(),
             real_dir: folder.real.clone(),
             files: Vec::new(),

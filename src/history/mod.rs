@@ -27,7 +27,7 @@ pub struct History<'a> {
     pub versions: Vec<Version>,
 }
 
-fn path(host: &Host) -> Result<PathBuf> {
+pub fn path(host: &Host) -> Result<PathBuf> {
     Ok(host.data_dir()?.join("history.sqlite"))
 }
 
@@ -68,7 +68,7 @@ impl<'a> History<'a> {
             let as_read = bundle
                 .files
                 .get(&crate::base::files::file_name(&skill.path))
-                .is_some_and(|file| hash::md5(&file.bytes) == skill.hash);
+                .is_some_and(|file| file.bytes == skill.text.as_bytes() || hash::md5(&file.bytes) == skill.hash);
             as_read.then(|| Prepared::new(&skill.name, skill.dir(), stamp(copy), &bundle))?
         };
         // A few at a time, so that memory does not grow with the library.

@@ -2,8 +2,10 @@
 
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use zstd::bulk::Compressor;
 
 use crate::base::database::Database;
 use crate::base::{Result, hash, limits};
@@ -49,7 +51,7 @@ pub struct Prepared {
 impl Prepared {
     pub fn new(name: &str, dir: &Path, stamp: String, bundle: &Bundle) -> Option<Self> {
         let file = |(path, file): (&String, &File)| {
-            Some((path.clone(), hash::sha256(&file.bytes), zstd::bulk::compress(&file.bytes, 1).ok()?, file.executable))
+            Some((path.clone(), hash::sha256(&file.bytes), compress(&file.bytes)?, file.executable))
         };
         let files = bundle.files.iter().map(file).collect::<Option<_>>()?;
         Some(Self { name: name.to_owned(), dir: dir.to_str()?.to_owned(), hash: bundle.hash(), stamp, files })
@@ -144,6 +146,14 @@ impl Store {
             transaction.commit()
         })
     }
+}
+
+fn compress(bytes: &[u8]) -> Option<Vec<u8>> {
+    thread_local! {
+        /// Making one costs as much as using it.
+        static COMPRESSOR: RefCell<Option<Compressor<'static>>> = RefCell::new(Compressor::new(1).ok());
+    }
+    COMPRESSOR.with_borrow_mut(|compressor| compressor.as_mut()?.compress(bytes).ok())
 }
 
 /// The pages in use, which SQLite knows without reading them.

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::base::decode::{self, Encoding};
+use crate::base::memo::Memo;
 use crate::base::{files, hash, limits, words};
 use crate::discover::{Found, SKILL_FILE};
 use fault::{Fault, FaultKind};
@@ -42,6 +43,10 @@ pub struct Skill {
     pub manifest: Manifest,
     pub faults: Vec<Fault>,
     pub supporting: Supporting,
+    /// See [`Found::has_origin`].
+    pub has_origin: bool,
+    /// What earlier scans worked out from these same files.
+    pub memo: Memo,
     outline: OnceLock<Outline>,
 }
 
@@ -67,6 +72,7 @@ impl Skill {
         if found.truncated {
             skill.faults.push(Fault { kind: FaultKind::TooManyFiles, line: 1 });
         }
+        skill.has_origin = found.has_origin;
         skill.supporting = Supporting::new(skill.dir(), found.files.clone());
         skill
     }
@@ -94,6 +100,8 @@ impl Skill {
             text,
             faults,
             supporting: Supporting::default(),
+            has_origin: false,
+            memo: Memo::default(),
             outline: OnceLock::new(),
         };
         if skill.description.is_empty() {

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::base::hash::Fingerprint;
 use crate::base::{decode, files, limits};
@@ -13,18 +14,20 @@ pub struct Supporting {
     dir: PathBuf,
     /// Sorted by path.
     pub files: Vec<SupportingFile>,
+    hash: OnceLock<String>,
 }
 
 impl Supporting {
     pub fn new(dir: &Path, files: Vec<SupportingFile>) -> Self {
-        Self { dir: dir.to_owned(), files }
+        Self { dir: dir.to_owned(), files, hash: OnceLock::new() }
     }
 
     /// SHA-256 over each file's path, executable bit and content; empty if there are no files.
-    pub fn hash(&self) -> String {
-        if self.files.is_empty() {
-            return String::new();
-        }
+    pub fn hash(&self) -> &str {
+        if self.files.is_empty() { "" } else { self.hash.get_or_init(|| self.digest()) }
+    }
+
+    fn digest(&self) -> String {
         let mut all = Fingerprint::default();
         let mut budget = limits::HASHED_BYTES_PER_SKILL;
         for file in &self.files {

@@ -37,7 +37,7 @@ pub fn compare(library: &Library, registry: &Registry) -> Changes {
     let copy = |skill: &crate::read::Skill| Copy {
         path: json::path(&skill.path),
         hash: skill.hash.clone(),
-        files_hash: skill.supporting.hash(),
+        files_hash: skill.supporting.hash().to_owned(),
     };
     let count = library.skills.len();
     let mut changes = Changes {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::base::json::{self, Record};
-use crate::base::{Language, Result};
+use crate::base::{Host, Language, Result};
 
 pub const VERSION: u64 = 1;
 
@@ -72,6 +72,11 @@ pub struct Copy {
     pub path: String,
     pub hash: String,
     pub files_hash: String,
+}
+
+/// The present moment, as `lastScan` has it.
+pub fn time_stamp(host: &Host) -> String {
+    host.now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
 }
 
 impl Registry {

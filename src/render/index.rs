@@ -128,13 +128,16 @@ fn is_ours(page: &[u8]) -> bool {
 
 fn overlaps<'a>(scene: &Scene<'a>) -> HashMap<&'a str, Vec<Overlap<'a>>> {
     let (library, mut all) = (scene.library, HashMap::<&str, Vec<Overlap>>::new());
-    for pair in scene.assessment.pairs.iter().filter(|pair| !library.is_dormant(pair.a) && !library.is_dormant(pair.b))
-    {
-        for (own, other) in [(pair.a, pair.b), (pair.b, pair.a)] {
-            let (own, name) = (library.skills[own].name.as_str(), library.skills[other].name.as_str());
-            let known = all.entry(own).or_default();
-            if own != name && known.len() < MOST_OVERLAPS && !known.iter().any(|overlap| overlap.name == name) {
-                known.push(Overlap { name, high: pair.level == Level::High, shared: pair.shared.get(scene.language) });
+    for (own, neighbours) in scene.neighbours.iter().enumerate().filter(|(own, _)| !library.is_dormant(*own)) {
+        let known = all.entry(library.skills[own].name.as_str()).or_default();
+        for neighbour in neighbours.iter().filter(|neighbour| !library.is_dormant(neighbour.skill)) {
+            let name = library.skills[neighbour.skill].name.as_str();
+            if known.len() < MOST_OVERLAPS && !known.iter().any(|overlap| overlap.name == name) {
+                known.push(Overlap {
+                    name,
+                    high: neighbour.level == Level::High,
+                    shared: neighbour.shared.get(scene.language),
+                });
             }
         }
     }

@@ -17,6 +17,7 @@ use crate::registry::Registry;
 use crate::registry::ledger::Ledger;
 use crate::registry::shelf::Shelf;
 use crate::rules::secrets::Secrets;
+use crate::rules::verdict::Neighbour;
 use crate::rules::{About, Assessment};
 use crate::settings::classes::Visibility;
 use crate::settings::{GuideChoice, Settings};
@@ -26,6 +27,8 @@ use templates::Templates;
 pub struct Scene<'a> {
     pub library: &'a Library,
     pub assessment: &'a Assessment,
+    /// For each skill, the closest first.
+    pub neighbours: &'a [Vec<Neighbour>],
     pub registry: &'a Registry,
     /// Names whose skills cannot be read today.
     pub frozen: &'a BTreeSet<String>,
@@ -112,11 +115,10 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
     let mut plan = guides::plan(scene, request)?;
     let contents = readme::contents(scene, &plan);
     // The page shows every guide, so only a run that went through them all can write it.
-    if matches!(request, Request::All) {
-        let page = index::render(scene, &plan, &contents)?;
-        plan.files.extend(page.map(|page| (index::FILE.to_owned(), page)));
-    }
-    let readme = readme::render(scene, &contents)?;
+    let page = || matches!(request, Request::All).then(|| index::render(scene, &plan, &contents)).transpose();
+    let (page, readme) = rayon::join(page, || readme::render(scene, &contents));
+    let (page, readme) = (page?.flatten(), readme?);
+    plan.files.extend(page.map(|page| (index::FILE.to_owned(), page)));
     if scene.shelf.readme.as_ref() != Some(&readme) {
         plan.files.push((scene.shelf.readme_name.clone(), readme));
     }
@@ -145,13 +147,16 @@ impl Scene<'_> {
     fn title(&self, at: usize) -> String {
         let skill = &self.library.skills[at];
         let chosen = self.settings.for_skill(skill).and_then(|entry| entry.title.clone());
-        chosen
-            .or_else(|| Some(self.authored.get(&at)?.title.clone()))
-            .unwrap_or_else(|| self.composer.title(skill, self.language))
+        let composed =
+            || skill.memo.get_or(("title", self.language.code()), || self.composer.title(skill, self.language));
+        chosen.or_else(|| Some(self.authored.get(&at)?.title.clone())).unwrap_or_else(composed)
     }
 
     fn summary(&self, skill: usize) -> String {
-        self.secrets.mask(&self.composer.summary(&self.library.skills[skill], self.language))
+        let skill = &self.library.skills[skill];
+        skill.memo.get_or(("summary", self.language.code()), || {
+            self.secrets.mask(&self.composer.summary(skill, self.language))
+        })
     }
 
     /// Each name that can be read today, with the skill that stands for it.

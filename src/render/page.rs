@@ -1,6 +1,6 @@
 //! One guide's text: its content, fitted to the page and put through the template.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::templates::Template;
 use super::{Scene, tips};
@@ -10,6 +10,7 @@ use crate::guide::{Guide, Operation};
 const MOST_LINES: usize = 30;
 const MOST_TIPS: usize = 3;
 
+#[derive(Serialize, Deserialize)]
 pub struct Page {
     pub guide: Guide,
     pub text: String,
@@ -29,6 +30,13 @@ struct Variables<'a> {
 }
 
 pub fn render(scene: &Scene, at: usize) -> Result<Page> {
+    let (memo, tips) = (&scene.library.skills[at].memo, tips::complete(scene.library, at, Vec::new(), scene.language));
+    let authored = scene.authored.get(&at).map(crate::base::json::pretty);
+    let key = ("page", scene.language.code(), &scene.assessment.category[at].value, &tips, &authored);
+    memo.get(key).map_or_else(|| write(scene, at).inspect(|page| memo.set(key, page)), Ok)
+}
+
+fn write(scene: &Scene, at: usize) -> Result<Page> {
     let skill = &scene.library.skills[at];
     let mut guide = scene.authored.get(&at).cloned().unwrap_or_else(|| scene.composer.compose(skill, scene.language));
     if let Some(title) = scene.settings.for_skill(skill).and_then(|entry| entry.title.clone()) {

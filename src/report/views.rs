@@ -80,6 +80,9 @@ pub struct ScanView<'a> {
 }
 
 impl<'a> ScanView<'a> {
+    pub fn quiet(total: usize) -> Self {
+        Self { total, ..Self::default() }
+    }
     pub fn new(news: &'a News, language: Language) -> Self {
         Self {
             new: news.changes.new.iter().map(String::as_str).collect(),

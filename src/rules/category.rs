@@ -28,7 +28,7 @@ pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<String
         };
         Verdict::new(id.to_owned(), evidence)
     };
-    Ok(skills.par_iter().map(verdict).collect())
+    Ok(skills.par_iter().map(|skill| skill.memo.get_or("category", || verdict(skill))).collect())
 }
 
 /// The broad categories, or all the others.

@@ -8,7 +8,7 @@ use crate::base::hash::Fingerprint;
 use crate::library::Library;
 use crate::settings::rules::Severity;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Finding {
     /// The pipeline fills in a built-in rule's.
     pub rule: String,

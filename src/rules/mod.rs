@@ -36,6 +36,10 @@ pub trait Rule: Sync {
     fn about(&self) -> Vec<About>;
     fn gives(&self, what: Wanted) -> bool;
     fn run(&self, input: &Input) -> Result<Output>;
+    /// A rule with a time limit must not wait for a core while other rules work.
+    fn runs_alone(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +75,8 @@ pub struct Input<'a> {
     pub settings: &'a Settings,
     /// For each skill, whether findings about it are wanted. Classes are always wanted for all.
     pub focus: &'a [bool],
+    /// Likewise for overlaps, which cost far more, and which a scan mostly remembers.
+    pub pair_focus: &'a [bool],
 }
 
 #[derive(Default)]

@@ -1,5 +1,7 @@
 //! Puts the rules in order, runs them, and applies the operator's overrides to what they return.
 
+use rayon::prelude::*;
+
 use super::finding::Finding;
 use super::pattern::Pattern;
 use super::plugin::{self, Absent};
@@ -112,16 +114,26 @@ impl<'a> Pipeline<'a> {
 
     /// Runs the rules that give any of `wanted`. One that fails does not stop the others.
     pub fn run(&self, library: &Library, focus: &[bool], wanted: &[Wanted]) -> Assessment {
-        let input = Input { library, settings: self.settings, focus };
+        self.run_on(&Input { library, settings: self.settings, focus, pair_focus: focus }, wanted)
+    }
+
+    pub fn run_on(&self, input: &Input, wanted: &[Wanted]) -> Assessment {
+        let Input { library, focus, .. } = *input;
         let (mut visibility, mut category) = self.overrides(library);
         let (mut findings, mut pairs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         if wanted != [Wanted::Pairs] {
             failures.clone_from(&self.absent.failures);
         }
-        for rule in
-            self.rules.iter().filter(|rule| self.is_enabled(rule.id()) && wanted.iter().any(|&what| rule.gives(what)))
-        {
-            let output = match rule.run(&input) {
+        let due: Vec<_> = self
+            .rules
+            .iter()
+            .filter(|rule| self.is_enabled(rule.id()) && wanted.iter().any(|&what| rule.gives(what)))
+            .collect();
+        // No rule sees another's output, so only the merging has to be in order.
+        let outputs: Vec<_> =
+            due.par_iter().with_max_len(1).map(|rule| (!rule.runs_alone()).then(|| rule.run(input))).collect();
+        for (rule, output) in due.into_iter().zip(outputs) {
+            let output = match output.unwrap_or_else(|| rule.run(input)) {
                 Ok(output) => output,
                 Err(error) => {
                     failures.push(error);

@@ -1,17 +1,17 @@
 //! What the rules conclude about skills, beside findings.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::Text;
 
 /// A conclusion, with the reasons for it in words that a person can check.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict<T> {
     pub value: T,
     pub evidence: Text,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Partial,
@@ -31,6 +31,15 @@ pub struct Pair {
     /// What only each of them does.
     pub differences: Text,
     pub advice: Text,
+}
+
+/// One of the skills that overlap most with a given one.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Neighbour {
+    pub skill: usize,
+    pub level: Level,
+    pub score: f32,
+    pub shared: Text,
 }
 
 impl Pair {

@@ -49,8 +49,9 @@ pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<Visibi
     let (scales, dependents) = (scales?, dependents?);
     let judge_one = |skill: &Skill| {
         let names = [&skill.name, &skill.dirname].into_iter();
-        let needed_by = names.filter_map(|name| dependents.get(name.as_str())).flatten().copied().collect();
-        verdict(&scales.weigh(&Passages::of(skill)), &needed_by)
+        let needed_by: BTreeSet<&str> =
+            names.filter_map(|name| dependents.get(name.as_str())).flatten().copied().collect();
+        skill.memo.get_or(("visibility", &needed_by), || verdict(&scales.weigh(&Passages::of(skill)), &needed_by))
     };
     Ok(skills.par_iter().map(judge_one).collect())
 }
@@ -99,11 +100,12 @@ fn dependents<'a>(phrases: &[String], skills: &'a [Skill]) -> Result<HashMap<&'a
     let phrases = Phrases::new(phrases)?;
     let known: HashSet<&str> = skills.iter().flat_map(|skill| [skill.name.as_str(), skill.dirname.as_str()]).collect();
     let needs = |skill: &'a Skill| {
-        let declared = declared_needs(skill);
-        let texts = [evidence::description(skill), evidence::opening(skill)];
-        let mentioned = texts.into_iter().flat_map(|text| mentioned_needs(text, &phrases));
-        let names = declared.iter().map(String::as_str).chain(mentioned);
-        let others = names.filter(|name| *name != skill.name && *name != skill.dirname);
+        let names: Vec<String> = skill.memo.get_or("needed-skills", || {
+            let texts = [evidence::description(skill), evidence::opening(skill)];
+            let mentioned = texts.into_iter().flat_map(|text| mentioned_needs(text, &phrases));
+            declared_needs(skill).into_iter().chain(mentioned.map(str::to_owned)).collect()
+        });
+        let others = names.iter().map(String::as_str).filter(|name| *name != skill.name && *name != skill.dirname);
         others.filter_map(|name| Some((*known.get(name)?, skill.name.as_str()))).collect::<Vec<_>>()
     };
     let mut dependents = HashMap::<_, Vec<_>>::default();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::{Host, Language, Text};
+use crate::base::{Language, Text};
 use crate::library::Library;
 use crate::registry::compare::Changes;
 use crate::registry::{self, Entry, Registry};
@@ -90,7 +90,18 @@ impl<'a> Memory<'a> {
         self.assessment.pairs.iter().filter(matters).collect()
     }
 
-    pub fn untold_model_failures(&mut self, failures: &[(usize, Text)]) -> Vec<(usize, Text)> {
+    pub fn guide_notices(&mut self, plan: &Plan, model_failures: &[(usize, Text)], scope: &str) -> Vec<Text> {
+        let library = self.library;
+        let installed = self.changes.new.iter().filter(|name| !library.sources[library.names[*name][0]].is_shipped());
+        let notices = [
+            self.link_notice(plan, scope),
+            model_notice(library, &self.untold_model_failures(model_failures)),
+            plan.thin_note(installed),
+        ];
+        notices.into_iter().flatten().collect()
+    }
+
+    fn untold_model_failures(&mut self, failures: &[(usize, Text)]) -> Vec<(usize, Text)> {
         let (library, changes) = (self.library, self.changes);
         failures
             .iter()
@@ -99,7 +110,7 @@ impl<'a> Memory<'a> {
             .collect()
     }
 
-    pub fn link_notice(&mut self, plan: &Plan, scope: &str) -> Option<Text> {
+    fn link_notice(&mut self, plan: &Plan, scope: &str) -> Option<Text> {
         let awaiting = plan.outcomes.iter().filter(|(_, outcome)| **outcome == Outcome::AwaitingLink);
         let names: Vec<&String> =
             awaiting.map(|(name, _)| name).filter(|name| self.tell(name, AWAITING_LINK.into())).collect();
@@ -112,10 +123,10 @@ impl<'a> Memory<'a> {
         ))
     }
 
-    pub fn into_registry(self, host: &Host, language: Option<Language>, last_report: Option<String>) -> Registry {
+    pub fn into_registry(self, last_scan: String, language: Option<Language>, last_report: Option<String>) -> Registry {
         Registry {
             version: registry::VERSION,
-            last_scan: Some(host.now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()),
+            last_scan: Some(last_scan),
             last_report,
             language,
             skills: self.entries,

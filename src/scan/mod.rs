@@ -1,7 +1,11 @@
 //! Runs the stages of a scan in order.
 
 mod memory;
+mod neighbours;
+mod past;
 mod scope;
+mod seal;
+mod site;
 mod survey;
 
 use std::collections::BTreeMap;
@@ -9,6 +13,7 @@ use std::path::PathBuf;
 
 use crate::base::write::Lock;
 use crate::base::{Error, Host, Language, Result, Text};
+use crate::discover::Inventory;
 use crate::library::Library;
 use crate::notify::Outbox;
 use crate::render::{Plan, Request};
@@ -16,11 +21,13 @@ use crate::report::News;
 use crate::report::text::Reporter;
 use crate::report::views::{self, ScanView};
 use crate::rules::Wanted;
-use crate::save;
 use crate::settings::Settings;
+use crate::{registry, save};
 use memory::Memory;
 pub use scope::Scope;
-use survey::Survey;
+use seal::Seal;
+use site::Site;
+use survey::{Survey, Tools};
 
 pub struct Job<'a> {
     pub host: &'a Host,
@@ -29,12 +36,14 @@ pub struct Job<'a> {
     /// `--language`.
     pub language: Option<Language>,
     pub dry_run: bool,
+    pub wants_json: bool,
 }
 
 pub struct Scanned<'a> {
     /// `None` when there is no news.
     pub report: Option<String>,
-    pub json: String,
+    /// `None` unless it was asked for.
+    pub json: Option<String>,
     pub total: usize,
     pub language: Language,
     /// What made the run incomplete.
@@ -53,89 +62,129 @@ pub struct Written {
 
 impl<'a> Job<'a> {
     pub fn scan(&self, with_guides: bool) -> Result<Scanned<'a>> {
-        let survey = Survey::new(self, &[Wanted::Classes, Wanted::Pairs, Wanted::Findings])?;
-        let Survey { library, assessment, changes, locations, templates, composer, secrets, .. } = &survey;
-        let planned = with_guides.then(|| survey.plan(self, &Request::All)).transpose()?;
-        let (scope, no_guides) = (self.scope.flags(), BTreeMap::new());
+        let (tools, started) = (Tools::new(self)?, self.host.now().timestamp());
+        let (site, inventory) = Site::enter(self)?;
+        let inputs = seal::inputs(self, &site, &inventory, with_guides, started).filter(|_| !self.dry_run);
+        if let Some(seal) = inputs.as_ref().and_then(|inputs| Seal::unbroken(self, &site, &inventory, inputs)) {
+            return self.stay_quiet(site, &inventory, seal);
+        }
+        let survey = Survey::new(self, tools, &site, inventory, &[Wanted::Classes, Wanted::Pairs, Wanted::Findings])?;
+        let scanned = self.conclude(site, &survey, with_guides, inputs);
+        // Each scan is a process of its own, and freeing a large library takes a tenth of its time.
+        std::mem::forget(survey);
+        scanned
+    }
+
+    /// Renders, saves and reports. With `inputs`, a scan that ends well is sealed.
+    fn conclude(&self, site: Site, survey: &Survey, with_guides: bool, inputs: Option<String>) -> Result<Scanned<'a>> {
+        let Survey { library, assessment, changes, templates, composer, secrets, .. } = survey;
+        let (planned, history) = rayon::join(
+            || with_guides.then(|| survey.plan(self, &Request::All)).transpose(),
+            || past::open(self, library),
+        );
+        let (planned, scope, no_guides) = (planned?, self.scope.flags(), BTreeMap::new());
+        let plan = planned.as_ref().map(|(plan, _)| plan);
 
         let mut memory = Memory::new(library, assessment, changes, &survey.registry);
         let findings = memory.unreported_findings();
-        let mut notices = survey.damage_notices(self, with_guides);
+        let mut notices = survey.damage_notices(self, &site, with_guides);
         notices.extend(memory::crowding_notice(library, changes, &findings));
         if let Some((plan, model_failures)) = &planned {
-            notices.extend(memory.link_notice(plan, &scope));
-            notices.extend(memory::model_notice(library, &memory.untold_model_failures(model_failures)));
-            notices.extend(
-                plan.thin_note(
-                    changes.new.iter().filter(|name| !library.sources[library.names[*name][0]].is_shipped()),
-                ),
-            );
+            notices.extend(memory.guide_notices(plan, model_failures, &scope));
         }
-        let (details, history_error) =
-            survey.keep_history(self).map_or_else(|error| (BTreeMap::new(), Some(error)), |details| (details, None));
+        let details =
+            history.iter().flatten().flat_map(|history| past::details(history, library, &survey.registry, changes));
         let news = News {
-            details,
+            details: details.collect(),
             library,
             assessment,
             changes,
-            guides: planned.as_ref().map_or(&no_guides, |(plan, _)| &plan.outcomes),
+            guides: plan.map_or(&no_guides, |plan| &plan.outcomes),
             findings,
             pairs: memory.unreported_pairs(),
             notices,
             total: memory.total(),
             first: survey.registry.version == 0,
             readme: (with_guides && !self.dry_run && !changes.new.is_empty())
-                .then(|| locations.guides.join(&survey.shelf.readme_name)),
+                .then(|| site.locations.guides.join(&survey.shelf.readme_name)),
         };
         // Rendered before anything is saved, so that a broken template does not use up the news.
-        let language = self.language.unwrap_or(survey.language);
+        let (language, total) = (self.language.unwrap_or(survey.language), news.total);
         let reporter = Reporter { host: self.host, templates, composer, secrets, language, scope: &scope };
         let report =
             news.is_worth_telling(self.settings.scan.report_removals).then(|| reporter.render(&news)).transpose()?;
-
-        let mut errors: Vec<Error> = library
-            .errors()
-            .chain(changes.errors.clone())
-            .chain(assessment.failures.clone())
-            .chain(history_error.map(|error| Error::incomplete(error.message)))
-            .collect();
+        let json = self.wants_json.then(|| views::document(&ScanView::new(&news, language)));
+        let mut errors: Vec<Error> =
+            library.errors().chain(changes.errors.clone()).chain(assessment.failures.clone()).collect();
         // A mistyped root is no reason to start an output folder.
-        let nothing_seen = library.skills.is_empty() && survey.registry.skills.is_empty() && !errors.is_empty();
-        let open = || Outbox::open(self.host, self.settings, &locations.registry, survey.registry.last_report.clone());
-        let mut outbox = (!self.dry_run && !nothing_seen).then(open).transpose()?;
-        if let Some(outbox) = &mut outbox {
-            planned.iter().try_for_each(|(plan, _)| save::guides(&survey.shelf, plan))?;
-            let package = library.inventory.openclaw.as_ref().and_then(|install| install.package.as_ref());
-            errors.extend(package.and_then(|package| package.remember(self.host).err()));
-            // With no skill to go by, the choice of language waits for one.
-            let stored =
-                survey.registry.language.or((self.language.is_some() || news.total > 0).then_some(survey.language));
-            let last_report = outbox.queue(report.as_deref())?;
-            save::registry(
-                &locations.registry,
-                &memory.into_registry(self.host, stored, last_report),
-                survey.damage.is_some(),
-            )?;
+        if self.dry_run || (library.skills.is_empty() && survey.registry.skills.is_empty() && !errors.is_empty()) {
+            errors.extend(history.err().map(Error::into_incomplete));
+            return Ok(Scanned { report, json, total, language, errors, outbox: None });
+        }
+
+        let mut outbox =
+            Outbox::open(self.host, self.settings, &site.locations.registry, survey.registry.last_report.clone())?;
+        let keep_versions = move || history?.map_or(Ok(()), |history| history.record(library, &changes.copies));
+        let save_guides = || {
+            // A rule that failed left gaps, which must not be remembered as its answer.
+            site.cache.iter().filter(|_| assessment.failures.is_empty()).for_each(|cache| cache.save(&library.skills));
+            plan.map_or(Ok(()), |plan| save::guides(&survey.shelf, plan))
+        };
+        let (guides_saved, versions_kept) = rayon::join(save_guides, keep_versions);
+        guides_saved?;
+        errors.extend(versions_kept.err().map(Error::into_incomplete));
+        errors.extend(self.remember_package(&library.inventory));
+        // With no skill to go by, the choice of language waits for one.
+        let stored = survey.registry.language.or((self.language.is_some() || total > 0).then_some(survey.language));
+        let (last_scan, last_report) = (registry::time_stamp(self.host), outbox.queue(report.as_deref())?);
+        let registry = memory.into_registry(last_scan.clone(), stored, last_report.clone());
+        let (saved, outputs) = rayon::join(
+            || save::registry(&site.locations.registry, &registry, survey.damage.is_some()),
+            || seal::outputs(self, &site),
+        );
+        saved?;
+        if let Some(inputs) =
+            inputs.filter(|_| errors.is_empty() && planned.iter().all(|(_, model_failures)| model_failures.is_empty()))
+        {
+            let probes = library.inventory.openclaw.iter().flat_map(|install| install.probes()).collect();
+            Seal { inputs, outputs, probes, total, language, last_scan, last_report }.save(&site);
+        }
+        Ok(Scanned { report, json, total, language, errors, outbox: site.lock.map(|lock| (outbox, lock)) })
+    }
+
+    /// All that a scan with no news leaves behind is its time. It still delivers what waits in the outbox.
+    fn stay_quiet(&self, site: Site, inventory: &Inventory, seal: Seal) -> Result<Scanned<'a>> {
+        let outbox = Outbox::open(self.host, self.settings, &site.locations.registry, seal.last_report.clone())?;
+        let (total, language, now) = (seal.total, seal.language, registry::time_stamp(self.host));
+        if now != seal.last_scan {
+            save::scan_time(&site.locations.registry, &seal.last_scan, &now)?;
+            Seal { last_scan: now, ..seal }.save(&site);
         }
         Ok(Scanned {
-            report,
-            json: views::document(&ScanView::new(&news, language)),
-            total: news.total,
+            report: None,
+            json: self.wants_json.then(|| views::document(&ScanView::quiet(total))),
+            total,
             language,
-            errors,
-            outbox: outbox.zip(survey.lock),
+            errors: self.remember_package(inventory).into_iter().collect(),
+            outbox: site.lock.map(|lock| (outbox, lock)),
         })
+    }
+
+    fn remember_package(&self, inventory: &Inventory) -> Option<Error> {
+        inventory.openclaw.as_ref()?.package.as_ref()?.remember(self.host).err()
     }
 
     /// Writes or declines single guides. The registry is left alone, so the next scan still has its news.
     pub fn guides(&self, request: impl FnOnce(&Library) -> Result<Request>) -> Result<Written> {
-        let survey = Survey::new(self, &[Wanted::Classes])?;
+        let tools = Tools::new(self)?;
+        let (site, inventory) = Site::enter(self)?;
+        let survey = Survey::new(self, tools, &site, inventory, &[Wanted::Classes])?;
         let request = request(&survey.library)?;
         let (plan, model_failures) = survey.plan(self, &request)?;
         if !self.dry_run {
             save::guides(&survey.shelf, &plan)?;
         }
         let notes = [memory::model_notice(&survey.library, &model_failures), plan.thin_note(plan.contents.keys())];
-        Ok(Written { request, plan, dir: survey.locations.guides, notes: notes.into_iter().flatten().collect() })
+        Ok(Written { request, plan, dir: site.locations.guides, notes: notes.into_iter().flatten().collect() })
     }
 }

@@ -1,31 +1,47 @@
-//! The stages of a scan up to and including the rules, with the lock held.
+//! The stages of a scan from reading up to and including the rules, with the lock held.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Job, Scope};
+use super::Job;
+use super::neighbours::Recalled;
+use super::site::Site;
 use crate::author::{Author, Authored};
 use crate::base::json::Record;
-use crate::base::write::Lock;
 use crate::base::{Language, Result, Text, files};
-use crate::discover::{OUTPUT_MARKER, Reach};
+use crate::cache::Cache;
+use crate::discover::{Inventory, OUTPUT_MARKER};
 use crate::guide::Composer;
-use crate::history::History;
 use crate::library::Library;
 use crate::model::Model;
 use crate::registry::Registry;
 use crate::registry::compare::{Changes, compare};
-use crate::registry::locations::Locations;
 use crate::registry::shelf::Shelf;
 use crate::render::templates::Templates;
 use crate::render::{self, Plan, Request, Scene};
 use crate::rules::secrets::Secrets;
-use crate::rules::{About, Assessment, Pipeline, Wanted};
+use crate::rules::verdict::Neighbour;
+use crate::rules::{About, Assessment, Input, Pipeline, Wanted};
 use crate::save;
 
+/// All that the settings can get wrong. It is made before the lock, since a wrong call must write nothing.
+pub struct Tools<'a> {
+    pipeline: Pipeline<'a>,
+    templates: Templates,
+    composer: Composer,
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(job: &Job<'a>) -> Result<Self> {
+        let (host, settings) = (job.host, job.settings);
+        Ok(Self {
+            pipeline: Pipeline::new(host, settings)?,
+            templates: Templates::load(settings)?,
+            composer: Composer::new(settings)?,
+        })
+    }
+}
+
 pub struct Survey {
-    pub lock: Option<Lock>,
-    pub locations: Locations,
     pub templates: Templates,
     pub composer: Composer,
     pub secrets: Secrets,
@@ -37,40 +53,47 @@ pub struct Survey {
     pub shelf: Shelf,
     pub changes: Changes,
     pub assessment: Assessment,
+    neighbours: Vec<Vec<Neighbour>>,
     /// The guides' language.
     pub language: Language,
 }
 
 impl Survey {
-    pub fn new(job: &Job, wanted: &[Wanted]) -> Result<Self> {
-        let (host, settings) = (job.host, job.settings);
-        let (pipeline, templates, composer) =
-            (Pipeline::new(host, settings)?, Templates::load(settings)?, Composer::new(settings)?);
-        let locations = job.scope.locations(host, settings)?;
-        // The first scan has no folder to lock yet, and makes one only once it has something to keep there.
-        let lock = || Lock::take(files::parent(&locations.registry));
-        let mut held = (!job.dry_run && files::parent(&locations.registry).exists()).then(lock).transpose()?;
-        let inventory = Scope { reach: Reach::Tracked, ..job.scope.clone() }.discover(host, settings)?;
-        if held.is_none() && !job.dry_run && (inventory.blind.is_empty() || !inventory.found.is_empty()) {
-            held = Some(lock()?);
-        }
-        let (registry, damage) = match Registry::open(&locations.registry)? {
+    pub fn new(job: &Job, tools: Tools, site: &Site, inventory: Inventory, wanted: &[Wanted]) -> Result<Self> {
+        let (host, settings, Tools { pipeline, templates, composer }) = (job.host, job.settings, tools);
+        let stored = || {
+            (
+                Registry::open(&site.locations.registry),
+                Shelf::open(&site.locations.guides),
+                site.cache.as_ref().map(Cache::load),
+            )
+        };
+        let ((registry, shelf, memos), mut library) = rayon::join(stored, || Library::read(inventory, settings));
+        let (registry, damage) = match registry? {
             Record::Found(registry) => (registry, None),
             Record::Damaged(cause) => (Registry::default(), Some(cause)),
             Record::Missing => (Registry::default(), None),
         };
-        let shelf = Shelf::open(&locations.guides)?;
-        let library = Library::read(inventory, settings);
+        let shelf = shelf?;
+        if let Some(memos) = memos {
+            memos.hand_out(&mut library.skills);
+        }
         let changes = compare(&library, &registry);
-        let assessment = pipeline.run(&library, &vec![true; library.skills.len()], wanted);
+        let recalled = Recalled::new(&library, &changes);
+        let input = Input {
+            library: &library,
+            settings,
+            focus: &vec![true; library.skills.len()],
+            pair_focus: &recalled.to_compare(),
+        };
+        let assessment = pipeline.run_on(&input, wanted);
+        let neighbours = recalled.complete(&library, &assessment.pairs);
         let own = library.primaries().filter(|&at| !library.sources[at].is_shipped());
         let of_skills = || Language::of_most(own.map(|at| library.skills[at].description.as_str()));
         let chosen = settings.language.or(registry.language).or(job.language);
         let language = chosen.or_else(|| shelf.language()).or(host.locale()).or_else(of_skills).unwrap_or_default();
         let (rules, secrets) = (pipeline.catalogue().into_iter().map(|(about, _)| about).collect(), pipeline.secrets);
         Ok(Self {
-            lock: held,
-            locations,
             templates,
             composer,
             secrets,
@@ -81,6 +104,7 @@ impl Survey {
             shelf,
             changes,
             assessment,
+            neighbours,
             language,
         })
     }
@@ -91,6 +115,7 @@ impl Survey {
         let scene = Scene {
             library: &self.library,
             assessment: &self.assessment,
+            neighbours: &self.neighbours,
             registry: &self.registry,
             frozen: &self.changes.frozen,
             shelf: &self.shelf,
@@ -128,41 +153,9 @@ impl Survey {
         Some(author.write(&library.skills, &wanted))
     }
 
-    /// Keeps what is new in the history, and returns what changed in each changed skill, in a few words.
-    pub fn keep_history(&self, job: &Job) -> Result<BTreeMap<&String, Vec<Text>>> {
-        // --root also works with no home, or a read-only one, as in many containers.
-        let has_place =
-            |dir: PathBuf| job.scope.roots.is_empty() || job.dry_run || std::fs::create_dir_all(dir).is_ok();
-        let wanted =
-            job.settings.history.enabled && !self.library.skills.is_empty() && job.host.data_dir().is_ok_and(has_place);
-        let open = || match job.dry_run {
-            true => History::existing(job.host, job.settings),
-            false => History::open(job.host, job.settings).map(Some),
-        };
-        let Some(history) = wanted.then(open).transpose()?.flatten() else {
-            return Ok(BTreeMap::new());
-        };
-        let details = self.changes.changed.keys().filter_map(|name| {
-            let at = *self
-                .library
-                .names
-                .get(name)?
-                .iter()
-                .find(|&&at| self.changes.touched[at] && !self.changes.arrived[at])?;
-            let before = self.registry.skills.get(name)?.files();
-            let before = before.iter().find(|copy| copy.path == self.changes.copies[at].path).or(before.first())?;
-            Some((name, history.changes_since(before, &self.library.skills[at])?))
-        });
-        let details = details.collect();
-        if !job.dry_run {
-            history.record(&self.library, &self.changes.copies)?;
-        }
-        Ok(details)
-    }
-
-    pub fn damage_notices(&self, job: &Job, with_guides: bool) -> Vec<Text> {
+    pub fn damage_notices(&self, job: &Job, site: &Site, with_guides: bool) -> Vec<Text> {
         let ledger = (self.shelf.dir.join(OUTPUT_MARKER), self.shelf.damage.as_ref().filter(|_| with_guides));
-        let damaged = [(self.locations.registry.clone(), self.damage.as_ref()), ledger];
+        let damaged = [(site.locations.registry.clone(), self.damage.as_ref()), ledger];
         let notice = |(path, cause): (PathBuf, Option<&String>)| {
             let (cause, aside, path) = (cause?, files::file_name(&save::aside(&path)), job.host.shorten(&path));
             Some(text!(

@@ -9,6 +9,7 @@ mod transcript;
 mod live;
 
 mod agents;
+mod caches;
 mod check;
 mod discovery;
 mod evolve;

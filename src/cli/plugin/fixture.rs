@@ -68,7 +68,8 @@ impl Case {
         for skill in library.skills.iter_mut().filter(|skill| skill.dir() == dir) {
             skill.supporting.files.retain(|file| file.path != Path::new(EXPECTED));
         }
-        let input = Input { library: &library, settings, focus: &vec![true; library.skills.len()] };
+        let focus = &vec![true; library.skills.len()];
+        let input = Input { library: &library, settings, focus, pair_focus: focus };
         let output = plugin.run(&input).unwrap_or_else(|error| Output { failures: vec![error], ..Output::default() });
         let failures: Vec<Error> = library.errors().chain(output.failures).collect();
         let (missed, unexpected) = compare(&expected, output.findings);

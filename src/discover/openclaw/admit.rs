@@ -48,7 +48,8 @@ pub fn follows_any_link(source: Source) -> bool {
     matches!(source, Source::Managed | Source::Personal)
 }
 
-pub fn admit(root: &Path, source: Source, config: &Config) -> Admission {
+/// `is_plain_skill` knows some folders, by their real path, to hold a `SKILL.md` that is no link. That saves looking again.
+pub fn admit(root: &Path, source: Source, config: &Config, is_plain_skill: impl Fn(&Path) -> bool) -> Admission {
     let mut admission = Admission::default();
     let Ok(real_root) = root.canonicalize() else { return admission };
     let most = config.limits.candidates_per_root;
@@ -81,6 +82,8 @@ pub fn admit(root: &Path, source: Source, config: &Config) -> Admission {
             if extra && !base.ends_with("skills") && !dir.starts_with(&nested) { SHALLOW_DEPTH } else { DEPTH };
         if escapes(&real, &real_base) {
             admission.stops.insert(dir, Refusal::FolderLinkEscapes { target: real });
+        } else if dir != base && is_plain_skill(&real) {
+            admission.candidates.push(Candidate { dir, real });
         } else if dir != base && has_skill_file(&dir) {
             admission.take(dir, real);
         } else if depth >= deepest {

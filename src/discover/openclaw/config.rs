@@ -112,6 +112,11 @@ impl Config {
         }
     }
 
+    /// Changes with anything in it.
+    pub fn fingerprint(&self) -> String {
+        crate::base::hash::sha256(self.tree.to_string().as_bytes())
+    }
+
     /// Every string in it, with the key that it is under, for finding secrets.
     pub(super) fn strings_by_key(&self) -> Vec<(&str, &str)> {
         let (mut found, mut pending) = (Vec::new(), vec![("", &self.tree)]);

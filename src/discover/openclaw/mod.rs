@@ -7,8 +7,9 @@ mod package;
 mod paths;
 mod plugins;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::{Agent, Entry, Inventory, Product, Refusal, SKILL_FILE, Source, Walker};
 use crate::base::{Host, Result, files};
@@ -25,6 +26,15 @@ pub struct Install {
     vars: BTreeMap<String, String>,
     /// Where OpenClaw looks for programs.
     search_path: Vec<PathBuf>,
+    asked: Mutex<HashMap<Probe, Option<String>>>,
+}
+
+/// A question about the machine on which a skill's status depends. The answer is `None` for no.
+#[derive(Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub enum Probe {
+    Variable(String),
+    Program(String),
+    Slug(PathBuf),
 }
 
 impl Install {
@@ -39,11 +49,11 @@ impl Install {
             None => package.as_ref().map(|package| package.dir.join("skills")),
         };
         let search_path = package::widened_path(host, package.as_ref())?;
-        Ok(Some(Self { paths, config, package, bundled_skills, vars, search_path }))
+        Ok(Some(Self { paths, config, package, bundled_skills, vars, search_path, asked: Mutex::default() }))
     }
 
     pub fn has_var(&self, name: &str) -> bool {
-        self.vars.get(name).is_some_and(|value| !value.trim().is_empty())
+        self.ask(Probe::Variable(name.to_owned())).is_some()
     }
 
     /// Every variable and configured string by its name, so that the secrets among them can be redacted.
@@ -52,13 +62,43 @@ impl Install {
     }
 
     pub fn has_program(&self, name: &str) -> bool {
-        self.search_path.iter().any(|dir| files::is_program(&dir.join(name.trim_start_matches('/'))))
+        self.ask(Probe::Program(name.to_owned())).is_some()
     }
 
     /// The key under which an installer registered the skill in this folder.
     pub fn install_slug(&self, skill_dir: &Path) -> Option<String> {
-        let origin = document::read_json(&skill_dir.join(".openclaw/source-origin.json"))?;
-        origin["slug"].as_str().map(str::trim).filter(|slug| !slug.is_empty()).map(str::to_owned)
+        self.ask(Probe::Slug(skill_dir.to_owned()))
+    }
+
+    /// Every question so far, with its answer, so that a later scan can tell whether any has changed.
+    pub fn probes(&self) -> Vec<(Probe, Option<String>)> {
+        self.asked.lock().unwrap_or_else(PoisonError::into_inner).clone().into_iter().collect()
+    }
+
+    fn ask(&self, probe: Probe) -> Option<String> {
+        self.asked
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(probe)
+            .or_insert_with_key(|probe| self.answer(probe))
+            .clone()
+    }
+
+    pub fn answer(&self, probe: &Probe) -> Option<String> {
+        match probe {
+            Probe::Variable(name) => {
+                self.vars.get(name).is_some_and(|value| !value.trim().is_empty()).then(String::new)
+            }
+            Probe::Program(name) => self
+                .search_path
+                .iter()
+                .any(|dir| files::is_program(&dir.join(name.trim_start_matches('/'))))
+                .then(String::new),
+            Probe::Slug(dir) => {
+                let origin = document::read_json(&dir.join(".openclaw/source-origin.json"))?;
+                origin["slug"].as_str().map(str::trim).filter(|slug| !slug.is_empty()).map(str::to_owned)
+            }
+        }
     }
 }
 
@@ -118,7 +158,9 @@ impl Survey<'_> {
         if !new {
             return at;
         }
-        let admission = admit::admit(dir, source, &self.install.config);
+        let is_plain_skill =
+            |real: &Path| self.inventory.by_real_dir.get(real).is_some_and(|&at| self.inventory.found[at].is_plain);
+        let admission = admit::admit(dir, source, &self.install.config, is_plain_skill);
         let mut entries = Vec::new();
         for candidate in &admission.candidates {
             let Some(skill) = self.skill_at(candidate, dir) else { continue };

@@ -4,6 +4,7 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 
 use super::prelude::*;
+use crate::read::Skill;
 
 pub const RULE: Builtin = Builtin {
     id: "missing-file",
@@ -19,26 +20,32 @@ pub const RULE: Builtin = Builtin {
 };
 
 const BASE_DIR: &str = "{baseDir}/";
+const MOST_TARGETS: usize = 500;
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_skill(|at, skill| {
-        let has_links = skill.body().contains("](") || skill.body().contains("]:");
-        let links = has_links.then(|| &skill.outline().links).into_iter().flatten();
-        let links = links.filter_map(|link| Some((link.offset, local_target(&link.target)?)));
-        let paths = skill
-            .text
-            .match_indices(BASE_DIR)
-            .filter_map(|(offset, _)| Some((offset, script(&skill.text[offset + BASE_DIR.len()..])?)));
-        let mut seen = HashSet::new();
-        let missing =
-            links.chain(paths).filter(|(_, target)| seen.insert(target.clone()) && !skill.has_file(Path::new(target)));
-        let finding = |(offset, target): (usize, String)| {
+        let targets: Vec<(usize, String)> = skill.memo.get_or(RULE.id, || targets(skill));
+        let missing = targets.into_iter().filter(|(_, target)| !skill.has_file(Path::new(target)));
+        let finding = |(line, target): (usize, String)| {
             let target = excerpt(&target);
             let message = text!("it refers to `{target}`, which does not exist", "引用的 `{target}` 不存在");
-            Finding::new(at, skill.line_at(offset), RULE.severity, message)
+            Finding::new(at, line, RULE.severity, message)
         };
         missing.take(super::MOST_PER_SKILL).map(finding).collect()
     }))
+}
+
+/// Each file that the skill refers to, with the line that first does.
+fn targets(skill: &Skill) -> Vec<(usize, String)> {
+    let has_links = skill.body().contains("](") || skill.body().contains("]:");
+    let links = has_links.then(|| &skill.outline().links).into_iter().flatten();
+    let links = links.filter_map(|link| Some((link.offset, local_target(&link.target)?)));
+    let has_paths = skill.text.contains(BASE_DIR);
+    let paths = has_paths.then(|| skill.text.match_indices(BASE_DIR)).into_iter().flatten();
+    let paths = paths.filter_map(|(offset, _)| Some((offset, script(&skill.text[offset + BASE_DIR.len()..])?)));
+    let mut seen = HashSet::new();
+    let distinct = links.chain(paths).filter(|(_, target)| seen.insert(target.clone())).take(MOST_TARGETS);
+    distinct.map(|(offset, target)| (skill.line_at(offset), target)).collect()
 }
 
 /// A link's file, unless it is an address, an anchor or a stand-in such as `url` or `{path}`.

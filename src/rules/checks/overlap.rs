@@ -19,7 +19,7 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     let (library, skills) = (input.library, &input.library.skills);
-    let pairs = overlap::pairs(input.settings, skills, input.focus)?;
+    let pairs = overlap::pairs(input.settings, skills, input.pair_focus)?;
     // Copies of one name are `duplicate-name`'s to report.
     let counts = |pair: &&Pair| {
         pair.level == Level::High
@@ -30,7 +30,7 @@ fn run(input: &Input) -> Result<Output> {
     // One finding a skill, about its closest match, or a family of n copies would give n² of them.
     let mut closest: BTreeMap<usize, (usize, &Pair)> = BTreeMap::new();
     for pair in pairs.iter().filter(counts) {
-        let on_b = input.focus[pair.b] && !(input.focus[pair.a] && library.sources[pair.b].is_shipped());
+        let on_b = input.pair_focus[pair.b] && !(input.pair_focus[pair.a] && library.sources[pair.b].is_shipped());
         let (here, other) = if on_b { (pair.b, pair.a) } else { (pair.a, pair.b) };
         let known = closest.entry(here).or_insert((other, pair));
         if pair.score > known.1.score {

@@ -18,10 +18,13 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     let (library, skills) = (input.library, &input.library.skills);
-    let declared: Vec<Vec<String>> = skills.par_iter().map(overlap::triggers::triggers).collect();
-    let mut claims: BTreeMap<String, Vec<(usize, &str)>> = BTreeMap::new();
+    let with_folds =
+        |skill| overlap::triggers::triggers(skill).into_iter().map(|phrase| (words::fold(&phrase), phrase)).collect();
+    let declared: Vec<Vec<(String, String)>> =
+        skills.par_iter().map(|skill| skill.memo.get_or(RULE.id, || with_folds(skill))).collect();
+    let mut claims: BTreeMap<&str, Vec<(usize, &str)>> = BTreeMap::new();
     for (at, phrases) in declared.iter().enumerate().filter(|(at, _)| !library.is_dormant(*at)) {
-        phrases.iter().for_each(|phrase| claims.entry(words::fold(phrase)).or_default().push((at, phrase)));
+        phrases.iter().for_each(|(folded, phrase)| claims.entry(folded).or_default().push((at, phrase)));
     }
 
     let compete = |a: usize, b: usize| {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::lexicon::{Kind, Lexicon};
 use super::profile::{Profile, Trigger};
-use super::vector::{Key, Vector};
+use super::vector::{Key, Sieve, Vector};
 use crate::base::Language;
 
 const MOST_JOBS: usize = 8;
@@ -50,8 +50,10 @@ pub struct Features {
     name: Vector,
     subject: Vector,
     mentions: Vec<Key>,
+    sieve: Sieve,
     pub triggers: Vec<Trigger>,
     pub language: Language,
+    pub description: Key,
 }
 
 impl Features {
@@ -68,14 +70,22 @@ impl Features {
             terms: terms.heaviest(MOST_TERMS).normalised(0.0),
             name: profile.name.reweigh(|key, _| rarity.of(key)),
             subject: profile.subject.into_iter().map(|key| (key, rarity.of(key) / rarity.greatest())).collect(),
+            sieve: Sieve::of(&profile.mentions),
             mentions: profile.mentions,
             triggers: profile.triggers,
             language: profile.language,
+            description: profile.description,
         }
     }
 
     pub fn mentions(&self, key: Key) -> bool {
-        self.mentions.binary_search(&key).is_ok()
+        self.sieve.may_hold(key) && self.mentions.binary_search(&key).is_ok()
+    }
+
+    /// The dot product of their terms, few of which are shared.
+    pub fn wording_beside(&self, other: &Self) -> f32 {
+        let likely = self.terms.iter().filter(|&(key, _)| other.sieve.may_hold(key));
+        likely.fold(0.0, |sum, (key, weight)| sum + weight * other.terms.get(key))
     }
 
     /// How much of this skill's name the other one talks about; a half for a name that says nothing.

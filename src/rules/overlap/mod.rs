@@ -35,7 +35,8 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         return Ok(Vec::new());
     }
     let lexicon = Lexicon::new(settings)?;
-    let profiles: Vec<Profile> = skills.par_iter().map(|skill| Profile::new(&lexicon, skill)).collect();
+    let profiles: Vec<Profile> =
+        skills.par_iter().map(|skill| skill.memo.get_or("profile", || Profile::new(&lexicon, skill))).collect();
     let rarity = Rarity::new(&profiles);
     let library: Vec<Features> =
         profiles.into_par_iter().map(|profile| Features::new(profile, &lexicon, &rarity)).collect();
@@ -43,9 +44,9 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
 
     let judge = |a: usize, b: usize| {
         let sides = [a, b].map(|at| Side { skill: &skills[at], features: &library[at] });
-        let comparison = Comparison::new(sides);
+        let comparison = Comparison::reaching(sides, settings.overlap.partial)?;
         let score = comparison.score();
-        if score < settings.overlap.partial || are_distinct(settings, &skills[a], &skills[b]) {
+        if are_distinct(settings, &skills[a], &skills[b]) {
             return None;
         }
         let level = if score >= settings.overlap.high { Level::High } else { Level::Partial };

@@ -1,5 +1,7 @@
 //! What one skill says about itself, whatever library it is in.
 
+use serde::{Deserialize, Serialize};
+
 use super::lexicon::{Lexicon, Mention};
 use super::triggers::{affirmed, triggers};
 use super::vector::{Key, Vector, key_of};
@@ -30,6 +32,7 @@ const MAIN_SERVICE: f32 = 0.7;
 const TERM_IN_NAME: f32 = 4.5;
 const TERM_IN_DESCRIPTION: f32 = 3.0;
 
+#[derive(Serialize, Deserialize)]
 pub struct Profile {
     pub jobs: Vector,
     /// The jobs and services that its name or description states outright or through a service, not by a hint.
@@ -47,8 +50,11 @@ pub struct Profile {
     pub mentions: Vec<Key>,
     pub triggers: Vec<Trigger>,
     pub language: Language,
+    /// A hash, by which copies are spotted.
+    pub description: Key,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Trigger {
     pub key: Key,
     pub phrase: String,
@@ -112,6 +118,7 @@ impl Profile {
                 .map(|phrase| Trigger { key: key_of(&fold(&phrase)), phrase })
                 .collect(),
             language: Language::of(description),
+            description: key_of(description),
         }
     }
 }

@@ -59,32 +59,45 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(sides: [Side; 2]) -> Self {
+    /// `None` where the score cannot reach `least`, which for most pairs is clear after the first measures.
+    pub fn reaching(sides: [Side; 2], least: f32) -> Option<Self> {
         let [a, b] = sides.map(|side| side.features);
+        let (job, wording) = (a.jobs.dot(&b.jobs), a.wording_beside(b));
+        // Where the lexicon knows neither skill's job, their wording has to stand in for it.
+        let unknown_job = a.unknown * b.unknown * (1.5 * wording).min(1.0);
+        // Two languages share few words, so there a clear job has to stand in for the wording.
+        let translated = if a.language == b.language { 0.0 } else { job.powi(6) };
+        let at_best = Self {
+            job: job + unknown_job,
+            wording: wording.max(0.22 * translated),
+            translated,
+            actions: 1.0,
+            names: [1.0; 2],
+            specialities: [0.0; 2],
+            other_jobs: [0.0; 2],
+            triggers: a.triggers.len().min(b.triggers.len()).min(2) as f32 / 2.0,
+            services: Services::Alike,
+            likeness: Likeness::Independent,
+        };
+        let may_be_copy = wording >= COPY || a.description == b.description;
+        let may_reach = |so_far: &Self| may_be_copy || logistic(so_far.related()) >= least;
+        let at_best = Some(at_best).filter(may_reach)?;
         let both = |measure: fn(&Features, &Features) -> f32| {
             let (one, other) = (measure(a, b), measure(b, a));
             [one.min(other), one.max(other)]
         };
-        let wording = a.terms.dot(&b.terms);
-        // Where the lexicon knows neither skill's job, their wording has to stand in for it.
-        let unknown_job = a.unknown * b.unknown * (1.5 * wording).min(1.0);
-        let (services, specialities) = (services(a, b), both(Features::speciality_beside));
-        let reads_as_copy = wording >= COPY && services == Services::Alike && specialities[0] < SIBLING;
-        let job = a.jobs.dot(&b.jobs);
-        // Two languages share few words, so there a clear job has to stand in for the wording.
-        let translated = if a.language == b.language { 0.0 } else { job.powi(6) };
-        Self {
-            job: job + unknown_job,
-            wording: wording.max(0.22 * translated),
-            translated,
+        let related = Self {
             actions: a.actions.dot(&b.actions),
             names: both(Features::name_covered_by),
-            specialities,
-            other_jobs: both(Features::jobs_beyond),
             triggers: a.triggers_shared_with(b).take(2).count() as f32 / 2.0,
-            services,
-            likeness: likeness(sides[0].skill, sides[1].skill, reads_as_copy),
-        }
+            ..at_best
+        };
+        let related = Some(related).filter(may_reach)?;
+        let (services, specialities) = (services(a, b), both(Features::speciality_beside));
+        let reads_as_copy = wording >= COPY && services == Services::Alike && specialities[0] < SIBLING;
+        let likeness = likeness(sides[0].skill, sides[1].skill, reads_as_copy);
+        let whole = Self { specialities, other_jobs: both(Features::jobs_beyond), services, likeness, ..related };
+        (whole.score() >= least).then_some(whole)
     }
 
     /// Passes 0.5 when some request fits both skills, and 0.75 when either could also replace the other.

@@ -11,8 +11,23 @@ pub fn key_of(term: &str) -> Key {
 }
 
 /// Ordered by key, each key once.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Vector(Vec<(Key, f32)>);
+
+/// Rules out most of the keys that are not in a set, faster than a search can.
+pub struct Sieve([u64; 64]);
+
+impl Sieve {
+    pub fn of(keys: &[Key]) -> Self {
+        let mut bits = [0; 64];
+        keys.iter().for_each(|key| bits[(key >> 6) as usize % 64] |= 1 << (key % 64));
+        Self(bits)
+    }
+
+    pub fn may_hold(&self, key: Key) -> bool {
+        self.0[(key >> 6) as usize % 64] & (1 << (key % 64)) != 0
+    }
+}
 
 /// Adds up the weights of equal keys.
 impl FromIterator<(Key, f32)> for Vector {

@@ -129,6 +129,10 @@ impl Rule for Pattern<'_> {
     }
 
     fn run(&self, input: &Input) -> Result<Output> {
-        Ok(input.each_skill(|at, skill| self.check(at, skill)))
+        Ok(input.each_skill(|at, skill| {
+            let findings: Vec<Finding> = skill.memo.get_or(("pattern", &self.entry.id), || self.check(at, skill));
+            // Its position may have been another when they were found.
+            findings.into_iter().map(|finding| Finding { skill: at, ..finding }).collect()
+        }))
     }
 }

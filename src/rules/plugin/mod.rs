@@ -156,6 +156,10 @@ impl Rule for Plugin {
         }
     }
 
+    fn runs_alone(&self) -> bool {
+        true
+    }
+
     fn run(&self, input: &Input) -> Result<Output> {
         match self.manifest.scope {
             wit::Scope::Skill => Ok(self.check_each(input)),

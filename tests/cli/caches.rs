@@ -1,0 +1,103 @@
+//! A scan that uses its caches ends exactly as one that has none.
+
+use std::time::Duration;
+
+use crate::support::*;
+
+const CACHE: &str = ".cache/skill-guardian/scans";
+
+/// Long enough for a file's time to be trusted.
+fn settle() {
+    std::thread::sleep(Duration::from_millis(60));
+}
+
+/// A home whose last scan is sealed.
+fn sealed() -> Home {
+    let mut home = Home::with(&[("weather", WEATHER), ("rooms", ROOMS), ("chef", RECIPES), ("doctor", INTERNAL)]);
+    home.env.insert("PATH".into(), home.path("bin").display().to_string());
+    home.write(format!("{SKILLS}/chef/notes.txt"), "one");
+    home.skill("forecast", crate::gate::duplicate());
+    settle();
+    home.ok("scan");
+    assert!(home.tree(CACHE).keys().any(|name| name.ends_with("seal.json")));
+    home
+}
+
+fn edit_in_disguise(home: &Home, file: &str, from: &str, to: &str) {
+    let path = home.path(SKILLS).join(file);
+    let modified = path.metadata().unwrap().modified().unwrap();
+    home.write(&path, home.read(&path).replace(from, to));
+    std::fs::File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();
+}
+
+#[test]
+fn every_kind_of_change_gets_past_the_seal_and_the_memos() {
+    let changes: [fn(&mut Home); 13] = [
+        |home| edit_in_disguise(home, "weather/SKILL.md", "any city", "any town"),
+        |home| edit_in_disguise(home, "chef/notes.txt", "one", "two"),
+        |home| drop(home.write(format!("{SKILLS}/chef/key.txt"), crate::check::fake_key())),
+        |home| drop(home.skill("aaa", skill("aaa", "Makes jam. Requires the pantry-chef skill."))),
+        |home| home.remove(format!("{SKILLS}/forecast")),
+        |home| home.remove(format!("{GUIDES}/{}", home.guides()[0])),
+        |home| drop(home.program("bin/curl", "")),
+        |home| drop(home.env.insert("ROOMS_TOKEN".into(), "1".into())),
+        |home| drop(home.write(".openclaw/openclaw.json", "{skills: {entries: {'pantry-chef': {enabled: false}}}}")),
+        |home| drop(home.write(RULES, "[[skill]]\nid = 'weather'\ntitle = 'Skies'")),
+        |home| drop(home.write(".config/skill-guardian/templates/en/guide.md.hbs", "# {{title}}")),
+        |home| home.remove(REGISTRY),
+        |home| drop(home.write(format!("{GUIDES}/README.md"), "Mine.\n")),
+    ];
+    for (number, change) in changes.into_iter().enumerate() {
+        let [cached, bare] = [true, false].map(|keep_caches| {
+            let mut home = sealed();
+            change(&mut home);
+            let before = home.tree(GUIDES);
+            if !keep_caches {
+                home.remove(CACHE);
+            }
+            settle();
+            let report = home.ok("scan").replace(home.dir.to_str().unwrap(), "");
+            assert!(!report.is_empty() || home.tree(GUIDES) != before, "change {number} was missed");
+            (report, home.tree(GUIDES))
+        });
+        assert!(cached == bare, "change {number}:\n{}\n{}", cached.0, bare.0);
+    }
+}
+
+#[test]
+fn a_sealed_scan_moves_only_its_time_and_damaged_caches_cost_nothing() {
+    let home = sealed();
+    let (guides, registry) = (home.tree(GUIDES), home.read(REGISTRY));
+    std::thread::sleep(Duration::from_secs(1));
+    let quiet = home.json("scan");
+    let differing: Vec<String> =
+        home.read(REGISTRY).lines().filter(|line| !registry.contains(line)).map(str::to_owned).collect();
+    assert!(differing.len() == 1 && differing[0].contains("lastScan"), "{differing:?}");
+    for (name, mut bytes) in home.tree(CACHE) {
+        let middle = bytes.len() / 2;
+        bytes[middle..middle + 20].fill(b'x');
+        home.write(format!("{CACHE}/{name}"), bytes);
+    }
+    assert_eq!((home.json("scan"), home.tree(GUIDES)), (quiet, guides));
+}
+
+#[test]
+fn in_a_large_library_a_newcomer_meets_the_remembered_skills() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    (0..120).for_each(|number| {
+        drop(home.skill(&format!("s{number}"), skill(&format!("s{number}"), &format!("Polishes q{number}x."))))
+    });
+    home.ok("scan");
+    let (page, memos) = (
+        || home.read(format!("{GUIDES}/index.html")),
+        home.tree(CACHE).into_iter().find(|(name, _)| name.ends_with("memos")).unwrap(),
+    );
+    let before = page();
+    home.skill("forecast", crate::gate::duplicate());
+    assert_eq!(column(&home.json("scan")["pairs"], "level"), ["high"]);
+    assert_eq!(home.tree(CACHE)[&memos.0], memos.1, "one newcomer does not rewrite the cache");
+    let remembered = page();
+    home.remove(format!("{SKILLS}/forecast"));
+    home.ok("scan");
+    assert!(page() == before && remembered.matches(r#""high":true"#).count() == 2);
+}
