@@ -15,6 +15,7 @@ fn settle() {
 fn sealed() -> Home {
     let mut home = Home::with(&[("weather", WEATHER), ("rooms", ROOMS), ("chef", RECIPES), ("doctor", INTERNAL)]);
     home.env.insert("PATH".into(), home.path("bin").display().to_string());
+    home.skill("weather", WEATHER.replace("\"curl\"", "\"sky-tool\""));
     home.write(format!("{SKILLS}/chef/notes.txt"), "one");
     home.skill("forecast", crate::gate::duplicate());
     settle();
@@ -39,7 +40,7 @@ fn every_kind_of_change_gets_past_the_seal_and_the_memos() {
         |home| drop(home.skill("aaa", skill("aaa", "Makes jam. Requires the pantry-chef skill."))),
         |home| home.remove(format!("{SKILLS}/forecast")),
         |home| home.remove(format!("{GUIDES}/{}", home.guides()[0])),
-        |home| drop(home.program("bin/curl", "")),
+        |home| drop(home.program("bin/sky-tool", "")),
         |home| drop(home.env.insert("ROOMS_TOKEN".into(), "1".into())),
         |home| drop(home.write(".openclaw/openclaw.json", "{skills: {entries: {'pantry-chef': {enabled: false}}}}")),
         |home| drop(home.write(RULES, "[[skill]]\nid = 'weather'\ntitle = 'Skies'")),

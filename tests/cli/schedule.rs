@@ -102,7 +102,7 @@ fn a_job_that_could_not_work_is_refused() {
 #[test]
 fn secrets_stay_out_of_the_job() {
     let mut home = home();
-    home.write(RULES, "[[plugin]]\npath = 'a.wasm'\nenabled = false\nsettings = { key = { env = 'MY_KEY' } }\n");
+    home.write(RULES, "[[notify]]\nid = 'a'\nkind = 'json'\nurl = { env = 'MY_KEY' }\n");
     home.env.extend(["MY_KEY", "OPENCLAW_GATEWAY_TOKEN"].map(|name| (name.into(), "hunter2".into())));
     home.env.insert("CODEX_HOME".into(), "/opt/codex".into());
     home.env.insert("HTTPS_PROXY".into(), "http://me:hunter2@proxy.invalid".into());
