@@ -15,6 +15,8 @@ mod cli;
 mod discover;
 mod evidence;
 mod evolve;
+#[doc(hidden)]
+pub mod fuzz;
 mod gate;
 mod guide;
 mod history;

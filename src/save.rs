@@ -12,6 +12,15 @@ use crate::registry::shelf::Shelf;
 use crate::render::Plan;
 
 pub fn guides(shelf: &Shelf, plan: &Plan) -> Result<()> {
+    // The README is partly a person's, and a model may have taken minutes since it was read.
+    let readme = shelf.dir.join(&shelf.readme_name);
+    if files::read_optional(&readme, limits::RECORD_BYTES)? != shelf.readme {
+        let readme = readme.display();
+        return Err(Error::incomplete(text!(
+            "{readme} was edited during the run, so nothing was saved. Run again.",
+            "{readme} 在运行期间被修改，因此没有保存任何结果。请重试。"
+        )));
+    }
     write::sweep(&shelf.dir);
     let ledger = shelf.dir.join(OUTPUT_MARKER);
     if shelf.damage.is_some() {

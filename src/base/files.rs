@@ -34,6 +34,20 @@ pub fn read_text(path: &Path, limit: u64) -> Result<Option<String>> {
     Ok(read_optional(path, limit)?.map(|bytes| decode::decode(&bytes).0))
 }
 
+/// For a settings file that is not there: an error if it was saved as `Rules.toml` or `rules.toml.txt`.
+pub fn refuse_misnamed(missing: &Path) -> Result<()> {
+    let (dir, right) = (parent(missing), file_name(missing));
+    let is_meant = |name: &&String| {
+        **name != right && name.to_lowercase().trim_end().trim_end_matches(".txt") == right.to_lowercase()
+    };
+    let Some(found) = names_in(dir).iter().find(is_meant).map(|name| dir.join(name)) else { return Ok(()) };
+    let found = found.display();
+    Err(Error::usage(text!(
+        "{found} is not read under that name. Rename it to {right}, or move it away.",
+        "{found} 的文件名不对，不会被读取。请改名为 {right}，或把它移走。"
+    )))
+}
+
 /// The sorted names in a folder; none if it cannot be listed.
 pub fn names_in(dir: &Path) -> Vec<String> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();

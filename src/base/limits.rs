@@ -5,6 +5,10 @@ pub const MIB: u64 = 1 << 20;
 /// Eight times what OpenClaw loads by default.
 pub const SKILL_FILE_BYTES: u64 = 2 * MIB;
 pub const FRONTMATTER_BYTES: usize = 128 * 1024;
+/// Top-level keys. Broken frontmatter is parsed once for each.
+pub const FRONTMATTER_KEYS: usize = 1_000;
+/// Past this a skill goes by its folder's name, since a name is repeated in every report and page.
+pub const NAME_CHARS: usize = 1_024;
 /// Real frontmatter nests 7 deep; the YAML and JSON5 parsers recurse, and overflow their stacks in the thousands.
 pub const NESTING: usize = 64;
 /// Frontmatter once its aliases are expanded.
@@ -39,3 +43,5 @@ pub const PACKED_BUNDLE_BYTES: u64 = 64 * MIB;
 pub const TRANSCRIPT_LINE_BYTES: u64 = 16 * MIB;
 /// The evidence of one other machine.
 pub const SHARED_EVIDENCE_BYTES: u64 = 16 * MIB;
+/// The allocator reserves 64 MiB for a thread, and the Markdown tree of the densest `SKILL.md` takes 200 more.
+pub const ADDRESS_SPACE_PER_THREAD: u64 = 512 * MIB;

@@ -20,6 +20,7 @@ pub mod memo;
 pub mod phrases;
 pub mod process;
 pub mod progress;
+pub mod threads;
 pub mod words;
 pub mod write;
 

@@ -3,7 +3,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -23,26 +23,20 @@ impl Bundle {
     /// Replaces the files of `replaced`, which the caller has saved or verified, and keeps every other
     /// file in `dir`: `.env`, `.git`, logs. Callers hold a lock.
     pub fn install(&self, dir: &Path, replaced: &Self) -> Result<()> {
-        let dir = &dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+        let [dir, staged, aside] = &places(dir);
         self.refuse_obstacles(dir, replaced)?;
-        let id = &hash::sha256(dir.as_os_str().as_encoded_bytes())[..16];
-        let [staged, aside] =
-            ["new", "old"].map(|role| files::parent(dir).join(format!("{TEMPORARY_PREFIX}{role}-{id}")));
         let attempt = || {
-            if aside.exists() && !dir.exists() {
-                fs::rename(&aside, dir)?;
-            }
-            [&staged, &aside].into_iter().filter(|leftover| leftover.exists()).try_for_each(fs::remove_dir_all)?;
-            self.write_to(&staged)?;
+            recover(dir, staged, aside)?;
+            self.write_to(staged)?;
             if !dir.exists() {
-                return fs::rename(&staged, dir);
+                return fs::rename(staged, dir);
             }
-            carry_over(dir, &staged, replaced)?;
-            swap(&staged, dir, &aside)
+            carry_over(dir, staged, replaced)?;
+            swap(staged, dir, aside)
         };
         let outcome = attempt().map_err(|error| Error::writing(dir, error));
         // It holds only the old files, or an attempt that failed, and the next install removes it too.
-        let _ = fs::remove_dir_all(&staged);
+        let _ = fs::remove_dir_all(staged);
         if self.files.is_empty() {
             // It stays if it still holds files that were never ours.
             let _ = fs::remove_dir(dir);
@@ -92,6 +86,27 @@ impl Bundle {
         }
         Ok(())
     }
+}
+
+/// Clears up after an install into `dir` that was killed. Callers hold the same lock.
+pub fn tidy(dir: &Path) -> Result<()> {
+    let [dir, staged, aside] = &places(dir);
+    recover(dir, staged, aside).map_err(|error| Error::writing(dir, error))
+}
+
+/// The real folder, where its successor is built, and where it may be put aside.
+fn places(dir: &Path) -> [PathBuf; 3] {
+    let dir = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+    let id = &hash::sha256(dir.as_os_str().as_encoded_bytes())[..16];
+    let [staged, aside] = ["new", "old"].map(|role| files::parent(&dir).join(format!("{TEMPORARY_PREFIX}{role}-{id}")));
+    [dir, staged, aside]
+}
+
+fn recover(dir: &Path, staged: &Path, aside: &Path) -> io::Result<()> {
+    if aside.exists() && !dir.exists() {
+        fs::rename(aside, dir)?;
+    }
+    [staged, aside].into_iter().filter(|leftover| leftover.exists()).try_for_each(fs::remove_dir_all)
 }
 
 /// Links what is not ours into the new folder, and gives what stays ours its old permissions.

@@ -11,7 +11,7 @@ use crate::base::{Error, Result, decode, diff, files, limits, write};
 use crate::discover::{Globs, SKILL_FILE, Walker};
 use crate::read::Skill;
 use crate::settings::Settings;
-pub use install::is_taken;
+pub use install::{is_taken, tidy};
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Bundle {

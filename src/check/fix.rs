@@ -111,6 +111,12 @@ mod tests {
     }
 
     #[test]
+    fn a_list_of_aliases_is_not_free_text() {
+        let text = "---\ndescription: a: b\nx: &x 1\ny: [*x]\n---\n";
+        assert_eq!(fixed(text), text.replace("a: b", "\"a: b\""));
+    }
+
+    #[test]
     fn fixing_twice_equals_fixing_once() {
         let pieces = [
             "a", ": ", " #b", "\"", "'", "[", "]", "天", "\\", " ", "@", "*", "\t", "\r\n", "\n", "\nhint: ", "\r",

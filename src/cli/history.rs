@@ -246,6 +246,8 @@ impl Restore {
         let diff = timeline.diff(context, &timeline.current.clone().unwrap_or_default(), &bundle)?;
         if !self.dry_run && timeline.current.as_ref() != Some(&bundle) {
             timeline.history.replace(&timeline.dir, &bundle, &timeline.walker, |_| Ok(()))?;
+        } else if !self.dry_run {
+            crate::history::tidy(&context.host, &timeline.dir)?;
         }
         let (name, short, dir) = (&timeline.name, &version.hash[..SHORT], context.host.shorten(&timeline.dir));
         let view = Difference { name, dir: json::path(&timeline.dir), version: Some(short), diff };

@@ -163,6 +163,7 @@ pub fn run() -> ExitCode {
         Err(error) => return ExitCode::from(gate::answer_misuse(&error).unwrap_or_else(|| error.exit()) as u8),
     };
     let context = Context::new(Host::current(), global);
+    crate::base::threads::fit_address_space(&context.host);
     let status = command.run(&context).unwrap_or_else(|error| context.complain([error]));
     ExitCode::from(status as u8)
 }

@@ -18,7 +18,7 @@ use crate::library::Library;
 use crate::settings::Settings;
 use attribute::Attributor;
 use reader::{Event, Reader, Transcript};
-use recorder::Tools;
+use recorder::{Recorder, Tools};
 use redact::Redactor;
 use store::{Cursor, Store};
 
@@ -40,6 +40,25 @@ pub struct Evidence {
 
 fn readers(library: &Library) -> Vec<Box<dyn Reader>> {
     library.inventory.openclaw.iter().flat_map(openclaw::readers).collect()
+}
+
+/// The turns of one OpenClaw transcript, with nothing stored.
+pub fn turns_in(
+    jsonl: &[u8],
+    host: &Host,
+    settings: &Settings,
+    library: &Library,
+    redactor: &Redactor,
+) -> Result<Vec<turn::Turn>> {
+    let attributor = &Attributor::new(host, settings, library, "main");
+    let tools = Tools { attributor, redactor, conversation: "", now: host.now().timestamp() };
+    let (mut recorder, mut turns) = (Recorder::default(), Vec::new());
+    openclaw::lines::read("transcript".as_ref(), jsonl, &mut |event| {
+        turns.extend(recorder.take(event, &tools));
+        Ok(())
+    })?;
+    turns.extend(recorder.so_far());
+    Ok(turns)
 }
 
 /// `days` before now.

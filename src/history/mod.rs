@@ -31,6 +31,16 @@ pub fn path(host: &Host) -> Result<PathBuf> {
     Ok(host.data_dir()?.join("history.sqlite"))
 }
 
+fn installing(host: &Host) -> Result<Lock> {
+    Lock::take(&host.data_dir()?.join("installing"))
+}
+
+/// For a folder that already has the right files: a run that was killed may have left the old ones beside it.
+pub fn tidy(host: &Host, dir: &Path) -> Result<()> {
+    let _lock = installing(host)?;
+    crate::bundle::tidy(dir)
+}
+
 fn stamp(copy: &Copy) -> String {
     format!("{}{}", copy.hash, copy.files_hash)
 }
@@ -105,7 +115,7 @@ impl<'a> History<'a> {
         walker: &Walker,
         check: impl FnOnce(Option<&Bundle>) -> Result<()>,
     ) -> Result<()> {
-        let _lock = Lock::take(&self.host.data_dir()?.join("installing"))?;
+        let _lock = installing(self.host)?;
         let current = self.current(dir, walker)?;
         check(current.as_ref().map(|(_, bundle)| bundle))?;
         let Some((skill, replaced)) = current else {

@@ -71,18 +71,24 @@ pub fn parse(text: &str) -> (Frontmatter, Vec<Fault>) {
         return (Frontmatter::default(), faults);
     };
     let first_line = words::line_at(text, block.start);
-    let mut front = Frontmatter { values: Map::new(), fields: Vec::new(), body_start };
-    if block.len() > limits::FRONTMATTER_BYTES {
+    let mut front = Frontmatter { values: Map::new(), fields: fields(text, block.clone(), first_line), body_start };
+    if block.len() > limits::FRONTMATTER_BYTES || front.fields.len() > limits::FRONTMATTER_KEYS {
         faults.push(Fault { kind: FaultKind::TooComplex, line: first_line });
-        return (front, faults);
+        return (Frontmatter { body_start, ..Frontmatter::default() }, faults);
     }
-    front.fields = fields(text, block.clone(), first_line);
-    let as_written = parse_mapping(text[block.clone()].trim_end_matches('\n'));
-    match as_written.or_else(|_| parse_mapping(&quote_free_text(text, block, &front.fields, &mut faults))) {
+    let parsed = match parse_mapping(text[block.clone()].trim_end_matches('\n')) {
+        Err(YamlError::Invalid { .. }) => parse_mapping(&quote_free_text(text, block, &front.fields, &mut faults)),
+        as_written => as_written,
+    };
+    match parsed {
         Ok(values) => front.values = values,
         Err(error) => {
             let before = faults.len();
             salvage(text, &mut front, &mut faults);
+            // Entry by entry, an alias bomb looks like so many unknown aliases.
+            if error == YamlError::TooComplex && !faults.iter().any(|fault| fault.kind == FaultKind::TooComplex) {
+                faults.truncate(before);
+            }
             if faults.len() == before {
                 faults.push(yaml_fault(error, None, first_line));
             }
@@ -183,10 +189,10 @@ fn quote_free_text(text: &str, block: Range<usize>, fields: &[Field], faults: &m
             continue;
         };
         let is_text = field.key == "description" || !inline.starts_with('{');
-        if !is_text
-            || inline.starts_with('*') && field.key != "description"
-            || !matches!(parse_mapping(source), Err(YamlError::Invalid { .. }))
-        {
+        let Err(YamlError::Invalid { cause, .. }) = parse_mapping(source) else { continue };
+        // An alias is invalid on its own, since its anchor is in another entry.
+        let is_alias = field.key != "description" && (inline.starts_with('*') || cause.contains("unknown anchor"));
+        if !is_text || is_alias {
             continue;
         }
         // OpenClaw repairs the line on which it notices the error, and it notices an unclosed opener only later.

@@ -87,9 +87,10 @@ impl Skill {
             faults.insert(0, Fault { kind: FaultKind::FileName, line: 1 });
         }
         let dirname = files::file_name(files::parent(path));
+        let name = front.text("name").filter(|name| name.chars().count() <= limits::NAME_CHARS);
         let mut skill = Self {
             path: path.to_owned(),
-            name: front.text("name").unwrap_or_else(|| dirname.trim().to_owned()),
+            name: name.unwrap_or_else(|| dirname.trim().to_owned()),
             description: front.text("description").unwrap_or_default(),
             dirname,
             hash: hash::md5(bytes),

@@ -142,7 +142,7 @@ impl Input<'_> {
                     finding
                 })
             };
-            skill.faults.iter().filter_map(finding).collect()
+            skill.faults.iter().filter_map(finding).take(checks::MOST_PER_SKILL).collect()
         })
     }
 }

@@ -96,6 +96,7 @@ impl Settings {
             Some(path) => files::read_text(path, limits::CONFIG_BYTES).map_err(Error::into_usage)?,
             None => None,
         };
+        path.iter().filter(|_| text.is_none()).try_for_each(|path| files::refuse_misnamed(path))?;
         if let (Some(named), None) = (named, &text) {
             let (shown, quoted) = (named.display(), escape::shell(&named.to_string_lossy()));
             return Err(Error::usage(text!(

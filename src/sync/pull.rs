@@ -7,7 +7,7 @@ use crate::base::{Error, Result, Text, files};
 use crate::bundle::{Bundle, Packer, is_taken};
 use crate::discover::{self, Walker};
 use crate::gate::policy::{Decision, Policy};
-use crate::history::History;
+use crate::history::{self, History};
 use crate::library::Library;
 use crate::rules::Pipeline;
 use crate::settings::rules::Severity;
@@ -55,6 +55,9 @@ impl Sync<'_> {
         let link = self.link(name, tools.library)?;
         let here = tools.packer.pack_folder(&link.dir, &tools.walker)?.map(|(_, bundle)| bundle.hash());
         if here == head.hash {
+            if link.arriving.is_some() && !self.dry_run {
+                history::tidy(self.host, &link.dir)?;
+            }
             if link.revision != head.number {
                 self.remember(name, Link { revision: head.number, hash: here, arriving: None, ..link })?;
             }

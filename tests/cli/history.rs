@@ -1,7 +1,5 @@
 //! `history`, `diff` and `restore`.
 
-use std::process::Stdio;
-
 use crate::check::fake_key;
 use crate::support::*;
 
@@ -9,7 +7,7 @@ const DIR: &str = ".openclaw/workspace/skills/weather";
 const HISTORY: &str = ".local/share/skill-guardian/history.sqlite";
 
 /// A skill that two scans have seen, and its files at the first.
-fn changed_home() -> (Home, std::collections::BTreeMap<String, Vec<u8>>, String) {
+pub fn changed_home() -> (Home, std::collections::BTreeMap<String, Vec<u8>>, String) {
     let home = Home::with(&[("weather", WEATHER)]);
     home.write(format!("{DIR}/scripts/get.sh"), "echo one\n");
     home.write(format!("{DIR}/.env"), "KEY=hush");
@@ -94,23 +92,4 @@ fn a_damaged_history_is_named_and_does_not_stop_the_scan() {
     home.write(HISTORY, "not a database, but long enough to be taken for one");
     let ran = home.run("scan").exits(3);
     assert_has(&(ran.stdout + &ran.stderr), &["New skills (1)", "history.sqlite", "move it away"]);
-}
-
-#[test]
-fn a_restore_killed_at_any_moment_leaves_one_whole_version() {
-    let (home, first, _) = changed_home();
-    let (second, versions) = (home.tree(DIR), column(&home.json("history weather")["versions"], "version"));
-    let started = std::time::Instant::now();
-    home.ok(&format!("restore weather {}", versions[1]));
-    let (duration, mut random) = (started.elapsed(), fastrand::Rng::with_seed(5));
-    for round in 0..12 {
-        let mut child =
-            home.command(&["restore", "weather", &versions[round % 2]]).stdout(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(duration.mul_f64(0.6 + 0.5 * random.f64()));
-        child.kill().unwrap();
-        child.wait().unwrap();
-        assert!([&first, &second].contains(&&home.tree(DIR)));
-        home.ok(&format!("restore weather {}", versions[round % 2]));
-        assert_eq!(&home.tree(DIR), [&second, &first][round % 2]);
-    }
 }

@@ -211,10 +211,7 @@ fn a_library_gets_budgets_for_its_size() {
 #[test]
 fn plugins_run_in_two_gigabytes_of_address_space() {
     let home = home(&Guest::default().module(), "");
-    let script = format!("ulimit -v 2000000 && exec \"$0\" {FINDINGS}");
-    let mut shell = std::process::Command::new("/bin/sh");
-    shell.args(["-c", &script, env!("CARGO_BIN_EXE_skill-guardian")]).env_clear().envs(&home.env);
-    assert_eq!(found(&Ran::from(shell.output().unwrap()).exits(0), "demo/seen").len(), 2);
+    assert_eq!(found(&home.run_limited("-v 2000000", FINDINGS).exits(0), "demo/seen").len(), 2);
 }
 
 #[test]

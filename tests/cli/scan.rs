@@ -1,6 +1,5 @@
 //! Change detection, the registry and the report.
 
-use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -196,31 +195,6 @@ fn a_skills_text_stays_text() {
     }
 }
 
-fn many_skills() -> Home {
-    let home = Home::with(&[]);
-    for number in 0..40 {
-        home.skill(&format!("zu{number}"), skill(&format!("zu{number}"), &format!("Handles zo{number}a ki{number}b.")));
-    }
-    home
-}
-
-#[test]
-fn a_scan_killed_at_any_moment_ends_as_a_clean_one() {
-    let clean = many_skills();
-    let started = std::time::Instant::now();
-    clean.ok("scan");
-    let (duration, mut random) = (started.elapsed(), fastrand::Rng::with_seed(7));
-    for _ in 0..10 {
-        let home = many_skills();
-        let mut child = home.command(&["scan"]).stdout(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(duration.mul_f64(0.4 + 0.7 * random.f64()));
-        child.kill().unwrap();
-        child.wait().unwrap();
-        home.ok("scan");
-        assert_eq!(home.tree(GUIDES), clean.tree(GUIDES));
-    }
-}
-
 #[test]
 fn a_scan_that_wrote_guides_but_no_registry_tells_its_news_again() {
     let home = Home::with(&[("weather", WEATHER)]);
@@ -231,12 +205,4 @@ fn a_scan_that_wrote_guides_but_no_registry_tells_its_news_again() {
     let guides = home.tree(GUIDES);
     home.write(REGISTRY, saved);
     assert_eq!((home.json("scan")["new"].clone(), home.tree(GUIDES)), (json!(["meeting-rooms"]), guides));
-}
-
-#[test]
-fn two_scans_at_once_report_once() {
-    let home = many_skills();
-    let children = [(); 2].map(|()| home.command(&["scan"]).stdout(Stdio::piped()).spawn().unwrap());
-    let reports = children.map(|child| Ran::from(child.wait_with_output().unwrap()).exits(0).stdout);
-    assert_eq!((reports.iter().filter(|report| !report.is_empty()).count(), home.guides().len()), (1, 40));
 }

@@ -133,6 +133,15 @@ impl Home {
         self.command(&words.iter().map(String::as_str).collect::<Vec<_>>()).output().unwrap().into()
     }
 
+    /// The same under a shell's `ulimit`, with the line's own redirections. A file that grows too large is an error, not a signal.
+    #[cfg(unix)]
+    pub fn run_limited(&self, ulimit: &str, line: &str) -> Ran {
+        let script = format!("trap '' XFSZ; ulimit {ulimit} && exec \"$0\" {line}");
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_skill-guardian")]).env_clear().envs(&self.env);
+        shell.current_dir(&self.dir).stdin(Stdio::null()).output().unwrap().into()
+    }
+
     #[track_caller]
     pub fn ok(&self, line: &str) -> String {
         self.run(line).exits(0).stdout

@@ -192,7 +192,7 @@ fn text(value: &Value) -> Option<&str> {
 }
 
 fn number(value: &Value) -> Option<usize> {
-    value.as_f64().map(|number| number as usize)
+    value.as_f64().or_else(|| text(value)?.parse().ok()).map(|number| number as usize)
 }
 
 pub fn strings(list: &Value) -> Vec<String> {

@@ -9,6 +9,8 @@ use serde_json::Value;
 use super::Paths;
 use crate::base::{Error, Host, Result, Text, dotenv, files, json, limits};
 
+/// The top-level keys that we read.
+const SECTIONS: [&str; 4] = ["agents", "env", "plugins", "skills"];
 const INCLUDE_DEPTH: usize = 10;
 /// Ten levels of ten includes each would otherwise be read ten billion times.
 const INCLUDE_COUNT: usize = 1_000;
@@ -31,7 +33,10 @@ pub fn environment(host: &Host, paths: &Paths) -> Vars {
 
 /// Loads the configuration, and adds the variables that it sets to `vars`.
 pub fn load(paths: &Paths, vars: &mut Vars) -> Result<Value> {
-    let Some(file) = paths.config_file.as_deref().filter(|file| file.exists()) else { return Ok(Value::Null) };
+    let Some(file) = paths.config_file.as_deref().filter(|file| file.exists()) else {
+        let expected = paths.config_file.clone().unwrap_or_else(|| paths.state.join("openclaw.json"));
+        return files::refuse_misnamed(&expected).map(|()| Value::Null);
+    };
     let more_roots = std::env::split_paths(vars.get("OPENCLAW_INCLUDE_ROOTS").map_or("", String::as_str));
     let roots =
         more_roots.filter(|root| !root.as_os_str().is_empty()).map(|root| paths.resolve(&root.to_string_lossy()));
@@ -39,6 +44,11 @@ pub fn load(paths: &Paths, vars: &mut Vars) -> Result<Value> {
     let mut tree = Includes { roots, left: INCLUDE_COUNT }.read(file, 0)?;
     if !tree.is_object() {
         return Err(invalid(file, text!("it is not a JSON object", "内容不是 JSON 对象")));
+    }
+    // Unknown keys are passed over, so these would be lost without a word.
+    let mut keys = tree.as_object().into_iter().flatten().map(|(key, _)| (key, key.trim().to_lowercase()));
+    if let Some((wrong, right)) = keys.find(|(key, plain)| *key != plain && SECTIONS.contains(&plain.as_str())) {
+        return Err(invalid(file, text!("the key {wrong:?} should be {right:?}", "键 {wrong:?} 应写作 {right:?}")));
     }
     for block in [&tree["env"]["vars"], &tree["env"]] {
         for (name, value) in block.as_object().into_iter().flatten() {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::read_json;
 use crate::base::json::{self, Record};
-use crate::base::{Host, Result, files, limits, write};
+use crate::base::{Error, Host, Result, files, limits, write};
 
 const VERSION: u64 = 1;
 
@@ -37,10 +37,11 @@ impl Package {
     }
 
     pub fn remember(&self, host: &Host) -> Result<()> {
-        if Self::remembered(host).as_ref() == Some(self) {
-            return Ok(());
+        let path = record_path(host)?;
+        match json::open::<Self>(&path, VERSION).map_err(|error| Error::incomplete(error.message))? {
+            Record::Found(known) if known == *self => Ok(()),
+            _ => write::atomically(&path, json::pretty(self).as_bytes()),
         }
-        write::atomically(&record_path(host)?, json::pretty(self).as_bytes())
     }
 
     fn remembered(host: &Host) -> Option<Self> {

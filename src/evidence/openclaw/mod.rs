@@ -3,7 +3,7 @@
 mod database;
 mod events;
 mod files;
-mod lines;
+pub(super) mod lines;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

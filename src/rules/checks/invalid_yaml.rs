@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::base::limits::{FRONTMATTER_BYTES, NESTING};
+use crate::base::limits::{FRONTMATTER_BYTES, FRONTMATTER_KEYS, NESTING};
 
 pub const RULE: Builtin = Builtin {
     id: "invalid-yaml",
@@ -33,8 +33,8 @@ fn run(input: &Input) -> Result<Output> {
         FaultKind::TooComplex => {
             let kib = FRONTMATTER_BYTES / 1024;
             let finding = finding.says(text!(
-                "the frontmatter is over {kib} KiB, nests more than {NESTING} deep, or has aliases that expand without bound",
-                "frontmatter 超过 {kib} KiB、嵌套超过 {NESTING} 层，或其中的别名会无限膨胀"
+                "the frontmatter is over {kib} KiB or {FRONTMATTER_KEYS} keys, nests more than {NESTING} deep, or has aliases that expand without bound",
+                "frontmatter 超过 {kib} KiB 或 {FRONTMATTER_KEYS} 个键、嵌套超过 {NESTING} 层，或其中的别名会无限膨胀"
             ));
             let finding = finding.so(text!("It can exhaust the memory of a program that reads it.", "读取它的程序可能因此耗尽内存。"));
             Some(finding.help(text!("Keep the frontmatter to a few plain keys.", "frontmatter 只保留少量简单的键。")))
