@@ -14,7 +14,7 @@ use crate::guide::Composer;
 use crate::library::Library;
 use crate::read::Skill;
 use crate::rules::{Pipeline, Wanted};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::{Origin, Settings};
 
 const SECRET: &str = "correct-horse";

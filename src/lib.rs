@@ -31,6 +31,7 @@ mod rules;
 mod save;
 mod scan;
 mod schedule;
+mod scope;
 mod settings;
 mod sync;
 mod vet;

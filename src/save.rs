@@ -2,7 +2,7 @@
 //! first, so that guides are known to be ours; the registry last, so that news is told again.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::base::write::{self, Batch};
 use crate::base::{Error, Result, files, json, limits};
@@ -51,13 +51,8 @@ pub fn scan_time(path: &Path, old: &str, new: &str) -> Result<()> {
     write::atomically(path, text.replacen(old, new, 1).as_bytes())
 }
 
-/// Where a damaged record will be kept.
-pub fn aside(path: &Path) -> PathBuf {
-    write::unused_name(path, ".damaged")
-}
-
 /// A copy, so that a run killed before it replaces the original still finds the damage and reports it.
 fn set_aside(path: &Path) -> Result<()> {
-    let aside = aside(path);
+    let aside = write::aside(path);
     fs::copy(path, &aside).map(drop).map_err(|error| Error::writing(&aside, error))
 }

@@ -8,7 +8,7 @@ use crate::discover::{Entry, Found, Inventory, Root, Source};
 use crate::library::Library;
 use crate::rules::verdict::Level;
 use crate::rules::{Pipeline, Wanted};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::Settings;
 use crate::settings::rules::Severity;
 

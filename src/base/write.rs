@@ -95,6 +95,11 @@ pub fn unused_name(path: &Path, suffix: &str) -> PathBuf {
     candidate
 }
 
+/// Where a damaged record will be kept.
+pub fn aside(path: &Path) -> PathBuf {
+    unused_name(path, ".damaged")
+}
+
 /// Held until dropped, or until the process ends in any way.
 pub struct Lock {
     _file: File,

@@ -15,7 +15,7 @@ use crate::library::Library;
 use crate::report::views::FindingView;
 use crate::rules::finding::Finding;
 use crate::rules::{Pipeline, Wanted};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::rules::Severity;
 
 /// Run the rules and show what they find; it writes nothing unless told to

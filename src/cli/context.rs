@@ -11,7 +11,8 @@ use crate::base::error::Status;
 use crate::base::{Error, Host, Language, Result, Text, escape};
 use crate::report::views;
 use crate::rules::Pipeline;
-use crate::scan::{Job, Scope};
+use crate::scan::Job;
+use crate::scope::Scope;
 use crate::settings::Settings;
 
 pub struct Context {

@@ -53,7 +53,7 @@ impl Arguments {
             for wanted in &self.names {
                 for skill in library.find(&context.host, wanted)?.into_iter().map(|at| &library.skills[at]) {
                     let name = &skill.name;
-                    let setting = settings.for_skill(skill).and_then(|entry| Some((&entry.id, entry.guide.as_ref()?)));
+                    let setting = skill.overrides(settings).and_then(|entry| Some((&entry.id, entry.guide.as_ref()?)));
                     if let Some((id, _)) =
                         setting.filter(|(_, choice)| (**choice == GuideChoice::Wanted(false)) != self.decline)
                     {

@@ -16,7 +16,7 @@ pub mod tasks;
 pub mod validate;
 
 use crate::base::{Host, Result};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::Settings;
 pub use propose::{Attempt, Outcome};
 use state::Store;

@@ -13,7 +13,7 @@ use std::time::Duration;
 use crate::base::{Host, Language, Result};
 use crate::discover::Reach;
 use crate::rules::Pipeline;
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::Settings;
 use crate::vet;
 use policy::{Decision, Judgement, Policy};

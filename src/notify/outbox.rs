@@ -15,7 +15,6 @@ use super::{Message, Stdout};
 use crate::base::hash::Fingerprint;
 use crate::base::json::{self, Record};
 use crate::base::{Error, Host, Language, Result, Text, files, write};
-use crate::save;
 use crate::settings::Settings;
 use crate::settings::notify::Channel;
 
@@ -251,7 +250,7 @@ fn undelivered(id: &str, cause: Text, retry: bool) -> Error {
 
 /// Moves a damaged outbox out of the way, and returns the error that says so.
 fn set_aside(path: &Path, cause: &str) -> Result<Error> {
-    let aside = save::aside(path);
+    let aside = write::aside(path);
     fs::rename(path, &aside).map_err(|error| Error::writing(&aside, error))?;
     let aside = aside.display();
     Ok(Error::incomplete(text!(

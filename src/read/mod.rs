@@ -8,6 +8,7 @@ pub mod supporting;
 mod yaml;
 
 use std::io::ErrorKind;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -15,6 +16,7 @@ use crate::base::decode::{self, Encoding};
 use crate::base::memo::Memo;
 use crate::base::{files, hash, limits, words};
 use crate::discover::{Found, SKILL_FILE};
+use crate::settings::{Settings, SkillEntry};
 use fault::{Fault, FaultKind};
 use frontmatter::Frontmatter;
 use manifest::Manifest;
@@ -47,7 +49,7 @@ pub struct Skill {
     pub has_origin: bool,
     /// What earlier scans worked out from these same files.
     pub memo: Memo,
-    outline: OnceLock<Outline>,
+    code: OnceLock<Vec<Range<usize>>>,
 }
 
 impl Skill {
@@ -103,7 +105,7 @@ impl Skill {
             supporting: Supporting::default(),
             has_origin: false,
             memo: Memo::default(),
-            outline: OnceLock::new(),
+            code: OnceLock::new(),
         };
         if skill.description.is_empty() {
             skill.description = skill.description_from_body().unwrap_or_default();
@@ -136,9 +138,20 @@ impl Skill {
         &self.text[self.front.body_start..]
     }
 
-    /// The body's Markdown structure, parsed on first use.
-    pub fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| Outline::parse(&self.text, self.front.body_start))
+    /// The body's Markdown structure. It is not kept, since for a large library it is a tenth of the memory.
+    pub fn outline(&self) -> Outline {
+        Outline::parse(&self.text, self.front.body_start)
+    }
+
+    /// Where its code blocks are, found on first use.
+    pub fn code(&self) -> &[Range<usize>] {
+        self.code.get_or_init(|| self.outline().code().collect())
+    }
+
+    /// Its `[[skill]]` entry, by its name or else its folder's.
+    pub fn overrides<'a>(&self, settings: &'a Settings) -> Option<&'a SkillEntry> {
+        let by_id = |id: &str| settings.skills.iter().find(|entry| entry.id == id);
+        by_id(&self.name).or_else(|| by_id(&self.dirname))
     }
 
     /// Whether a path, relative to the skill's folder, leads anywhere.

@@ -27,12 +27,12 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
     let mut highest = known_files.chain(linked_files).filter_map(|file| number_of(file)).max().unwrap_or(0);
 
     let mut outcomes = BTreeMap::new();
-    let mut due = Vec::new();
+    let mut wanted = Vec::new();
     for (name, skill) in scene.names() {
         let record = ledger.guides.get(name);
         let has_file = record.is_some_and(|record| record.file.is_some());
         let adopted = scene.registry.skills.get(name).is_some_and(|entry| entry.adopted || entry.is_predecessors());
-        let chosen = scene.settings.for_skill(&scene.library.skills[skill]).is_some_and(|entry| entry.guide.is_some());
+        let chosen = scene.library.skills[skill].overrides(scene.settings).is_some_and(|entry| entry.guide.is_some());
         let awaits = adopted
             && !has_file
             && !unclaimed.is_empty()
@@ -42,13 +42,19 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
         if let Some(reason) = reason.or(awaits.then_some(Outcome::AwaitingLink)) {
             outcomes.insert(name.clone(), reason);
         } else if request.covers(name) {
-            let record = ledger.guides.entry(name.clone()).or_default();
-            let file = record.file.get_or_insert_with(|| {
-                highest += 1;
-                format!("{highest:02}-{}.md", escape::file_stem(&scene.title(skill)))
-            });
-            due.push((name, skill, file.clone()));
+            wanted.push((name, skill, has_file));
         }
+    }
+    let stem =
+        |&(_, skill, has_file): &(&String, usize, bool)| (!has_file).then(|| escape::file_stem(&scene.title(skill)));
+    let stems: Vec<Option<String>> = wanted.par_iter().map(stem).collect();
+    let mut due = Vec::new();
+    for ((name, skill, _), stem) in wanted.into_iter().zip(stems) {
+        let file = ledger.guides.entry(name.clone()).or_default().file.get_or_insert_with(|| {
+            highest += 1;
+            format!("{highest:02}-{}.md", stem.unwrap_or_default())
+        });
+        due.push((name, skill, file.clone()));
     }
 
     let force = matches!(request, Request::Write { force: true, .. });
@@ -57,7 +63,7 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
         progress.step();
         decide(scene, *skill, file, &ledger.guides[*name], force)
     };
-    let decisions: Vec<Decision> = due.par_iter().map(decide).collect::<Result<_>>()?;
+    let decisions: Vec<Decision> = due.par_iter().with_max_len(32).map(decide).collect::<Result<_>>()?;
     let (mut files, mut contents) = (Vec::new(), BTreeMap::new());
     for ((name, ..), decision) in due.into_iter().zip(decisions) {
         ledger.guides.insert(name.clone(), decision.record);
@@ -71,7 +77,7 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
 /// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says.
 fn apply_links(scene: &Scene, ledger: &mut Ledger) {
     for (name, skill) in scene.names() {
-        let entry = scene.settings.for_skill(&scene.library.skills[skill]);
+        let entry = scene.library.skills[skill].overrides(scene.settings);
         let Some(GuideChoice::File(file)) = entry.and_then(|entry| entry.guide.as_ref()) else { continue };
         if ledger.guides.get(name).is_none_or(|record| record.file.as_ref() != Some(file)) {
             // A renamed skill takes over its old record, and with it our right to rewrite the guide.

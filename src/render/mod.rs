@@ -133,7 +133,7 @@ pub fn reason_for_no_guide(
     ledger: &Ledger,
     skill: usize,
 ) -> Option<Outcome> {
-    let setting = settings.for_skill(&library.skills[skill]).and_then(|entry| entry.guide.as_ref());
+    let setting = library.skills[skill].overrides(settings).and_then(|entry| entry.guide.as_ref());
     let told = || ledger.guides.get(&library.skills[skill].name)?.wanted;
     match setting.map(|choice| *choice != GuideChoice::Wanted(false)).or_else(told) {
         Some(true) => None,
@@ -146,7 +146,7 @@ pub fn reason_for_no_guide(
 impl Scene<'_> {
     fn title(&self, at: usize) -> String {
         let skill = &self.library.skills[at];
-        let chosen = self.settings.for_skill(skill).and_then(|entry| entry.title.clone());
+        let chosen = skill.overrides(self.settings).and_then(|entry| entry.title.clone());
         let composed =
             || skill.memo.get_or(("title", self.language.code()), || self.composer.title(skill, self.language));
         chosen.or_else(|| Some(self.authored.get(&at)?.title.clone())).unwrap_or_else(composed)

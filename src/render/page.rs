@@ -39,7 +39,7 @@ pub fn render(scene: &Scene, at: usize) -> Result<Page> {
 fn write(scene: &Scene, at: usize) -> Result<Page> {
     let skill = &scene.library.skills[at];
     let mut guide = scene.authored.get(&at).cloned().unwrap_or_else(|| scene.composer.compose(skill, scene.language));
-    if let Some(title) = scene.settings.for_skill(skill).and_then(|entry| entry.title.clone()) {
+    if let Some(title) = skill.overrides(scene.settings).and_then(|entry| entry.title.clone()) {
         guide.title = title;
     }
     guide.tips = tips::complete(scene.library, at, guide.tips, scene.language);

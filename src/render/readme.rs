@@ -1,5 +1,6 @@
 //! The README's block, and its place among what people wrote around it.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::templates::Template;
@@ -59,22 +60,24 @@ pub fn render(scene: &Scene, contents: &Contents) -> Result<Vec<u8>> {
 }
 
 pub fn contents(scene: &Scene, plan: &Plan) -> Contents {
+    let unwritten = |skill: usize| GuideRecord {
+        title: scene.title(skill),
+        summary: scene.summary(skill),
+        category: scene.assessment.category[skill].value.clone(),
+        ..GuideRecord::default()
+    };
     let (mut listed, mut internal, mut removed) = (Vec::new(), Vec::new(), Vec::new());
     for (name, skill) in scene.names() {
-        let unwritten = || GuideRecord {
-            title: scene.title(skill),
-            summary: scene.summary(skill),
-            category: scene.assessment.category[skill].value.clone(),
-            ..GuideRecord::default()
-        };
         match (plan.outcomes.get(name), plan.ledger.guides.get(name)) {
-            (Some(Outcome::Internal), _) => internal.push(Row::new(name, &unwritten())),
+            (Some(Outcome::Internal), _) => internal.push((name, skill)),
             (Some(Outcome::Declined | Outcome::Dormant), _) => {}
-            (Some(Outcome::AwaitingLink), _) => listed.push((name, unwritten())),
+            (Some(Outcome::AwaitingLink), _) => listed.push((name, unwritten(skill))),
             (_, Some(record)) if record.file.is_some() => listed.push((name, record.clone())),
             _ => {}
         }
     }
+    let mut internal: Vec<Row> =
+        internal.into_par_iter().map(|(name, skill)| Row::new(name, &unwritten(skill))).collect();
     let is_internal = |name: &String| scene.registry.skills.get(name).filter(|entry| entry.internal);
     for (name, entry) in scene.frozen.iter().filter_map(|name| Some((name, is_internal(name)?))) {
         let summary = words::sentences(&entry.description).first().map(|first| words::clip(first, 120));
@@ -89,7 +92,7 @@ pub fn contents(scene: &Scene, plan: &Plan) -> Contents {
         }
     }
     internal.sort_by(|a, b| a.name.cmp(&b.name));
-    listed.sort_by_key(|(name, record)| (record.file.as_deref().and_then(number_of).unwrap_or(u64::MAX), *name));
+    listed.sort_by_cached_key(|(name, record)| (record.file.as_deref().and_then(number_of).unwrap_or(u64::MAX), *name));
     Contents { total: listed.len(), categories: groups(scene, &listed), internal, removed }
 }
 
@@ -117,13 +120,13 @@ fn groups(scene: &Scene, listed: &[(&String, GuideRecord)]) -> Vec<Group> {
 fn splice(readme: &[u8], block: &str) -> Vec<u8> {
     let (text, encoding) = decode::decode(readme);
     let readme = if matches!(encoding, Encoding::Utf16 | Encoding::Gbk) { text.as_bytes() } else { readme };
-    let last = |within: &[u8], marker: &[u8]| within.windows(marker.len()).rposition(|window| window == marker);
+    let last = memchr::memmem::rfind;
     let newline = if last(readme, b"\r\n").is_some() { "\r\n" } else { "\n" };
     let block = format!("{BEGIN}\n\n{}\n\n{END}", block.trim()).replace('\n', newline);
     // The innermost pair, so that a marker that lost its partner never swallows a person's text.
     let end = last(readme, END.as_bytes());
     let begin = end.and_then(|end| last(&readme[..end], BEGIN_PREFIX));
-    let end = begin.and_then(|begin| readme[begin..].windows(END.len()).position(|window| window == END.as_bytes()));
+    let end = begin.and_then(|begin| memchr::memmem::find(&readme[begin..], END.as_bytes()));
     match begin.zip(end) {
         Some((begin, length)) => [&readme[..begin], block.as_bytes(), &readme[begin + length + END.len()..]].concat(),
         None => {

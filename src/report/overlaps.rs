@@ -1,7 +1,8 @@
 //! Chooses which overlaps a report spells out, and folds the rest into lines.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::News;
@@ -37,19 +38,20 @@ pub struct Rest {
 pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
     let name = |skill: usize| news.library.skills[skill].name.as_str();
     let most = if news.first { 3 } else { 6 };
-    let mut seen = HashSet::new();
-    let pairs = news.pairs.iter().filter(|pair| seen.insert(BTreeSet::from([name(pair.a), name(pair.b)])));
+    let mut seen = HashSet::default();
+    let unordered = |a, b| if a < b { [a, b] } else { [b, a] };
+    let pairs = news.pairs.iter().filter(|pair| seen.insert(unordered(name(pair.a), name(pair.b))));
 
     let (mut alerts, mut rest) = (Vec::new(), Rest::default());
     let (mut copies, mut unspelt) = (Families::default(), Families::default());
     news.pairs.iter().filter(|pair| pair.score >= COPY_SCORE).for_each(|pair| copies.join(name(pair.a), name(pair.b)));
-    let (mut spelt_out, mut per_skill) = (HashSet::new(), HashMap::<&str, usize>::new());
+    let (mut spelt_out, mut per_skill) = (HashSet::default(), HashMap::<&str, usize>::default());
     for pair in pairs {
         let (new, existing) = if news.changes.arrived[pair.b] { (pair.b, pair.a) } else { (pair.a, pair.b) };
         let told = per_skill.entry(name(new)).or_default();
         // One alert stands for a whole family of copies.
-        let families = BTreeSet::from([copies.head(name(new)), copies.head(name(existing))]);
-        if alerts.len() < most && *told < MOST_PER_SKILL && spelt_out.insert(families) {
+        let families = || unordered(copies.head(name(new)), copies.head(name(existing)));
+        if alerts.len() < most && *told < MOST_PER_SKILL && spelt_out.insert(families()) {
             *told += 1;
             let agents = seen_by(news.library, pair).map(|text| text.get(language).to_owned()).unwrap_or_default();
             alerts.push(Alert { agents, ..alert(pair, name(new), name(existing), language) });

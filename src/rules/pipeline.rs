@@ -109,7 +109,7 @@ impl<'a> Pipeline<'a> {
         let skipped = |entry: &RuleEntry| entry.skip.iter().any(|name| *name == skill.name || *name == skill.dirname);
         !self.is_enabled(id)
             || self.entry(id).is_some_and(skipped)
-            || self.settings.for_skill(skill).is_some_and(|entry| entry.suppress.iter().any(|rule| rule == id))
+            || skill.overrides(self.settings).is_some_and(|entry| entry.suppress.iter().any(|rule| rule == id))
     }
 
     /// Runs the rules that give any of `wanted`. One that fails does not stop the others.
@@ -133,14 +133,15 @@ impl<'a> Pipeline<'a> {
         let outputs: Vec<_> =
             due.par_iter().with_max_len(1).map(|rule| (!rule.runs_alone()).then(|| rule.run(input))).collect();
         for (rule, output) in due.into_iter().zip(outputs) {
-            let output = match output.unwrap_or_else(|| rule.run(input)) {
+            let mut output = match output.unwrap_or_else(|| rule.run(input)) {
                 Ok(output) => output,
                 Err(error) => {
                     failures.push(error);
                     continue;
                 }
             };
-            let heard = |skill: usize| !self.is_silenced(rule.id(), library, skill);
+            let can_be_silenced = !self.settings.skills.is_empty() || self.entry(rule.id()).is_some();
+            let heard = |skill: usize| !can_be_silenced || !self.is_silenced(rule.id(), library, skill);
             for (skill, verdict) in output.visibility.into_iter().filter(|(skill, _)| heard(*skill)) {
                 visibility[skill].get_or_insert(verdict);
             }
@@ -158,11 +159,14 @@ impl<'a> Pipeline<'a> {
                     findings.push(finding);
                 }
             }
-            pairs.extend(output.pairs.into_iter().filter(|pair| heard(pair.a) && heard(pair.b)));
+            output.pairs.retain(|pair| heard(pair.a) && heard(pair.b));
+            pairs.append(&mut output.pairs);
             failures.extend(output.failures);
         }
         findings.sort_by(|a, b| (a.skill, &a.file, a.line).cmp(&(b.skill, &b.file, b.line)));
-        pairs.sort_by(|a, b| b.level.cmp(&a.level).then(b.score.total_cmp(&a.score)));
+        pairs.par_sort_unstable_by(|x, y| {
+            y.level.cmp(&x.level).then(y.score.total_cmp(&x.score)).then((x.a, x.b).cmp(&(y.a, y.b)))
+        });
         let last_category = self.settings.categories.last().map(|category| category.id.clone()).unwrap_or_default();
         Assessment {
             visibility: or_else(visibility, &Visibility::User),
@@ -175,7 +179,7 @@ impl<'a> Pipeline<'a> {
 
     fn overrides(&self, library: &Library) -> (Verdicts<Visibility>, Verdicts<String>) {
         let evidence = || text!("set in rules.toml", "由 rules.toml 指定");
-        let entries = library.skills.iter().map(|skill| self.settings.for_skill(skill));
+        let entries = library.skills.iter().map(|skill| skill.overrides(self.settings));
         let verdicts = entries.map(|entry| {
             let visibility = entry.and_then(|entry| entry.visibility).map(|value| Verdict::new(value, evidence()));
             (visibility, entry.and_then(|entry| entry.category.clone()).map(|value| Verdict::new(value, evidence())))

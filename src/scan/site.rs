@@ -1,11 +1,12 @@
 //! The first stage of a scan: where it will write, the lock on that, and what is on disk.
 
-use super::{Job, Scope};
+use super::Job;
 use crate::base::write::Lock;
 use crate::base::{Result, files};
 use crate::cache::Cache;
 use crate::discover::{Inventory, Reach};
 use crate::registry::locations::Locations;
+use crate::scope::Scope;
 
 pub struct Site {
     pub lock: Option<Lock>,

@@ -7,7 +7,7 @@ use super::neighbours::Recalled;
 use super::site::Site;
 use crate::author::{Author, Authored};
 use crate::base::json::Record;
-use crate::base::{Language, Result, Text, files};
+use crate::base::{Language, Result, Text, files, write};
 use crate::cache::Cache;
 use crate::discover::{Inventory, OUTPUT_MARKER};
 use crate::guide::Composer;
@@ -21,7 +21,6 @@ use crate::render::{self, Plan, Request, Scene};
 use crate::rules::secrets::Secrets;
 use crate::rules::verdict::Neighbour;
 use crate::rules::{About, Assessment, Input, Pipeline, Wanted};
-use crate::save;
 
 /// All that the settings can get wrong. It is made before the lock, since a wrong call must write nothing.
 pub struct Tools<'a> {
@@ -157,7 +156,7 @@ impl Survey {
         let ledger = (self.shelf.dir.join(OUTPUT_MARKER), self.shelf.damage.as_ref().filter(|_| with_guides));
         let damaged = [(site.locations.registry.clone(), self.damage.as_ref()), ledger];
         let notice = |(path, cause): (PathBuf, Option<&String>)| {
-            let (cause, aside, path) = (cause?, files::file_name(&save::aside(&path)), job.host.shorten(&path));
+            let (cause, aside, path) = (cause?, files::file_name(&write::aside(&path)), job.host.shorten(&path));
             Some(text!(
                 "{path} was damaged ({cause}), so it is rebuilt; the old file is set aside as {aside}.",
                 "{path} 已损坏（{cause}），现已重建；原文件另存为 {aside}。"

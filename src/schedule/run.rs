@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::record::{Ending, Record, Run};
 use crate::base::error::Status;
 use crate::base::{Error, Host, Language, Result, escape, files, json, process, words};
-use crate::scan::Scope;
+use crate::scope::Scope;
 
 /// Long enough for a local model to write a first set of guides, and over before the next day's run.
 const PATIENCE: Duration = Duration::from_secs(12 * 60 * 60);

@@ -22,7 +22,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::{Language, Text};
-use crate::read::Skill;
+
 pub use load::{Origin, default_path};
 pub use secret::Secret;
 
@@ -127,11 +127,6 @@ impl Wording {
 }
 
 impl Settings {
-    pub fn for_skill(&self, skill: &Skill) -> Option<&SkillEntry> {
-        let by_id = |id: &str| self.skills.iter().find(|entry| entry.id == id);
-        by_id(&skill.name).or_else(|| by_id(&skill.dirname))
-    }
-
     /// Every secret that the settings name.
     pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
         let channels = self.channels.iter().flat_map(|channel| [&channel.url, &channel.key]);

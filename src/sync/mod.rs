@@ -11,7 +11,7 @@ mod sharing;
 use serde::Serialize;
 
 use crate::base::{Error, Host, Result, Text, json};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::Settings;
 use bucket::Bucket;
 use links::Links;

@@ -10,7 +10,7 @@ use notify::{Event, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::base::{Error, Host, Result};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use plan::Plan;
 
 /// A burst is over when nothing has changed for this long.

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::base::{Host, Result, files, json, limits};
 use crate::discover::openclaw::Paths;
 use crate::discover::{Inventory, OUTPUT_MARKER, Reach, SKILL_FILE, Walker};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::{self, Settings};
 
 #[derive(Default)]

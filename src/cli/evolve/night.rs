@@ -10,7 +10,7 @@ use crate::evolve::Workshop;
 use crate::evolve::state::{self, Proposal, Run};
 use crate::library::Library;
 use crate::model::Model;
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::Settings;
 use crate::sync::{self, Access, Sync};
 

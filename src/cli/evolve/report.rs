@@ -9,7 +9,7 @@ use crate::cli::{Context, sync as sync_view};
 use crate::evolve::state::Proposal;
 use crate::evolve::{Attempt, Outcome};
 use crate::notify::{self, Message};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::Settings;
 use crate::sync::{self, Transfer};
 

@@ -9,7 +9,7 @@ use crate::cli::Context;
 use crate::rules::finding::Finding;
 use crate::rules::plugin::Plugin;
 use crate::rules::{Input, Output, Rule};
-use crate::scan::Scope;
+use crate::scope::Scope;
 use crate::settings::Settings;
 
 const EXPECTED: &str = "expected.txt";

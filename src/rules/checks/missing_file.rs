@@ -37,9 +37,14 @@ fn run(input: &Input) -> Result<Output> {
 
 /// Each file that the skill refers to, with the line that first does.
 fn targets(skill: &Skill) -> Vec<(usize, String)> {
-    let has_links = skill.body().contains("](") || skill.body().contains("]:");
-    let links = has_links.then(|| &skill.outline().links).into_iter().flatten();
-    let links = links.filter_map(|link| Some((link.offset, local_target(&link.target)?)));
+    // Parsing is slow, and most skills link only to addresses.
+    let body = skill.body();
+    let may_be_local = |at: usize| {
+        let target = body[at + 1..].strip_prefix(['(', ':']).map(|target| target.trim_start());
+        target.is_some_and(|target| !["http://", "https://", "#"].iter().any(|start| target.starts_with(start)))
+    };
+    let links = memchr::memchr_iter(b']', body.as_bytes()).any(may_be_local).then(|| skill.outline().links);
+    let links = links.into_iter().flatten().filter_map(|link| Some((link.offset, local_target(&link.target)?)));
     let has_paths = skill.text.contains(BASE_DIR);
     let paths = has_paths.then(|| skill.text.match_indices(BASE_DIR)).into_iter().flatten();
     let paths = paths.filter_map(|(offset, _)| Some((offset, script(&skill.text[offset + BASE_DIR.len()..])?)));

@@ -58,7 +58,8 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         let others = search.candidates(one, |other| other < one || !in_focus(other));
         others.into_iter().filter_map(|other| judge(one.min(other), one.max(other))).collect()
     };
-    let focused = (0..skills.len()).into_par_iter().filter(|&at| in_focus(at));
+    // In small batches, since skills in a crowded field take far longer than others.
+    let focused = (0..skills.len()).into_par_iter().with_max_len(64).filter(|&at| in_focus(at));
     let mut pairs: Vec<Pair> = focused.map_init(|| index.search(), pairs_of).flatten_iter().collect();
     pairs.par_sort_unstable_by_key(|pair| (pair.a, pair.b));
     Ok(pairs)

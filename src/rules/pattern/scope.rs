@@ -80,10 +80,10 @@ impl Scope {
             Self::Name => vec![value(skill.name.as_str().into())],
             Self::Description => vec![value(skill.description.as_str().into())],
             Self::Key(keys) => key_text(skill, keys).map(|text| value(text.into())).into_iter().collect(),
-            Self::Code => skill.outline().code().map(part).collect(),
+            Self::Code => skill.code().iter().cloned().map(part).collect(),
             Self::Prose => {
-                let starts = std::iter::once(body).chain(skill.outline().code().map(|code| code.end));
-                let ends = skill.outline().code().map(|code| code.start).chain([end]);
+                let starts = std::iter::once(body).chain(skill.code().iter().map(|code| code.end));
+                let ends = skill.code().iter().map(|code| code.start).chain([end]);
                 starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| part(start..end)).collect()
             }
             // One file at a time, since there may be thousands.

@@ -35,7 +35,7 @@ impl Plugin {
         let skills = &input.library.skills;
         let wanted = |&at: &usize| {
             let suppressed =
-                input.settings.for_skill(&skills[at]).is_some_and(|entry| entry.suppress.contains(&self.manifest.name));
+                skills[at].overrides(input.settings).is_some_and(|entry| entry.suppress.contains(&self.manifest.name));
             (input.focus[at] || self.manifest.gives_verdicts) && skills[at].read_error().is_none() && !suppressed
         };
         let queue: Vec<usize> = (0..skills.len()).filter(wanted).collect();

@@ -88,7 +88,7 @@ impl Scope {
 
 fn no_agent() -> Error {
     Error::usage(text!(
-        "no agent was found on this machine. To look after any folder of skills, name it:\n  skill-guardian scan --root path/to/skills",
-        "这台机器上没有找到智能体。可以直接指定 Skill 所在的文件夹：\n  skill-guardian scan --root path/to/skills"
+        "no agent was found on this machine. To look after any folder of skills, name it:\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills",
+        "这台机器上没有找到智能体。可以直接指定 Skill 所在的文件夹：\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills"
     ))
 }
