@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -52,22 +53,30 @@ impl Cache {
 
     /// Empty if the file is missing, damaged or for another key.
     pub fn load(&self) -> Stored {
-        let parse = |bytes: &[u8]| {
-            let (mut rest, mut stored) = (bytes.strip_prefix(self.key.as_bytes())?, Stored::default());
+        let parse = |buffer: Arc<Vec<u8>>| {
+            let (mut rest, mut stored) = (buffer.strip_prefix(self.key.as_bytes())?, Stored::default());
             while !rest.is_empty() {
                 let (record, sum) = (take(&mut rest)?, take(&mut rest)?);
                 let mut record = Some(record).filter(|record| memo::key_of(record).to_le_bytes() == sum)?;
                 let slots = stored.0.entry(String::from_utf8_lossy(take(&mut record)?).into_owned()).or_default();
                 while !record.is_empty() {
                     let key = u64::from_le_bytes(take(&mut record)?.try_into().ok()?);
-                    slots.push(Slot { key, bytes: take(&mut record)?.to_vec(), state: State::Idle });
+                    let bytes = take(&mut record)?;
+                    let start = bytes.as_ptr().addr() - buffer.as_ptr().addr();
+                    slots.push(Slot {
+                        key,
+                        buffer: buffer.clone(),
+                        range: start..start + bytes.len(),
+                        state: State::Idle,
+                    });
                 }
             }
             Some(stored)
         };
         files::read(&self.dir.join("memos"), limits::RECORD_BYTES)
             .ok()
-            .and_then(|bytes| parse(&bytes))
+            .map(Arc::new)
+            .and_then(parse)
             .unwrap_or_default()
     }
 
@@ -93,7 +102,7 @@ impl Cache {
                 skill.memo.slots().iter().flat_map(|slots| slots.iter()).filter(|slot| slot.state != State::Idle)
             {
                 put(&mut record, &slot.key.to_le_bytes())?;
-                put(&mut record, &slot.bytes)?;
+                put(&mut record, slot.bytes())?;
             }
             put(&mut out, &record)?;
             put(&mut out, &memo::key_of(record.as_slice()).to_le_bytes())?;

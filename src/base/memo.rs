@@ -4,7 +4,8 @@
 //! depends on must be in its key.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,8 +16,16 @@ pub struct Memo(Option<Mutex<Vec<Slot>>>);
 
 pub struct Slot {
     pub key: u64,
-    pub bytes: Vec<u8>,
+    /// Its bytes are `range` of this, which all the slots from one file share.
+    pub buffer: Arc<Vec<u8>>,
+    pub range: Range<usize>,
     pub state: State,
+}
+
+impl Slot {
+    pub fn bytes(&self) -> &[u8] {
+        &self.buffer[self.range.clone()]
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +60,7 @@ impl Memo {
         if slot.state == State::Idle {
             slot.state = State::Reused;
         }
-        postcard::from_bytes(&slot.bytes).ok()
+        postcard::from_bytes(slot.bytes()).ok()
     }
 
     pub fn set(&self, key: impl Hash, value: &impl Serialize) {
@@ -59,9 +68,14 @@ impl Memo {
         let key = key_of(key);
         slots.retain(|slot| slot.key != key);
         // What cannot be stored, such as a path that is not UTF-8, is worked out again.
-        if let Ok(mut bytes) = postcard::to_stdvec(value) {
-            bytes.shrink_to_fit();
-            slots.push(Slot { key, bytes, state: State::New });
+        if let Ok(bytes) = postcard::to_stdvec(value) {
+            // A copy of the exact size, since these add up.
+            slots.push(Slot {
+                key,
+                range: 0..bytes.len(),
+                buffer: Arc::new(bytes.as_slice().to_vec()),
+                state: State::New,
+            });
         }
     }
 

@@ -96,9 +96,10 @@ impl<'a> Polisher<'a> {
             writer.with_definite_article(object)
         };
         let text = format!("{} {object}", capitalise(&verb.plain));
+        let would_repeat = self.just_named && lexicon.countable(last).is_some();
         let service = self.service.as_ref().filter(|_| {
             !object.contains(char::is_uppercase)
-                && !(self.just_named && lexicon.countable(last).is_some())
+                && !would_repeat
                 && lexicon.action("review") != Some(verb.action)
                 && length(&object) <= 3
                 && !lexicon.words.vague_verbs.is_all_of(&verb.plain)

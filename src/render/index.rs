@@ -68,10 +68,10 @@ struct Problem<'a> {
 
 /// The page, unless it is up to date or the one that is there is a person's.
 pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Option<Vec<u8>>> {
-    let old = files::read_optional(&scene.shelf.dir.join(FILE), limits::RECORD_BYTES)?;
-    if old.as_deref().is_some_and(|old| !is_ours(old)) {
-        return Ok(None);
-    }
+    let old_seal = match files::read_optional(&scene.shelf.dir.join(FILE), limits::RECORD_BYTES)? {
+        Some(old) if !is_ours(&old) => return Ok(None),
+        old => old.map(|old| old[old.len().saturating_sub(seal(b"").len())..].to_vec()),
+    };
     let (mut overlaps, mut problems) = (overlaps(scene), problems(scene));
     let grouped =
         contents.categories.iter().flat_map(|group| group.rows.iter().map(|row| (row, Some(group.id.as_str()))));
@@ -110,8 +110,9 @@ pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Option<
         script: include_str!("../../guides-templates/index.js"),
     };
     let mut page = scene.templates.render(Template::Index, scene.language, &variables)?;
-    page += &seal(page.as_bytes());
-    Ok(Some(page.into_bytes()).filter(|page| Some(page) != old.as_ref()))
+    let seal = seal(page.as_bytes());
+    page += &seal;
+    Ok((old_seal.as_deref() != Some(seal.as_bytes())).then(|| page.into_bytes()))
 }
 
 /// The last line is a hash of the rest, which tells our page from one that a person wrote or edited.

@@ -160,7 +160,8 @@ impl<'a> Pipeline<'a> {
                 }
             }
             output.pairs.retain(|pair| heard(pair.a) && heard(pair.b));
-            pairs.append(&mut output.pairs);
+            output.pairs.append(&mut pairs);
+            pairs = output.pairs;
             failures.extend(output.failures);
         }
         findings.sort_by(|a, b| (a.skill, &a.file, a.line).cmp(&(b.skill, &b.file, b.line)));

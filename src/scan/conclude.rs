@@ -69,6 +69,8 @@ pub fn run<'a>(
         let (total, language) = (scanned.total, scanned.language);
         Seal { inputs, outputs, probes, total, language, last_scan, last_report }.save(&site);
     }
+    // As for the survey: the process is about to end.
+    std::mem::forget((planned, registry));
     Ok(Scanned { outbox: site.lock.map(|lock| (outbox, lock)), ..scanned })
 }
 

@@ -19,6 +19,9 @@ const MOST: usize = 8;
 /// The library's size at the time, and each neighbour with its id, since positions move.
 type Stored = (usize, Vec<(String, Neighbour)>);
 
+/// A skill's pairs, each with the position of its other side.
+type Found<'a> = Vec<(usize, &'a Pair)>;
+
 pub struct Recalled {
     ids: Vec<String>,
     /// `None` for a skill that must be compared again.
@@ -53,7 +56,7 @@ impl Recalled {
     /// Adds the pairs that were found for [`Self::to_compare`], and remembers the result.
     pub fn complete(self, library: &Library, pairs: &[Pair]) -> Vec<Vec<Neighbour>> {
         let (skills, compared) = (&library.skills, self.to_compare());
-        let mut found: Vec<Vec<(usize, &Pair)>> = vec![Vec::new(); skills.len()];
+        let mut found: Vec<Found> = vec![Vec::new(); skills.len()];
         // They come strongest first.
         for pair in pairs.iter().filter(|pair| skills[pair.a].name != skills[pair.b].name) {
             for (own, other) in [(pair.a, pair.b), (pair.b, pair.a)] {
@@ -62,7 +65,7 @@ impl Recalled {
                 }
             }
         }
-        let merge = |(at, (recalled, found)): (usize, (Option<Vec<Neighbour>>, Vec<(usize, &Pair)>))| {
+        let merge = |(at, (recalled, found)): (usize, (Option<Vec<Neighbour>>, Found))| {
             let mut list: Vec<Neighbour> = recalled.into_iter().flatten().filter(|old| !compared[old.skill]).collect();
             list.extend(found.into_iter().map(|(skill, pair)| Neighbour {
                 skill,

@@ -51,7 +51,8 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         }
         let level = if score >= settings.overlap.high { Level::High } else { Level::Partial };
         let explain::Alert { shared, differences, advice } = explain::alert(&lexicon, sides, &comparison, level);
-        Some(Pair { a, b, level, score, shared, differences, advice })
+        // There may be 100,000 pairs, and a copy has none of the spare room that formatting leaves.
+        Some(Pair { a, b, level, score, shared: shared.clone(), differences: differences.clone(), advice })
     };
     let pairs_of = |search: &mut index::Search, one: usize| -> Vec<Pair> {
         // A pair with both sides in focus is left to the later one.
