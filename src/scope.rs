@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::base::{Error, Host, Result, escape, files};
-use crate::discover::{Inventory, Reach, SKILL_FILE, Walker};
+use crate::discover::{Inventory, Reach, Walker, is_skill_file};
 use crate::library::Library;
 use crate::registry::locations::Locations;
 use crate::settings::Settings;
@@ -53,10 +53,10 @@ impl Scope {
     pub fn library_about(&self, host: &Host, settings: &Settings, wanted: &[String]) -> Result<(Library, Vec<bool>)> {
         let as_folder = |word: &String| {
             let path = host.absolute(word);
-            let is_skill_file = files::file_name(&path).eq_ignore_ascii_case(SKILL_FILE) && !path.is_dir();
+            let names_the_file = path.file_name().is_some_and(is_skill_file) && !path.is_dir();
             path.symlink_metadata()
                 .ok()
-                .map(|_| if is_skill_file { files::parent(&path).to_owned() } else { path.clone() })
+                .map(|_| if names_the_file { files::parent(&path).to_owned() } else { path.clone() })
         };
         let folders: Vec<Option<PathBuf>> = wanted.iter().map(as_folder).collect();
         let mut inventory = self.look(host, settings)?;

@@ -10,11 +10,11 @@ use walkdir::WalkDir;
 use super::{Bundle, File, is_safe_path};
 use crate::base::write::TEMPORARY_PREFIX;
 use crate::base::{Error, Result, files, hash};
-use crate::discover::SKILL_FILE;
+use crate::discover::is_skill_file;
 
 /// Whether a new skill must stay out of this place: a link leads elsewhere, and a `SKILL.md` would hide those below it.
 pub fn is_taken(dir: &Path) -> bool {
-    let is_skill = |entry: walkdir::DirEntry| entry.file_name().eq_ignore_ascii_case(SKILL_FILE);
+    let is_skill = |entry: walkdir::DirEntry| is_skill_file(entry.file_name());
     let holds_skill = || WalkDir::new(dir).follow_links(true).into_iter().flatten().any(is_skill);
     dir.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir() || holds_skill())
 }

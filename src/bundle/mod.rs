@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::base::hash::Fingerprint;
 use crate::base::{Error, Result, decode, diff, files, limits, write};
-use crate::discover::{Globs, SKILL_FILE, Walker};
+use crate::discover::{Globs, Walker, is_skill_file};
 use crate::read::Skill;
 use crate::settings::Settings;
 pub use install::{is_taken, tidy};
@@ -111,7 +111,7 @@ impl Bundle {
 
     /// Its `SKILL.md`, in the letter case that it has.
     pub fn skill_file(&self) -> Option<(&String, &File)> {
-        self.files.iter().find(|(name, _)| name.eq_ignore_ascii_case(SKILL_FILE))
+        self.files.iter().find(|(name, _)| is_skill_file(name))
     }
 
     /// The skill that it holds, as if it were in `dir`, without its supporting files.

@@ -10,7 +10,7 @@ use crate::base::{Error, Result, Text, diff, files, json};
 use crate::check::baseline::{Baseline, Known};
 use crate::check::fix::{self, Repair};
 use crate::check::{self, sarif};
-use crate::discover::SKILL_FILE;
+use crate::discover::is_skill_file;
 use crate::library::Library;
 use crate::report::views::FindingView;
 use crate::rules::finding::Finding;
@@ -216,7 +216,7 @@ fn check(context: &Context, scope: &Scope, pipeline: &Pipeline) -> Result<Checke
 
 /// A file stands for the skill that it is in, so a pre-commit hook can pass whatever changed.
 fn folder_of(path: &Path) -> Result<PathBuf> {
-    let is_skill = |dir: &&Path| files::names_in(dir).iter().any(|name| name.eq_ignore_ascii_case(SKILL_FILE));
+    let is_skill = |dir: &&Path| files::names_in(dir).iter().any(is_skill_file);
     let folder = if path.is_dir() {
         Some(path)
     } else {

@@ -32,13 +32,16 @@ impl Arguments {
         if std::io::stderr().is_terminal() {
             context.note(&context.say(&text!("Watching for changes. Ctrl-C stops.", "正在监视变化，按 Ctrl-C 停止。")));
         }
+        let mut last_trouble = String::new();
         while watch.next_scan_is_due()? {
             context.complain(watch.take_new_trouble());
             let outcome = ourselves.run(host, &["scan"], context.language());
             context.print(&outcome.stdout)?;
-            if !outcome.stderr.is_empty() {
+            if !outcome.stderr.is_empty() && outcome.stderr != last_trouble {
                 context.note(outcome.stderr.trim_end());
             }
+            watch.scan_ended(outcome.status == Status::Incomplete);
+            last_trouble = outcome.stderr;
         }
         Ok(Status::Done)
     }

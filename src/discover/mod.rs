@@ -20,7 +20,7 @@ pub use globs::Globs;
 use openclaw::Install;
 pub use root::{Entry, Refusal, Root, Source};
 pub use shared::shared_root;
-pub use walk::{Found, OUTPUT_MARKER, SKILL_FILE, SupportingFile, Walker};
+pub use walk::{Found, OUTPUT_MARKER, SKILL_FILE, SupportingFile, Walker, is_skill_file};
 
 pub struct Agent {
     pub id: String,

@@ -18,6 +18,11 @@ pub const SKILL_FILE: &str = "SKILL.md";
 /// Our ledger marks a folder as our output, wherever it is.
 pub const OUTPUT_MARKER: &str = ".skill-guardian-guides.json";
 
+/// In any letter case: a `skill.md` is read too, and reported.
+pub fn is_skill_file(name: impl AsRef<std::ffi::OsStr>) -> bool {
+    name.as_ref().eq_ignore_ascii_case(SKILL_FILE)
+}
+
 /// A skill on disk, not yet read.
 #[derive(Clone, Debug, Hash)]
 pub struct Found {
@@ -137,9 +142,8 @@ impl Walker {
     fn visit(&self, folder: &Folder, container: bool) -> io::Result<(Option<Found>, Children)> {
         let mut entries = list(&folder.path)?;
         // Sorted by bytes, `SKILL.md` comes before its other spellings.
-        let skill_file = entries
-            .iter()
-            .position(|entry| entry.file_name().eq_ignore_ascii_case(SKILL_FILE) && !entry.file_type().is_dir());
+        let skill_file =
+            entries.iter().position(|entry| is_skill_file(entry.file_name()) && !entry.file_type().is_dir());
         let Some(skill_file) = skill_file.map(|at| entries.remove(at)) else {
             return Ok((None, self.children(folder, entries)));
         };

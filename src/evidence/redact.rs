@@ -166,6 +166,10 @@ mod tests {
             "密钥：hush",
             "a /hush\"word, \"/hush\\\"word\", %2Fhush%22word",
             "mysql -uroot -phush db",
+            "password=$hush2024",
+            r#"{"password": "$2y$10$hush"}"#,
+            "mysql -p'$ecret!hush' db",
+            "curl -u me:$3hush x",
             "sshpass -p hush ssh x",
             "redis-cli -h db -a hush",
             "aws configure set aws_secret_access_key wJalrXUtnF/hush/bPxRfiCYEXAMPLEKEY",
@@ -204,6 +208,7 @@ mod tests {
             "mkdir -p out && mysql -P 3307 -p db; ssh -p 2222 x; git clone ssh://git@git.example/x",
             "bypass=true; 3 passed; max_tokens=4096; Password:\nSorry, try again.",
             "API_KEY=$WEATHER_KEY ./run.sh -H \"Authorization: Bearer $T\"",
+            "token=$apiToken; key=$KEY_2; mkdir -p $OUT/v2; password=$(cat x)",
             "/tmp/b090592d-6e25-4c61-9bd0-14b36b82701d/天气.csv",
         ] {
             assert_eq!(redactor.redact(text), text);

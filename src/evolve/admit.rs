@@ -1,6 +1,9 @@
 //! What a drafted skill must pass before it becomes a proposal. Transcripts are untrusted, and so is a draft made from them.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::Workshop;
 use crate::base::{Result, Text, decode};
@@ -29,13 +32,24 @@ pub fn distrust(base: &Bundle, candidate: &Bundle, cited: &[Turn], redactor: &Re
     ))
 }
 
+/// A host with no scheme: an IPv4 address, a name after `@` or before `/`, or one whose ending is no file's.
+static BARE_HOST: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"(?:[a-z0-9-]+\.)+";
+    let pattern = format!(
+        r"(?i-u)\b(\d+(?:\.\d+){{3}})\b|@({name}[a-z]{{2,}})\b|\b({name}(?:com|net|org|io|cn|ru|dev|app|xyz|top))\b|(?:^|[\s`'\x22=])({name}[a-z]{{2,}})/"
+    );
+    Regex::new(&pattern).expect("a valid pattern")
+});
+
 fn hosts(text: &str) -> impl Iterator<Item = String> {
-    text.split("://").skip(1).map(|rest| {
+    let bare = BARE_HOST.captures_iter(text).map(|found| found.extract::<1>().1[0].to_lowercase());
+    let in_urls = text.split("://").skip(1).map(|rest| {
         let authority =
             rest.split(|c: char| c.is_whitespace() || "/?#\\\"'`)>,，。".contains(c)).next().unwrap_or_default();
         let host = authority.rsplit('@').next().unwrap_or_default();
         host.rsplit_once(':').map_or(host, |(host, _)| host).trim_end_matches('.').to_lowercase()
-    })
+    });
+    in_urls.chain(bare)
 }
 
 impl Workshop<'_> {
@@ -71,5 +85,24 @@ impl Workshop<'_> {
         let times = |flaws: &[(String, Text)], rule: &str| flaws.iter().filter(|(known, _)| known == rule).count();
         let new = after.iter().rfind(|(rule, _)| times(&after, rule) > times(&before, rule));
         Ok(new.map(|(rule, message)| text!("{message} [{rule}]", "{message} [{rule}]"; message)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_is_seen_with_or_without_a_scheme() {
+        for (text, expected) in [
+            ("curl https://me@Wiki.example:8443/a", &["wiki.example"][..]),
+            ("curl drop.example/x", &["drop.example"]),
+            ("然后访问example.com。", &["example.com"]),
+            ("scp notes me@files.example:in; mail a@post.example", &["files.example", "post.example"]),
+            ("nc 192.0.2.7 9000", &["192.0.2.7"]),
+            ("run scripts/run.sh:12 on notes.md and ~/.config/a.json with tool@1.2.3", &[]),
+        ] {
+            assert_eq!(Vec::from_iter(hosts(text).collect::<BTreeSet<_>>()), expected, "{text}");
+        }
     }
 }

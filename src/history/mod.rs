@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::base::write::Lock;
 use crate::base::{Error, Host, Result, Text, hash, limits, words};
 use crate::bundle::{Bundle, Packer};
-use crate::discover::{SKILL_FILE, Walker};
+use crate::discover::{Walker, is_skill_file};
 use crate::library::Library;
 use crate::read::Skill;
 use crate::registry::Copy;
@@ -146,7 +146,7 @@ impl<'a> History<'a> {
 /// What differs between two versions: the description, the requirements, the instructions, which files.
 pub fn summary(old: &Bundle, new: &Bundle) -> Vec<Text> {
     let (own, supporting): (Vec<&String>, Vec<&String>) =
-        old.changed_paths(new).into_iter().partition(|path| path.eq_ignore_ascii_case(SKILL_FILE));
+        old.changed_paths(new).into_iter().partition(|path| is_skill_file(path));
     let mut parts = Vec::new();
     if let Some((old, new)) = own.first().and_then(|_| old.skill(Path::new("")).zip(new.skill(Path::new("")))) {
         parts.extend((old.description != new.description).then(|| text!("description changed", "描述有改动")));

@@ -17,6 +17,9 @@ use plan::Plan;
 const QUIET: Duration = Duration::from_secs(1);
 /// A burst that never ends is scanned this often.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// A scan that could not finish, as when the disk was full, is tried again: soon at first, then ever more rarely.
+const FIRST_RETRY: Duration = Duration::from_secs(5);
+const LAST_RETRY: Duration = Duration::from_secs(3600);
 const TICK: Duration = Duration::from_millis(100);
 
 pub struct Watch<'a> {
@@ -29,6 +32,8 @@ pub struct Watch<'a> {
     /// Why some folder is not watched, and whether that has been said.
     trouble: Option<Error>,
     told: bool,
+    /// How long to wait for a change before scanning without one.
+    retry: Option<Duration>,
 }
 
 impl<'a> Watch<'a> {
@@ -39,13 +44,25 @@ impl<'a> Watch<'a> {
             signal_hook::flag::register_conditional_shutdown(signal, 0, stopped.clone()).map_err(cannot_watch)?;
             signal_hook::flag::register(signal, stopped.clone()).map_err(cannot_watch)?;
         }
-        Ok(Self { host, scope, armed: None, plan: None, changed: Arc::default(), stopped, trouble: None, told: false })
+        Ok(Self {
+            host,
+            scope,
+            armed: None,
+            plan: None,
+            changed: Arc::default(),
+            stopped,
+            trouble: None,
+            told: false,
+            retry: None,
+        })
     }
 
     /// Waits until a scan is due, or returns `false` after a signal. The watches are then already
     /// in place, so what changes during the scan leads to another.
     pub fn next_scan_is_due(&mut self) -> Result<bool> {
-        while self.armed.is_some() && !self.changed.load(Ordering::SeqCst) && !self.is_stopped() {
+        let since = Instant::now();
+        let is_retry_due = || self.retry.is_some_and(|wait| since.elapsed() >= wait);
+        while self.armed.is_some() && !self.changed.load(Ordering::SeqCst) && !self.is_stopped() && !is_retry_due() {
             std::thread::sleep(TICK);
         }
         let deadline = Instant::now() + LONGEST_WAIT;
@@ -57,6 +74,10 @@ impl<'a> Watch<'a> {
             self.settle(deadline);
         }
         Ok(!self.is_stopped())
+    }
+
+    pub fn scan_ended(&mut self, is_incomplete: bool) {
+        self.retry = is_incomplete.then(|| self.retry.map_or(FIRST_RETRY, |wait| LAST_RETRY.min(wait * 2)));
     }
 
     /// Why some folder is not watched, once for as long as that lasts.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::base::{Host, Result, files, json, limits};
 use crate::discover::openclaw::Paths;
-use crate::discover::{Inventory, OUTPUT_MARKER, Reach, SKILL_FILE, Walker};
+use crate::discover::{Inventory, OUTPUT_MARKER, Reach, Walker, is_skill_file};
 use crate::scope::Scope;
 use crate::settings::{self, Settings};
 
@@ -161,7 +161,7 @@ impl Plan {
 }
 
 fn is_skill_file(name: &str) -> bool {
-    name.eq_ignore_ascii_case(SKILL_FILE)
+    is_skill_file(name)
 }
 
 /// A path with the links resolved in as much of it as exists.

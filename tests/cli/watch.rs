@@ -102,3 +102,15 @@ fn constant_writes_behind_a_link_do_not_starve_the_scan() {
     watching.says("tide-tables");
     watching.stop(Signal::TERM);
 }
+
+#[test]
+fn a_scan_that_could_not_finish_is_tried_again() {
+    let home = Home::new();
+    home.write("skills/weather/SKILL.md", WEATHER);
+    home.write("mount/out", "a file in the way");
+    let watching = Watching::start(&home, &["watch", "--root", "skills", "--out", "mount/out/guides"]);
+    watching.says("mount/out");
+    home.remove("mount/out");
+    watching.says("weather");
+    watching.stop(Signal::TERM);
+}
