@@ -20,7 +20,7 @@ pub const STALE_SHARE: usize = 100;
 pub struct Cache {
     /// This registry's own folder in the cache.
     pub dir: PathBuf,
-    /// Of the build, the settings and the templates: all that a memo may silently depend on.
+    /// Of the build and the settings: all that a memo may silently depend on.
     pub key: String,
 }
 
@@ -31,7 +31,12 @@ pub struct Stored(HashMap<String, Vec<Slot>>);
 /// Changes with anything in the skill's folder that is part of it.
 pub fn id(skill: &Skill) -> String {
     let path = skill.path.as_os_str().as_encoded_bytes();
-    Fingerprint::of([path, skill.dirname.as_bytes(), skill.hash.as_bytes(), skill.supporting.hash().as_bytes()]).short()
+    let mut id =
+        Fingerprint::of([path, skill.dirname.as_bytes(), skill.hash.as_bytes(), skill.supporting.hash().as_bytes()]);
+    if !skill.supporting.is_hashed_whole() {
+        id.add_value(&skill.supporting.files);
+    }
+    id.short()
 }
 
 impl Cache {
@@ -40,13 +45,6 @@ impl Cache {
         let mut key = Fingerprint::of([env!("CARGO_PKG_VERSION"), &settings.origin.text]);
         let build = Stamp::at(&std::env::current_exe().ok()?)?;
         key.add_value((build.size, build.modified, &settings.origin.path));
-        let templates = settings
-            .templates_dir()
-            .into_iter()
-            .flat_map(|dir| walkdir::WalkDir::new(dir).follow_links(true).max_depth(2).sort_by_file_name());
-        for template in templates.flatten() {
-            key.add_value((template.path(), files::read(template.path(), limits::CONFIG_BYTES).ok()));
-        }
         let name = Fingerprint::of([registry.as_os_str().as_encoded_bytes()]).short();
         Some(Self { dir: host.cache_dir().ok()?.join("scans").join(name), key: key.finish() })
     }

@@ -113,6 +113,11 @@ impl Library {
         both.map(|agent| agent.id.as_str()).collect()
     }
 
+    /// Whether each of the two is loaded, and none by the other's agents.
+    pub fn serve_apart(&self, a: usize, b: usize) -> bool {
+        self.common_loaders(a, b).is_empty() && !self.loaders(a).is_empty() && !self.loaders(b).is_empty()
+    }
+
     /// A skill that came with an agent, and that no agent can use, is nobody's concern.
     pub fn is_dormant(&self, skill: usize) -> bool {
         self.sources[skill].is_shipped() && !self.agents.iter().any(|agent| agent.can_use(skill))

@@ -135,7 +135,7 @@ impl<'a> Model<'a> {
         let text = format!("{instructions}\nAnswer with JSON of this schema: {schema}\n\nExample:\n{asked}\n\nAnswer:\n{answered}\n\nNow this:\n{question}\n\nAnswer:").replace('\0', "");
         let words: Vec<String> = self.config.command.iter().map(|word| word.replace("{prompt}", &text)).collect();
         let input = if words == self.config.command { text.as_bytes() } else { &[] };
-        let finished = process::run(process::command(self.host, &words), input, self.count_call()?);
+        let finished = process::run(self.settings.origin.command(self.host, &words), input, self.count_call()?);
         let output = finished.and_then(process::Finished::into_stdout).map_err(Failure::Unreachable)?;
         // `openclaw infer model run --json` wraps the reply.
         let unwrapped = serde_json::from_str::<Inference>(&output)

@@ -29,7 +29,7 @@ impl Scope {
     }
 
     pub fn discover(&self, host: &Host, settings: &Settings) -> Result<Inventory> {
-        Some(self.look(host, settings)?).filter(|inventory| !inventory.roots.is_empty()).ok_or_else(no_agent)
+        Some(self.look(host, settings)?).filter(|inventory| !inventory.roots.is_empty()).ok_or_else(|| no_agent(host))
     }
 
     fn look(&self, host: &Host, settings: &Settings) -> Result<Inventory> {
@@ -61,7 +61,7 @@ impl Scope {
         let folders: Vec<Option<PathBuf>> = wanted.iter().map(as_folder).collect();
         let mut inventory = self.look(host, settings)?;
         if inventory.roots.is_empty() && wanted.is_empty() {
-            return Err(no_agent());
+            return Err(no_agent(host));
         }
         let walker = self.walker(host, settings)?;
         let held: Vec<Vec<usize>> = folders
@@ -86,9 +86,15 @@ impl Scope {
     }
 }
 
-fn no_agent() -> Error {
+fn no_agent(host: &Host) -> Error {
+    let names = ["OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_HOME"];
+    let set = names.iter().find_map(|name| Some((name, host.var(name)?)));
+    let lead = set
+        .map(|(name, path)| text!(" {name} is {path}; check that.", "{name} 为 {path}，请核对。"))
+        .unwrap_or_default();
     Error::usage(text!(
-        "no agent was found on this machine. To look after any folder of skills, name it:\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills",
-        "这台机器上没有找到智能体。可以直接指定 Skill 所在的文件夹：\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills"
+        "no agent was found on this machine.{lead} To look after any folder of skills, name it:\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills",
+        "这台机器上没有找到智能体。{lead}可以直接指定 Skill 所在的文件夹：\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills";
+        lead
     ))
 }

@@ -31,8 +31,7 @@ impl Finished {
 /// A command with the host's environment and working directory. An empty `words` fails when it is run.
 pub fn command<S: AsRef<str>>(host: &Host, words: &[S]) -> Command {
     let program = words.first().map_or("", AsRef::as_ref);
-    let mut command =
-        Command::new(if program.starts_with("~/") { host.expand(program, &host.cwd) } else { program.into() });
+    let mut command = Command::new(program);
     command.args(words.iter().skip(1).map(AsRef::as_ref)).env_clear().envs(&host.vars).current_dir(&host.cwd);
     command
 }

@@ -70,7 +70,7 @@ impl Packer {
             if self.is_private(&name) {
                 continue;
             }
-            let portable = !file.linked && file.path.to_str().is_some() && is_safe_path(&name);
+            let portable = file.link.is_none() && file.path.to_str().is_some() && is_safe_path(&name);
             match portable.then(|| files::read(&skill.dir().join(&file.path), room.min(limits::BUNDLE_FILE_BYTES))) {
                 Some(Ok(bytes)) if holds_private_key(&bytes) => {}
                 Some(Ok(bytes)) => {

@@ -18,13 +18,14 @@ pub fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) 
         // A secret may span lines, so the whole file is masked before one is picked.
         let masked = match &group[0].file {
             None => secrets.mask(&skill.text),
-            Some(file) if skill.supporting.files.iter().any(|known| known.path == *file && !known.linked) => secrets
-                .mask(
+            Some(file) if skill.supporting.files.iter().any(|known| known.path == *file && known.link.is_none()) => {
+                secrets.mask(
                     &files::read_text(&skill.dir().join(file), limits::TEXT_FILE_BYTES)
                         .ok()
                         .flatten()
                         .unwrap_or_default(),
-                ),
+                )
+            }
             Some(_) => String::new(),
         };
         lines.extend(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Context, Format, Where};
-use crate::base::error::Status;
+use crate::base::error::{Status, suggestion};
 use crate::base::{Error, Result, Text, diff, files, json};
 use crate::check::baseline::{Baseline, Known};
 use crate::check::fix::{self, Repair};
@@ -104,6 +104,9 @@ impl Arguments {
             scope.roots.push(folder_of(&host.absolute(path))?);
         }
         let mut checked = check(context, &scope, &pipeline)?;
+        if scope.roots.is_empty() {
+            note_misspelt_names(context, &checked.library)?;
+        }
         let mut fixes = Vec::new();
         if self.fix {
             let errors = self.repair(context, &checked, &pipeline, &mut fixes);
@@ -191,6 +194,9 @@ impl Arguments {
             "Skills checked: {checked}. Errors: {errors}, warnings: {warnings}, notes: {notes}.",
             "已检查 {checked} 个 Skill：错误 {errors}，警告 {warnings}，提示 {notes}。"
         )];
+        parts.extend((checked == 0).then(|| {
+            text!(" A skill is a folder with a file named SKILL.md.", "Skill 是含有 SKILL.md 文件的文件夹。")
+        }));
         parts.extend((hidden > 0).then(|| text!(" In the baseline: {hidden}.", "另有 {hidden} 条已记入基线。")));
         parts.extend(self.fix.then(|| match self.dry_run {
             true => text!(" Files that --fix would change: {fixed}.", "--fix 将修改 {fixed} 个文件。"),
@@ -212,6 +218,20 @@ fn check(context: &Context, scope: &Scope, pipeline: &Pipeline) -> Result<Checke
         errors,
         library,
     })
+}
+
+/// Only near misses, since one file may serve machines with different skills.
+fn note_misspelt_names(context: &Context, library: &Library) -> Result<()> {
+    let settings = context.settings()?;
+    let known = || library.skills.iter().flat_map(|skill| [skill.name.as_str(), &skill.dirname]);
+    for name in settings.skill_names().filter(|name| !known().any(|known| known == *name)) {
+        let hint = suggestion(name, known());
+        if !hint.is_empty() {
+            let remark = text!("there is no skill `{name}` here.{hint}", "这里没有 Skill `{name}`。{hint}"; hint);
+            context.note(&context.say(&settings.origin.error(name, remark).message));
+        }
+    }
+    Ok(())
 }
 
 /// A file stands for the skill that it is in, so a pre-commit hook can pass whatever changed.

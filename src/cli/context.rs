@@ -82,6 +82,18 @@ impl Context {
         if self.wants_json() { self.print_raw(&views::document(view)) } else { self.print(&text()) }
     }
 
+    /// As [`Self::emit`], for a command that has `--dry-run`.
+    pub fn emit_change(&self, dry_run: bool, view: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Change<V> {
+            #[serde(flatten)]
+            view: V,
+            dry_run: bool,
+        }
+        self.emit(&Change { view, dry_run }, text)
+    }
+
     /// Prints lines of text that may hold a skill's words.
     pub fn print(&self, text: &str) -> Result<()> {
         match text.trim_end() {

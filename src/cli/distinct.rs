@@ -61,19 +61,23 @@ impl Arguments {
             edit.save()?;
         }
         let (listed, path) = (context.language().list(&names), context.host.shorten(&edit.path));
-        context.emit(&View { skills: &names, path: json::path(&edit.path), changed: edit.changed }, || {
-            context.say(&match (edit.changed, self.dry_run) {
-                (false, _) => text!("{listed} are already known to differ.", "{listed} 已记录为有意并存。"),
-                (true, true) => text!(
-                    "Would record in {path} that {listed} differ on purpose.",
-                    "将在 {path} 中记录：{listed} 有意并存。"
-                ),
-                (true, false) => text!(
-                    "Recorded in {path} that {listed} differ on purpose.",
-                    "已在 {path} 中记录：{listed} 有意并存。"
-                ),
-            })
-        })?;
+        context.emit_change(
+            self.dry_run,
+            &View { skills: &names, path: json::path(&edit.path), changed: edit.changed },
+            || {
+                context.say(&match (edit.changed, self.dry_run) {
+                    (false, _) => text!("{listed} are already known to differ.", "{listed} 已记录为有意并存。"),
+                    (true, true) => text!(
+                        "Would record in {path} that {listed} differ on purpose.",
+                        "将在 {path} 中记录：{listed} 有意并存。"
+                    ),
+                    (true, false) => text!(
+                        "Recorded in {path} that {listed} differ on purpose.",
+                        "已在 {path} 中记录：{listed} 有意并存。"
+                    ),
+                })
+            },
+        )?;
         Ok(Status::Done)
     }
 }

@@ -27,6 +27,8 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (host, rules, language) = (context.host.clone(), context.global.rules.clone(), context.global.language);
         if self.print_config {
+            // A mistake in the rules should show now, and not at the next install.
+            context.pipeline()?;
             let invocation = Invocation::current(&host, rules.as_deref(), language)?;
             context.print_raw(&json::pretty(&config::snippet(&invocation, context.settings()?)))?;
             return Ok(Status::Done);

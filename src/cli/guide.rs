@@ -10,6 +10,7 @@ use crate::base::{Error, Result, Text, json};
 use crate::library::Library;
 use crate::render::{Outcome, Request};
 use crate::scan::Written;
+use crate::scope::Scope;
 use crate::settings::GuideChoice;
 
 /// Write these skills' guides now, or never
@@ -51,7 +52,10 @@ impl Arguments {
         let request = |library: &Library| {
             let mut names = BTreeSet::new();
             for wanted in &self.names {
-                for skill in library.find(&context.host, wanted)?.into_iter().map(|at| &library.skills[at]) {
+                let found = library
+                    .find(&context.host, wanted)
+                    .map_err(|error| untracked(context, &scope, wanted).unwrap_or(error))?;
+                for skill in found.into_iter().map(|at| &library.skills[at]) {
                     let name = &skill.name;
                     let setting = skill.overrides(settings).and_then(|entry| Some((&entry.id, entry.guide.as_ref()?)));
                     if let Some((id, _)) =
@@ -74,12 +78,21 @@ impl Arguments {
             Row { name, outcome, path: file.map(|file| json::path(&dir.join(file))) }
         });
         let view = View { guides: rows.collect(), notes: notes.iter().map(|note| context.say(note)).collect() };
-        context.emit(&view, || {
+        context.emit_change(self.dry_run, &view, || {
             let dry_run = self.dry_run.then(|| text!("Dry run: nothing was written.", "试运行：没有写入任何内容。"));
             view.guides.iter().map(line).chain(notes).chain(dry_run).map(|text| context.say(&text) + "\n").collect()
         })?;
         Ok(Status::Done)
     }
+}
+
+/// `list` also shows the skills of the current project and of every agent, while a scan may cover fewer.
+fn untracked(context: &Context, scope: &Scope, wanted: &str) -> Option<Error> {
+    scope.library(&context.host, context.settings().ok()?).ok()?.find(&context.host, wanted).ok()?;
+    Some(Error::usage(text!(
+        "scans do not cover `{wanted}`, so it has no guide. Add its project to `projects`, or its agent to `agents`, under [scan] in rules.toml.",
+        "扫描范围不含 `{wanted}`，因此没有它的指南。请在 rules.toml 的 [scan] 中，把它的项目加入 `projects`，或把它的智能体加入 `agents`。"
+    )))
 }
 
 fn line(row: &Row) -> Text {

@@ -1,15 +1,17 @@
 //! `history`, `diff` and `restore`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::{Context, Where, table};
 use crate::base::error::Status;
-use crate::base::{Error, Result, escape, files, json};
+use crate::base::{Error, Result, Text, escape, files, json};
 use crate::bundle::Bundle;
 use crate::discover::Walker;
 use crate::history::{self, History, Version};
+use crate::read::Skill;
 use crate::rules::secrets::Secrets;
 
 const SHORT: usize = 8;
@@ -68,6 +70,8 @@ struct Timeline<'a> {
     versions: Vec<Version>,
     /// `None` if the skill was removed.
     current: Option<Bundle>,
+    /// Says which other folders answer to the same name.
+    ambiguity: Option<Text>,
 }
 
 impl Which {
@@ -81,8 +85,10 @@ impl Which {
         };
         let history = History::existing(host, settings)?.ok_or_else(none)?;
         let library = scope.library(host, settings);
-        let installed =
-            library.as_ref().ok().and_then(|library| Some(&library.skills[*library.find(host, &name).ok()?.first()?]));
+        let copies = library.iter().flat_map(|library| {
+            library.find(host, &name).unwrap_or_default().into_iter().map(|at| &library.skills[at])
+        });
+        let installed = copies.clone().next();
         // A removed skill is known only to the history, which other roots share.
         let roots = library.iter().flat_map(|library| &library.inventory.roots);
         let in_scope =
@@ -106,7 +112,18 @@ impl Which {
         versions.first().ok_or_else(none)?;
         let walker = scope.walker(host, settings)?;
         let current = history.current(&dir, &walker)?.map(|(_, bundle)| bundle);
-        Ok(Timeline { history, walker, name: known_as, dir, versions, current })
+        let seen = history.versions.iter().filter(is_meant).map(|version| version.dir.as_path());
+        let others = copies.map(Skill::dir).chain(seen.filter(|other| installed.is_none() && other.exists()));
+        let others: BTreeSet<String> = others.filter(|other| *other != dir).map(|other| host.shorten(other)).collect();
+        let ambiguity = (!others.is_empty()).then(|| {
+            let (own, others) = (host.shorten(&dir), Text::list(&Vec::from_iter(others), 5));
+            text!(
+                "`{name}` is in {own}, and also in {others}. Give a folder's path to choose.",
+                "`{name}` 既在 {own}，也在 {others}。请用文件夹路径指定其中一个。";
+                others
+            )
+        });
+        Ok(Timeline { history, walker, name: known_as, dir, versions, current, ambiguity })
     }
 }
 
@@ -134,7 +151,11 @@ impl Timeline<'_> {
         Ok(old.diff(new, |text| secrets.mask(text)))
     }
 
-    fn unchanged(&self) -> crate::base::Text {
+    fn note_ambiguity(&self, context: &Context) {
+        self.ambiguity.iter().for_each(|ambiguity| context.note(&context.say(ambiguity)));
+    }
+
+    fn unchanged(&self) -> Text {
         let name = &self.name;
         text!("`{name}` has not changed since it was first seen.", "`{name}` 自首次发现以来没有改动。")
     }
@@ -157,6 +178,7 @@ impl List {
             changes: Vec<String>,
         }
         let timeline = self.skill.timeline(context)?;
+        timeline.note_ambiguity(context);
         let (now, mut before, mut versions) = (timeline.current.as_ref().map(Bundle::hash), None::<Bundle>, Vec::new());
         for version in &timeline.versions {
             let bundle = timeline.history.bundle(version)?;
@@ -212,6 +234,7 @@ struct Difference<'a> {
 impl Diff {
     pub fn run(self, context: &Context) -> Result<Status> {
         let timeline = self.skill.timeline(context)?;
+        timeline.note_ambiguity(context);
         let from = self.from.map(|wanted| timeline.find(&wanted)).transpose()?.or_else(|| timeline.previous());
         let to = self
             .to
@@ -240,6 +263,9 @@ impl Diff {
 impl Restore {
     pub fn run(self, context: &Context) -> Result<Status> {
         let timeline = self.skill.timeline(context)?;
+        if let Some(ambiguity) = timeline.ambiguity {
+            return Err(Error::usage(ambiguity));
+        }
         let version = self.version.map(|wanted| timeline.find(&wanted)).transpose()?.or_else(|| timeline.previous());
         let version = version.ok_or_else(|| Error::usage(timeline.unchanged()))?;
         let bundle = timeline.history.bundle(version)?;
@@ -251,7 +277,7 @@ impl Restore {
         }
         let (name, short, dir) = (&timeline.name, &version.hash[..SHORT], context.host.shorten(&timeline.dir));
         let view = Difference { name, dir: json::path(&timeline.dir), version: Some(short), diff };
-        context.emit(&view, || match (self.dry_run, &timeline.current) {
+        context.emit_change(self.dry_run, &view, || match (self.dry_run, &timeline.current) {
             (true, _) => view.diff.clone(),
             (false, Some(_)) => context.say(&text!(
                 "Restored {name} to {short} in {dir}. What it replaced is in its history.",

@@ -58,7 +58,7 @@ impl Arguments {
             view.written.push(json::path(&path));
         }
         batch.commit()?;
-        context.emit(&view, || {
+        context.emit_change(self.dry_run, &view, || {
             let written = view.written.iter().map(|path| match self.dry_run {
                 true => text!("Would write {path}", "将写入 {path}"),
                 false => text!("Wrote {path}", "已写入 {path}"),

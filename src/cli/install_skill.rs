@@ -64,7 +64,7 @@ impl Arguments {
             batch.commit()?;
         }
         let view = View { path: json::path(&path), outcome, backup: backup.as_ref().map(|(path, _)| json::path(path)) };
-        context.emit(&view, || {
+        context.emit_change(self.dry_run, &view, || {
             let done = match outcome {
                 Outcome::Unchanged => text!("{shown} is up to date.", "{shown} 已是最新。"),
                 _ if self.dry_run => text!("Would write {shown}.", "将写入 {shown}。"),

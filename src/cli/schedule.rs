@@ -126,6 +126,7 @@ impl Install {
             return Err(Error::reading(&root, "no such folder").into_usage());
         }
         scope.discover(host, settings)?;
+        evolve.then(|| super::evolve::refuse_idle_night(host, settings)).transpose()?;
         let registry = json::path(&scope.locations(host, settings)?.registry);
         let Ourselves { program, flags } = Ourselves::new(host, &scope, context.global.language)?;
         let mut words = [&program, "schedule", "run", "--with", with.name()].map(str::to_owned).to_vec();

@@ -44,7 +44,8 @@ pub struct SupportingFile {
     /// Relative to the skill's folder.
     pub path: PathBuf,
     pub stamp: Stamp,
-    pub linked: bool,
+    /// Its target, if it is a link.
+    pub link: Option<PathBuf>,
     /// A regular file, or a link to one.
     pub regular: bool,
 }
@@ -165,7 +166,6 @@ impl Walker {
     fn children(&self, folder: &Folder, entries: Vec<DirEntry>) -> Children {
         let searched = |entry: &DirEntry| {
             let name = entry.file_name().to_string_lossy();
-
             (entry.file_type().is_dir() || entry.file_type().is_symlink())
                 && (!name.starts_with('.') || self.hidden_folders.iter().any(|hidden| *hidden == name))
                 && !self.ignores(entry.path())
@@ -202,7 +202,7 @@ impl Walker {
                 let stamp = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file).map(|file| Stamp::of(&file));
                 found.files.push(SupportingFile {
                     path: relative.to_owned(),
-                    linked: entry.file_type().is_symlink(),
+                    link: entry.file_type().is_symlink().then(|| fs::read_link(entry.path()).unwrap_or_default()),
                     regular: stamp.is_some(),
                     stamp: stamp.unwrap_or_default(),
                 });

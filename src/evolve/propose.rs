@@ -44,6 +44,8 @@ struct Session<'a> {
     evidence: &'a Evidence,
     model: Model<'a>,
     pipeline: Pipeline<'a>,
+    /// The operator named the skills, so the model is asked even about evidence that it has seen.
+    insists: bool,
 }
 
 /// A draft as bytes.
@@ -62,8 +64,8 @@ impl Workshop<'_> {
                 "提出改进需要模型。请在 rules.toml 中添加 [model]；`skill-guardian usage` 不需要模型。"
             ))
         })?;
-        let session =
-            Session { workshop: self, library, evidence, model, pipeline: Pipeline::new(self.host, self.settings)? };
+        let pipeline = Pipeline::new(self.host, self.settings)?;
+        let session = Session { workshop: self, library, evidence, model, pipeline, insists: !only.is_empty() };
         let _working = self.store.working()?;
         self.catch_up()?;
         let is_wanted = |group: &&Group| match group.skill {
@@ -151,8 +153,11 @@ impl Session<'_> {
             ))
         } else if let Some(Proposal { id, .. }) = pending {
             Some(text!("it already has the proposal {id}", "已有提案 {id}"))
-        } else if state.asked.get(&group.key).is_some_and(|asked| asked == fingerprint) {
-            Some(text!("the model has seen this evidence", "模型已看过这些证据"))
+        } else if !self.insists && state.asked.get(&group.key).is_some_and(|asked| asked == fingerprint) {
+            Some(text!(
+                "the model has seen this evidence; `evolve propose NAME` asks it again",
+                "模型已看过这些证据；可用 `evolve propose 名称` 再问一次"
+            ))
         } else {
             (tonight >= limits.max_calls)
                 .then(|| text!("tonight's `max_calls` are used up", "今晚的 `max_calls` 已用完"))

@@ -75,7 +75,7 @@ impl Bench<'_> {
     }
 
     fn call(&self, words: &[String], workspace: &Path, input: &str) -> std::result::Result<Finished, Text> {
-        let mut command = process::command(self.workshop.host, words);
+        let mut command = self.workshop.settings.origin.command(self.workshop.host, words);
         command.current_dir(workspace).env("PWD", workspace);
         process::run(command, input.as_bytes(), Duration::from_secs(self.workshop.settings.evolve.timeout_seconds))
     }

@@ -42,7 +42,7 @@ fn judge(host: &Host, settings: &Settings, request: &Request) -> Result<Judgemen
         )));
     }
     let (dir, name) = request.skill()?;
-    let pipeline = Pipeline::new(host, settings)?;
+    let pipeline = Pipeline::for_gate(host, settings)?;
     let scope = Scope { reach: Reach::Tracked, ..Scope::default() };
     let vetted = vet::vet(host, settings, &scope, &pipeline, dir, name)?;
     let judgement = Policy::new(settings, &pipeline).judge(&vetted);

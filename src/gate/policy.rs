@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use crate::base::error::suggestion;
 use crate::base::{Error, Text, words};
 use crate::rules::{Kind, Pipeline};
 use crate::settings::Settings;
@@ -58,7 +57,7 @@ pub struct Policy<'a> {
     /// The operator's rules and plugins: their errors block.
     own: Vec<String>,
     overlap_severity: Severity,
-    /// Unknown ids in `named`. They must not stop the known ones from blocking.
+    /// Unknown ids in `named`.
     mistakes: Vec<Error>,
 }
 
@@ -69,17 +68,12 @@ impl<'a> Policy<'a> {
         let written = toml::from_str::<Settings>(&settings.origin.text).unwrap_or_default().rules.into_iter();
         let written = written.filter(|entry| entry.has_pattern() || entry.severity == Some(Severity::Error));
         let plugins = rules.iter().filter(|about| about.kind == Kind::Plugin).map(|about| about.id.clone());
-        let is_known = |id: &str| rules.iter().any(|about| covers(id, &about.id)) || pipeline.absent.may_own(id);
-        let mistake = |id: &String| {
-            let hint = suggestion(id, rules.iter().map(|about| about.id.as_str()));
-            settings.origin.error(id, text!("there is no rule `{id}`.{hint}", "没有规则 `{id}`。{hint}"; hint))
-        };
         let overlap = rules.iter().find(|about| about.id == OVERLAP_RULE);
         Self {
             named: &settings.gate.block,
             own: written.map(|entry| entry.id).chain(plugins).collect(),
             overlap_severity: overlap.map_or(Severity::Warning, |about| about.severity),
-            mistakes: settings.gate.block.iter().filter(|id| !is_known(id)).map(mistake).collect(),
+            mistakes: pipeline.unknown_in_gate(),
         }
     }
 

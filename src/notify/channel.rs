@@ -60,7 +60,8 @@ impl<'a> Sender<'a> {
     }
 
     fn command(&self, text: &str) -> Result<(), Text> {
-        let finished = self.run(process::command(self.host, &self.channel.command), &(plain::defuse(text) + "\n"))?;
+        let finished =
+            self.run(self.origin.command(self.host, &self.channel.command), &(plain::defuse(text) + "\n"))?;
         // What it printed may hold an address that only it knows, in any form.
         Finished { stdout: String::new(), stderr: String::new(), ..finished }.into_stdout().map(drop)
     }

@@ -10,7 +10,7 @@ mod yaml;
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::base::decode::{self, Encoding};
 use crate::base::memo::Memo;
@@ -50,6 +50,7 @@ pub struct Skill {
     /// What earlier scans worked out from these same files.
     pub memo: Memo,
     code: OnceLock<Vec<Range<usize>>>,
+    looked_up: Mutex<Vec<(PathBuf, bool)>>,
 }
 
 impl Skill {
@@ -106,6 +107,7 @@ impl Skill {
             has_origin: false,
             memo: Memo::default(),
             code: OnceLock::new(),
+            looked_up: Mutex::default(),
         };
         if skill.description.is_empty() {
             skill.description = skill.description_from_body().unwrap_or_default();
@@ -156,8 +158,18 @@ impl Skill {
 
     /// Whether a path, relative to the skill's folder, leads anywhere.
     pub fn has_file(&self, relative: &Path) -> bool {
-        self.supporting.files.iter().any(|file| file.regular && file.path == relative)
-            || self.dir().join(relative).exists()
+        if self.supporting.files.iter().any(|file| file.regular && file.path == relative) {
+            return true;
+        }
+        let path = self.dir().join(relative);
+        let exists = path.exists();
+        self.looked_up.lock().unwrap_or_else(PoisonError::into_inner).push((path, exists));
+        exists
+    }
+
+    /// What [`Self::has_file`] asked about beyond the skill's listed files, and the answers.
+    pub fn looked_up(&self) -> Vec<(PathBuf, bool)> {
+        self.looked_up.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn line_at(&self, offset: usize) -> usize {

@@ -1,6 +1,6 @@
 //! A skill's other files: their hash, and their text for the rules that ask.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -27,6 +27,14 @@ impl Supporting {
         if self.files.is_empty() { "" } else { self.hash.get_or_init(|| self.digest()) }
     }
 
+    /// Past a limit, the hash goes by size and time.
+    pub fn is_hashed_whole(&self) -> bool {
+        self.files
+            .iter()
+            .try_fold(limits::HASHED_BYTES_PER_SKILL, |left, file| left.checked_sub(file.stamp.size))
+            .is_some()
+    }
+
     fn digest(&self) -> String {
         let mut all = Fingerprint::default();
         let mut budget = limits::HASHED_BYTES_PER_SKILL;
@@ -34,8 +42,8 @@ impl Supporting {
             let path = self.dir.join(&file.path);
             all.add(file.path.as_os_str().as_encoded_bytes());
             all.add([u8::from(file.stamp.executable)]);
-            if file.linked {
-                all.add(fs::read_link(&path).unwrap_or_default().as_os_str().as_encoded_bytes());
+            if let Some(target) = &file.link {
+                all.add(target.as_os_str().as_encoded_bytes());
             }
             if !file.regular {
                 continue;
@@ -50,7 +58,7 @@ impl Supporting {
 
     /// The files that are text. Links are left out, since one could lead to any file of the user's.
     pub fn texts(&self) -> impl Iterator<Item = (&Path, String)> {
-        self.files.iter().filter(|file| file.regular && !file.linked).filter_map(|file| {
+        self.files.iter().filter(|file| file.regular && file.link.is_none()).filter_map(|file| {
             let text = decode::decode(&files::read(&self.dir.join(&file.path), limits::TEXT_FILE_BYTES).ok()?).0;
             (!text.contains('\0')).then_some((file.path.as_path(), text))
         })

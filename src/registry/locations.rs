@@ -28,6 +28,13 @@ impl Locations {
             let guides = out.or(configured).unwrap_or_else(|| guides_parent.join("user-guides"));
             Self { registry: registry_dir.join("skill-registry.json"), guides }
         };
+        if locations.guides.is_file() {
+            let guides = locations.guides.display();
+            return Err(Error::usage(text!(
+                "{guides} is a file, and guides need a folder. Name another with --out.",
+                "{guides} 是文件，而指南需要文件夹。请用 --out 另选一处。"
+            )));
+        }
         if locations.guides.join(SKILL_FILE).exists() {
             let guides = locations.guides.display();
             return Err(Error::usage(text!(

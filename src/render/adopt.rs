@@ -12,9 +12,32 @@ use crate::registry::ledger::{Ledger, number_of};
 pub fn link(scene: &Scene, ledger: &mut Ledger) -> Vec<String> {
     let claimed: BTreeSet<&String> = ledger.guides.values().filter_map(|record| record.file.as_ref()).collect();
     let mut unclaimed: BTreeSet<&String> = scene.shelf.files.iter().filter(|file| !claimed.contains(file)).collect();
-    if unclaimed.is_empty() {
-        return Vec::new();
+    follow_renames(scene, ledger, &mut unclaimed);
+    // A link can leave just one candidate for a title that two skills share.
+    while !unclaimed.is_empty() && link_once(scene, ledger, &mut unclaimed) {}
+    unclaimed.into_iter().filter(|file| number_of(file).is_some()).cloned().collect()
+}
+
+/// A guide that has gone is found again in a file with its number and its title.
+fn follow_renames(scene: &Scene, ledger: &mut Ledger, unclaimed: &mut BTreeSet<&String>) {
+    let by_number: HashMap<u64, &String> =
+        unclaimed.iter().filter_map(|&file| Some((number_of(file)?, file))).collect();
+    for record in ledger.guides.values_mut() {
+        let gone = record.file.as_ref().filter(|file| !scene.shelf.files.contains(*file));
+        let has_title = |file: &&&String| {
+            let text = scene.shelf.read(file).ok().flatten();
+            !record.title.is_empty() && text.is_some_and(|text| key(&text).contains(&key(&record.title)))
+        };
+        if let Some(&file) = gone.and_then(|file| by_number.get(&number_of(file)?)).filter(has_title)
+            && unclaimed.remove(file)
+        {
+            record.file = Some(file.clone());
+        }
     }
+}
+
+/// Whether it linked any.
+fn link_once(scene: &Scene, ledger: &mut Ledger, unclaimed: &mut BTreeSet<&String>) -> bool {
     let (mut by_name, mut by_title) = (Keys::default(), Keys::default());
     for (name, at) in
         scene.names().filter(|(name, _)| ledger.guides.get(*name).is_none_or(|record| record.file.is_none()))
@@ -45,10 +68,10 @@ pub fn link(scene: &Scene, ledger: &mut Ledger) -> Vec<String> {
             name.is_none_or(|name| *links.entry(name).or_insert(file) != *file)
         });
     }
-    for (name, file) in links {
+    for (&name, &file) in &links {
         ledger.guides.entry(name.clone()).or_default().file = Some(file.clone());
     }
-    unclaimed.into_iter().filter(|file| number_of(file).is_some()).cloned().collect()
+    !links.is_empty()
 }
 
 fn cells(row: &str) -> impl Iterator<Item = &str> {

@@ -14,7 +14,7 @@ use crate::settings::GuideChoice;
 
 pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
     let mut ledger = scene.shelf.ledger.clone();
-    apply_links(scene, &mut ledger);
+    let broken_links = apply_links(scene, &mut ledger);
     let unclaimed = adopt::link(scene, &mut ledger);
     if let Request::Write { names, .. } | Request::Decline { names } = request {
         for name in names {
@@ -32,7 +32,8 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
         let record = ledger.guides.get(name);
         let has_file = record.is_some_and(|record| record.file.is_some());
         let adopted = scene.registry.skills.get(name).is_some_and(|entry| entry.adopted || entry.is_predecessors());
-        let chosen = scene.library.skills[skill].overrides(scene.settings).is_some_and(|entry| entry.guide.is_some());
+        let chosen = scene.library.skills[skill].overrides(scene.settings).is_some_and(|entry| entry.guide.is_some())
+            && !broken_links.contains_key(name);
         let awaits = adopted
             && !has_file
             && !unclaimed.is_empty()
@@ -71,14 +72,20 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
         files.extend(decision.files);
         contents.extend(decision.guide.map(|guide| (name.clone(), guide)));
     }
-    Ok(Plan { ledger, files, outcomes, contents, unclaimed })
+    Ok(Plan { ledger, files, outcomes, contents, unclaimed, broken_links, notes: Vec::new() })
 }
 
-/// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says.
-fn apply_links(scene: &Scene, ledger: &mut Ledger) {
+/// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says. Returns [`Plan::broken_links`].
+fn apply_links(scene: &Scene, ledger: &mut Ledger) -> BTreeMap<String, [String; 2]> {
+    let (files, mut broken) = (&scene.shelf.files, BTreeMap::new());
     for (name, skill) in scene.names() {
         let entry = scene.library.skills[skill].overrides(scene.settings);
         let Some(GuideChoice::File(file)) = entry.and_then(|entry| entry.guide.as_ref()) else { continue };
+        let number = number_of(file).filter(|_| !files.contains(file));
+        if let Some(rival) = number.and_then(|number| files.iter().find(|other| number_of(other) == Some(number))) {
+            broken.insert(name.clone(), [file.clone(), rival.clone()]);
+            continue;
+        }
         if ledger.guides.get(name).is_none_or(|record| record.file.as_ref() != Some(file)) {
             // A renamed skill takes over its old record, and with it our right to rewrite the guide.
             let holder = ledger.guides.iter().find(|(_, record)| record.file.as_ref() == Some(file));
@@ -86,6 +93,7 @@ fn apply_links(scene: &Scene, ledger: &mut Ledger) {
             ledger.guides.insert(name.clone(), GuideRecord { file: Some(file.clone()), ..record.unwrap_or_default() });
         }
     }
+    broken
 }
 
 struct Decision {

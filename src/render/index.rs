@@ -66,10 +66,21 @@ struct Problem<'a> {
     summary: &'a str,
 }
 
-/// The page, unless it is up to date or the one that is there is a person's.
-pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Option<Vec<u8>>> {
+pub enum Index {
+    Due(Vec<u8>),
+    Current,
+    /// The file is a person's own.
+    Foreign,
+    /// It was ours, until a person edited it.
+    Edited,
+}
+
+pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Index> {
     let old_seal = match files::read_optional(&scene.shelf.dir.join(FILE), limits::RECORD_BYTES)? {
-        Some(old) if !is_ours(&old) => return Ok(None),
+        Some(old) if !is_ours(&old) => {
+            let was_ours = memchr::memmem::rfind(&old, SEAL.as_bytes()).is_some();
+            return Ok(if was_ours { Index::Edited } else { Index::Foreign });
+        }
         old => old.map(|old| old[old.len().saturating_sub(seal(b"").len())..].to_vec()),
     };
     let (mut overlaps, mut problems) = (overlaps(scene), problems(scene));
@@ -112,7 +123,7 @@ pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Option<
     let mut page = scene.templates.render(Template::Index, scene.language, &variables)?;
     let seal = seal(page.as_bytes());
     page += &seal;
-    Ok((old_seal.as_deref() != Some(seal.as_bytes())).then(|| page.into_bytes()))
+    Ok(if old_seal.as_deref() == Some(seal.as_bytes()) { Index::Current } else { Index::Due(page.into_bytes()) })
 }
 
 /// The last line is a hash of the rest, which tells our page from one that a person wrote or edited.

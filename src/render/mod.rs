@@ -21,6 +21,7 @@ use crate::rules::verdict::Neighbour;
 use crate::rules::{About, Assessment};
 use crate::settings::classes::Visibility;
 use crate::settings::{GuideChoice, Settings};
+use index::Index;
 use templates::Templates;
 
 /// Everything that rendering draws on.
@@ -92,6 +93,10 @@ pub struct Plan {
     pub contents: BTreeMap<String, Guide>,
     /// Guides that are no skill's, as far as we can tell.
     pub unclaimed: Vec<String>,
+    /// By skill: a guide that the settings name and that is not there, and the one that has its number.
+    pub broken_links: BTreeMap<String, [String; 2]>,
+    /// What is amiss with the README or the page.
+    pub notes: Vec<Text>,
 }
 
 impl Plan {
@@ -117,8 +122,18 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
     // The page shows every guide, so only a run that went through them all can write it.
     let page = || matches!(request, Request::All).then(|| index::render(scene, &plan, &contents)).transpose();
     let (page, readme) = rayon::join(page, || readme::render(scene, &contents));
-    let (page, readme) = (page?.flatten(), readme?);
-    plan.files.extend(page.map(|page| (index::FILE.to_owned(), page)));
+    let readme = readme?;
+    match page? {
+        Some(Index::Due(page)) => plan.files.push((index::FILE.to_owned(), page)),
+        Some(Index::Edited) if plan.outcomes.values().any(|outcome| *outcome == Outcome::Created) => {
+            plan.notes.push(text!(
+                "index.html was edited, so it is no longer kept up to date. Delete it to get a new one.",
+                "index.html 已被人修改，因此不再更新。删除它即可重新生成。"
+            ));
+        }
+        _ => {}
+    }
+    plan.notes.extend(readme::lost_marker_note(scene));
     if scene.shelf.readme.as_ref() != Some(&readme) {
         plan.files.push((scene.shelf.readme_name.clone(), readme));
     }

@@ -32,7 +32,8 @@ struct Variables<'a> {
 pub fn render(scene: &Scene, at: usize) -> Result<Page> {
     let (memo, tips) = (&scene.library.skills[at].memo, tips::complete(scene.library, at, Vec::new(), scene.language));
     let authored = scene.authored.get(&at).map(crate::base::json::pretty);
-    let key = ("page", scene.language.code(), &scene.assessment.category[at].value, &tips, &authored);
+    let category = &scene.assessment.category[at].value;
+    let key = ("page", scene.language.code(), &scene.templates.fingerprint, category, &tips, &authored);
     memo.get(key).map_or_else(|| write(scene, at).inspect(|page| memo.set(key, page)), Ok)
 }
 

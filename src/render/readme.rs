@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::templates::Template;
 use super::{Outcome, Plan, Scene};
 use crate::base::decode::{self, Encoding};
-use crate::base::{Result, escape, words};
+use crate::base::{Result, Text, escape, words};
 use crate::registry::ledger::{GuideRecord, number_of};
 
 const BEGIN: &str = "<!-- skill-guardian:begin (rewritten by each scan; write outside this block) -->";
@@ -57,6 +57,18 @@ pub fn render(scene: &Scene, contents: &Contents) -> Result<Vec<u8>> {
     let block = scene.templates.render(Template::Readme, scene.language, contents)?;
     let heading = scene.language.pick("# Skill guides\n", "# Skill 使用指南\n");
     Ok(splice(scene.shelf.readme.as_deref().unwrap_or(heading.as_bytes()), &block))
+}
+
+/// Where one of our markers was deleted, the old block stays as a person's text, and a new one follows it.
+pub fn lost_marker_note(scene: &Scene) -> Option<Text> {
+    let (readme, name) = (scene.shelf.readme.as_deref()?, &scene.shelf.readme_name);
+    let has = |marker: &[u8]| memchr::memmem::find(readme, marker).is_some();
+    (has(BEGIN_PREFIX) != has(END.as_bytes())).then(|| {
+        text!(
+            "{name} lost one of its two skill-guardian markers, so a new list was added at its end. Delete the old list.",
+            "{name} 中的两个 skill-guardian 标记少了一个，因此在末尾另加了一份列表。请删去旧列表。"
+        )
+    })
 }
 
 pub fn contents(scene: &Scene, plan: &Plan) -> Contents {

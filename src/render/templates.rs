@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use handlebars::Handlebars;
 use serde::Serialize;
 
+use crate::base::hash::Fingerprint;
 use crate::base::{Error, Language, Result, escape, files, limits};
 use crate::settings::Settings;
 
@@ -59,6 +60,8 @@ impl Template {
 
 pub struct Templates {
     loaded: Vec<Loaded>,
+    /// Of the operator's own, as they were loaded.
+    pub fingerprint: String,
 }
 
 struct Loaded {
@@ -70,13 +73,14 @@ struct Loaded {
 
 impl Templates {
     pub fn load(settings: &Settings) -> Result<Self> {
-        let mut loaded = Vec::new();
+        let (mut loaded, mut fingerprint) = (Vec::new(), Fingerprint::default());
         for (template, language) in
             Template::ALL.into_iter().flat_map(|kind| [(kind, Language::En), (kind, Language::Zh)])
         {
             let own = settings.templates_dir().map(|dir| dir.join(template.file(language)));
             let text = own.as_ref().map(|path| files::read_text(path, limits::CONFIG_BYTES)).transpose();
             let text = text.map_err(Error::into_usage)?.flatten();
+            fingerprint.add_value(&text);
             let mut entry = Loaded { template, language, path: own.unwrap_or_default(), engine: Handlebars::new() };
             // Strict, so that a misspelt variable is an error and not a blank in every guide.
             entry.engine.set_strict_mode(true);
@@ -85,7 +89,7 @@ impl Templates {
             entry.engine.register_template_string("template", source).map_err(|error| entry.error(error))?;
             loaded.push(entry);
         }
-        Ok(Self { loaded })
+        Ok(Self { loaded, fingerprint: fingerprint.finish() })
     }
 
     pub fn render(&self, template: Template, language: Language, data: &impl Serialize) -> Result<String> {

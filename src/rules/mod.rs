@@ -77,6 +77,8 @@ pub struct Input<'a> {
     pub focus: &'a [bool],
     /// Likewise for overlaps, which cost far more, and which a scan mostly remembers.
     pub pair_focus: &'a [bool],
+    /// An overlap is a finding of its newer side.
+    pub newcomers: &'a [bool],
 }
 
 #[derive(Default)]

@@ -37,6 +37,12 @@ pub struct Assessment {
 
 impl<'a> Pipeline<'a> {
     pub fn new(host: &Host, settings: &'a Settings) -> Result<Self> {
+        let pipeline = Self::for_gate(host, settings)?;
+        pipeline.unknown_in_gate().into_iter().next().map_or(Ok(pipeline), Err)
+    }
+
+    /// It bears with unknown ids in `[gate] block`, which must not stop the known ones from blocking.
+    pub fn for_gate(host: &Host, settings: &'a Settings) -> Result<Self> {
         let mut rules: Vec<Box<dyn Rule>> = builtin::ALL.iter().map(|rule| Box::new(*rule) as _).collect();
         for entry in settings.rules.iter().filter(|entry| entry.has_pattern() || entry.message.is_some()) {
             let id = &entry.id;
@@ -60,21 +66,24 @@ impl<'a> Pipeline<'a> {
         rules.splice(..0, plugins.into_iter().map(|plugin| Box::new(plugin) as _));
         rules.sort_by_key(|rule| settings.pipeline.iter().position(|id| id == rule.id()).unwrap_or(usize::MAX));
         let pipeline = Self { settings, rules, secrets: Secrets::new(settings)?, absent, forced: None };
-        pipeline.refuse_unknown_ids()?;
-        Ok(pipeline)
+        let entries = settings.rules.iter().map(|entry| &entry.id);
+        let suppressed = settings.skills.iter().flat_map(|entry| &entry.suppress);
+        let mistakes = pipeline.unknown(settings.pipeline.iter().chain(entries).chain(suppressed));
+        mistakes.into_iter().next().map_or(Ok(pipeline), Err)
     }
 
-    fn refuse_unknown_ids(&self) -> Result<()> {
+    pub fn unknown_in_gate(&self) -> Vec<Error> {
+        self.unknown(self.settings.gate.block.iter())
+    }
+
+    fn unknown<'b>(&self, ids: impl Iterator<Item = &'b String>) -> Vec<Error> {
         let mut known: Vec<String> = self.rules.iter().flat_map(|rule| rule.about()).map(|about| about.id).collect();
         known.extend(self.rules.iter().map(|rule| rule.id().to_owned()));
-        let entries = self.settings.rules.iter().map(|entry| &entry.id);
-        let suppressed = self.settings.skills.iter().flat_map(|entry| &entry.suppress);
-        let unknown = |id: &&String| !known.contains(id) && !self.absent.may_own(id);
-        let Some(id) = self.settings.pipeline.iter().chain(entries).chain(suppressed).find(unknown) else {
-            return Ok(());
+        let mistake = |id: &String| {
+            let hint = suggestion(id, known.iter().map(String::as_str));
+            self.settings.origin.error(id, text!("there is no rule `{id}`.{hint}", "没有规则 `{id}`。{hint}"; hint))
         };
-        let hint = suggestion(id, known.iter().map(String::as_str));
-        Err(self.settings.origin.error(id, text!("there is no rule `{id}`.{hint}", "没有规则 `{id}`。{hint}"; hint)))
+        ids.filter(|id| !known.contains(id) && !self.absent.may_own(id)).map(mistake).collect()
     }
 
     /// Adds the strict profile.
@@ -114,7 +123,7 @@ impl<'a> Pipeline<'a> {
 
     /// Runs the rules that give any of `wanted`. One that fails does not stop the others.
     pub fn run(&self, library: &Library, focus: &[bool], wanted: &[Wanted]) -> Assessment {
-        self.run_on(&Input { library, settings: self.settings, focus, pair_focus: focus }, wanted)
+        self.run_on(&Input { library, settings: self.settings, focus, pair_focus: focus, newcomers: focus }, wanted)
     }
 
     pub fn run_on(&self, input: &Input, wanted: &[Wanted]) -> Assessment {

@@ -10,6 +10,7 @@ use super::{Job, Scanned, past};
 use crate::base::{Error, Result, Text};
 use crate::history::History;
 use crate::notify::Outbox;
+use crate::read::Skill;
 use crate::render::{Plan, Request};
 use crate::report::News;
 use crate::report::text::Reporter;
@@ -66,8 +67,9 @@ pub fn run<'a>(
     let is_complete = scanned.errors.is_empty() && planned.iter().all(|(_, model_failures)| model_failures.is_empty());
     if let Some(inputs) = inputs.filter(|_| is_complete) {
         let probes = library.inventory.openclaw.iter().flat_map(|install| install.probes()).collect();
+        let paths = library.skills.iter().flat_map(Skill::looked_up).collect();
         let (total, language) = (scanned.total, scanned.language);
-        Seal { inputs, outputs, probes, total, language, last_scan, last_report }.save(&site);
+        Seal { inputs, outputs, probes, paths, total, language, last_scan, last_report }.save(&site);
     }
     // As for the survey: the process is about to end.
     std::mem::forget((planned, registry));

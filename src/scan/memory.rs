@@ -98,7 +98,18 @@ impl<'a> Memory<'a> {
             model_notice(library, &self.untold_model_failures(model_failures)),
             plan.thin_note(installed),
         ];
-        notices.into_iter().flatten().collect()
+        notices.into_iter().flatten().chain(self.broken_link_notices(plan)).chain(plan.notes.clone()).collect()
+    }
+
+    fn broken_link_notices(&mut self, plan: &Plan) -> Vec<Text> {
+        let untold = plan.broken_links.iter().filter(|(name, [file, _])| self.tell(name, format!("no-guide {file}")));
+        let notice = |(name, [file, rival]): (&String, &[String; 2])| {
+            text!(
+                "rules.toml links {name} to the guide {file}, which is not there. Did you mean {rival}?",
+                "rules.toml 把 {name} 关联到指南 {file}，但该文件不存在。是不是 {rival}？"
+            )
+        };
+        untold.map(notice).collect()
     }
 
     fn untold_model_failures(&mut self, failures: &[(usize, Text)]) -> Vec<(usize, Text)> {
@@ -114,11 +125,11 @@ impl<'a> Memory<'a> {
         let awaiting = plan.outcomes.iter().filter(|(_, outcome)| **outcome == Outcome::AwaitingLink);
         let names: Vec<&String> =
             awaiting.map(|(name, _)| name).filter(|name| self.tell(name, AWAITING_LINK.into())).collect();
-        let (name, file) = (names.first()?, plan.unclaimed.first()?);
+        names.first()?;
         let (names, guides) = (Text::list(&names, 40), Text::list(&plan.unclaimed, 10));
         Some(text!(
-            "No guide was written for {names}, because one of these may be theirs: {guides}. Link each in rules.toml ([[skill]] id = {name:?}, guide = {file:?}), or write a new one: skill-guardian guide NAME{scope}",
-            "未给 {names} 生成指南，因为这些已有指南可能就是它们的：{guides}。请在 rules.toml 中逐个关联（[[skill]] id = {name:?}, guide = {file:?}），或另写一份：skill-guardian guide 名称{scope}";
+            "No guide was written for {names}, because one of these may be theirs: {guides}. Link each in rules.toml (a [[skill]] with its name as `id` and the file as `guide`), or write a new one: skill-guardian guide NAME{scope}",
+            "未给 {names} 生成指南，因为这些已有指南可能就是它们的：{guides}。请在 rules.toml 中逐个关联（添加 [[skill]]，`id` 填名称，`guide` 填文件名），或另写一份：skill-guardian guide 名称{scope}";
             names, guides
         ))
     }

@@ -4,7 +4,6 @@ mod conclude;
 mod memory;
 mod neighbours;
 mod past;
-
 mod seal;
 mod site;
 mod survey;
@@ -17,7 +16,6 @@ use crate::discover::Inventory;
 use crate::library::Library;
 use crate::notify::Outbox;
 use crate::render::{Plan, Request};
-
 use crate::report::views::{self, ScanView};
 use crate::rules::Wanted;
 use crate::scope::Scope;
@@ -61,9 +59,11 @@ pub struct Written {
 
 impl<'a> Job<'a> {
     pub fn scan(&self, with_guides: bool) -> Result<Scanned<'a>> {
-        let (tools, started) = (Tools::new(self)?, self.host.now().timestamp());
+        // The time comes first, so that a plugin replaced while it loads is not sealed as if it had run.
+        let (started, tools) = (self.host.now().timestamp(), Tools::new(self)?);
         let (site, inventory) = Site::enter(self)?;
-        let inputs = seal::inputs(self, &site, &inventory, with_guides, started).filter(|_| !self.dry_run);
+        let inputs =
+            seal::inputs(self, &site, &inventory, &tools.templates, with_guides, started).filter(|_| !self.dry_run);
         if let Some(seal) = inputs.as_ref().and_then(|inputs| Seal::unbroken(self, &site, &inventory, inputs)) {
             return self.stay_quiet(site, &inventory, seal);
         }

@@ -10,10 +10,11 @@ use super::Job;
 use super::site::Site;
 use crate::base::files::{self, Stamp};
 use crate::base::hash::Fingerprint;
-use crate::base::{Language, json, limits, write};
+use crate::base::{Language, limits, write};
 use crate::discover::Inventory;
 use crate::discover::openclaw::Probe;
 use crate::history;
+use crate::render::templates::Templates;
 
 #[derive(Serialize, Deserialize)]
 pub struct Seal {
@@ -21,6 +22,8 @@ pub struct Seal {
     pub outputs: String,
     /// What was asked of the machine, such as whether a program is installed, and the answers.
     pub probes: Vec<(Probe, Option<String>)>,
+    /// Likewise the paths that skills refer to, and whether each exists.
+    pub paths: Vec<(PathBuf, bool)>,
     pub total: usize,
     pub language: Language,
     pub last_scan: String,
@@ -28,7 +31,14 @@ pub struct Seal {
 }
 
 /// A hash of all that the scan will read. `None` where stamps cannot be trusted, as for a file that was written just now.
-pub fn inputs(job: &Job, site: &Site, inventory: &Inventory, with_guides: bool, started: Timestamp) -> Option<String> {
+pub fn inputs(
+    job: &Job,
+    site: &Site,
+    inventory: &Inventory,
+    templates: &Templates,
+    with_guides: bool,
+    started: Timestamp,
+) -> Option<String> {
     let plugins = job
         .settings
         .plugins
@@ -39,7 +49,7 @@ pub fn inputs(job: &Job, site: &Site, inventory: &Inventory, with_guides: bool, 
     if !inventory.blind.is_empty() || !own.chain(&plugins).all(|stamp| stamp.is_settled_by(started)) {
         return None;
     }
-    let mut inputs = Fingerprint::of([&site.cache.as_ref()?.key]);
+    let mut inputs = Fingerprint::of([&site.cache.as_ref()?.key, &templates.fingerprint]);
     let languages = [job.language, job.host.locale()].map(|language| language.map(Language::code));
     inputs.add_value((with_guides, languages, &site.locations.guides, plugins));
     inputs.add_value((&inventory.found, &inventory.roots, &inventory.absent));
@@ -50,15 +60,19 @@ pub fn inputs(job: &Job, site: &Site, inventory: &Inventory, with_guides: bool, 
     Some(inputs.finish())
 }
 
-/// A hash of the guides folder as it is now, and of which history there is.
+/// A hash of the guides folder and the history as this scan leaves them. The registry may be in that folder,
+/// and in the middle of being saved.
 pub fn outputs(job: &Job, site: &Site) -> String {
+    outputs_among(job, site, |name| !name.starts_with(write::TEMPORARY_PREFIX))
+}
+
+fn outputs_among(job: &Job, site: &Site, counts: impl Fn(&String) -> bool + Sync + Send) -> String {
     let (dir, registry) = (&site.locations.guides, &site.locations.registry);
-    // The registry may be among them, and be in the middle of being saved.
-    let names = files::names_in(dir).into_par_iter().filter(|name| !name.starts_with(write::TEMPORARY_PREFIX));
+    let names = files::names_in(dir).into_par_iter().filter(counts);
     let paths = names.map(|name| dir.join(name));
     let stamps: Vec<(Option<Stamp>, PathBuf)> =
         paths.filter(|path| path != registry).map(|path| (Stamp::at(&path), path)).collect();
-    let history = history::path(job.host).ok().and_then(|path| Stamp::at(&path)).map(|stamp| stamp.inode);
+    let history = history::path(job.host).ok().and_then(|path| Stamp::at(&path));
     let mut outputs = Fingerprint::default();
     outputs.add_value((stamps, history));
     outputs.finish()
@@ -88,7 +102,9 @@ impl Seal {
         };
         (seal.inputs == inputs
             && registry == registry_stamp(site)
-            && seal.outputs == outputs(job, site)
+            // What a killed run left there breaks the seal, so that it is cleared up.
+            && seal.outputs == outputs_among(job, site, |_| true)
+            && seal.paths.par_iter().all(|(path, existed)| path.exists() == *existed)
             && same_answers())
         .then_some(seal)
     }
@@ -96,10 +112,9 @@ impl Seal {
     /// Call it once the registry is saved. A failure only slows the next run.
     pub fn save(&self, site: &Site) {
         if let Some(cache) = site.cache.as_ref().filter(|cache| write::private_dir(&cache.dir).is_ok()) {
-            let _ = std::fs::write(
-                cache.dir.join("seal.json"),
-                json::pretty(&Stored { registry: registry_stamp(site), seal: self }),
-            );
+            // With a path that is not UTF-8 it comes out empty, which is no seal.
+            let bytes = serde_json::to_vec(&Stored { registry: registry_stamp(site), seal: self }).unwrap_or_default();
+            let _ = std::fs::write(cache.dir.join("seal.json"), bytes);
         }
     }
 }

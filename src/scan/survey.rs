@@ -25,7 +25,7 @@ use crate::rules::{About, Assessment, Input, Pipeline, Wanted};
 /// All that the settings can get wrong. It is made before the lock, since a wrong call must write nothing.
 pub struct Tools<'a> {
     pipeline: Pipeline<'a>,
-    templates: Templates,
+    pub templates: Templates,
     composer: Composer,
 }
 
@@ -83,6 +83,7 @@ impl Survey {
             library: &library,
             settings,
             focus: &vec![true; library.skills.len()],
+            newcomers: &changes.arrived,
             pair_focus: &recalled.to_compare(),
         };
         let assessment = pipeline.run_on(&input, wanted);

@@ -1,12 +1,13 @@
 //! Reads the settings, and says where in the operator's file a mistake is.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use toml::Table;
 
-use super::{GuideChoice, Settings, overlay};
+use super::{GuideChoice, Settings, mistake, overlay};
 use crate::base::error::suggestion;
-use crate::base::{Error, Host, Result, Text, escape, files, limits, words};
+use crate::base::{Error, Host, Result, Text, escape, files, limits, process, words};
 
 const DEFAULTS: &[&str] = &[
     include_str!("../../rules/scan.toml"),
@@ -38,6 +39,15 @@ impl Origin {
     /// A path written in the file, which is relative to it.
     pub fn resolve(&self, host: &Host, written: &str) -> PathBuf {
         host.expand(written, self.dir().unwrap_or(&host.cwd))
+    }
+
+    /// A command written in the file. Its program is looked up on PATH, unless it is a path.
+    pub fn command(&self, host: &Host, words: &[String]) -> Command {
+        let mut words = words.to_vec();
+        if let Some(program) = words.first_mut().filter(|program| program.contains('/')) {
+            *program = self.resolve(host, program).to_string_lossy().into_owned();
+        }
+        process::command(host, &words)
     }
 
     /// An error at the last line that sets `value`.
@@ -72,15 +82,7 @@ impl Origin {
     }
 
     fn parse_error(&self, error: &toml::de::Error) -> Error {
-        // serde words these as "unknown field `x`, expected one of `a`, `b`".
-        let cause =
-            error.message().trim().replace("unknown field", "unknown key").replace("unknown variant", "unknown value");
-        let mut quoted = cause.split('`').skip(1).step_by(2);
-        let hint = match quoted.next() {
-            Some(wrong) if cause.starts_with("unknown") => suggestion(wrong, quoted),
-            _ => text!(" Correct this line.", "请修正这一行。"),
-        };
-        self.error_at(error.span().map(|span| span.start), text!("{cause}.{hint}", "{cause}。{hint}"; hint))
+        self.error_at(error.span().map(|span| span.start), mistake::describe(error.message()))
     }
 }
 

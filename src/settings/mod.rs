@@ -7,6 +7,7 @@ pub mod evolve;
 pub mod gate;
 pub mod guides;
 mod load;
+mod mistake;
 pub mod model;
 pub mod notify;
 pub mod overlap;
@@ -132,6 +133,13 @@ impl Settings {
         let channels = self.channels.iter().flat_map(|channel| [&channel.url, &channel.key]);
         let model = self.model.iter().map(|model| &model.key);
         channels.chain(model).chain([&self.sync.access_key, &self.sync.secret_key]).flatten()
+    }
+
+    /// Every name by which the settings mean a skill.
+    pub fn skill_names(&self) -> impl Iterator<Item = &String> {
+        let distinct = self.distinct.iter().flat_map(|entry| &entry.skills);
+        let skipped = self.rules.iter().flat_map(|entry| &entry.skip);
+        self.skills.iter().map(|entry| &entry.id).chain(distinct).chain(skipped)
     }
 
     /// Where the operator's own templates are, if there is anywhere to look.

@@ -136,7 +136,7 @@ impl Plan {
         let mut budget = limits::FOLDERS_PER_LINK;
         while let Some((dir, role, depth)) = pending.pop() {
             let names = files::names_in(&dir);
-            let role = if names.iter().any(|name| is_skill_file(name)) { Role::Content } else { role };
+            let role = if names.iter().any(is_skill_file) { Role::Content } else { role };
             let is_output = dir != top && names.iter().any(|name| name == OUTPUT_MARKER);
             if is_output || !dir.is_dir() || self.folders.get(&dir).is_some_and(|&known| known >= role) {
                 continue;
@@ -158,10 +158,6 @@ impl Plan {
             }
         }
     }
-}
-
-fn is_skill_file(name: &str) -> bool {
-    is_skill_file(name)
 }
 
 /// A path with the links resolved in as much of it as exists.

@@ -193,3 +193,12 @@ fn scan_covers_openclaw_unless_a_setting_adds_others() {
     home.write(RULES, format!("[scan]\nagents = ['openclaw', 'mine']\n{agent}"));
     assert_eq!(home.json("scan")["new"], json!(["pantry-chef"]));
 }
+
+#[test]
+fn copies_that_serve_different_agents_are_not_to_be_merged() {
+    let home = Home::new();
+    home.write(".claude/skills/weather/SKILL.md", WEATHER);
+    home.write(".codex/skills/weather/SKILL.md", WEATHER);
+    let answer = home.ok("overlap weather");
+    assert!(answer.contains("No agent loads both") && !answer.contains("keep one copy"), "{answer}");
+}

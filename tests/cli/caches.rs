@@ -18,6 +18,9 @@ fn sealed() -> Home {
     home.skill("weather", WEATHER.replace("\"curl\"", "\"sky-tool\""));
     home.write(format!("{SKILLS}/chef/notes.txt"), "one");
     home.skill("forecast", crate::gate::duplicate());
+    home.skill("rooms", format!("{ROOMS}\nSee [the floor plan](../plan.md).\n"));
+    home.write(format!("{SKILLS}/plan.md"), "");
+    home.link(format!("{SKILLS}/chef/scripts"), "v1");
     settle();
     home.ok("scan");
     assert!(home.tree(CACHE).keys().any(|name| name.ends_with("seal.json")));
@@ -33,7 +36,7 @@ fn edit_in_disguise(home: &Home, file: &str, from: &str, to: &str) {
 
 #[test]
 fn every_kind_of_change_gets_past_the_seal_and_the_memos() {
-    let changes: [fn(&mut Home); 13] = [
+    let changes: [fn(&mut Home); 16] = [
         |home| edit_in_disguise(home, "weather/SKILL.md", "any city", "any town"),
         |home| edit_in_disguise(home, "chef/notes.txt", "one", "two"),
         |home| drop(home.write(format!("{SKILLS}/chef/key.txt"), crate::check::fake_key())),
@@ -46,6 +49,14 @@ fn every_kind_of_change_gets_past_the_seal_and_the_memos() {
         |home| drop(home.write(RULES, "[[skill]]\nid = 'weather'\ntitle = 'Skies'")),
         |home| drop(home.write(".config/skill-guardian/templates/en/guide.md.hbs", "# {{title}}")),
         |home| home.remove(REGISTRY),
+        |home| home.remove(format!("{SKILLS}/plan.md")),
+        |home| {
+            home.remove(format!("{SKILLS}/chef/scripts"));
+            home.link(format!("{SKILLS}/chef/scripts"), "v2");
+        },
+        |home| {
+            home.write(format!("{GUIDES}/.skill-guardian-tmp-left"), "");
+        },
         |home| drop(home.write(format!("{GUIDES}/README.md"), "Mine.\n")),
     ];
     for (number, change) in changes.into_iter().enumerate() {
@@ -95,10 +106,37 @@ fn in_a_large_library_a_newcomer_meets_the_remembered_skills() {
     );
     let before = page();
     home.skill("forecast", crate::gate::duplicate());
-    assert_eq!(column(&home.json("scan")["pairs"], "level"), ["high"]);
+    let news = home.json("scan --dry-run");
+    assert_eq!(column(&news["pairs"], "level"), ["high"]);
+    std::fs::rename(home.path(CACHE), home.path("aside")).unwrap();
+    assert_eq!(home.json("scan --dry-run")["findings"], news["findings"]);
+    std::fs::rename(home.path("aside"), home.path(CACHE)).unwrap();
+    home.ok("scan");
     assert_eq!(home.tree(CACHE)[&memos.0], memos.1, "one newcomer does not rewrite the cache");
     let remembered = page();
     home.remove(format!("{SKILLS}/forecast"));
     home.ok("scan");
     assert!(page() == before && remembered.matches(r#""high":true"#).count() == 2);
+}
+
+#[test]
+fn an_emptied_history_is_filled_again() {
+    let home = sealed();
+    home.write(".local/share/skill-guardian/history.sqlite", "");
+    assert_eq!(home.ok("scan"), "");
+    assert_eq!(home.json("history weather")["versions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_template_edited_in_mid_scan_reaches_the_next_one() {
+    let home = sealed();
+    let lock = std::fs::File::open(home.path(".openclaw/workspace/memory")).unwrap();
+    lock.lock().unwrap();
+    let mut waiting = home.command(&["scan"]).spawn().unwrap();
+    std::thread::sleep(Duration::from_secs(2));
+    home.write(".config/skill-guardian/templates/en/guide.md.hbs", "Mine: {{title}}");
+    drop(lock);
+    assert!(waiting.wait().unwrap().success());
+    home.ok("scan");
+    assert!(home.read(format!("{GUIDES}/{}", home.guides()[0])).starts_with("Mine: "));
 }

@@ -182,3 +182,11 @@ fn a_key_in_a_description_reaches_neither_report_nor_guide() {
     assert!(!home.ok("scan").contains("q7Rt"));
     assert!(home.tree(GUIDES).values().all(|bytes| !String::from_utf8_lossy(bytes).contains("q7Rt")));
 }
+
+#[test]
+fn a_full_width_colon_is_named() {
+    for front in ["name：a\ndescription：查天气", "name: a\ndescription：查天气"] {
+        let home = Home::with(&[("a", &format!("---\n{front}\n---\n"))]);
+        assert_has(&home.run("check --language zh").exits(1).stdout, &["全角冒号", "换成半角"]);
+    }
+}

@@ -395,3 +395,11 @@ fn a_secret_that_is_known_late_or_cut_short_still_goes() {
     bench.approve("evals", 1, "");
     assert_has(&home.run("evolve validate").exits(3).stderr, &["a [redacted]"]);
 }
+
+#[test]
+fn after_a_useless_reply_naming_the_skill_asks_again() {
+    let bench = Bench::new(3);
+    bench.propose(json!("hello"));
+    assert_has(&bench.home.ok("evolve propose"), &["`evolve propose NAME` asks it again"]);
+    assert_has(&bench.home.ok("evolve propose inbox"), &["chose to skip"]);
+}

@@ -182,3 +182,49 @@ fn the_page_holds_no_path_and_one_that_a_person_edited_is_kept() {
     home.ok("scan");
     assert_eq!(home.read(&path), edited);
 }
+
+#[test]
+fn one_scan_links_guides_whose_skills_share_a_title() {
+    let kitchen = |name| format!("---\nname: {name}\ndescription: Makes {name} jam.\n---\n# Kitchen\n");
+    let home = adopted(&[("fig", &kitchen("fig")), ("plum", &kitchen("plum"))]);
+    home.write(RULES, "skill = [{ id = 'fig', title = 'Kitchen' }, { id = 'plum', title = 'Kitchen' }]");
+    home.write(format!("{GUIDES}/01-fig.md"), "Figs.");
+    home.write(format!("{GUIDES}/02-Kitchen.md"), "Plums.");
+    home.ok("scan");
+    assert_eq!(guide_of(&home, "plum").unwrap(), "02-Kitchen.md");
+}
+
+#[test]
+fn neither_a_renamed_guide_nor_a_mistyped_link_doubles_a_number() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    home.ok("scan");
+    std::fs::rename(home.path(GUIDES).join(&home.guides()[0]), home.path(GUIDES).join("01-Sky.md")).unwrap();
+    assert_eq!(home.ok("scan"), "");
+    assert_has(&home.read(format!("{GUIDES}/README.md")), &["(01-Sky.md)"]);
+    home.write(RULES, "[[skill]]\nid = 'weather'\nguide = '01-Ski.md'");
+    assert_has(&home.ok("scan"), &["01-Ski.md, which is not there", "Did you mean 01-Sky.md?"]);
+    home.remove(".cache");
+    assert_eq!((home.ok("scan"), home.guides()), (String::new(), vec!["01-Sky.md".to_owned()]));
+}
+
+#[test]
+fn an_edited_page_and_a_lost_marker_are_told() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    home.ok("scan");
+    let (page, readme) = (format!("{GUIDES}/index.html"), format!("{GUIDES}/README.md"));
+    home.write(&page, home.read(&page) + "mine");
+    home.write(&readme, home.read(&readme).replace("<!-- skill-guardian:end -->", ""));
+    assert_has(&home.ok("scan"), &["README.md lost one of its two"]);
+    home.skill("meeting-rooms", ROOMS);
+    let report = home.ok("scan");
+    assert!(report.contains("index.html was edited") && !report.contains("lost one"), "{report}");
+    assert_eq!(home.ok("scan"), "");
+}
+
+#[test]
+fn a_skill_that_scans_do_not_cover_is_not_denied() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    home.write(".claude/skills/pantry-chef/SKILL.md", RECIPES);
+    assert_has(&home.run("guide pantry-chef").exits(2).stderr, &["scans do not cover `pantry-chef`"]);
+    assert_eq!(home.json("guide weather --dry-run")["dryRun"], true);
+}

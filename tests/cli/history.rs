@@ -93,3 +93,20 @@ fn a_damaged_history_is_named_and_does_not_stop_the_scan() {
     let ran = home.run("scan").exits(3);
     assert_has(&(ran.stdout + &ran.stderr), &["New skills (1)", "history.sqlite", "move it away"]);
 }
+
+#[test]
+fn a_name_in_two_folders_is_restored_only_by_path() {
+    let home = Home::new();
+    for root in ["a", "b"] {
+        for text in [WEATHER.to_owned(), WEATHER.replace("Oslo", "Rome")] {
+            home.write(format!("{root}/weather/SKILL.md"), text);
+            home.ok(&format!("scan --root {root} --out out-{root}"));
+        }
+    }
+    for line in ["restore weather", "restore weather --root a --root b"] {
+        assert_has(&home.run(line).exits(2).stderr, &["~/a/weather", "~/b/weather"]);
+    }
+    assert_has(&home.run("history weather").exits(0).stderr, &["and also in ~/a/weather"]);
+    home.ok("restore a/weather");
+    assert!(home.read("a/weather/SKILL.md") == WEATHER && home.read("b/weather/SKILL.md") != WEATHER);
+}

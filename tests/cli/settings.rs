@@ -7,8 +7,9 @@ fn a_mistake_is_named_with_its_line_and_a_suggestion() {
     let home = Home::with(&[("weather", WEATHER)]);
     let cases = [
         ("\n[scan]\nignroe = []", ["rules.toml:3", "Did you mean `ignore`?"]),
-        ("language = 'cn'", ["rules.toml:1", "`zh`"]),
+        ("language = 'cn'", ["rules.toml:1", "there are en, zh"]),
         ("[[skill]]\nid = 'weather'\ncategory = 'ofice'", ["rules.toml:3", "Did you mean `office`?"]),
+        ("[gate]\nblock = ['leaked-ky']", ["rules.toml:2", "Did you mean `leaked-key`?"]),
         ("pipeline = ['overlpa']", ["rules.toml:1", "Did you mean `overlap`?"]),
         ("[[skill]]\nid = 'a'\nguide = '../x.md'", ["rules.toml:3", "without a path"]),
         ("[[skill]]\nid = 'a'\n[[skill]]\nid = 'a'", ["rules.toml:4", "two [[skill]]"]),
@@ -74,4 +75,33 @@ fn distinct_records_a_pair_once_and_keeps_the_comments() {
         "# ours\n\n[[distinct]]\nskills = [\"forecast\", \"weather\"]\nreason = \"two providers\"\n"
     );
     assert_eq!(home.ok("overlap"), "No overlap found.\n");
+}
+
+#[test]
+fn check_points_out_a_misspelt_skill_and_not_an_absent_one() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    home.write(RULES, "[[distinct]]\nskills = ['wether', 'invoices']");
+    let notes = home.run("check").exits(0).stderr;
+    assert!(notes.contains("rules.toml:2: there is no skill `wether` here. Did you mean `weather`?"), "{notes}");
+    assert!(!notes.contains("`invoices`"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_programs_path_is_relative_to_the_file() {
+    let home = Home::new();
+    home.program("team/send", "echo sent > sent");
+    home.write("team/rules.toml", "[[notify]]\nid = 'a'\nkind = 'command'\ncommand = ['./send']");
+    home.ok("notify test --rules team/rules.toml");
+    assert_eq!(home.read("sent"), "sent\n");
+}
+
+#[test]
+fn a_wrong_place_or_an_idle_job_is_named_at_once() {
+    let mut home = Home::with(&[("weather", WEATHER)]);
+    home.write("notes", "");
+    assert_has(&home.run("scan --out notes").exits(2).stderr, &["notes is a file"]);
+    assert_has(&home.run("schedule install --evolve --dry-run").exits(2).stderr, &["nothing to do"]);
+    home.env.insert("OPENCLAW_STATE_DIR".into(), "~/typo".into());
+    assert_has(&home.run("scan").exits(2).stderr, &["OPENCLAW_STATE_DIR is ~/typo"]);
 }

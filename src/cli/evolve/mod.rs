@@ -11,6 +11,7 @@ use crate::base::error::Status;
 use crate::evolve::Workshop;
 
 use night::Night;
+pub use night::refuse_idle_night;
 
 /// Propose fixes to skills from their failures, test them by real runs, and deploy what wins
 #[derive(clap::Args)]

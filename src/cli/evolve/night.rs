@@ -2,7 +2,7 @@
 
 use super::report::Report;
 use crate::base::error::Status;
-use crate::base::{Error, Result};
+use crate::base::{Error, Host, Result};
 use crate::bundle::Packer;
 use crate::cli::Context;
 use crate::evidence::Evidence;
@@ -22,6 +22,16 @@ pub struct Night<'a> {
     pub report: Report<'a>,
 }
 
+pub fn refuse_idle_night(host: &Host, settings: &Settings) -> Result<()> {
+    if sync::address(host, settings, None).is_some() || Model::configured(host, settings).is_some() {
+        return Ok(());
+    }
+    Err(Error::usage(text!(
+        "`evolve run` has nothing to do. Add [model] to rules.toml to propose edits, or `store` under [sync] to pull them.",
+        "`evolve run` 无事可做。请在 rules.toml 中添加 [model] 以提出改进，或在 [sync] 中设置 `store` 以拉取改进。"
+    )))
+}
+
 impl<'a> Night<'a> {
     pub fn new(context: &'a Context, scope: &'a Scope, workshop: &'a Workshop<'a>) -> Result<Self> {
         let settings = context.settings()?;
@@ -31,13 +41,8 @@ impl<'a> Night<'a> {
     /// A step that fails does not stop the later ones.
     pub fn run(mut self) -> Result<Status> {
         let (host, settings) = (&self.context.host, self.settings);
+        refuse_idle_night(host, settings)?;
         let (store, has_model) = (sync::address(host, settings, None), Model::configured(host, settings).is_some());
-        if store.is_none() && !has_model {
-            return Err(Error::usage(text!(
-                "`evolve run` has nothing to do. Add [model] to rules.toml to propose edits, or `store` under [sync] to pull them.",
-                "`evolve run` 无事可做。请在 rules.toml 中添加 [model] 以提出改进，或在 [sync] 中设置 `store` 以拉取改进。"
-            )));
-        }
         // Before the pull, while the skills on disk are those that were used.
         let evidence = self.evidence(&self.library()?)?;
         if let Some(address) = &store {

@@ -54,18 +54,27 @@ impl Arguments {
         let (name, version) = (&manifest.name, &manifest.version);
         let rules = manifest.rules.iter().map(|rule| rule.id.as_str()).collect();
         let (path, rules_file) = (json::path(&file), json::path(&edit.path));
-        context.emit(&View { name, version, path, sha256, rules, rules_file, changed: edit.changed }, || {
-            let (place, summary) = (host.shorten(&edit.path), &manifest.summary);
-            let head = match (edit.changed, self.dry_run) {
-                (false, _) => {
-                    text!("{name} {version} is already pinned in {place}", "{name} {version} 已固定在 {place} 中")
-                }
-                (true, true) => text!("Would pin {name} {version} in {place}", "将把 {name} {version} 固定到 {place}"),
-                (true, false) => text!("Pinned {name} {version} in {place}", "已把 {name} {version} 固定到 {place}"),
-            };
-            let rules = manifest.rules.iter().map(|rule| format!("\n  {}  {}", rule.id, context.say(&rule.summary)));
-            format!("{}\n{}{}", context.say(&head), context.say(summary), rules.collect::<String>())
-        })?;
+        context.emit_change(
+            self.dry_run,
+            &View { name, version, path, sha256, rules, rules_file, changed: edit.changed },
+            || {
+                let (place, summary) = (host.shorten(&edit.path), &manifest.summary);
+                let head = match (edit.changed, self.dry_run) {
+                    (false, _) => {
+                        text!("{name} {version} is already pinned in {place}", "{name} {version} 已固定在 {place} 中")
+                    }
+                    (true, true) => {
+                        text!("Would pin {name} {version} in {place}", "将把 {name} {version} 固定到 {place}")
+                    }
+                    (true, false) => {
+                        text!("Pinned {name} {version} in {place}", "已把 {name} {version} 固定到 {place}")
+                    }
+                };
+                let rules =
+                    manifest.rules.iter().map(|rule| format!("\n  {}  {}", rule.id, context.say(&rule.summary)));
+                format!("{}\n{}{}", context.say(&head), context.say(summary), rules.collect::<String>())
+            },
+        )?;
         Ok(Status::Done)
     }
 }

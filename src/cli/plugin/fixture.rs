@@ -69,7 +69,7 @@ impl Case {
             skill.supporting.files.retain(|file| file.path != Path::new(EXPECTED));
         }
         let focus = &vec![true; library.skills.len()];
-        let input = Input { library: &library, settings, focus, pair_focus: focus };
+        let input = Input { library: &library, settings, focus, pair_focus: focus, newcomers: focus };
         let output = plugin.run(&input).unwrap_or_else(|error| Output { failures: vec![error], ..Output::default() });
         let failures: Vec<Error> = library.errors().chain(output.failures).collect();
         let (missed, unexpected) = compare(&expected, output.findings);

@@ -70,7 +70,7 @@ impl Arguments {
             create(&dir, |text| text.replace("{{name}}", name).replace("{{wasm}}", &wasm))?;
         }
         let written = FILES.iter().map(|(path, _)| json::path(&dir.join(path))).collect();
-        context.emit(&View { name, path: json::path(&dir), written }, || {
+        context.emit_change(self.dry_run, &View { name, path: json::path(&dir), written }, || {
             if self.dry_run {
                 let lines = FILES.iter().map(|(path, _)| text!("Would write {name}/{path}", "将写入 {name}/{path}"));
                 return lines.map(|line| context.say(&line) + "\n").collect();

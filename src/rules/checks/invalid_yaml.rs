@@ -15,7 +15,11 @@ pub const RULE: Builtin = Builtin {
 };
 
 fn run(input: &Input) -> Result<Output> {
-    Ok(input.each_fault(|finding, _, fault| match &fault.kind {
+    Ok(input.each_fault(|finding, skill, fault| match &fault.kind {
+        FaultKind::InvalidYaml { .. } if let Some(line) = full_width_colon(&skill.text[..skill.front.body_start]) => {
+            let finding = Finding { line, ..finding }.says(text!("a key is followed by a full-width colon", "键的后面是全角冒号"));
+            Some(finding.help(text!("Replace `：` with `:` and a space.", "把 `：` 换成半角的 `:` 加一个空格。")))
+        }
         FaultKind::Unquoted { key, colon, .. } => {
             let key = excerpt(key);
             let finding = finding.help(text!("Put the value in double quotes; `check --fix` does that.", "给这个值加上双引号；`check --fix` 可以代劳。"));
@@ -41,4 +45,10 @@ fn run(input: &Input) -> Result<Output> {
         }
         _ => None,
     }))
+}
+
+/// The first line with `key：`, as a Chinese keyboard types it.
+fn full_width_colon(frontmatter: &str) -> Option<usize> {
+    let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphabetic() || "-_".contains(c));
+    frontmatter.lines().position(|line| line.split_once('：').is_some_and(|(key, _)| is_key(key))).map(|at| at + 1)
 }

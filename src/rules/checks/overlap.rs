@@ -19,7 +19,13 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     let (library, skills) = (input.library, &input.library.skills);
-    let pairs = overlap::pairs(input.settings, skills, input.pair_focus)?;
+    let mut pairs = overlap::pairs(input.settings, skills, input.pair_focus)?;
+    for pair in pairs.iter_mut().filter(|pair| pair.level == Level::High && library.serve_apart(pair.a, pair.b)) {
+        pair.advice = text!(
+            "No agent loads both, so removing one takes it from its agent. Keep them in step, or make one a link to the other.",
+            "没有智能体同时加载两者，删去一个就会让对应的智能体失去它。请保持两者一致，或把其中一个改为指向另一个的链接。"
+        );
+    }
     // Copies of one name are `duplicate-name`'s to report.
     let counts = |pair: &&Pair| {
         pair.level == Level::High
@@ -30,7 +36,7 @@ fn run(input: &Input) -> Result<Output> {
     // One finding a skill, about its closest match, or a family of n copies would give n² of them.
     let mut closest: BTreeMap<usize, (usize, &Pair)> = BTreeMap::new();
     for pair in pairs.iter().filter(counts) {
-        let on_b = input.pair_focus[pair.b] && !(input.pair_focus[pair.a] && library.sources[pair.b].is_shipped());
+        let on_b = input.newcomers[pair.b] && !(input.newcomers[pair.a] && library.sources[pair.b].is_shipped());
         let (here, other) = if on_b { (pair.b, pair.a) } else { (pair.a, pair.b) };
         let known = closest.entry(here).or_insert((other, pair));
         if pair.score > known.1.score {
