@@ -56,8 +56,10 @@ impl AgentView {
                 let install = inventory.openclaw.as_ref()?;
                 let loading =
                     loading::load(roots, skills, &install.config, Gates::new(install, config, &settings.nodes));
-                let catalog = Catalog::new(&loading.0, install, config);
-                let commands = commands::assign(&loading.0, skills, &settings.openclaw.reserved_commands);
+                let (catalog, commands) = rayon::join(
+                    || Catalog::new(&loading.0, install, config),
+                    || commands::assign(&loading.0, skills, &settings.openclaw.reserved_commands),
+                );
                 (loading, Some(catalog), commands)
             }
             Product::Other(description) => (others::load(roots, skills, description), None, Vec::new()),

@@ -61,7 +61,8 @@ pub fn describe(context: &Context, library: &Library, pair: &Pair) -> Text {
         Level::High => text!("🔴 high", "🔴 高度重复"),
         Level::Partial => text!("🟡 partial", "🟡 部分重叠"),
     };
-    let Pair { score, shared, differences, advice, .. } = pair;
+    let Pair { score, shared, differences, .. } = pair;
+    let advice = pair.advice.text();
     let agents = overlaps::seen_by(library, pair)
         .map(|ids| text!("\n  Both seen by: {ids}", "\n  同时可见：{ids}"; ids))
         .unwrap_or_default();

@@ -157,17 +157,16 @@ impl<'a> Pipeline<'a> {
             for (skill, verdict) in output.category.into_iter().filter(|(skill, _)| heard(*skill)) {
                 category[skill].get_or_insert(verdict);
             }
-            for mut finding in output.findings {
+            let counts = |finding: &Finding| {
                 let mut sides = [Some(finding.skill), finding.other].into_iter().flatten();
-                if focus[finding.skill]
+                focus[finding.skill]
                     && sides.all(|skill| heard(skill) && !self.is_silenced(&finding.rule, library, skill))
-                {
-                    finding.message = Text::each(|language| self.secrets.mask(finding.message.get(language)));
-                    finding.severity =
-                        self.entry(&finding.rule).and_then(|entry| entry.severity).unwrap_or(finding.severity);
-                    findings.push(finding);
-                }
-            }
+            };
+            findings.par_extend(output.findings.into_par_iter().filter(counts).map(|finding| Finding {
+                message: Text::each(|language| self.secrets.mask(finding.message.get(language))),
+                severity: self.entry(&finding.rule).and_then(|entry| entry.severity).unwrap_or(finding.severity),
+                ..finding
+            }));
             output.pairs.retain(|pair| heard(pair.a) && heard(pair.b));
             output.pairs.append(&mut pairs);
             pairs = output.pairs;

@@ -30,9 +30,9 @@ pub fn run<'a>(
 ) -> Result<Scanned<'a>> {
     let Survey { library, assessment, changes, .. } = survey;
     let plan = || with_guides.then(|| survey.plan(job, &Request::All)).transpose();
-    let (planned, history) = rayon::join(plan, || past::open(job, library));
+    let recall = || (past::open(job, library), Memory::new(library, assessment, changes, &survey.registry));
+    let (planned, (history, mut memory)) = rayon::join(plan, recall);
     let planned = planned?;
-    let mut memory = Memory::new(library, assessment, changes, &survey.registry);
     // Before anything is saved, so that a broken template does not use up the news.
     let mut scanned = report(job, &site, survey, planned.as_ref(), history.iter().flatten().next(), &mut memory)?;
     // A mistyped root is no reason to start an output folder.
@@ -87,7 +87,7 @@ fn report<'a>(
 ) -> Result<Scanned<'a>> {
     let Survey { library, assessment, changes, templates, composer, secrets, .. } = survey;
     let (scope, no_guides) = (job.scope.flags(), BTreeMap::new());
-    let findings = memory.unreported_findings();
+    let findings = std::mem::take(&mut memory.unreported);
     let mut notices = survey.damage_notices(job, site, planned.is_some());
     notices.extend(memory::crowding_notice(library, changes, &findings));
     if let Some((plan, model_failures)) = planned {

@@ -21,6 +21,8 @@ pub struct Memory<'a> {
     changes: &'a Changes,
     old: &'a Registry,
     entries: BTreeMap<String, Entry>,
+    /// The findings of new and changed skills, and those that a new rule or neighbour brought to others.
+    pub unreported: Vec<&'a Finding>,
 }
 
 impl<'a> Memory<'a> {
@@ -46,7 +48,9 @@ impl<'a> Memory<'a> {
             entries.insert(name.clone(), entry);
         }
         entries.extend(changes.frozen.iter().filter_map(|name| Some((name.clone(), old.skills.get(name)?.clone()))));
-        Self { library, assessment, changes, old, entries }
+        let mut memory = Self { library, assessment, changes, old, entries, unreported: Vec::new() };
+        memory.unreported = memory.tell_findings();
+        memory
     }
 
     pub fn total(&self) -> usize {
@@ -63,8 +67,7 @@ impl<'a> Memory<'a> {
         untold
     }
 
-    /// The findings of new and changed skills, and those that a new rule or neighbour brought to others.
-    pub fn unreported_findings(&mut self) -> Vec<&'a Finding> {
+    fn tell_findings(&mut self) -> Vec<&'a Finding> {
         let (library, changes, findings) = (self.library, self.changes, &self.assessment.findings);
         let unreported = |finding: &&Finding| match finding.rule.as_str() {
             // What came with the agent is not the operator's to mend.

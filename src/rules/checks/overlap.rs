@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::prelude::*;
 use crate::rules::overlap;
-use crate::rules::verdict::{Level, Pair};
+use crate::rules::verdict::{Advice, Level, Pair};
 
 pub const RULE: Builtin = Builtin {
     id: "overlap",
@@ -21,10 +21,7 @@ fn run(input: &Input) -> Result<Output> {
     let (library, skills) = (input.library, &input.library.skills);
     let mut pairs = overlap::pairs(input.settings, skills, input.pair_focus)?;
     for pair in pairs.iter_mut().filter(|pair| pair.level == Level::High && library.serve_apart(pair.a, pair.b)) {
-        pair.advice = text!(
-            "No agent loads both, so removing one takes it from its agent. Keep them in step, or make one a link to the other.",
-            "没有智能体同时加载两者，删去一个就会让对应的智能体失去它。请保持两者一致，或把其中一个改为指向另一个的链接。"
-        );
+        pair.advice = Advice::KeepInStep;
     }
     // Copies of one name are `duplicate-name`'s to report.
     let counts = |pair: &&Pair| {
@@ -47,7 +44,7 @@ fn run(input: &Input) -> Result<Output> {
         let (name, shared) = (excerpt(&skills[other].name), &pair.shared);
         let message = text!("does the same job as `{name}`: {shared}", "与 `{name}` 高度重复：{shared}"; shared);
         let finding = Finding::new(here, skills[here].line_of("description"), RULE.severity, message);
-        Finding { other: Some(other), ..finding.help(pair.advice.clone()) }
+        Finding { other: Some(other), ..finding.help(pair.advice.text()) }
     };
     Ok(Output { findings: closest.into_iter().map(finding).collect(), pairs, ..Output::default() })
 }

@@ -8,7 +8,7 @@ use super::score::{Comparison, Likeness, Services, Side};
 use super::vector::{Key, Vector};
 use crate::base::{Text, words};
 use crate::read::Skill;
-use crate::rules::verdict::Level;
+use crate::rules::verdict::{Advice, Level};
 
 // The weights from which a job or an action is worth naming.
 const NOTABLE_JOB: f32 = 0.25;
@@ -20,7 +20,7 @@ const QUOTED_COLUMNS: usize = 70;
 pub struct Alert {
     pub shared: Text,
     pub differences: Text,
-    pub advice: Text,
+    pub advice: Advice,
 }
 
 pub fn alert(lexicon: &Lexicon, mut sides: [Side; 2], comparison: &Comparison, level: Level) -> Alert {
@@ -98,30 +98,13 @@ fn differences(lexicon: &Lexicon, a: Side, b: Side, comparison: &Comparison) -> 
     }
 }
 
-fn advice(comparison: &Comparison, level: Level, triggers_collide: bool) -> Text {
+fn advice(comparison: &Comparison, level: Level, triggers_collide: bool) -> Advice {
     match (level, comparison.services) {
-        (Level::High, _) if comparison.likeness != Likeness::Independent => {
-            text!("Merge them: keep one copy.", "合并：只保留一份。")
-        }
-        (Level::High, _) => text!("Merge them, or keep the better one.", "合并，或只保留更好的一个。"),
-        (Level::Partial, _) if triggers_collide => {
-            text!(
-                "Keep both, and adjust the triggers so that each has its own.",
-                "两个都保留，并调整触发词，避免共用。"
-            )
-        }
-        (Level::Partial, Services::Different) => {
-            text!(
-                "Keep both if you use both services, and name the service when you ask.",
-                "两个服务都在用就都保留，提问时说明用哪一个。"
-            )
-        }
-        (Level::Partial, _) => {
-            text!(
-                "Keep both, and say in each description when to choose it.",
-                "两个都保留，并在各自的描述中写明何时选用。"
-            )
-        }
+        (Level::High, _) if comparison.likeness != Likeness::Independent => Advice::KeepOneCopy,
+        (Level::High, _) => Advice::Merge,
+        (Level::Partial, _) if triggers_collide => Advice::SplitTriggers,
+        (Level::Partial, Services::Different) => Advice::NameTheService,
+        (Level::Partial, _) => Advice::SayWhen,
     }
 }
 

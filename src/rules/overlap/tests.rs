@@ -38,7 +38,7 @@ fn the_same_job_elsewhere_is_partial() {
     assert_eq!(pair.level, Level::Partial);
     assert_eq!(pair.shared.en, "to-do lists; both answer to “Add a task”");
     assert_eq!(pair.differences.en, "only ticktick covers TickTick; only todoist covers Todoist");
-    assert!(pair.advice.zh.contains("调整触发词"));
+    assert!(pair.advice.text().zh.contains("调整触发词"));
 }
 
 #[test]
