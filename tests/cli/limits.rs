@@ -226,3 +226,14 @@ fn a_huge_object_in_a_store_is_not_pulled() {
     sparse(&author, &format!("团队 store/bundles/{bundle}"));
     assert_has(&run(&mate, &format!("sync pull {store}")).exits(3).stderr, &[&bundle, "larger than"]);
 }
+
+#[test]
+fn a_small_scan_reserves_little_address_space() {
+    let mut home = Home::with(&[("weather", WEATHER)]);
+    home.env.push(("RAYON_NUM_THREADS".into(), "1".into()));
+    home.program("look", "read -r report; grep VmSize /proc/$PPID/status > \"$HOME/size\"");
+    home.write(RULES, "[[notify]]\nid = 'look'\nkind = 'command'\ncommand = ['~/look']");
+    home.ok("scan");
+    let kib: usize = home.read("size").split_whitespace().nth(1).unwrap().parse().unwrap();
+    assert!((64 << 10..1 << 20).contains(&kib), "{kib} KiB");
+}
