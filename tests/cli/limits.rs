@@ -230,7 +230,7 @@ fn a_huge_object_in_a_store_is_not_pulled() {
 #[test]
 fn a_small_scan_reserves_little_address_space() {
     let mut home = Home::with(&[("weather", WEATHER)]);
-    home.env.push(("RAYON_NUM_THREADS".into(), "1".into()));
+    home.env.insert("RAYON_NUM_THREADS".into(), "1".into());
     home.program("look", "read -r report; grep VmSize /proc/$PPID/status > \"$HOME/size\"");
     home.write(RULES, "[[notify]]\nid = 'look'\nkind = 'command'\ncommand = ['~/look']");
     home.ok("scan");
