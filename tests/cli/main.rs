@@ -31,6 +31,7 @@ mod scan;
 mod schedule;
 mod settings;
 mod shell;
+mod snapshots;
 mod sync;
 mod usage;
 mod watch;
