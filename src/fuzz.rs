@@ -4,18 +4,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use crate::agents::Library;
+use crate::agents::openclaw::Install;
+use crate::agents::openclaw::install_policy::Request;
 use crate::base::{Host, Language, files, hash, json};
-use crate::bundle::Bundle;
-use crate::check::{self, fix};
-use crate::discover::openclaw::Install;
-use crate::evidence::{self, redact::Redactor};
-use crate::gate::protocol::Request;
-use crate::guide::Composer;
-use crate::library::Library;
-use crate::read::Skill;
+use crate::commands::check::{
+    fix, {self},
+};
+use crate::commands::scope::Scope;
+use crate::guides::compose::Composer;
 use crate::rules::{Pipeline, Wanted};
-use crate::scope::Scope;
 use crate::settings::{Origin, Settings};
+use crate::skills::Skill;
+use crate::skills::bundle::Bundle;
+use crate::store::usage::redact::Redactor;
 
 const SECRET: &str = "correct-horse";
 const WEATHER: &[u8] = b"---\nname: weather\ndescription: Look up the weather.\n---\n";
@@ -74,7 +76,7 @@ pub fn rules(bytes: &[u8]) {
         let findings = pipeline.run(&library, &[true], &[Wanted::Classes, Wanted::Findings]).findings;
         for (finding, line) in findings.iter().zip(check::source_lines(&findings, &library, &pipeline.secrets)) {
             assert!(finding.line >= 1);
-            assert!(!check::text::render(finding, "SKILL.md", &line, Language::En, false).contains('\x1b'));
+            assert!(!crate::cli::check::text::render(finding, "SKILL.md", &line, Language::En, false).contains('\x1b'));
         }
     });
 }
@@ -109,7 +111,7 @@ pub fn transcript(bytes: &[u8]) {
         };
     }
     BENCH.with(|(host, library, redactor)| {
-        let turns = evidence::turns_in(bytes, host, &SETTINGS, library, redactor).unwrap();
+        let turns = crate::store::usage::turns_in(bytes, host, &SETTINGS, library, redactor).unwrap();
         assert!(!json::pretty(&turns).contains(SECRET));
         assert!(!redactor.excerpt(&String::from_utf8_lossy(bytes), bytes.len() / 2).contains(SECRET));
     });
@@ -136,7 +138,7 @@ pub fn exchange(bytes: &[u8]) {
     // No fuzzer finds a hash, so lines of `path content` make a bundle that has the right one.
     let text = String::from_utf8_lossy(bytes);
     let files = text.lines().filter_map(|line| line.split_once(' '));
-    let file = |content: &str| crate::bundle::File { bytes: content.into(), executable: false };
+    let file = |content: &str| crate::skills::bundle::File { bytes: content.into(), executable: false };
     let bundle = Bundle { files: files.map(|(path, content)| (path.to_owned(), file(content))).collect() };
     if let Ok(opened) = Bundle::from_json(bundle.to_json().as_bytes(), &bundle.hash()) {
         let mut parts = opened.files.keys().flat_map(|path| Path::new(path).components());

@@ -7,35 +7,18 @@
 mod base;
 
 mod agents;
-mod author;
-mod bundle;
-mod cache;
-mod check;
 mod cli;
-mod discover;
-mod evidence;
-mod evolve;
+mod commands;
 #[doc(hidden)]
 pub mod fuzz;
-mod gate;
-mod guide;
-mod history;
-mod library;
-mod model;
+mod guides;
 mod notify;
-mod read;
-mod registry;
-mod render;
-mod report;
+mod review;
 mod rules;
-mod save;
-mod scan;
-mod schedule;
-mod scope;
 mod settings;
-mod sync;
-mod vet;
-mod watch;
+mod skills;
+mod store;
+mod text;
 
 #[doc(hidden)]
 pub use cli::run;

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::catalog::Descriptions;
-use super::commands::{Clash, Command};
-use super::{AgentView, Explanation, Loaded, NotLoaded};
+use super::openclaw::catalog::Descriptions;
+use super::openclaw::commands::{Clash, Command};
+use super::openclaw::refusal::{Explanation, NotLoaded};
+use super::view::{AgentView, Loaded};
 use crate::base::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::words::is_han;
+use crate::text::words::is_han;
 
 /// Builds a [`Text`] from an English and a Chinese format string.
 /// Variables listed after `;` are themselves [`Text`], and each side gets its own half.

@@ -1,11 +1,14 @@
 //! Runs another program, with no shell, a time limit and a bound on its output.
 
-use std::io::{self, Read, Write};
+use std::io::{
+    Read, Write, {self},
+};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::{Host, Text, escape, limits, words};
+use super::{Host, Text, limits};
+use crate::text::{escape, words};
 
 pub struct Finished {
     /// `None` if a signal ended it.

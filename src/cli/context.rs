@@ -1,19 +1,21 @@
 //! What every command is given: the host, the settings and the terminal.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{
+    ErrorKind, IsTerminal, Write, {self},
+};
 use std::path::Path;
 use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use super::{Format, Global, Where};
+use super::{Format, Global, Where, views};
 use crate::base::error::Status;
-use crate::base::{Error, Host, Language, Result, Text, escape};
-use crate::report::views;
+use crate::base::{Error, Host, Language, Result, Text};
+use crate::commands::scan::Job;
+use crate::commands::scope::Scope;
 use crate::rules::Pipeline;
-use crate::scan::Job;
-use crate::scope::Scope;
 use crate::settings::Settings;
+use crate::text::escape;
 
 pub struct Context {
     pub host: Host,

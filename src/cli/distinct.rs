@@ -8,7 +8,9 @@ use toml_edit::{Array, Table, value};
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result, json};
-use crate::settings::edit::{self, Edit};
+use crate::settings::edit::{
+    Edit, {self},
+};
 
 /// Record in rules.toml that these skills differ on purpose, so that they never count as overlapping
 #[derive(clap::Args)]

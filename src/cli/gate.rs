@@ -1,16 +1,22 @@
 //! `gate`
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 
 use clap::CommandFactory;
 
 use super::{Cli, Context, Format, Global};
+use crate::agents::openclaw::install_policy::Answer;
 use crate::base::error::Status;
 use crate::base::{Host, Result, Text, json};
-use crate::gate::config::{self, Invocation};
-use crate::gate::policy::Judgement;
-use crate::gate::protocol::Answer;
-use crate::gate::{self, DEADLINE};
+use crate::commands::gate::config::{
+    Invocation, {self},
+};
+use crate::commands::gate::policy::Judgement;
+use crate::commands::gate::{
+    DEADLINE, {self},
+};
 
 /// Judge a skill before OpenClaw installs it; OpenClaw runs this as its install policy
 #[derive(clap::Args)]

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{Context, Where};
+use crate::agents::Library;
 use crate::base::error::Status;
 use crate::base::{Error, Result, Text, json};
-use crate::library::Library;
-use crate::render::{Outcome, Request};
-use crate::scan::Written;
-use crate::scope::Scope;
+use crate::commands::scan::Written;
+use crate::commands::scope::Scope;
+use crate::guides::plan::{Outcome, Request};
 use crate::settings::GuideChoice;
 
 /// Write these skills' guides now, or never

@@ -7,12 +7,15 @@ use serde::Serialize;
 
 use super::{Context, Where, table};
 use crate::base::error::Status;
-use crate::base::{Error, Result, Text, escape, files, json};
-use crate::bundle::Bundle;
-use crate::discover::Walker;
-use crate::history::{self, History, Version};
-use crate::read::Skill;
-use crate::rules::secrets::Secrets;
+use crate::base::{Error, Result, Text, files, json};
+use crate::skills::Skill;
+use crate::skills::bundle::Bundle;
+use crate::skills::walk::Walker;
+use crate::store::history::{
+    History, Version, {self},
+};
+use crate::text::escape;
+use crate::text::secrets::Secrets;
 
 const SHORT: usize = 8;
 
@@ -273,7 +276,7 @@ impl Restore {
         if !self.dry_run && timeline.current.as_ref() != Some(&bundle) {
             timeline.history.replace(&timeline.dir, &bundle, &timeline.walker, |_| Ok(()))?;
         } else if !self.dry_run {
-            crate::history::tidy(&context.host, &timeline.dir)?;
+            crate::store::history::tidy(&context.host, &timeline.dir)?;
         }
         let (name, short, dir) = (&timeline.name, &version.hash[..SHORT], context.host.shorten(&timeline.dir));
         let view = Difference { name, dir: json::path(&timeline.dir), version: Some(short), diff };

@@ -8,7 +8,7 @@ use super::Context;
 use crate::base::error::Status;
 use crate::base::write::Batch;
 use crate::base::{Language, Result, files, json};
-use crate::render::templates::Template;
+use crate::guides::templates::Template;
 use crate::settings;
 
 /// Write a commented rules.toml to edit; a file that exists is left alone

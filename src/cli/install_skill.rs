@@ -3,12 +3,15 @@
 use serde::Serialize;
 
 use super::Context;
+use crate::agents::shared::shared_root;
 use crate::base::error::Status;
-use crate::base::write::{self, Batch};
+use crate::base::write::{
+    Batch, {self},
+};
 use crate::base::{Error, Result, files, json, limits};
-use crate::discover::{self, SKILL_FILE};
-use crate::gate::config::Invocation;
-use crate::gate::own_skill;
+use crate::commands::gate::config::Invocation;
+use crate::commands::gate::own_skill;
+use crate::skills::walk::SKILL_FILE;
 
 /// Install the skill that lets people ask their agent for a scan, duplicates or a guide
 #[derive(clap::Args)]
@@ -40,7 +43,7 @@ struct View {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let host = &context.host;
-        let path = discover::shared_root(host, context.settings()?)?.join(own_skill::NAME).join(SKILL_FILE);
+        let path = shared_root(host, context.settings()?)?.join(own_skill::NAME).join(SKILL_FILE);
         let wanted = own_skill::text(&Invocation::current(host, context.global.rules.as_deref(), None)?);
         let present = files::read_optional(&path, limits::SKILL_FILE_BYTES)?;
         let outcome = match &present {

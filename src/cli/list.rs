@@ -3,15 +3,17 @@
 use serde::Serialize;
 
 use super::{Context, Where, table};
-use crate::agents::{AgentView, Loaded, NotLoaded, trace};
+use crate::agents::openclaw::refusal::NotLoaded;
+use crate::agents::view::{AgentView, Loaded};
+use crate::agents::{Library, trace};
 use crate::base::error::Status;
-use crate::base::{Language, Result, files, json, words};
-use crate::library::Library;
-use crate::read::manifest::Needs;
-use crate::registry::shelf::Shelf;
-use crate::render::reason_for_no_guide;
+use crate::base::{Language, Result, files, json};
+use crate::guides::folder::Shelf;
+use crate::guides::plan::reason_for_no_guide;
 use crate::rules::Wanted;
 use crate::settings::classes::Visibility;
+use crate::skills::manifest::Needs;
+use crate::text::words;
 
 /// List every skill file found, and which agents get it
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ macro_rules! examples {
     };
 }
 
-mod check;
+pub mod check;
 mod completions;
 mod context;
 mod distinct;
@@ -29,6 +29,7 @@ mod snapshot;
 mod sync;
 mod table;
 mod usage;
+pub mod views;
 mod watch;
 mod why;
 
@@ -36,10 +37,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use context::Context;
 
 use crate::base::error::Status;
 use crate::base::{Error, Host, Language, Result};
-use context::Context;
 
 /// Looks after AI agents' skills: what changed, what overlaps, and how to use them.
 #[derive(Parser)]

@@ -5,7 +5,9 @@ use serde::Serialize;
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result};
-use crate::notify::{self, Message};
+use crate::notify::{
+    Message, {self},
+};
 
 /// Try the channels that reports are sent to
 #[derive(clap::Args)]

@@ -2,14 +2,15 @@
 
 use serde::Serialize;
 
+use super::views::PairView;
 use super::{Context, Where};
+use crate::agents::Library;
 use crate::base::error::Status;
-use crate::base::{Result, Text, escape};
-use crate::library::Library;
-use crate::report::overlaps;
-use crate::report::views::PairView;
+use crate::base::{Result, Text};
+use crate::commands::scan::report::overlaps;
 use crate::rules::Wanted;
 use crate::rules::verdict::{Level, Pair};
+use crate::text::escape;
 
 /// Show skills that do the same job
 #[derive(clap::Args)]

@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::{Context, table};
 use crate::base::error::{Status, suggestion};
 use crate::base::{Error, Language, Result, json};
-use crate::rules::pattern::Matcher;
 use crate::rules::{About, Kind};
 use crate::settings::Settings;
 use crate::settings::rules::{Examples, RuleEntry, Severity};
+use crate::text::matcher::Matcher;
 
 /// List, explain and test the rules
 #[derive(clap::Args)]

@@ -4,10 +4,11 @@ use std::cell::Cell;
 use std::io::IsTerminal;
 
 use super::{Context, Where};
+use crate::base::Result;
 use crate::base::error::Status;
-use crate::base::{Result, escape};
+use crate::commands::scan::Scanned;
 use crate::notify::Stdout;
-use crate::scan::Scanned;
+use crate::text::escape;
 
 /// Report new, changed and overlapping skills, and bring the guides up to date
 ///

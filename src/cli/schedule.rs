@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result, Text, json};
+use crate::commands::schedule::record::{Ending, Record, Run};
+use crate::commands::schedule::run::Ourselves;
+use crate::commands::schedule::{Chat, Entry, Expression, Job, Scheduler, environment};
 use crate::notify;
-use crate::registry::Registry;
-use crate::schedule::record::{Ending, Record, Run};
-use crate::schedule::run::Ourselves;
-use crate::schedule::{Chat, Entry, Expression, Job, Scheduler, environment};
+use crate::store::registry::Registry;
 
 /// Scan every day, from your crontab or OpenClaw's cron
 #[derive(clap::Args)]

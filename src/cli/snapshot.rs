@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::{Context, Where};
-use crate::agents::AgentView;
-use crate::agents::catalog::{self, Catalog, Descriptions};
+use crate::agents::openclaw::catalog::{
+    Catalog, Descriptions, {self},
+};
+use crate::agents::view::AgentView;
 use crate::base::error::Status;
 use crate::base::hash::Fingerprint;
 use crate::base::{Error, Result, Text};

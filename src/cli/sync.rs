@@ -4,10 +4,13 @@ use serde::Serialize;
 
 use super::{Context, Where};
 use crate::base::error::Status;
-use crate::base::{Error, Result, Text, escape};
-use crate::evidence::Evidence;
-use crate::evolve::state::Store;
-use crate::sync::{self, Access, Outcome, Sync, Transfer};
+use crate::base::{Error, Result, Text};
+use crate::commands::evolve::state::Store;
+use crate::commands::sync::{
+    Access, Outcome, Sync, Transfer, {self},
+};
+use crate::store::usage::Evidence;
+use crate::text::escape;
 
 /// Share skills with other machines, through a folder or an S3-compatible bucket
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::base::escape;
+use crate::text::escape;
 
 /// The first row is the heading.
 pub fn render(rows: impl IntoIterator<Item = Vec<String>>) -> String {

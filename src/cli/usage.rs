@@ -7,11 +7,13 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Context, Where, table};
+use crate::agents::Library;
 use crate::base::error::Status;
 use crate::base::{Result, Text};
-use crate::evidence::store::Coverage;
-use crate::evidence::{self, Evidence};
-use crate::library::Library;
+use crate::store::usage::store::Coverage;
+use crate::store::usage::{
+    Evidence, {self},
+};
 
 const MOST_SHOWN: usize = 10;
 
@@ -70,7 +72,7 @@ impl Arguments {
         let (host, settings) = (&context.host, context.settings()?);
         let library = context.scope(Where::default()).library(host, settings)?;
         let evidence = Evidence::collect(host, settings, &library)?;
-        let since = self.days.map_or(Timestamp::MIN, |days| evidence::days_ago(host, days));
+        let since = self.days.map_or(Timestamp::MIN, |days| usage::days_ago(host, days));
         let view = View::new(&library, &evidence, since)?;
         context.emit(&view, || view.text(context))?;
         Ok(context.complain(evidence.errors.into_iter().chain(library.errors())))
@@ -173,7 +175,7 @@ impl View {
 }
 
 fn names<'a>(rows: impl Iterator<Item = &'a Row>) -> Text {
-    Text::list(&rows.map(|row| crate::base::escape::line(&row.name)).collect::<Vec<_>>(), MOST_SHOWN)
+    Text::list(&rows.map(|row| crate::text::escape::line(&row.name)).collect::<Vec<_>>(), MOST_SHOWN)
 }
 
 /// Whether every agent that can use the skill has left transcripts.

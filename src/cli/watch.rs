@@ -5,8 +5,8 @@ use std::io::IsTerminal;
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result};
-use crate::schedule::run::Ourselves;
-use crate::watch::Watch;
+use crate::commands::schedule::run::Ourselves;
+use crate::commands::watch::Watch;
 
 /// Scan now, and again whenever a skill or the configuration changes
 ///

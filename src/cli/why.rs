@@ -2,15 +2,18 @@
 
 use serde::Serialize;
 
+use super::views::{FindingView, PairView};
 use super::{Context, Where, overlap, table};
-use crate::agents::trace::{self, Stage, Step};
+use crate::agents::Library;
+use crate::agents::trace::{
+    Stage, Step, {self},
+};
 use crate::base::error::Status;
-use crate::base::{Language, Result, escape, json};
-use crate::library::Library;
-use crate::report::views::{FindingView, PairView};
+use crate::base::{Language, Result, json};
 use crate::rules::{Assessment, Wanted};
 use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
+use crate::text::escape;
 
 const MOST_OVERLAPS: usize = 5;
 

@@ -4,10 +4,14 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::plain;
-use super::webhook::{self, Service};
-use crate::base::process::{self, Finished};
+use super::webhook::{
+    Service, {self},
+};
+use crate::agents::openclaw::Package;
+use crate::base::process::{
+    Finished, {self},
+};
 use crate::base::{Host, Text};
-use crate::discover::openclaw::Package;
 use crate::settings::notify::{Channel, ChannelKind};
 use crate::settings::{Origin, Secret};
 

@@ -7,13 +7,14 @@ mod webhook;
 
 use std::path::Path;
 
+pub use outbox::Outbox;
+pub use plain::defuse;
+
 use crate::base::json::Record;
 use crate::base::write::Lock;
 use crate::base::{Error, Host, Language, Result, files};
-use crate::registry::Registry;
 use crate::settings::Settings;
-pub use outbox::Outbox;
-pub use plain::defuse;
+use crate::store::registry::Registry;
 
 /// Where a scan prints. Each function says whether anybody was there to read.
 pub enum Stdout<'a> {

@@ -1,6 +1,6 @@
 //! Turns a report into messages that fit, and that no chat service reads as a mention, markup or a directive.
 
-use crate::base::escape;
+use crate::text::escape;
 
 /// Swaps each character that could be syntax for its full-width twin, which reads the same. Escapes would not do:
 /// every service has its own, and behind a command or OpenClaw the service is unknown.

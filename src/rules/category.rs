@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::evidence::{HEADLINE_WORD, Passages, Scales, Strength};
+use super::clues::{HEADLINE_WORD, Passages, Scales, Strength};
 use super::verdict::Verdict;
 use crate::base::{Result, Text};
-use crate::read::Skill;
 use crate::settings::Settings;
+use crate::skills::Skill;
 
 /// One word in the name or the first sentence, or two further on in the description.
 const CLEAR_MATCH: u32 = HEADLINE_WORD;
@@ -67,8 +67,8 @@ impl<'a> Group<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::evidence::described;
     use super::*;
+    use crate::rules::clues::described;
 
     fn assert_categories(rules: &str, cases: &[(&str, &str)]) {
         let skills: Vec<Skill> = cases.iter().map(|(_, description)| described("sample", description)).collect();

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use crate::agents::Library;
 use crate::base::Text;
 use crate::base::hash::Fingerprint;
-use crate::library::Library;
 use crate::settings::rules::Severity;
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]

@@ -3,30 +3,28 @@
 mod builtin;
 mod category;
 mod checks;
-mod evidence;
+pub mod clues;
 pub mod finding;
 pub mod overlap;
 pub mod pattern;
 mod pipeline;
 pub mod plugin;
-pub mod secrets;
-mod traditional;
 pub mod verdict;
 mod visibility;
 
+use finding::Finding;
+pub use pipeline::{Assessment, Pipeline};
 use rayon::prelude::*;
+use verdict::{Pair, Verdict};
 
-use crate::agents::AgentView;
+use crate::agents::Library;
+use crate::agents::view::AgentView;
 use crate::base::{Error, Result, Text};
-use crate::library::Library;
-use crate::read::Skill;
-use crate::read::fault::Fault;
 use crate::settings::Settings;
 use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
-use finding::Finding;
-pub use pipeline::{Assessment, Pipeline};
-use verdict::{Pair, Verdict};
+use crate::skills::Skill;
+use crate::skills::fault::Fault;
 
 /// What built-in rules, rules in TOML and plugins all are.
 pub trait Rule: Sync {

@@ -4,16 +4,18 @@ use rayon::prelude::*;
 
 use super::finding::Finding;
 use super::pattern::Pattern;
-use super::plugin::{self, Absent};
-use super::secrets::Secrets;
+use super::plugin::{
+    Absent, {self},
+};
 use super::verdict::{Pair, Verdict};
 use super::{About, Input, Rule, Wanted, builtin, checks};
+use crate::agents::Library;
 use crate::base::error::suggestion;
 use crate::base::{Error, Host, Result, Text};
-use crate::library::Library;
 use crate::settings::Settings;
 use crate::settings::classes::Visibility;
 use crate::settings::rules::RuleEntry;
+use crate::text::secrets::Secrets;
 
 pub struct Pipeline<'a> {
     settings: &'a Settings,

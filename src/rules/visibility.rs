@@ -5,14 +5,19 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::evidence::{self, HEADLINE_WORD, Passages, Scales, Strength, Tally};
+use super::clues::{
+    HEADLINE_WORD, Passages, Scales, Strength, Tally, {self},
+};
 use super::verdict::Verdict;
-use crate::base::phrases::Phrases;
-use crate::base::{Result, Text, escape, words};
-use crate::read::frontmatter::strings;
-use crate::read::{Skill, manifest};
+use crate::base::{Result, Text};
 use crate::settings::Settings;
-use crate::settings::classes::Visibility::{self, Internal, User};
+use crate::settings::classes::Visibility::{
+    Internal, User, {self},
+};
+use crate::skills::frontmatter::strings;
+use crate::skills::{Skill, manifest};
+use crate::text::phrases::Phrases;
+use crate::text::{escape, words};
 
 /// The lead that internal evidence needs, so that a stray hint takes no guide away.
 const MARGIN: u32 = HEADLINE_WORD * 3 / 4;
@@ -101,7 +106,7 @@ fn dependents<'a>(phrases: &[String], skills: &'a [Skill]) -> Result<HashMap<&'a
     let known: HashSet<&str> = skills.iter().flat_map(|skill| [skill.name.as_str(), skill.dirname.as_str()]).collect();
     let needs = |skill: &'a Skill| {
         let names: Vec<String> = skill.memo.get_or("needed-skills", || {
-            let texts = [evidence::description(skill), evidence::opening(skill)];
+            let texts = [clues::description(skill), clues::opening(skill)];
             let mentioned = texts.into_iter().flat_map(|text| mentioned_needs(text, &phrases));
             declared_needs(skill).into_iter().chain(mentioned.map(str::to_owned)).collect()
         });
@@ -142,8 +147,8 @@ fn mentioned_needs<'a>(text: &'a str, phrases: &Phrases) -> Vec<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::evidence::described;
     use super::*;
+    use crate::rules::clues::described;
 
     fn assert_all(rules: &str, expected: Visibility, descriptions: &[&str]) {
         let skills: Vec<Skill> = descriptions.iter().map(|description| described("sample", description)).collect();

@@ -7,7 +7,8 @@ use toml::Table;
 
 use super::{GuideChoice, Settings, mistake, overlay};
 use crate::base::error::suggestion;
-use crate::base::{Error, Host, Result, Text, escape, files, limits, process, words};
+use crate::base::{Error, Host, Result, Text, files, limits, process};
+use crate::text::{escape, words};
 
 const DEFAULTS: &[&str] = &[
     include_str!("../../rules/scan.toml"),

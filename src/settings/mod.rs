@@ -5,6 +5,7 @@ pub mod classes;
 pub mod edit;
 pub mod evolve;
 pub mod gate;
+mod globs;
 pub mod guides;
 mod load;
 mod mistake;
@@ -19,13 +20,13 @@ mod secret;
 
 use std::path::PathBuf;
 
+pub use globs::Globs;
+pub use load::{Origin, default_path};
 use schemars::JsonSchema;
+pub use secret::Secret;
 use serde::Deserialize;
 
 use crate::base::{Language, Text};
-
-pub use load::{Origin, default_path};
-pub use secret::Secret;
 
 /// Beside `rules.toml`.
 pub const TEMPLATES_DIR: &str = "templates";

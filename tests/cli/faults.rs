@@ -9,7 +9,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::evolve::{self, Bench};
+use crate::evolve::{
+    Bench, {self},
+};
 use crate::support::*;
 use crate::{history, sync};
 

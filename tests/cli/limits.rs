@@ -2,7 +2,9 @@
 #![cfg(target_os = "linux")]
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::os::unix::ffi::OsStrExt;
 
 use serde_json::{Value, json};

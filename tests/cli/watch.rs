@@ -1,7 +1,9 @@
 //! `watch`, left running while files change.
 #![cfg(unix)]
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::process::Child;
 use std::thread::sleep;
 use std::time::{Duration, Instant};

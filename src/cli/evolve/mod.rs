@@ -5,13 +5,13 @@ mod report;
 mod show;
 mod tasks;
 
+use night::Night;
+pub use night::refuse_idle_night;
+
 use super::{Context, Where};
 use crate::base::Result;
 use crate::base::error::Status;
-use crate::evolve::Workshop;
-
-use night::Night;
-pub use night::refuse_idle_night;
+use crate::commands::evolve::Workshop;
 
 /// Propose fixes to skills from their failures, test them by real runs, and deploy what wins
 #[derive(clap::Args)]

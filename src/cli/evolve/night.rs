@@ -1,18 +1,22 @@
 //! The steps of the loop, alone or in a row.
 
 use super::report::Report;
+use crate::agents::Library;
 use crate::base::error::Status;
 use crate::base::{Error, Host, Result};
-use crate::bundle::Packer;
 use crate::cli::Context;
-use crate::evidence::Evidence;
-use crate::evolve::Workshop;
-use crate::evolve::state::{self, Proposal, Run};
-use crate::library::Library;
-use crate::model::Model;
-use crate::scope::Scope;
+use crate::commands::evolve::Workshop;
+use crate::commands::evolve::state::{
+    Proposal, Run, {self},
+};
+use crate::commands::scope::Scope;
+use crate::commands::sync::{
+    Access, Sync, {self},
+};
+use crate::review::model::Model;
 use crate::settings::Settings;
-use crate::sync::{self, Access, Sync};
+use crate::skills::bundle::Packer;
+use crate::store::usage::Evidence;
 
 pub struct Night<'a> {
     context: &'a Context,

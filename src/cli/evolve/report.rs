@@ -2,16 +2,23 @@
 
 use serde::Serialize;
 
-use super::show::{self, Summary};
+use super::show::{
+    Summary, {self},
+};
 use crate::base::error::Status;
-use crate::base::{Error, Result, Text, escape};
+use crate::base::{Error, Result, Text};
 use crate::cli::{Context, sync as sync_view};
-use crate::evolve::state::Proposal;
-use crate::evolve::{Attempt, Outcome};
-use crate::notify::{self, Message};
-use crate::scope::Scope;
+use crate::commands::evolve::state::Proposal;
+use crate::commands::evolve::{Attempt, Outcome};
+use crate::commands::scope::Scope;
+use crate::commands::sync::{
+    Transfer, {self},
+};
+use crate::notify::{
+    Message, {self},
+};
 use crate::settings::Settings;
-use crate::sync::{self, Transfer};
+use crate::text::escape;
 
 pub struct Report<'a> {
     context: &'a Context,

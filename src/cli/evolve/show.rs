@@ -4,14 +4,15 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::base::error::Status as Exit;
-use crate::base::{Result, Text, escape, json, words};
+use crate::base::{Result, Text, json};
 use crate::cli::{Context, table};
-use crate::evidence::turn::Turn;
-use crate::evolve::Workshop;
-use crate::evolve::state::{Proposal, Run, Status, Trial};
-use crate::evolve::validate::Score;
-use crate::rules::secrets::Secrets;
+use crate::commands::evolve::Workshop;
+use crate::commands::evolve::state::{Proposal, Run, Status, Trial};
+use crate::commands::evolve::validate::Score;
 use crate::settings::Settings;
+use crate::store::usage::turn::Turn;
+use crate::text::secrets::Secrets;
+use crate::text::{escape, words};
 
 #[derive(Serialize)]
 pub struct Summary {

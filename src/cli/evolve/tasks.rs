@@ -5,8 +5,8 @@ use serde::Serialize;
 use crate::base::error::Status;
 use crate::base::{Result, Text};
 use crate::cli::Context;
-use crate::evolve::Workshop;
-use crate::evolve::tasks::{Check, Listed, Origin};
+use crate::commands::evolve::Workshop;
+use crate::commands::evolve::tasks::{Check, Listed, Origin};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -11,7 +11,9 @@ use crate::cli::Context;
 use crate::rules::Pipeline;
 use crate::rules::plugin::{LoadError, Plugin};
 use crate::settings::Settings;
-use crate::settings::edit::{self, Edit};
+use crate::settings::edit::{
+    Edit, {self},
+};
 use crate::settings::plugins::PluginEntry;
 
 /// Compile a plugin, and pin its path and SHA-256 in rules.toml

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use crate::base::{Error, Result, files, json, limits};
 use crate::cli::Context;
+use crate::commands::scope::Scope;
 use crate::rules::finding::Finding;
 use crate::rules::plugin::Plugin;
 use crate::rules::{Input, Output, Rule};
-use crate::scope::Scope;
 use crate::settings::Settings;
 
 const EXPECTED: &str = "expected.txt";

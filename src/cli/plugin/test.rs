@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::fixture::{self, Case};
+use super::fixture::{
+    Case, {self},
+};
 use crate::base::error::Status;
-use crate::base::{Error, Host, Result, Text, escape, files, json, limits};
+use crate::base::{Error, Host, Result, Text, files, json, limits};
 use crate::cli::Context;
 use crate::rules::plugin::{LoadError, Plugin};
 use crate::settings::plugins::PluginEntry;
 use crate::settings::{Origin, Settings};
+use crate::text::escape;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 

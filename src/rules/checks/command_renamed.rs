@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::agents::commands::Clash;
+use crate::agents::openclaw::commands::Clash;
 use crate::agents::trace;
 
 pub const RULE: Builtin = Builtin {

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::agents::Explanation;
+use crate::agents::openclaw::refusal::Explanation;
 
 pub const RULE: Builtin = Builtin {
     id: "count-limit",

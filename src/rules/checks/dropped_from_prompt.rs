@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::agents::{Explanation, trace};
+use crate::agents::openclaw::refusal::Explanation;
+use crate::agents::trace;
 
 pub const RULE: Builtin = Builtin {
     id: "dropped-from-prompt",

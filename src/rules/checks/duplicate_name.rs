@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::prelude::*;
-use crate::discover::Source;
+use crate::agents::root::Source;
 
 pub const RULE: Builtin = Builtin {
     id: "duplicate-name",

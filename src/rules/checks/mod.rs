@@ -27,17 +27,17 @@ pub mod unreadable;
 /// What nearly every rule's file needs.
 mod prelude {
     pub use crate::base::{Result, Text};
-    pub use crate::read::fault::FaultKind;
     pub use crate::rules::builtin::{Builtin, FINDINGS, Words};
     pub use crate::rules::finding::Finding;
     pub use crate::rules::{Input, Output, Wanted};
     pub use crate::settings::rules::Severity;
+    pub use crate::skills::fault::FaultKind;
 
     pub const NOT_LOADED: Words = ["The agent does not load this skill.", "智能体不会加载这个 Skill。"];
 
     /// A skill's own words, short enough for a message.
     pub fn excerpt(text: &str) -> String {
-        crate::base::words::clip(&crate::base::escape::line(text), 80)
+        crate::text::words::clip(&crate::text::escape::line(text), 80)
     }
 }
 

@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::agents::{Explanation, NotLoaded};
-use crate::discover::Refusal;
+use crate::agents::openclaw::refusal::{Explanation, NotLoaded};
+use crate::agents::root::Refusal;
 
 pub const RULE: Builtin = Builtin {
     id: "not-loaded",

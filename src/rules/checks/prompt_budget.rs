@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::agents::AgentView;
-use crate::agents::catalog::Descriptions;
+use crate::agents::openclaw::catalog::Descriptions;
+use crate::agents::view::AgentView;
 
 pub const RULE: Builtin = Builtin {
     id: "prompt-budget",

@@ -1,7 +1,9 @@
 use super::prelude::*;
 use crate::base::json;
-use crate::read::Skill;
-use crate::read::manifest::{self, Manifest, NAMESPACES};
+use crate::skills::Skill;
+use crate::skills::manifest::{
+    Manifest, NAMESPACES, {self},
+};
 
 pub const RULE: Builtin = Builtin {
     id: "requirements-lost",

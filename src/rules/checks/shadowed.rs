@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::agents::NotLoaded;
+use crate::agents::openclaw::refusal::NotLoaded;
 use crate::base::files;
 
 pub const RULE: Builtin = Builtin {

@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::prelude::*;
-use crate::base::words;
 use crate::rules::overlap;
+use crate::text::words;
 
 pub const RULE: Builtin = Builtin {
     id: "shared-trigger",

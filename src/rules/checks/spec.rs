@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::prelude::*;
 use super::too_long::LIMITS;
-use crate::read::Skill;
+use crate::skills::Skill;
 
 pub const RULE: Builtin = Builtin {
     id: "spec",

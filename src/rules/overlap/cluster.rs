@@ -3,8 +3,8 @@
 use super::lexicon::Lexicon;
 use super::vector::Vector;
 use crate::base::Result;
-use crate::rules::traditional::fold;
 use crate::settings::Settings;
+use crate::text::traditional::fold;
 
 /// A job or service says more about the task than a word, which may be a name or a date.
 const TOPIC: f32 = 2.0;

@@ -6,9 +6,10 @@ use super::features::Features;
 use super::lexicon::Lexicon;
 use super::score::{Comparison, Likeness, Services, Side};
 use super::vector::{Key, Vector};
-use crate::base::{Text, words};
-use crate::read::Skill;
+use crate::base::Text;
 use crate::rules::verdict::{Advice, Level};
+use crate::skills::Skill;
+use crate::text::words;
 
 // The weights from which a job or an action is worth naming.
 const NOTABLE_JOB: f32 = 0.25;

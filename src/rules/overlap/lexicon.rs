@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::vector::{Key, key_of};
-use crate::base::phrases::Vocabulary;
-use crate::base::words::{self, is_han};
 use crate::base::{Result, Text};
-use crate::rules::traditional::{fold, vocabulary};
 use crate::settings::Settings;
+use crate::text::phrases::Vocabulary;
+use crate::text::traditional::{fold, vocabulary};
+use crate::text::words::{
+    is_han, {self},
+};
 
 /// What a job's hint counts for, beside one of its words.
 const HINT: f32 = 0.4;

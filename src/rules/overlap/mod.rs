@@ -15,18 +15,18 @@ mod tests;
 pub mod triggers;
 mod vector;
 
-use rayon::prelude::*;
-
-use super::verdict::{Level, Pair};
-use crate::base::Result;
-use crate::read::Skill;
-use crate::settings::Settings;
 pub use cluster::cluster;
 use features::{Features, Rarity};
 use index::Index;
 use lexicon::Lexicon;
 use profile::Profile;
+use rayon::prelude::*;
 use score::{Comparison, Side};
+
+use super::verdict::{Level, Pair};
+use crate::base::Result;
+use crate::settings::Settings;
+use crate::skills::Skill;
 
 /// Every overlapping pair with at least one side in `focus`, ordered by position.
 pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Vec<Pair>> {

@@ -6,8 +6,8 @@ use super::lexicon::{Lexicon, Mention};
 use super::triggers::{affirmed, triggers};
 use super::vector::{Key, Vector, key_of};
 use crate::base::Language;
-use crate::read::Skill;
-use crate::rules::traditional::fold;
+use crate::skills::Skill;
+use crate::text::traditional::fold;
 
 // A skill says what it is for early on; reading further costs time and adds set-up notes.
 const NAME_BYTES: usize = 200;

@@ -4,7 +4,7 @@
 //! specialities and unknown jobs are set by judgement.
 
 use super::features::Features;
-use crate::read::Skill;
+use crate::skills::Skill;
 
 /// The likeness of wording from which one skill is a copy of the other.
 const COPY: f32 = 0.9;

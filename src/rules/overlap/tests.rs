@@ -137,7 +137,7 @@ fn operators_extend_the_lexicon() {
 fn the_built_in_lexicon_is_whole() {
     let settings = Settings::with("");
     for job in &settings.jobs {
-        let chinese = job.words.iter().filter(|word| word.chars().any(crate::base::words::is_han)).count();
+        let chinese = job.words.iter().filter(|word| word.chars().any(crate::text::words::is_han)).count();
         assert!(0 < chinese && chinese < job.words.len(), "{} lacks a language", job.id);
     }
     for id in settings.services.iter().filter_map(|service| service.job.as_ref()) {

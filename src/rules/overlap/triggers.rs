@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use crate::base::phrases::Phrases;
-use crate::base::words;
-use crate::read::Skill;
 use crate::settings::overlap::TriggerWords;
+use crate::skills::Skill;
+use crate::text::phrases::Phrases;
+use crate::text::words;
 
 /// Anything longer is a quoted passage, not something a person says.
 const LONGEST_PHRASE: usize = 80;

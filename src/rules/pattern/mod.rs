@@ -1,20 +1,20 @@
 //! Rules written in TOML.
 
-mod matcher;
 mod scope;
 
 use std::ops::Range;
 
+use scope::{Passage, Scope};
+
 use super::checks::MOST_PER_SKILL;
 use super::finding::Finding;
-use super::{About, Input, Kind, Output, Rule, Wanted, secrets};
-use crate::base::{Result, Text, escape, words};
-use crate::discover::Globs;
-use crate::read::Skill;
+use super::{About, Input, Kind, Output, Rule, Wanted};
+use crate::base::{Result, Text};
 use crate::settings::rules::{RuleEntry, Severity};
-use crate::settings::{Origin, Wording};
-pub use matcher::Matcher;
-use scope::{Passage, Scope};
+use crate::settings::{Globs, Origin, Wording};
+use crate::skills::Skill;
+use crate::text::matcher::Matcher;
+use crate::text::{escape, secrets, words};
 
 pub struct Pattern<'a> {
     entry: &'a RuleEntry,

@@ -8,9 +8,8 @@ use serde_json::Value;
 
 use crate::base::Result;
 use crate::base::error::suggestion;
-use crate::discover::Globs;
-use crate::read::Skill;
-use crate::settings::Origin;
+use crate::settings::{Globs, Origin};
+use crate::skills::Skill;
 
 pub enum Scope {
     All,

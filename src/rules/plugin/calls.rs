@@ -1,13 +1,16 @@
 //! Runs a plugin over a library, and contains its failures.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
 use super::Plugin;
 use super::budget::Budget;
-use super::contract::{self, wit};
+use super::contract::{
+    wit, {self},
+};
 use super::failure::{Failed, Failure, Limit, plain};
 use super::sandbox::Instance;
 use crate::base::{Error, Text, limits};

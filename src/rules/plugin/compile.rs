@@ -7,8 +7,11 @@ use wasmtime::component::Component;
 use wit_component::ComponentEncoder;
 
 use super::cache::Slot;
-use super::failure::{self, Failed, Failure, plain};
-use crate::base::{Host, escape, files, hash, limits};
+use super::failure::{
+    Failed, Failure, plain, {self},
+};
+use crate::base::{Host, files, hash, limits};
+use crate::text::escape;
 
 const MAGIC: &[u8] = b"\0asm";
 const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use wasmtime::component::Component;
 
-use super::failure::{self, Failed, Failure};
+use super::failure::{
+    Failed, Failure, {self},
+};
 use crate::base::limits;
-use crate::read::Skill;
+use crate::skills::Skill;
 
 wasmtime::component::bindgen!({ path: "plugins/wit/plugin.wit", world: "plugin" });
 

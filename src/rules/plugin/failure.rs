@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::base::{Error, Text, escape};
+use crate::base::{Error, Text};
+use crate::text::escape;
 
 /// The last lines of a plugin's log that a failure shows.
 const LOG_LINES: usize = 5;

@@ -13,11 +13,6 @@ mod validate;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use wasmtime::{Engine, Store};
-
-use super::{About, Input, Output, Rule, Wanted};
-use crate::base::{Error, Host, Result, Text};
-use crate::settings::plugins::{Limits, PluginEntry};
 use budget::Budget;
 use contract::exports::skill_guardian::plugin::checker::Guest;
 use contract::wit;
@@ -25,6 +20,11 @@ use failure::{Failed, Failure, plain};
 pub use roster::{Absent, load_all};
 use sandbox::{Instance, Linked, Log, State};
 use validate::Manifest;
+use wasmtime::{Engine, Store};
+
+use super::{About, Input, Output, Rule, Wanted};
+use crate::base::{Error, Host, Result, Text};
+use crate::settings::plugins::{Limits, PluginEntry};
 
 pub struct Plugin {
     pub manifest: Manifest,

@@ -8,7 +8,9 @@ use wasmtime::{Config, Engine, ResourceLimiter, Store, Trap};
 
 use super::budget::Budget;
 use super::contract::exports::skill_guardian::plugin::checker::Guest;
-use super::contract::{self, PluginPre, host, wit};
+use super::contract::{
+    PluginPre, host, wit, {self},
+};
 use super::failure::{Failed, Failure, Limit, plain};
 use crate::base::limits::MIB;
 

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::contract::{self, wit};
+use super::contract::{
+    wit, {self},
+};
 use super::failure::{Failed, Failure, Limit, plain};
 use crate::base::{Text, files};
-use crate::read::Skill;
 use crate::rules::finding::Finding;
 use crate::rules::verdict::Verdict;
 use crate::rules::{About, Input, Kind, Output};
 use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
+use crate::skills::Skill;
 
 pub struct Manifest {
     pub name: String,

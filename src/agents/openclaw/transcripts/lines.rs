@@ -1,0 +1,42 @@
+//! Reads JSONL in bounded memory.
+
+use std::io::{
+    BufRead, BufReader, Read, {self},
+};
+use std::path::Path;
+
+use super::events;
+use crate::agents::transcript::{Event, Sink};
+use crate::base::{Error, Result, limits};
+
+/// Passes on each line's events, and returns how many bytes are done with. A torn last line is not among them.
+pub fn read(path: &Path, source: impl Read, sink: &mut Sink) -> Result<u64> {
+    let failed = |error: io::Error| Error::reading(path, error);
+    let (mut source, mut line, mut done) = (BufReader::with_capacity(1 << 16, source), Vec::new(), 0);
+    loop {
+        line.clear();
+        let mut length =
+            (&mut source).take(limits::TRANSCRIPT_LINE_BYTES).read_until(b'\n', &mut line).map_err(failed)?;
+        let is_whole = line.ends_with(b"\n");
+        let is_too_long = !is_whole && length as u64 == limits::TRANSCRIPT_LINE_BYTES;
+        if is_too_long {
+            length += source.skip_until(b'\n').map_err(failed)?;
+        }
+        match events::parse(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)) {
+            Some(events) => events.into_iter().try_for_each(&mut *sink)?,
+            None if !is_whole && !is_too_long => return Ok(done),
+            None if line.trim_ascii().is_empty() => {}
+            None => sink(Event::Unreadable)?,
+        }
+        done += length as u64;
+    }
+}
+
+/// The same for an archive, which is read whole or not at all.
+pub fn read_archive(path: &Path, source: impl Read, is_zstd: bool, sink: &mut Sink) -> Result<()> {
+    if is_zstd {
+        read(path, zstd::Decoder::new(source).map_err(|error| Error::reading(path, error))?, sink).map(drop)
+    } else {
+        read(path, source, sink).map(drop)
+    }
+}

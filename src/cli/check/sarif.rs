@@ -1,0 +1,83 @@
+//! Findings as SARIF 2.1.0, for code-scanning services and editors.
+
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde_json::{Value, json};
+
+use crate::agents::Library;
+use crate::base::{Error, Language};
+use crate::commands::check::baseline::Known;
+use crate::rules::About;
+use crate::rules::finding::Finding;
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+pub struct Log<'a> {
+    pub library: &'a Library,
+    pub rules: &'a [About],
+    /// Paths below it are given relative to it, as code-scanning services need.
+    pub base: &'a Path,
+    pub language: Language,
+}
+
+impl Log<'_> {
+    pub fn render<'a>(&self, findings: impl Iterator<Item = (&'a Finding, &'a Known)>, errors: &[Error]) -> Value {
+        let notification =
+            |error: &Error| json!({"level": "error", "message": message(error.message.get(self.language))});
+        json!({
+            "$schema": SCHEMA,
+            "version": "2.1.0",
+            "runs": [{
+                "tool": {"driver": {
+                    "name": env!("CARGO_PKG_NAME"),
+                    "version": env!("CARGO_PKG_VERSION"),
+                    "rules": self.rules.iter().map(|about| self.rule(about)).collect::<Value>(),
+                }},
+                "invocations": [{
+                    "executionSuccessful": errors.is_empty(),
+                    "toolExecutionNotifications": errors.iter().map(notification).collect::<Value>(),
+                }],
+                "originalUriBaseIds": {"SRCROOT": {"uri": format!("file://{}/", uri(self.base).trim_end_matches('/'))}},
+                "results": findings.map(|(finding, known)| self.result(finding, known)).collect::<Value>(),
+            }],
+        })
+    }
+
+    fn rule(&self, about: &About) -> Value {
+        json!({
+            "id": about.id,
+            "shortDescription": message(about.summary.get(self.language)),
+            "fullDescription": message(about.consequence.get(self.language)),
+            "help": message(about.help.get(self.language)),
+            "defaultConfiguration": {"level": about.severity.label()},
+        })
+    }
+
+    fn result(&self, finding: &Finding, known: &Known) -> Value {
+        let path = finding.path(self.library);
+        let location = match path.strip_prefix(self.base) {
+            Ok(relative) => json!({"uri": uri(relative), "uriBaseId": "SRCROOT"}),
+            Err(_) => json!({"uri": format!("file://{}", uri(&path))}),
+        };
+        let text =
+            [&finding.message, &finding.consequence, &finding.help].map(|text| text.get(self.language)).join("\n");
+        json!({
+            "ruleId": finding.rule,
+            "level": finding.severity.label(),
+            "message": message(&text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")),
+            "locations": [{"physicalLocation": {"artifactLocation": location, "region": {"startLine": finding.line.max(1)}}}],
+            "partialFingerprints": {"skillGuardian/v1": known.fingerprint},
+        })
+    }
+}
+
+/// SARIF reads braces as placeholders.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
+}
+
+fn uri(path: &Path) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
+    percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
+}

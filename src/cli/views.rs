@@ -1,0 +1,108 @@
+//! The JSON that scripts rely on. These types are the contract, so that internal ones stay free to change.
+
+use serde::Serialize;
+
+use crate::agents::Library;
+use crate::base::{Language, json};
+use crate::commands::scan::report::News;
+use crate::rules::finding::Finding;
+use crate::rules::verdict::{Level, Pair};
+use crate::settings::rules::Severity;
+
+#[derive(Serialize)]
+pub struct FindingView<'a> {
+    pub rule: &'a str,
+    pub severity: Severity,
+    pub skill: &'a str,
+    pub message: &'a str,
+    pub consequence: &'a str,
+    pub help: &'a str,
+    pub path: String,
+    pub line: usize,
+}
+
+impl<'a> FindingView<'a> {
+    pub fn new(finding: &'a Finding, library: &'a Library, language: Language) -> Self {
+        let skill = &library.skills[finding.skill];
+        Self {
+            rule: &finding.rule,
+            severity: finding.severity,
+            skill: &skill.name,
+            message: finding.message.get(language),
+            consequence: finding.consequence.get(language),
+            help: finding.help.get(language),
+            path: json::path(&finding.path(library)),
+            line: finding.line,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct PairView<'a> {
+    a: String,
+    b: String,
+    names: [&'a str; 2],
+    /// Those that can use both.
+    agents: Vec<&'a str>,
+    level: Level,
+    score: f64,
+    shared: &'a str,
+    differences: &'a str,
+    advice: &'a str,
+}
+
+impl<'a> PairView<'a> {
+    pub fn new(pair: &'a Pair, library: &'a Library, language: Language) -> Self {
+        let (a, b) = (&library.skills[pair.a], &library.skills[pair.b]);
+        Self {
+            a: json::path(&a.path),
+            b: json::path(&b.path),
+            names: [&a.name, &b.name],
+            agents: library.common_users(pair.a, pair.b),
+            level: pair.level,
+            score: (f64::from(pair.score) * 1000.0).round() / 1000.0,
+            shared: pair.shared.get(language),
+            differences: pair.differences.get(language),
+            advice: pair.advice.get(language),
+        }
+    }
+}
+
+#[derive(Default, Serialize)]
+pub struct ScanView<'a> {
+    new: Vec<&'a str>,
+    changed: Vec<&'a str>,
+    removed: Vec<&'a str>,
+    total: usize,
+    findings: Vec<FindingView<'a>>,
+    pairs: Vec<PairView<'a>>,
+    notices: Vec<&'a str>,
+}
+
+impl<'a> ScanView<'a> {
+    pub fn quiet(total: usize) -> Self {
+        Self { total, ..Self::default() }
+    }
+    pub fn new(news: &'a News, language: Language) -> Self {
+        Self {
+            new: news.changes.new.iter().map(String::as_str).collect(),
+            changed: news.changes.changed.keys().map(String::as_str).collect(),
+            removed: news.changes.removed.iter().map(String::as_str).collect(),
+            total: news.total,
+            findings: news.findings.iter().map(|finding| FindingView::new(finding, news.library, language)).collect(),
+            pairs: news.pairs.iter().map(|pair| PairView::new(pair, news.library, language)).collect(),
+            notices: news.notices.iter().map(|notice| notice.get(language)).collect(),
+        }
+    }
+}
+
+/// A command's one JSON object.
+pub fn document(view: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Document<T> {
+        schema: u32,
+        #[serde(flatten)]
+        view: T,
+    }
+    json::pretty(&Document { schema: 1, view })
+}

@@ -1,0 +1,96 @@
+//! Puts a proposal's exact bytes in place, and takes them back. Each step can be repeated after a kill.
+
+use std::path::Path;
+
+use super::Workshop;
+use super::state::{Proposal, Status};
+use crate::base::{Error, Result, Text};
+use crate::skills::bundle::{Bundle, is_taken};
+use crate::store::history::History;
+use crate::text::escape;
+
+impl Workshop<'_> {
+    pub fn deploy(&self, id: &str, even_unvalidated: bool) -> Result<Proposal> {
+        self.store.update(|state| {
+            let proposal = state.find(id)?.clone();
+            let (id, label) = (&proposal.id, proposal.status.label());
+            let name = &proposal.skill;
+            let moved = text!(
+                "`{name}` has changed since the proposal {id} was made, so nothing was deployed. `skill-guardian evolve propose` starts from what it is now.",
+                "`{name}` 在提案 {id} 提出之后有过改动，因此未部署。`skill-guardian evolve propose` 会基于现状重新提出。"
+            );
+            let status = match proposal.status {
+                status if status.is_deployed() => return Ok(proposal),
+                Status::Stale => return Err(Error::usage(moved)),
+                Status::Accepted if self.has_passed(state, &proposal)? => Status::Deployed,
+                status if status.is_open() && even_unvalidated => Status::DeployedUnvalidated,
+                status if status.is_open() => {
+                    return Err(Error::usage(text!(
+                        "the proposal {id} has not passed validation on all its approved tasks. Run `skill-guardian evolve validate {id}`; or add --unvalidated to deploy it on your own judgement.",
+                        "提案 {id} 尚未在全部已批准的任务上通过验证。请运行 `skill-guardian evolve validate {id}`；若要凭自己的判断部署，请加 --unvalidated。"
+                    )));
+                }
+                _ => return Err(Error::usage(text!("the proposal {id} is {label}, so it cannot be deployed.", "提案 {id} {label}，无法部署。"; label))),
+            };
+            let [base, candidate] = self.store.bundles(&proposal)?;
+            self.exchange(&proposal.dir, &base, &candidate, moved)?;
+            state.change(id, |proposal| proposal.status = status);
+            Ok(Proposal { status, ..proposal })
+        })
+    }
+
+    pub fn reject(&self, id: &str) -> Result<Proposal> {
+        self.store.update(|state| {
+            let proposal = state.find(id)?.clone();
+            let id = &proposal.id;
+            if proposal.status.is_deployed() {
+                return Err(Error::usage(text!(
+                    "the proposal {id} is deployed. Take it back with `skill-guardian evolve rollback {id}`.",
+                    "提案 {id} 已部署。可用 `skill-guardian evolve rollback {id}` 回滚。"
+                )));
+            }
+            if proposal.status == Status::RolledBack {
+                return Ok(proposal);
+            }
+            state.change(id, |proposal| proposal.status = Status::Rejected);
+            Ok(Proposal { status: Status::Rejected, ..proposal })
+        })
+    }
+
+    /// Takes back a deployed proposal: this one, or this skill's latest.
+    pub fn roll_back(&self, wanted: &str) -> Result<Proposal> {
+        self.store.update(|state| {
+            let meant = || state.proposals.iter().rev().filter(|it| it.id == wanted || it.skill == wanted);
+            let deployed = meant().find(|it| it.status.is_deployed());
+            // Repeating a rollback is how it reaches a store that was out of reach.
+            if let (None, Some(done)) = (deployed, meant().find(|it| it.status == Status::RolledBack)) {
+                return Ok(done.clone());
+            }
+            let proposal = deployed.cloned().ok_or_else(|| {
+                Error::usage(text!(
+                    "no proposal for `{wanted}` is deployed here. For a pulled skill use `sync rollback`, and for any other change `restore`.",
+                    "本机没有为 `{wanted}` 部署过提案。拉取来的 Skill 请用 `sync rollback`，其他改动请用 `restore`。"
+                ))
+            })?;
+            let ([base, candidate], name) = (self.store.bundles(&proposal)?, escape::shell(&proposal.skill));
+            self.exchange(&proposal.dir, &candidate, &base, text!(
+                "{name} has changed since it was deployed, and a rollback would lose that. Choose a version with `skill-guardian history {name}` and `restore`.",
+                "{name} 在部署之后又有改动，回滚会丢掉这些改动。请用 `skill-guardian history {name}` 和 `restore` 选择版本。"
+            ))?;
+            state.change(&proposal.id, |proposal| proposal.status = Status::RolledBack);
+            Ok(Proposal { status: Status::RolledBack, ..proposal })
+        })
+    }
+
+    fn exchange(&self, dir: &Path, from: &Bundle, to: &Bundle, moved: Text) -> Result<()> {
+        let (walker, nothing) = (self.scope.walker(self.host, self.settings)?, Bundle::default());
+        History::open(self.host, self.settings)?.replace(dir, to, &walker, |now| {
+            let is_in_the_way = now.is_none() && !to.files.is_empty() && is_taken(dir);
+            if [from, to].contains(&now.unwrap_or(&nothing)) && !is_in_the_way {
+                Ok(())
+            } else {
+                Err(Error::usage(moved))
+            }
+        })
+    }
+}

@@ -1,0 +1,209 @@
+//! The tasks that old and new are tried on. One can do anything that its agent can, so none runs unapproved.
+
+use serde::{Deserialize, Serialize};
+
+use super::Workshop;
+use super::state::{Proposal, State};
+use crate::base::hash::Fingerprint;
+use crate::base::{Error, Result, decode, json};
+use crate::skills::bundle::{Bundle, is_safe_path};
+use crate::store::usage::redact::{CUT, REDACTED};
+use crate::store::usage::turn::Turn;
+
+pub const EVALS: &str = "evals/evals.json";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Task {
+    pub prompt: String,
+    /// Files of the skill that are copied into the workspace, and a hash of them.
+    pub files: Vec<String>,
+    pub inputs: String,
+    /// All must hold.
+    pub checks: Vec<Check>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Origin {
+    Evals,
+    Success,
+    Failure,
+    /// It was done without any skill.
+    Unaided,
+}
+
+/// As written in `evals.json`. Paths are relative to the task's workspace.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    Contains(String),
+    Lacks(String),
+    Matches(String),
+    FileExists(String),
+    FileContains {
+        path: String,
+        text: String,
+    },
+    /// A program that gets the answer on stdin, and exits 0 if it is right.
+    Command(Vec<String>),
+}
+
+#[derive(Deserialize)]
+struct Evals {
+    evals: Vec<Eval>,
+}
+
+/// `expectations` and `assertions` are prose, which no program can decide.
+#[derive(Deserialize)]
+struct Eval {
+    prompt: String,
+    #[serde(default)]
+    files: Vec<String>,
+    #[serde(default)]
+    checks: Vec<Check>,
+}
+
+pub struct Listed {
+    pub task: Task,
+    pub approved: bool,
+}
+
+impl Task {
+    /// `None` if the request was not kept whole.
+    pub fn replaying(turn: &Turn, origin: Origin) -> Option<Self> {
+        let is_whole = !turn.request.is_empty() && !turn.request.contains(REDACTED) && !turn.request.contains(CUT);
+        is_whole.then(|| Self {
+            prompt: turn.request.clone(),
+            files: Vec::new(),
+            inputs: String::new(),
+            checks: Vec::new(),
+            origin,
+        })
+    }
+
+    /// Changes with any character of what would run.
+    pub fn id(&self) -> String {
+        Fingerprint::of([&self.prompt, &self.inputs, &json::pretty(&self.checks)]).short()
+    }
+
+    /// Two runs of one request are one task, whatever their checks.
+    fn is_same_work(&self, other: &Self) -> bool {
+        self.prompt == other.prompt && self.inputs == other.inputs
+    }
+
+    fn covers(&self, offered: &Self) -> bool {
+        self.is_same_work(offered) && offered.checks.iter().all(|check| self.checks.contains(check))
+    }
+}
+
+impl Check {
+    fn fault(&self) -> Option<String> {
+        let is_sound = match self {
+            // Every answer contains nothing.
+            Self::Contains(text) | Self::Lacks(text) => !text.is_empty(),
+            Self::Matches(pattern) => !pattern.is_empty() && regex::Regex::new(pattern).is_ok(),
+            Self::FileExists(path) | Self::FileContains { path, .. } => is_safe_path(path),
+            Self::Command(words) => !words.is_empty(),
+        };
+        (!is_sound).then(|| self.to_string())
+    }
+}
+
+impl std::fmt::Display for Check {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&serde_json::to_string(self).unwrap_or_default())
+    }
+}
+
+fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
+    let Some(file) = base.files.get(EVALS) else { return Ok(Vec::new()) };
+    let wrong = |cause: String| {
+        let path = proposal.dir.join(EVALS);
+        let path = path.display();
+        Error::usage(text!("{path}: {cause}. Correct it, and run again.", "{path}：{cause}。请修正后重试。"))
+    };
+    let Evals { evals } =
+        serde_json::from_str(&decode::decode(&file.bytes).0).map_err(|error| wrong(error.to_string()))?;
+    let task = |Eval { prompt, files, checks }: Eval| {
+        let mut inputs = Bundle::default();
+        for path in &files {
+            inputs.files.insert(
+                path.clone(),
+                base.files.get(path).ok_or_else(|| wrong(format!("the skill has no file {path:?}")))?.clone(),
+            );
+        }
+        let inputs = if files.is_empty() { String::new() } else { inputs.hash() };
+        match checks.iter().find_map(Check::fault) {
+            Some(check) => Err(wrong(format!("the check {check} cannot be used"))),
+            None => Ok(Task { prompt, files, inputs, checks, origin: Origin::Evals }),
+        }
+    };
+    evals.into_iter().map(task).collect()
+}
+
+impl Workshop<'_> {
+    /// Each task once: those approved for the skill that still stand, then those on offer.
+    pub fn tasks(&self, state: &State, proposal: &Proposal) -> Result<Vec<Listed>> {
+        let evals = evals(proposal, &self.store.bundles(proposal)?[0])?;
+        let stands = |task: &&Task| task.origin != Origin::Evals || evals.iter().any(|eval| task.covers(eval));
+        let approved = state.approved.get(&proposal.skill).into_iter().flatten().filter(stands);
+        let mut listed: Vec<Listed> = approved.map(|task| Listed { task: task.clone(), approved: true }).collect();
+        for task in evals.iter().chain(&proposal.requests) {
+            if !listed.iter().any(|known| known.task.is_same_work(task)) {
+                listed.push(Listed { task: task.clone(), approved: false });
+            }
+        }
+        Ok(listed)
+    }
+
+    pub(super) fn approved_tasks(&self, state: &State, proposal: &Proposal) -> Result<Vec<Task>> {
+        Ok(self
+            .tasks(state, proposal)?
+            .into_iter()
+            .filter(|listed| listed.approved)
+            .map(|listed| listed.task)
+            .collect())
+    }
+
+    /// Approves these tasks with `checks` added to each, and revokes those.
+    pub fn decide_tasks(&self, proposal: &str, approve: &[String], checks: &[Check], revoke: &[String]) -> Result<()> {
+        if let Some(check) = checks.iter().find_map(Check::fault) {
+            return Err(Error::usage(text!(
+                "the check {check} cannot be used. Correct it.",
+                "检查项 {check} 无法使用。请修正。"
+            )));
+        }
+        self.store.update(|state| {
+            let proposal = state.find(proposal)?.clone();
+            let (listed, name) = (self.tasks(state, &proposal)?, &proposal.id);
+            let find = |id: &String| {
+                listed.iter().map(|listed| listed.task.clone()).find(|task| task.id() == *id).ok_or_else(|| {
+                    Error::usage(text!(
+                        "there is no task `{id}`; its text may have changed. `skill-guardian evolve tasks {name}` lists them.",
+                        "没有任务 `{id}`，其内容可能已变化。可用 `skill-guardian evolve tasks {name}` 查看。"
+                    ))
+                })
+            };
+            let checked = |id: &String| {
+                let mut task = find(id)?;
+                task.checks.extend(checks.iter().filter(|check| !task.checks.contains(check)).cloned().collect::<Vec<_>>());
+                Some(task).filter(|task| !task.checks.is_empty()).ok_or_else(|| {
+                    Error::usage(text!(
+                        "the task `{id}` has no check that a program can decide. Add one, such as --contains TEXT.",
+                        "任务 `{id}` 没有可由程序判定的检查项。请添加，例如 --contains 文本。"
+                    ))
+                })
+            };
+            let added: Vec<Task> = approve.iter().map(checked).collect::<Result<_>>()?;
+            let revoked: Vec<Task> = revoke.iter().map(find).collect::<Result<_>>()?;
+            let approved = state.approved.entry(proposal.skill.clone()).or_default();
+            approved.retain(|task| !revoked.iter().any(|gone| gone.is_same_work(task)));
+            for task in added {
+                approved.retain(|known| !known.is_same_work(&task));
+                approved.push(task);
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,33 @@
+//! The part of `openclaw.json` that turns the gate on.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::agents::variables;
+use crate::base::{Error, Host, Language, Result, json};
+use crate::settings::Settings;
+
+/// How another program calls us as we were called: our path with links resolved, and the global flags.
+pub struct Invocation {
+    pub program: String,
+    pub flags: Vec<String>,
+}
+
+impl Invocation {
+    pub fn current(host: &Host, rules: Option<&Path>, language: Option<Language>) -> Result<Self> {
+        let program = std::env::current_exe().and_then(|program| program.canonicalize());
+        let program = program.map_err(|error| Error::reading(Path::new("skill-guardian"), error))?;
+        let rules = rules.map(|file| ["--rules".to_owned(), json::path(&host.absolute(file))]);
+        let language = language.map(|language| ["--language".to_owned(), language.code().to_owned()]);
+        Ok(Self { program: json::path(&program), flags: rules.into_iter().chain(language).flatten().collect() })
+    }
+}
+
+pub fn snippet(invocation: &Invocation, settings: &Settings) -> Value {
+    let arguments: Vec<&str> = ["gate"].into_iter().chain(invocation.flags.iter().map(String::as_str)).collect();
+    // OpenClaw passes no other variable, not even HOME.
+    let passed = variables::names(settings);
+    let exec = json!({"source": "exec", "command": invocation.program, "args": arguments, "passEnv": passed});
+    json!({"security": {"installPolicy": {"enabled": true, "targets": ["skill"], "exec": exec}}})
+}

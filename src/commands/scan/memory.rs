@@ -1,0 +1,183 @@
+//! Builds the next registry, and with it decides what has not been said before.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::agents::Library;
+use crate::base::{Language, Text};
+use crate::guides::plan::{Outcome, Plan};
+use crate::rules::Assessment;
+use crate::rules::finding::Finding;
+use crate::rules::verdict::Pair;
+use crate::settings::classes::Visibility;
+use crate::store::registry::compare::Changes;
+use crate::store::registry::{
+    Entry, Registry, {self},
+};
+
+const DROPPED: &str = "dropped-from-prompt";
+const AWAITING_LINK: &str = "awaiting-link";
+
+pub struct Memory<'a> {
+    library: &'a Library,
+    assessment: &'a Assessment,
+    changes: &'a Changes,
+    old: &'a Registry,
+    entries: BTreeMap<String, Entry>,
+    /// The findings of new and changed skills, and those that a new rule or neighbour brought to others.
+    pub unreported: Vec<&'a Finding>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(library: &'a Library, assessment: &'a Assessment, changes: &'a Changes, old: &'a Registry) -> Self {
+        let mut entries = BTreeMap::new();
+        for (name, copies) in &library.names {
+            let (skill, own, before) =
+                (&library.skills[copies[0]], changes.copies[copies[0]].clone(), old.skills.get(name));
+            // What a failed rule said last time may still hold, and must not be news when it works again.
+            let kept = |mark: &&String| *mark == AWAITING_LINK || !assessment.failures.is_empty();
+            let entry = Entry {
+                path: own.path,
+                dirname: skill.dirname.clone(),
+                description: skill.description.clone(),
+                hash: own.hash,
+                files_hash: Some(own.files_hash),
+                copies: copies[1..].iter().map(|&at| changes.copies[at].clone()).collect(),
+                adopted: before.is_some_and(|entry| entry.adopted || entry.is_predecessors()),
+                internal: assessment.visibility[copies[0]].value == Visibility::Internal,
+                reported: before.iter().flat_map(|entry| &entry.reported).filter(kept).cloned().collect(),
+                others: before.map(|entry| entry.others.clone()).unwrap_or_default(),
+            };
+            entries.insert(name.clone(), entry);
+        }
+        entries.extend(changes.frozen.iter().filter_map(|name| Some((name.clone(), old.skills.get(name)?.clone()))));
+        let mut memory = Self { library, assessment, changes, old, entries, unreported: Vec::new() };
+        memory.unreported = memory.tell_findings();
+        memory
+    }
+
+    pub fn total(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Marks something about `name` as told, and says whether it had not been.
+    fn tell(&mut self, name: &str, mark: String) -> bool {
+        let untold = self.old.skills.get(name).is_none_or(|entry| !entry.reported.contains(&mark));
+        if let Some(entry) = self.entries.get_mut(name).filter(|entry| !entry.reported.contains(&mark)) {
+            entry.reported.push(mark);
+            entry.reported.sort();
+        }
+        untold
+    }
+
+    fn tell_findings(&mut self) -> Vec<&'a Finding> {
+        let (library, changes, findings) = (self.library, self.changes, &self.assessment.findings);
+        let unreported = |finding: &&Finding| match finding.rule.as_str() {
+            // What came with the agent is not the operator's to mend.
+            rule if library.sources[finding.skill].is_shipped() && rule != DROPPED => false,
+            "overlap" => changes.arrived[finding.skill] || finding.other.is_some_and(|other| changes.arrived[other]),
+            _ => {
+                self.tell(&library.skills[finding.skill].name, finding.fingerprint()) || changes.touched[finding.skill]
+            }
+        };
+        findings.iter().filter(unreported).collect()
+    }
+
+    /// A file is checked for overlap when it arrives, against the skills of other names.
+    pub fn unreported_pairs(&self) -> Vec<&'a Pair> {
+        let (library, arrived) = (self.library, &self.changes.arrived);
+        let matters = |pair: &&Pair| {
+            let sides = [pair.a, pair.b];
+            sides.iter().any(|&at| arrived[at])
+                && library.skills[pair.a].name != library.skills[pair.b].name
+                && !sides.iter().any(|&at| library.is_dormant(at))
+                && !sides.iter().all(|&at| library.sources[at].is_shipped())
+        };
+        self.assessment.pairs.iter().filter(matters).collect()
+    }
+
+    pub fn guide_notices(&mut self, plan: &Plan, model_failures: &[(usize, Text)], scope: &str) -> Vec<Text> {
+        let library = self.library;
+        let installed = self.changes.new.iter().filter(|name| !library.sources[library.names[*name][0]].is_shipped());
+        let notices = [
+            self.link_notice(plan, scope),
+            model_notice(library, &self.untold_model_failures(model_failures)),
+            plan.thin_note(installed),
+        ];
+        notices.into_iter().flatten().chain(self.broken_link_notices(plan)).chain(plan.notes.clone()).collect()
+    }
+
+    fn broken_link_notices(&mut self, plan: &Plan) -> Vec<Text> {
+        let untold = plan.broken_links.iter().filter(|(name, [file, _])| self.tell(name, format!("no-guide {file}")));
+        let notice = |(name, [file, rival]): (&String, &[String; 2])| {
+            text!(
+                "rules.toml links {name} to the guide {file}, which is not there. Did you mean {rival}?",
+                "rules.toml 把 {name} 关联到指南 {file}，但该文件不存在。是不是 {rival}？"
+            )
+        };
+        untold.map(notice).collect()
+    }
+
+    fn untold_model_failures(&mut self, failures: &[(usize, Text)]) -> Vec<(usize, Text)> {
+        let (library, changes) = (self.library, self.changes);
+        failures
+            .iter()
+            .filter(|(at, _)| self.tell(&library.skills[*at].name, "offline-guide".into()) || changes.touched[*at])
+            .cloned()
+            .collect()
+    }
+
+    fn link_notice(&mut self, plan: &Plan, scope: &str) -> Option<Text> {
+        let awaiting = plan.outcomes.iter().filter(|(_, outcome)| **outcome == Outcome::AwaitingLink);
+        let names: Vec<&String> =
+            awaiting.map(|(name, _)| name).filter(|name| self.tell(name, AWAITING_LINK.into())).collect();
+        names.first()?;
+        let (names, guides) = (Text::list(&names, 40), Text::list(&plan.unclaimed, 10));
+        Some(text!(
+            "No guide was written for {names}, because one of these may be theirs: {guides}. Link each in rules.toml (a [[skill]] with its name as `id` and the file as `guide`), or write a new one: skill-guardian guide NAME{scope}",
+            "未给 {names} 生成指南，因为这些已有指南可能就是它们的：{guides}。请在 rules.toml 中逐个关联（添加 [[skill]]，`id` 填名称，`guide` 填文件名），或另写一份：skill-guardian guide 名称{scope}";
+            names, guides
+        ))
+    }
+
+    pub fn into_registry(self, last_scan: String, language: Option<Language>, last_report: Option<String>) -> Registry {
+        Registry {
+            version: registry::VERSION,
+            last_scan: Some(last_scan),
+            last_report,
+            language,
+            skills: self.entries,
+            others: self.old.others.clone(),
+        }
+    }
+}
+
+/// Says so when skills that were there before lost their place in a prompt to newcomers.
+pub fn crowding_notice(library: &Library, changes: &Changes, unreported: &[&Finding]) -> Option<Text> {
+    let pushed = unreported.iter().filter(|finding| finding.rule == DROPPED && !changes.touched[finding.skill]);
+    let pushed: Vec<&String> = pushed.map(|finding| &library.skills[finding.skill].name).collect();
+    let prompts = library
+        .agents
+        .iter()
+        .filter_map(|agent| Some((agent, agent.catalog.as_ref()?)))
+        .filter(|(_, catalog)| !catalog.dropped.is_empty());
+    let included = prompts.flat_map(|(agent, catalog)| catalog.included.iter().map(|&at| &agent.loaded[at]));
+    let newcomers: BTreeSet<&String> =
+        included.filter(|loaded| changes.arrived[loaded.skill]).map(|loaded| &loaded.name).collect();
+    if pushed.is_empty() || newcomers.is_empty() {
+        return None;
+    }
+    let (newcomers, pushed) = (Text::list(&Vec::from_iter(newcomers), 5), Text::list(&pushed, 10));
+    Some(text!(
+        "Adding {newcomers} pushed {pushed} out of the prompt. `skill-guardian snapshot` says what to trim or raise.",
+        "新增的 {newcomers} 把 {pushed} 挤出了提示词。`skill-guardian snapshot` 会说明该精简什么或调高哪项设置。";
+        newcomers, pushed
+    ))
+}
+
+pub fn model_notice(library: &Library, failures: &[(usize, Text)]) -> Option<Text> {
+    let cause = &failures.first()?.1;
+    let names = Text::list(&failures.iter().map(|(at, _)| &library.skills[*at].name).collect::<Vec<_>>(), 5);
+    Some(
+        text!("The model wrote no guide for {names}, so the offline one is used: {cause}.", "模型未能为 {names} 撰写指南，已改用离线版本：{cause}。"; names, cause),
+    )
+}

@@ -1,0 +1,163 @@
+//! The report as a chat message: counts, the most important few, and where to see the rest.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::{News, overlaps};
+use crate::base::{Host, Language, Result, Text};
+use crate::guides::compose::Composer;
+use crate::guides::plan::Outcome;
+use crate::guides::templates::{Template, Templates};
+use crate::settings::classes::Visibility;
+use crate::store::registry::compare::Change;
+use crate::text::secrets::Secrets;
+use crate::text::{escape, words};
+
+pub struct Reporter<'a> {
+    pub host: &'a Host,
+    pub templates: &'a Templates,
+    pub composer: &'a Composer,
+    pub secrets: &'a Secrets,
+    pub language: Language,
+    /// The flags that point another command at the same skills.
+    pub scope: &'a str,
+}
+
+/// The variables of `report.txt.hbs`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Variables {
+    date: String,
+    new: Section,
+    changed: Section,
+    removed: Section,
+    overlaps: Vec<overlaps::Alert>,
+    more_overlaps: overlaps::Rest,
+    no_overlap: bool,
+    findings: Section,
+    notices: Vec<String>,
+    total: usize,
+    readme: String,
+    commands: Commands,
+}
+
+#[derive(Serialize)]
+struct Section {
+    count: usize,
+    items: Vec<Item>,
+    more: usize,
+}
+
+#[derive(Serialize)]
+struct Item {
+    name: String,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Commands {
+    list: String,
+    overlap: String,
+    check: String,
+    distinct: String,
+}
+
+impl Section {
+    fn new<'a, T>(all: impl IntoIterator<Item = T>, most: usize, item: impl Fn(T) -> (&'a str, String)) -> Self {
+        let all: Vec<T> = all.into_iter().collect();
+        // A line that counts one more takes as much room as naming it.
+        let (count, shown) = (all.len(), if all.len() > most + 1 { most } else { all.len() });
+        let items =
+            all.into_iter().take(shown).map(item).map(|(name, text)| Item { name: words::clip(name, 64), text });
+        Self { count, items: items.collect(), more: count - shown }
+    }
+}
+
+impl Reporter<'_> {
+    pub fn render(&self, news: &News) -> Result<String> {
+        let (library, language) = (news.library, self.language);
+        let most = if news.first { 8 } else { 20 };
+        let mut new: Vec<usize> = news.changes.new.iter().map(|name| library.names[name][0]).collect();
+        // What the operator installed for people to use comes first.
+        new.sort_by_key(|&at| {
+            (library.sources[at].is_shipped(), news.assessment.visibility[at].value == Visibility::Internal)
+        });
+        let mut problems: Vec<_> = news.problems().collect();
+        problems.sort_by_key(|finding| Reverse(finding.severity));
+        let (overlaps, more_overlaps) = overlaps::select(news, language);
+        let command = |name: &str| format!("skill-guardian {name}{}", self.scope);
+        let variables = Variables {
+            date: self.host.now().date().to_string(),
+            new: Section::new(new, most, |at| {
+                (
+                    library.skills[at].name.as_str(),
+                    words::clip(&self.secrets.mask(&self.composer.summary(&library.skills[at], language)), 100),
+                )
+            }),
+            changed: Section::new(&news.changes.changed, most, |(name, change)| {
+                (name.as_str(), self.change(news, name, change).get(language).to_owned())
+            }),
+            removed: Section::new(&news.changes.removed, most, |name| (name.as_str(), String::new())),
+            findings: Section::new(problems, most / 2, |finding| {
+                (library.skills[finding.skill].name.as_str(), words::clip(finding.message.get(language), 160))
+            }),
+            no_overlap: news.pairs.is_empty(),
+            overlaps,
+            more_overlaps,
+            notices: news.notices.iter().map(|notice| notice.get(language).to_owned()).collect(),
+            total: news.total,
+            readme: news.readme.as_deref().map(|path| self.host.shorten(path)).unwrap_or_default(),
+            commands: Commands {
+                list: command("list"),
+                overlap: command("overlap"),
+                check: command("check"),
+                distinct: command("distinct A B"),
+            },
+        };
+        self.templates.render(Template::Report, language, &variables)
+    }
+
+    fn change(&self, news: &News, name: &String, change: &Change) -> Text {
+        let mut parts = news.details.get(name).cloned().unwrap_or_else(|| {
+            let own = change.skill_file.then(|| text!("SKILL.md changed", "SKILL.md 有改动"));
+            own.into_iter()
+                .chain(change.supporting.then(|| text!("supporting files changed", "附属文件有改动")))
+                .collect()
+        });
+        if change.copies {
+            parts.push(self.copies(news, name));
+        }
+        let (quoted, scope) = (escape::shell(name), self.scope);
+        let guide = match news.guides.get(name) {
+            Some(Outcome::Updated | Outcome::Replaced) => Some(text!("guide updated", "指南已更新")),
+            Some(Outcome::Created) => Some(text!("guide written", "指南已生成")),
+            Some(Outcome::Current) => Some(text!("guide still up to date", "指南无需改动")),
+            Some(Outcome::Kept) => Some(text!(
+                "guide may be stale, but a person's text is kept (to replace it: skill-guardian guide {quoted} --force{scope})",
+                "指南可能已过时，因有人工内容而保留（如需替换：skill-guardian guide {quoted} --force{scope}）"
+            )),
+            Some(Outcome::Internal) => Some(text!("internal tool, no guide", "内部工具，无指南")),
+            Some(Outcome::Declined | Outcome::AwaitingLink | Outcome::Dormant) | None => None,
+        };
+        Text::each(|language| {
+            guide
+                .iter()
+                .chain(&parts)
+                .map(|part| part.get(language))
+                .collect::<Vec<_>>()
+                .join(language.pick("; ", "；"))
+        })
+    }
+
+    /// Which copy each agent now gets.
+    fn copies(&self, news: &News, name: &str) -> Text {
+        let copies = &news.library.names[name];
+        let place = |&at: &usize| {
+            let (dir, agents) = (self.host.shorten(news.library.skills[at].dir()), news.library.loaders(at).join(", "));
+            if agents.is_empty() { dir } else { format!("{agents} → {dir}") }
+        };
+        let (count, places) = (copies.len(), Text::list(&copies.iter().map(place).collect::<Vec<_>>(), 4));
+        text!("copies now: {count} ({places})", "现有 {count} 份副本（{places}）"; places)
+    }
+}

@@ -1,0 +1,185 @@
+//! Which folders to watch, and which changes in them matter. Each folder is watched singly and by
+//! its real path, so that `node_modules` costs no watches and a linked skill is covered.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::agents::inventory::{Inventory, Reach};
+use crate::agents::openclaw::Paths;
+use crate::base::{Host, Result, files, json, limits};
+use crate::commands::scope::Scope;
+use crate::settings::{
+    Settings, {self},
+};
+use crate::skills::walk::{OUTPUT_MARKER, Walker, is_skill_file};
+
+#[derive(Default)]
+pub struct Plan {
+    folders: BTreeMap<PathBuf, Role>,
+    /// Single files and folders that matter, whether or not they exist.
+    named: BTreeSet<PathBuf>,
+    /// Where a scan writes.
+    ours: Vec<PathBuf>,
+    hidden_folders: Vec<String>,
+    /// `None` while the settings are broken.
+    walker: Option<Walker>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    /// Watched only for something named in it.
+    Parent,
+    /// A skill may appear in it.
+    Searched,
+    /// Its files are a skill's, or templates.
+    Content,
+}
+
+impl Plan {
+    pub fn new(host: &Host, scope: &Scope) -> Self {
+        let mut plan = Self::default();
+        let rules = scope.rules.as_ref().map(|file| host.absolute(file));
+        rules.or_else(|| settings::default_path(host).ok()).inspect(|file| plan.name(file));
+        if scope.roots.is_empty() {
+            plan.add_openclaw_config(host);
+        }
+        // The scan reports a broken configuration, and until that is mended nothing else matters.
+        let _ = plan.add_skills(host, scope);
+        plan
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders.keys()
+    }
+
+    pub fn watches(&self, folder: &Path) -> bool {
+        self.folders.contains_key(folder)
+    }
+
+    pub fn matters(&self, path: &Path) -> bool {
+        self.named.contains(path)
+            || self.watches(path)
+            || self.folders.get(files::parent(path)).is_some_and(|&role| self.counts(path, role))
+    }
+
+    /// Whether a scan would look at this entry of a folder.
+    fn counts(&self, path: &Path, role: Role) -> bool {
+        let Some(walker) = &self.walker else { return false };
+        let name = files::file_name(path);
+        let is_hidden = name.starts_with('.') && !self.hidden_folders.contains(&name);
+        let is_read = match role {
+            Role::Parent => false,
+            Role::Searched => is_skill_file(&name) || (!is_hidden && !walker.ignores(path) && path.is_dir()),
+            Role::Content => walker.is_part_of_a_skill(path),
+        };
+        is_read && !self.ours.iter().any(|ours| ours == path)
+    }
+
+    /// Watches for a path from its nearest existing parent, and so for every link on the way and its target.
+    fn name(&mut self, path: &Path) {
+        let links = path.ancestors().filter(|step| step.is_symlink());
+        let targets = links.clone().filter_map(|link| Some(files::parent(link).join(fs::read_link(link).ok()?)));
+        for path in [path.to_owned(), real(path)].into_iter().chain(links.map(Path::to_owned)).chain(targets) {
+            let step = path.ancestors().find(|step| step.parent().is_some_and(Path::is_dir));
+            let Some((step, name)) = step.and_then(|step| Some((step, step.file_name()?))) else { continue };
+            let parent = real(files::parent(step));
+            self.named.insert(parent.join(name));
+            self.folders.entry(parent).or_insert(Role::Parent);
+        }
+    }
+
+    fn add_openclaw_config(&mut self, host: &Host) {
+        let Ok(Some(paths)) = Paths::find(host) else {
+            return self.name(&host.expand(host.var("OPENCLAW_STATE_DIR").unwrap_or("~/.openclaw"), &host.cwd));
+        };
+        self.name(&paths.state.join(".env"));
+        let mut pending = vec![paths.config_file.unwrap_or_else(|| paths.state.join("openclaw.json"))];
+        let mut seen = BTreeSet::new();
+        // Loading the configuration would stop at the broken or missing file, which most needs watching.
+        while let Some(file) = pending.pop() {
+            self.name(&file);
+            let text =
+                files::read_text(&file, limits::CONFIG_BYTES).ok().flatten().filter(|_| seen.insert(real(&file)));
+            if let Some(tree) = text.and_then(|text| json::parse_json5(&text).ok()) {
+                pending.extend(includes(&tree).into_iter().map(|name| files::parent(&file).join(name)));
+            }
+        }
+    }
+
+    fn add_skills(&mut self, host: &Host, scope: &Scope) -> Result<()> {
+        let settings = Settings::load(host, scope.rules.as_deref())?;
+        let locations = scope.locations(host, &settings)?;
+        let ours = [Ok(locations.guides), Ok(locations.registry), host.data_dir(), host.cache_dir()];
+        self.ours = ours.iter().flatten().map(|path| real(path)).collect();
+        self.hidden_folders.clone_from(&settings.scan.hidden_folders);
+        let walker = scope.walker(host, &settings)?;
+        let mut roots: Vec<PathBuf> = scope.roots.iter().map(|root| host.absolute(root)).collect();
+        if roots.is_empty() {
+            let inventory = Inventory::of_machine(host, &settings, Reach::Tracked, &walker)?;
+            roots.extend(inventory.roots.into_iter().map(|root| root.dir));
+            for agent in &settings.agents {
+                let home = agent.home_variable.as_deref().and_then(|name| host.var(name)).or(agent.home.as_deref());
+                home.inspect(|home| self.name(&settings.origin.resolve(host, home)));
+            }
+        }
+        self.walker = Some(walker);
+        settings.plugins.iter().for_each(|plugin| self.name(&settings.origin.resolve(host, &plugin.path)));
+        roots.iter().for_each(|root| self.add_tree(root, Role::Searched));
+        settings.templates_dir().inspect(|dir| self.add_tree(dir, Role::Content));
+        Ok(())
+    }
+
+    fn add_tree(&mut self, top: &Path, role: Role) {
+        self.name(top);
+        let top = real(top);
+        let mut pending = vec![(top.clone(), role, 0)];
+        let mut budget = limits::FOLDERS_PER_LINK;
+        while let Some((dir, role, depth)) = pending.pop() {
+            let names = files::names_in(&dir);
+            let role = if names.iter().any(is_skill_file) { Role::Content } else { role };
+            let is_output = dir != top && names.iter().any(|name| name == OUTPUT_MARKER);
+            if is_output || !dir.is_dir() || self.folders.get(&dir).is_some_and(|&known| known >= role) {
+                continue;
+            }
+            self.folders.insert(dir.clone(), role);
+            for path in names.iter().map(|name| dir.join(name)) {
+                let (counts, linked) = (self.counts(&path, role), path.is_symlink());
+                if linked && (counts || !path.exists()) {
+                    self.name(&path);
+                }
+                // As in a scan, a link to a folder leads to skills, but not to more of one skill, nor above the root.
+                if counts && path.is_dir() && !(linked && role == Role::Content) && depth < limits::FOLDER_DEPTH {
+                    let target = real(&path);
+                    if budget > 0 && !top.starts_with(&target) {
+                        budget -= 1;
+                        pending.push((target, role, depth + 1));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A path with the links resolved in as much of it as exists.
+fn real(path: &Path) -> PathBuf {
+    let resolved = |known: &Path| {
+        let (real, rest) = (fs::canonicalize(known).ok()?, path.strip_prefix(known).ok()?);
+        Some(real.components().chain(rest.components()).collect())
+    };
+    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
+}
+
+/// The files that one file of OpenClaw's configuration includes.
+fn includes(tree: &Value) -> Vec<&str> {
+    match tree {
+        Value::Array(items) => items.iter().flat_map(includes).collect(),
+        Value::Object(object) => {
+            let own = object.get("$include").map(|own| own.as_array().map_or(std::slice::from_ref(own), Vec::as_slice));
+            own.into_iter().flatten().filter_map(Value::as_str).chain(object.values().flat_map(includes)).collect()
+        }
+        _ => Vec::new(),
+    }
+}

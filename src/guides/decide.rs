@@ -1,0 +1,144 @@
+//! Decides, for each name, whether its guide is written, rewritten or left alone.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::compose::Guide;
+use super::ledger::{GuideRecord, Ledger, number_of};
+use super::plan::{Outcome, Plan, Request, Scene, reason_for_no_guide};
+use super::{adopt, page};
+use crate::base::hash::Fingerprint;
+use crate::base::progress::Progress;
+use crate::base::{Result, files, limits, write};
+use crate::settings::GuideChoice;
+use crate::text::escape;
+
+pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
+    let mut ledger = scene.shelf.ledger.clone();
+    let broken_links = apply_links(scene, &mut ledger);
+    let unclaimed = adopt::link(scene, &mut ledger);
+    if let Request::Write { names, .. } | Request::Decline { names } = request {
+        for name in names {
+            ledger.guides.entry(name.clone()).or_default().wanted = Some(matches!(request, Request::Write { .. }));
+        }
+    }
+    let known_files =
+        scene.shelf.files.iter().chain(scene.shelf.ledger.guides.values().filter_map(|record| record.file.as_ref()));
+    let linked_files = ledger.guides.values().filter_map(|record| record.file.as_ref());
+    let mut highest = known_files.chain(linked_files).filter_map(|file| number_of(file)).max().unwrap_or(0);
+
+    let mut outcomes = BTreeMap::new();
+    let mut wanted = Vec::new();
+    for (name, skill) in scene.names() {
+        let record = ledger.guides.get(name);
+        let has_file = record.is_some_and(|record| record.file.is_some());
+        let adopted = scene.registry.skills.get(name).is_some_and(|entry| entry.adopted || entry.is_predecessors());
+        let chosen = scene.library.skills[skill].overrides(scene.settings).is_some_and(|entry| entry.guide.is_some())
+            && !broken_links.contains_key(name);
+        let awaits = adopted
+            && !has_file
+            && !unclaimed.is_empty()
+            && !chosen
+            && record.is_none_or(|record| record.wanted.is_none());
+        let reason = reason_for_no_guide(scene.library, scene.assessment, scene.settings, &ledger, skill);
+        if let Some(reason) = reason.or(awaits.then_some(Outcome::AwaitingLink)) {
+            outcomes.insert(name.clone(), reason);
+        } else if request.covers(name) {
+            wanted.push((name, skill, has_file));
+        }
+    }
+    let stem =
+        |&(_, skill, has_file): &(&String, usize, bool)| (!has_file).then(|| escape::file_stem(&scene.title(skill)));
+    let stems: Vec<Option<String>> = wanted.par_iter().map(stem).collect();
+    let mut due = Vec::new();
+    for ((name, skill, _), stem) in wanted.into_iter().zip(stems) {
+        let file = ledger.guides.entry(name.clone()).or_default().file.get_or_insert_with(|| {
+            highest += 1;
+            format!("{highest:02}-{}.md", stem.unwrap_or_default())
+        });
+        due.push((name, skill, file.clone()));
+    }
+
+    let force = matches!(request, Request::Write { force: true, .. });
+    let progress = Progress::new("guides", due.len());
+    let decide = |(name, skill, file): &(&String, usize, String)| {
+        progress.step();
+        decide(scene, *skill, file, &ledger.guides[*name], force)
+    };
+    let decisions: Vec<Decision> = due.par_iter().with_max_len(32).map(decide).collect::<Result<_>>()?;
+    let (mut files, mut contents) = (Vec::new(), BTreeMap::new());
+    for ((name, ..), decision) in due.into_iter().zip(decisions) {
+        ledger.guides.insert(name.clone(), decision.record);
+        outcomes.insert(name.clone(), decision.outcome);
+        files.extend(decision.files);
+        contents.extend(decision.guide.map(|guide| (name.clone(), guide)));
+    }
+    Ok(Plan { ledger, files, outcomes, contents, unclaimed, broken_links, notes: Vec::new() })
+}
+
+/// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says. Returns [`Plan::broken_links`].
+fn apply_links(scene: &Scene, ledger: &mut Ledger) -> BTreeMap<String, [String; 2]> {
+    let (files, mut broken) = (&scene.shelf.files, BTreeMap::new());
+    for (name, skill) in scene.names() {
+        let entry = scene.library.skills[skill].overrides(scene.settings);
+        let Some(GuideChoice::File(file)) = entry.and_then(|entry| entry.guide.as_ref()) else { continue };
+        let number = number_of(file).filter(|_| !files.contains(file));
+        if let Some(rival) = number.and_then(|number| files.iter().find(|other| number_of(other) == Some(number))) {
+            broken.insert(name.clone(), [file.clone(), rival.clone()]);
+            continue;
+        }
+        if ledger.guides.get(name).is_none_or(|record| record.file.as_ref() != Some(file)) {
+            // A renamed skill takes over its old record, and with it our right to rewrite the guide.
+            let holder = ledger.guides.iter().find(|(_, record)| record.file.as_ref() == Some(file));
+            let record = holder.map(|(holder, _)| holder.clone()).and_then(|holder| ledger.guides.remove(&holder));
+            ledger.guides.insert(name.clone(), GuideRecord { file: Some(file.clone()), ..record.unwrap_or_default() });
+        }
+    }
+    broken
+}
+
+struct Decision {
+    record: GuideRecord,
+    guide: Option<Guide>,
+    outcome: Outcome,
+    files: Vec<(String, Vec<u8>)>,
+}
+
+fn decide(scene: &Scene, skill: usize, file: &str, record: &GuideRecord, force: bool) -> Result<Decision> {
+    let page = page::render(scene, skill)?;
+    let category = scene.assessment.category[skill].value.clone();
+    let mut record = GuideRecord {
+        title: page.guide.title.clone(),
+        summary: page.guide.summary.clone(),
+        category,
+        ..record.clone()
+    };
+    let digest = |text: &str| Fingerprint::of([text]).short();
+    let new = digest(&page.text);
+    // What cannot be read is not known to be ours.
+    let old = scene.shelf.read(file).map_or_else(|_| Some(String::new()), |text| text.as_deref().map(digest));
+    let outcome = match &old {
+        None => Outcome::Created,
+        Some(old) if *old == new => Outcome::Current,
+        Some(old) if record.ours.contains(old) => Outcome::Updated,
+        Some(_) if force => Outcome::Replaced,
+        Some(_) => Outcome::Kept,
+    };
+    let mut files = Vec::new();
+    if outcome == Outcome::Replaced {
+        let path = scene.shelf.dir.join(file);
+        let original = files::read_optional(&path, limits::RECORD_BYTES)?.unwrap_or_default();
+        files.push((files::file_name(&write::unused_name(&path, ".bak")), original));
+    }
+    match outcome {
+        Outcome::Kept => {}
+        Outcome::Current if record.ours.first() == Some(&new) => {}
+        Outcome::Current => record.ours = vec![new],
+        _ => {
+            record.ours = [Some(new), old.filter(|_| outcome == Outcome::Updated)].into_iter().flatten().collect();
+            files.push((file.to_owned(), page.text.into_bytes()));
+        }
+    }
+    Ok(Decision { record, guide: (outcome != Outcome::Kept).then_some(page.guide), outcome, files })
+}

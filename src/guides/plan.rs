@@ -1,0 +1,178 @@
+//! Works out what the guides folder should hold. It reads that folder, and writes nothing.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::compose::{Composer, Guide};
+use super::folder::Shelf;
+use super::index::Index;
+use super::ledger::Ledger;
+use super::templates::Templates;
+use crate::agents::Library;
+use crate::base::{Language, Result, Text};
+use crate::guides::{decide, index, readme};
+use crate::rules::verdict::Neighbour;
+use crate::rules::{About, Assessment};
+use crate::settings::classes::Visibility;
+use crate::settings::{GuideChoice, Settings};
+use crate::store::registry::Registry;
+use crate::text::secrets::Secrets;
+
+/// Everything that rendering draws on.
+pub struct Scene<'a> {
+    pub library: &'a Library,
+    pub assessment: &'a Assessment,
+    /// For each skill, the closest first.
+    pub neighbours: &'a [Vec<Neighbour>],
+    pub registry: &'a Registry,
+    /// Names whose skills cannot be read today.
+    pub frozen: &'a BTreeSet<String>,
+    pub shelf: &'a Shelf,
+    pub settings: &'a Settings,
+    pub composer: &'a Composer,
+    pub templates: &'a Templates,
+    pub secrets: &'a Secrets,
+    pub rules: &'a [About],
+    /// The guides that a model wrote, by position in the library.
+    pub authored: &'a HashMap<usize, Guide>,
+    pub language: Language,
+}
+
+pub enum Request {
+    /// Bring every guide up to date.
+    All,
+    /// Write these guides, even an internal skill's; with `force`, even over a person's text.
+    Write {
+        names: BTreeSet<String>,
+        force: bool,
+    },
+    Decline {
+        names: BTreeSet<String>,
+    },
+}
+
+impl Request {
+    pub fn covers(&self, name: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Write { names, .. } | Self::Decline { names } => names.contains(name),
+        }
+    }
+}
+
+/// What happens to one name's guide.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    Created,
+    Updated,
+    Current,
+    /// A person wrote or edited it, so it stays as it is.
+    Kept,
+    /// A person's text was set aside.
+    Replaced,
+    Internal,
+    Declined,
+    /// One of the unclaimed guides may be its own.
+    AwaitingLink,
+    Dormant,
+}
+
+pub struct Plan {
+    pub ledger: Ledger,
+    /// File names and contents; a backup comes before the guide that replaces its original.
+    pub files: Vec<(String, Vec<u8>)>,
+    pub outcomes: BTreeMap<String, Outcome>,
+    /// What each guide says, where its text is ours.
+    pub contents: BTreeMap<String, Guide>,
+    /// Guides that are no skill's, as far as we can tell.
+    pub unclaimed: Vec<String>,
+    /// By skill: a guide that the settings name and that is not there, and the one that has its number.
+    pub broken_links: BTreeMap<String, [String; 2]>,
+    /// What is amiss with the README or the page.
+    pub notes: Vec<Text>,
+}
+
+impl Plan {
+    /// Tells the authors of these skills what to add, if their guides came out short.
+    pub fn thin_note<'a>(&self, names: impl Iterator<Item = &'a String>) -> Option<Text> {
+        let is_thin =
+            |guide: &Guide| guide.operations.iter().map(|operation| operation.examples.len()).sum::<usize>() < 3;
+        let thin: Vec<&String> = names.filter(|name| self.contents.get(*name).is_some_and(is_thin)).collect();
+        let names = Text::list(&thin, 5);
+        thin.first().map(|_| {
+            text!(
+                "Too little to go on for a full guide: {names}. The author can add a heading to SKILL.md for each thing it does, with two or three requests in quotation marks.",
+                "内容太少，指南只能从简：{names}。作者可在 SKILL.md 中为每项功能加一个标题，并列出两三句带引号的用户说法。";
+                names
+            )
+        })
+    }
+}
+
+pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
+    let mut plan = decide::plan(scene, request)?;
+    let contents = readme::contents(scene, &plan);
+    // The page shows every guide, so only a run that went through them all can write it.
+    let page = || matches!(request, Request::All).then(|| index::render(scene, &plan, &contents)).transpose();
+    let (page, readme) = rayon::join(page, || readme::render(scene, &contents));
+    let readme = readme?;
+    match page? {
+        Some(Index::Due(page)) => plan.files.push((index::FILE.to_owned(), page)),
+        Some(Index::Edited) if plan.outcomes.values().any(|outcome| *outcome == Outcome::Created) => {
+            plan.notes.push(text!(
+                "index.html was edited, so it is no longer kept up to date. Delete it to get a new one.",
+                "index.html 已被人修改，因此不再更新。删除它即可重新生成。"
+            ));
+        }
+        _ => {}
+    }
+    plan.notes.extend(readme::lost_marker_note(scene));
+    if scene.shelf.readme.as_ref() != Some(&readme) {
+        plan.files.push((scene.shelf.readme_name.clone(), readme));
+    }
+    Ok(plan)
+}
+
+/// Why a skill gets no guide, if it gets none. The settings outrank the `guide` command, which outranks the rules.
+pub fn reason_for_no_guide(
+    library: &Library,
+    assessment: &Assessment,
+    settings: &Settings,
+    ledger: &Ledger,
+    skill: usize,
+) -> Option<Outcome> {
+    let setting = library.skills[skill].overrides(settings).and_then(|entry| entry.guide.as_ref());
+    let told = || ledger.guides.get(&library.skills[skill].name)?.wanted;
+    match setting.map(|choice| *choice != GuideChoice::Wanted(false)).or_else(told) {
+        Some(true) => None,
+        Some(false) => Some(Outcome::Declined),
+        None if library.is_dormant(skill) => Some(Outcome::Dormant),
+        None => (assessment.visibility[skill].value == Visibility::Internal).then_some(Outcome::Internal),
+    }
+}
+
+impl Scene<'_> {
+    pub(super) fn title(&self, at: usize) -> String {
+        let skill = &self.library.skills[at];
+        let chosen = skill.overrides(self.settings).and_then(|entry| entry.title.clone());
+        let composed =
+            || skill.memo.get_or(("title", self.language.code()), || self.composer.title(skill, self.language));
+        chosen.or_else(|| Some(self.authored.get(&at)?.title.clone())).unwrap_or_else(composed)
+    }
+
+    pub(super) fn summary(&self, skill: usize) -> String {
+        let skill = &self.library.skills[skill];
+        skill.memo.get_or(("summary", self.language.code()), || {
+            self.secrets.mask(&self.composer.summary(skill, self.language))
+        })
+    }
+
+    /// Each name that can be read today, with the skill that stands for it.
+    pub(super) fn names(&self) -> impl Iterator<Item = (&String, usize)> {
+        self.library
+            .names
+            .iter()
+            .filter(|(name, _)| !self.frozen.contains(*name))
+            .map(|(name, copies)| (name, copies[0]))
+    }
+}

@@ -1,0 +1,55 @@
+//! The tips that depend on this installation, and not on the skill alone.
+
+use crate::agents::Library;
+use crate::base::{Language, Text};
+use crate::text::{escape, words};
+
+/// Puts what keeps the skill from working here first, and how to call it by name last.
+pub fn complete(library: &Library, skill: usize, own: Vec<String>, language: Language) -> Vec<String> {
+    let say = |text: Text| text.get(language).to_owned();
+    obstacle(library, skill).map(say).into_iter().chain(own).chain([say(by_name(library, skill))]).collect()
+}
+
+fn by_name(library: &Library, skill: usize) -> Text {
+    // A command with a number may get another one tomorrow.
+    match library.agents.iter().find_map(|agent| agent.command(skill)).filter(|command| command.clash.is_none()) {
+        Some(command) => {
+            let name = &command.name;
+            text!(
+                "To be sure this skill is used, start your message with /{name}.",
+                "想确保用上这个技能，可以在消息开头写 /{name}。"
+            )
+        }
+        None => {
+            let name = words::clip(&escape::line(&library.skills[skill].name), 64);
+            text!(
+                "To be sure this skill is used, name it: “Use {name} to …”",
+                "想确保用上这个技能，可以点名：“用 {name} ……”"
+            )
+        }
+    }
+}
+
+fn obstacle(library: &Library, skill: usize) -> Option<Text> {
+    library.agents.first()?;
+    let statuses = library.agents.iter().filter_map(|agent| Some(&agent.get(skill)?.status));
+    let Some(status) = statuses.min_by_key(|status| !status.is_available()) else {
+        return Some(text!(
+            "No agent loads this skill at the moment; ask your administrator.",
+            "目前没有智能体加载这个技能，请联系管理员。"
+        ));
+    };
+    let missing = status.missing_in_words();
+    match (status.is_available(), status.nodes.first()) {
+        (true, node) => node.map(|node| {
+            text!("It works only while the computer {node} is connected.", "只有电脑 {node} 在线时才能用。")
+        }),
+        _ if status.missing.is_empty() => Some(text!(
+            "This skill is turned off here; ask your administrator.",
+            "这个技能在这里已被关闭，请联系管理员。"
+        )),
+        _ => Some(
+            text!("Not ready here yet: it needs {missing}. Ask your administrator.", "这里暂时还不能用：还需要{missing}，请联系管理员。"; missing),
+        ),
+    }
+}

@@ -1,0 +1,39 @@
+//! The operator's ignore patterns.
+
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use super::Origin;
+use crate::base::Result;
+
+/// A glob without `/` matches a name; one with `/` matches the end of a path.
+pub struct Globs {
+    names: GlobSet,
+    paths: GlobSet,
+}
+
+impl Globs {
+    pub fn new(globs: &[String], origin: &Origin) -> Result<Self> {
+        let (mut names, mut paths) = (GlobSetBuilder::new(), GlobSetBuilder::new());
+        let invalid = |written: &str, error: globset::Error| {
+            origin.error(written, text!("{error}. Correct the glob.", "{error}。请修正这个通配模式。"))
+        };
+        for written in globs {
+            let glob = written.trim_end_matches('/');
+            let (set, glob) = match glob.contains('/') {
+                true if !glob.starts_with('/') => (&mut paths, format!("**/{}", glob.trim_start_matches("./"))),
+                true => (&mut paths, glob.to_owned()),
+                false => (&mut names, glob.to_owned()),
+            };
+            set.add(GlobBuilder::new(&glob).literal_separator(true).build().map_err(|error| invalid(written, error))?);
+        }
+        let build = |set: GlobSetBuilder| set.build().map_err(|error| invalid("[scan]", error));
+        Ok(Self { names: build(names)?, paths: build(paths)? })
+    }
+
+    pub fn matches(&self, path: &Path) -> bool {
+        self.names.is_match(path.file_name().unwrap_or_default())
+            || (!self.paths.is_empty() && self.paths.is_match(path))
+    }
+}

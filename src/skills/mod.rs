@@ -1,0 +1,14 @@
+//! Walks a root, reads a skill and its faults, and holds a skill's files as a value. It knows no agent.
+
+pub mod bundle;
+pub mod fault;
+pub mod frontmatter;
+pub mod manifest;
+pub mod memo;
+pub mod outline;
+pub mod skill;
+pub mod supporting;
+pub mod walk;
+pub mod yaml;
+
+pub use skill::Skill;

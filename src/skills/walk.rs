@@ -1,0 +1,241 @@
+//! Finds every skill below a folder. It is generous: whether an agent would load one is decided elsewhere.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{
+    ErrorKind, {self},
+};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::base::files::Stamp;
+use crate::base::write::TEMPORARY_PREFIX;
+use crate::base::{Result, limits};
+use crate::settings::{Globs, Settings};
+
+pub const SKILL_FILE: &str = "SKILL.md";
+/// Our ledger marks a folder as our output, wherever it is.
+pub const OUTPUT_MARKER: &str = ".skill-guardian-guides.json";
+
+/// In any letter case: a `skill.md` is read too, and reported.
+pub fn is_skill_file(name: impl AsRef<std::ffi::OsStr>) -> bool {
+    name.as_ref().eq_ignore_ascii_case(SKILL_FILE)
+}
+
+/// A skill on disk, not yet read.
+#[derive(Clone, Debug, Hash)]
+pub struct Found {
+    pub path: PathBuf,
+    /// The skill's folder with links resolved: what makes two paths the same skill.
+    pub real_dir: PathBuf,
+    pub stamp: Stamp,
+    pub files: Vec<SupportingFile>,
+    /// It has more files than we list.
+    pub truncated: bool,
+    /// Its file is spelt `SKILL.md`, and is no link.
+    pub is_plain: bool,
+    /// It has the `.openclaw` folder in which an installer records where it came from.
+    pub has_origin: bool,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct SupportingFile {
+    /// Relative to the skill's folder.
+    pub path: PathBuf,
+    pub stamp: Stamp,
+    /// Its target, if it is a link.
+    pub link: Option<PathBuf>,
+    /// A regular file, or a link to one.
+    pub regular: bool,
+}
+
+#[derive(Default)]
+pub struct Walked {
+    pub found: Vec<Found>,
+    pub unreadable: Vec<(PathBuf, io::Error)>,
+}
+
+pub struct Walker {
+    ignored: Globs,
+    volatile: Globs,
+    hidden_folders: Vec<String>,
+    /// Folders that are ours.
+    excluded: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+struct Folder {
+    path: PathBuf,
+    real: PathBuf,
+    /// The link out of the root through which it was reached.
+    behind: Option<PathBuf>,
+}
+
+/// Folders to search next, each with whether it is a link.
+type Children = Vec<(Folder, bool)>;
+
+impl Walker {
+    pub fn new(settings: &Settings, excluded: Vec<PathBuf>) -> Result<Self> {
+        Ok(Self {
+            ignored: Globs::new(&settings.scan.ignore, &settings.origin)?,
+            volatile: Globs::new(&settings.scan.volatile, &settings.origin)?,
+            hidden_folders: settings.scan.hidden_folders.clone(),
+            excluded,
+        })
+    }
+
+    /// With `container`, a `SKILL.md` in `root` itself does not end the search, so what it hides is still found.
+    pub fn walk(&self, root: &Path, container: bool) -> Walked {
+        let mut walked = Walked::default();
+        let real_root = match fs::canonicalize(root) {
+            Ok(real) => real,
+            Err(error) => return Walked { found: Vec::new(), unreadable: vec![(root.to_owned(), error)] },
+        };
+        let mut seen = HashSet::from([real_root.clone()]);
+        let mut level = vec![Folder { path: root.to_owned(), real: real_root.clone(), behind: None }];
+        // Links wait until the real folders are done, so that a skill goes by its own path where it has one.
+        let (mut links, mut behind_links) = (Vec::new(), 0);
+        while !level.is_empty() {
+            let visits: Vec<_> =
+                level.par_iter().map(|folder| self.visit(folder, container && folder.path == root)).collect();
+            let mut next = Vec::new();
+            for (folder, visit) in level.into_iter().zip(visits) {
+                match visit {
+                    Ok((found, children)) => {
+                        walked.found.extend(found);
+                        if folder.path.components().count() < root.components().count() + limits::FOLDER_DEPTH {
+                            for (child, linked) in children {
+                                if linked { links.push(child) } else { next.push(child) }
+                            }
+                        }
+                    }
+                    Err(error) if error.kind() == ErrorKind::NotFound && folder.path != root => {}
+                    Err(error) => walked.unreadable.push((folder.path, error)),
+                }
+            }
+            if next.is_empty() {
+                // A link to a folder above the root is a loop by way of everything else.
+                next = links.drain(..).filter(|link| !real_root.starts_with(&link.real)).collect();
+            }
+            next.retain(|folder| seen.insert(folder.real.clone()));
+            behind_links +=
+                next.iter().filter(|folder| folder.behind.as_ref().is_some_and(|link| *link != folder.path)).count();
+            if behind_links > limits::FOLDERS_PER_LINK {
+                let huge: std::collections::BTreeSet<_> =
+                    next.iter().filter_map(|folder| folder.behind.clone()).collect();
+                let cause = format!("this link leads to more than {} folders", limits::FOLDERS_PER_LINK);
+                walked.unreadable.extend(huge.into_iter().map(|link| (link, io::Error::other(cause.clone()))));
+                next.retain(|folder| folder.behind.is_none());
+            }
+            level = next;
+        }
+        walked.found.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        walked
+    }
+
+    /// The skill in exactly this folder.
+    pub fn skill_in(&self, dir: &Path) -> io::Result<Option<Found>> {
+        let folder = Folder { path: dir.to_owned(), real: fs::canonicalize(dir)?, behind: None };
+        Ok(self.visit(&folder, false)?.0)
+    }
+
+    fn visit(&self, folder: &Folder, container: bool) -> io::Result<(Option<Found>, Children)> {
+        let mut entries = list(&folder.path)?;
+        // Sorted by bytes, `SKILL.md` comes before its other spellings.
+        let skill_file =
+            entries.iter().position(|entry| is_skill_file(entry.file_name()) && !entry.file_type().is_dir());
+        let Some(skill_file) = skill_file.map(|at| entries.remove(at)) else {
+            return Ok((None, self.children(folder, entries)));
+        };
+        let has_origin = entries.iter().any(|entry| entry.file_name() == ".openclaw");
+        let (searched, own) = entries.into_iter().partition(|entry| container && entry.path().is_dir());
+        let mut found = Found {
+            stamp: fs::metadata(skill_file.path()).map(|metadata| Stamp::of(&metadata)).unwrap_or_default(),
+            is_plain: skill_file.file_name() == SKILL_FILE && !skill_file.file_type().is_symlink(),
+            has_origin,
+            path: skill_file.into_path(),
+            real_dir: folder.real.clone(),
+            files: Vec::new(),
+            truncated: false,
+        };
+        self.list_supporting(&folder.path, own, &mut found);
+        Ok((Some(found), self.children(folder, searched)))
+    }
+
+    fn children(&self, folder: &Folder, entries: Vec<DirEntry>) -> Children {
+        let searched = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            (entry.file_type().is_dir() || entry.file_type().is_symlink())
+                && (!name.starts_with('.') || self.hidden_folders.iter().any(|hidden| *hidden == name))
+                && !self.ignores(entry.path())
+        };
+        let child = |entry: DirEntry| {
+            let linked = entry.file_type().is_symlink();
+            let real = match linked {
+                true => fs::canonicalize(entry.path()).ok().filter(|real| real.is_dir())?,
+                false => folder.real.join(entry.file_name()),
+            };
+            let behind = folder.behind.clone().or_else(|| linked.then(|| entry.path().to_owned()));
+            Some((Folder { path: entry.into_path(), real, behind }, linked))
+        };
+        entries.into_iter().filter(searched).filter_map(child).collect()
+    }
+
+    fn list_supporting(&self, dir: &Path, mut pending: Vec<DirEntry>, found: &mut Found) {
+        let mut budget = limits::FILES_PER_SKILL;
+        while let Some(entry) = pending.pop() {
+            if !self.is_part_of_a_skill(entry.path()) {
+                continue;
+            }
+            let Some(left) = budget.checked_sub(1) else {
+                found.truncated = true;
+                break;
+            };
+            budget = left;
+            if entry.file_type().is_dir() {
+                let inside = list(entry.path()).unwrap_or_default();
+                if !inside.iter().any(|entry| entry.file_name() == OUTPUT_MARKER) {
+                    pending.extend(inside);
+                }
+            } else if let Ok(relative) = entry.path().strip_prefix(dir) {
+                let stamp = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file).map(|file| Stamp::of(&file));
+                found.files.push(SupportingFile {
+                    path: relative.to_owned(),
+                    link: entry.file_type().is_symlink().then(|| fs::read_link(entry.path()).unwrap_or_default()),
+                    regular: stamp.is_some(),
+                    stamp: stamp.unwrap_or_default(),
+                });
+            }
+        }
+        found.files.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    pub fn ignores(&self, path: &Path) -> bool {
+        self.ignored.matches(path)
+    }
+
+    pub fn is_part_of_a_skill(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default();
+        !(self.ignored.matches(path)
+            || self.volatile.matches(path)
+            || name.as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
+            || self.excluded.iter().any(|ours| ours.as_os_str() == path.as_os_str()))
+    }
+}
+
+/// A folder's entries, sorted by name.
+fn list(dir: &Path) -> io::Result<Vec<DirEntry>> {
+    let mut entries = Vec::new();
+    for entry in WalkDir::new(dir).max_depth(1) {
+        let entry = entry.map_err(|error| error.into_io_error().unwrap_or_else(|| io::Error::other("a link loop")))?;
+        if entry.depth() > 0 {
+            entries.push(entry);
+        } else if !entry.file_type().is_dir() && !dir.is_dir() {
+            return Err(io::Error::new(ErrorKind::NotADirectory, "it is not a folder"));
+        }
+    }
+    entries.sort_by(|a, b| a.file_name().cmp(b.file_name()));
+    Ok(entries)
+}

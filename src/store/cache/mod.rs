@@ -1,0 +1,3 @@
+//! Every cache.
+
+pub mod memos;

@@ -1,0 +1,7 @@
+//! What we keep between runs: the registry, the history, usage and caches.
+
+pub mod cache;
+pub mod history;
+pub mod locations;
+pub mod registry;
+pub mod usage;

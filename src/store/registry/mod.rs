@@ -1,0 +1,105 @@
+//! What earlier scans saw and wrote, and how today differs from that.
+
+pub mod compare;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::base::json::{
+    Record, {self},
+};
+use crate::base::{Host, Language, Result};
+
+pub const VERSION: u64 = 1;
+
+/// The predecessor's format, with keys added. Keys that we do not know are kept.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Registry {
+    /// 0 in a predecessor's file.
+    #[serde(default, deserialize_with = "or_default")]
+    pub version: u64,
+    #[serde(default, deserialize_with = "or_default")]
+    pub last_scan: Option<String>,
+    /// The id of the latest report, which makes its notice in the outbox count.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub last_report: Option<String>,
+    /// The guides' language, as the first scan chose it.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
+    pub skills: BTreeMap<String, Entry>,
+    #[serde(flatten)]
+    pub others: Map<String, Value>,
+}
+
+/// One name. Its own fields describe the copy that the default agent gets.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Entry {
+    #[serde(deserialize_with = "or_default")]
+    pub path: String,
+    #[serde(deserialize_with = "or_default")]
+    pub dirname: String,
+    #[serde(deserialize_with = "or_default")]
+    pub description: String,
+    #[serde(deserialize_with = "or_default")]
+    pub hash: String,
+    /// `None` in a predecessor's entry, which knew nothing of supporting files or other copies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files_hash: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<Copy>,
+    /// It came from a predecessor's registry, so one of that tool's guides may be its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub adopted: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub internal: bool,
+    /// Fingerprints of what has been reported and still holds, so that it is said once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reported: Vec<String>,
+    #[serde(flatten)]
+    pub others: Map<String, Value>,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Copy {
+    pub path: String,
+    pub hash: String,
+    pub files_hash: String,
+}
+
+/// The present moment, as `lastScan` has it.
+pub fn time_stamp(host: &Host) -> String {
+    host.now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
+}
+
+impl Registry {
+    pub fn open(path: &Path) -> Result<Record<Self>> {
+        json::open(path, VERSION)
+    }
+}
+
+impl Entry {
+    pub fn is_predecessors(&self) -> bool {
+        self.files_hash.is_none()
+    }
+
+    /// Every file of this name, the entry's own first.
+    pub fn files(&self) -> Vec<Copy> {
+        let files_hash = self.files_hash.clone().unwrap_or_default();
+        let own = Copy { path: self.path.clone(), hash: self.hash.trim().to_lowercase(), files_hash };
+        std::iter::once(own).chain(self.copies.iter().cloned()).collect()
+    }
+}
+
+/// The predecessor was a model following a prompt, and its values are not always of the right type.
+fn or_default<'de, D: serde::Deserializer<'de>, T: DeserializeOwned + Default>(
+    deserializer: D,
+) -> std::result::Result<T, D::Error> {
+    Ok(T::deserialize(Value::deserialize(deserializer)?).unwrap_or_default())
+}

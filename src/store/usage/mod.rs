@@ -1,0 +1,139 @@
+//! What agents really did with their skills, from transcripts that are only ever read. See `docs/usage.md`.
+
+mod attribute;
+mod recorder;
+pub mod redact;
+mod shell;
+pub mod store;
+pub mod turn;
+
+use attribute::Attributor;
+use jiff::Timestamp;
+use recorder::{Recorder, Tools};
+use redact::Redactor;
+use store::{Cursor, Store};
+
+use crate::agents::Library;
+use crate::agents::openclaw::transcripts;
+use crate::agents::transcript::{Event, Reader, Transcript};
+use crate::base::hash::Fingerprint;
+use crate::base::write::Lock;
+use crate::base::{Error, Host, Result};
+use crate::settings::Settings;
+
+/// Few enough that a killed run loses little work, and that the file never holds many which will be dropped.
+const TURNS_PER_COMMIT: usize = 5000;
+
+pub struct Evidence {
+    pub store: Store,
+    pub redactor: Redactor,
+    /// The time before which words are not kept.
+    pub oldest: Timestamp,
+    /// How many events this run read, and how many lines it could not.
+    pub events_read: usize,
+    pub lines_skipped: usize,
+    /// Transcripts that could not be read. The others were.
+    pub errors: Vec<Error>,
+    uncommitted: usize,
+}
+
+fn readers(library: &Library) -> Vec<Box<dyn Reader>> {
+    library.inventory.openclaw.iter().flat_map(transcripts::readers).collect()
+}
+
+/// The turns of one OpenClaw transcript, with nothing stored.
+pub fn turns_in(
+    jsonl: &[u8],
+    host: &Host,
+    settings: &Settings,
+    library: &Library,
+    redactor: &Redactor,
+) -> Result<Vec<turn::Turn>> {
+    let attributor = &Attributor::new(host, settings, library, "main");
+    let tools = Tools { attributor, redactor, conversation: "", now: host.now().timestamp() };
+    let (mut recorder, mut turns) = (Recorder::default(), Vec::new());
+    transcripts::lines::read("transcript".as_ref(), jsonl, &mut |event| {
+        turns.extend(recorder.take(event, &tools));
+        Ok(())
+    })?;
+    turns.extend(recorder.so_far());
+    Ok(turns)
+}
+
+/// `days` before now.
+pub fn days_ago(host: &Host, days: u32) -> Timestamp {
+    Timestamp::from_second(host.now().timestamp().as_second() - i64::from(days) * 86_400).unwrap_or(Timestamp::MIN)
+}
+
+impl Evidence {
+    /// Reads what is new in every transcript.
+    pub fn collect(host: &Host, settings: &Settings, library: &Library) -> Result<Self> {
+        let redactor = Redactor::new(host, settings, library)?;
+        let _lock = Lock::take(&host.data_dir()?.join("collecting"))?;
+        let mut evidence = Self {
+            store: Store::open(host)?,
+            redactor,
+            oldest: days_ago(host, settings.transcripts.keep_days),
+            events_read: 0,
+            lines_skipped: 0,
+            errors: Vec::new(),
+            uncommitted: 0,
+        };
+        let stamps = evidence.store.stamps()?;
+        evidence.store.begin()?;
+        for reader in readers(library) {
+            let attributor = Attributor::new(host, settings, library, reader.agent());
+            let transcripts = reader.transcripts().unwrap_or_else(|error| {
+                evidence.errors.push(error);
+                Vec::new()
+            });
+            for transcript in transcripts {
+                let key = format!("{}/{}", reader.agent(), transcript.key);
+                if stamps.get(&key) != Some(&transcript.stamp) {
+                    let read = evidence.read(reader.as_ref(), &transcript, &key, &attributor, host.now().timestamp());
+                    evidence.errors.extend(read.err());
+                }
+            }
+        }
+        // A database fails in the same way for each of its sessions.
+        evidence.errors.dedup_by(|later, earlier| later.message == earlier.message);
+        evidence.store.commit(evidence.oldest)?;
+        Ok(evidence)
+    }
+
+    /// The turns that used this skill, or none, the newest first. They are redacted again, since more may be known
+    /// to be secret than when they were stored.
+    pub fn turns(&self, skill: Option<&str>) -> Result<Vec<turn::Turn>> {
+        let turns = self.store.turns(skill)?.into_iter();
+        Ok(turns.map(|turn| turn.map_texts(|text| self.redactor.redact(text))).collect())
+    }
+
+    fn read(
+        &mut self,
+        reader: &dyn Reader,
+        transcript: &Transcript,
+        key: &str,
+        attributor: &Attributor,
+        now: Timestamp,
+    ) -> Result<()> {
+        let (store, agent) = (&self.store, reader.agent());
+        let conversation = Fingerprint::of([agent, &transcript.conversation]).short();
+        let tools = Tools { attributor, redactor: &self.redactor, conversation: &conversation, now };
+        let Cursor { position, mut recorder }: Cursor = store.cursor(key)?;
+        let mut keep = |turn: &turn::Turn| {
+            store.add(agent, turn)?;
+            self.uncommitted = (self.uncommitted + 1) % TURNS_PER_COMMIT;
+            if self.uncommitted == 0 { store.commit(self.oldest).and_then(|()| store.begin()) } else { Ok(()) }
+        };
+        let position = reader.read(transcript, &position, &mut |event| {
+            match event {
+                Event::Unreadable => self.lines_skipped += 1,
+                _ => self.events_read += 1,
+            }
+            recorder.take(event, &tools).iter().try_for_each(&mut keep)
+        })?;
+        let last = recorder.so_far();
+        last.iter().try_for_each(keep)?;
+        store.save_cursor(key, &transcript.stamp, last.map(|turn| turn.at), &Cursor { position, recorder })
+    }
+}

@@ -1,0 +1,227 @@
+//! Takes secrets out of a transcript's text. Everything that is stored, sent or uploaded passes through here.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+use regex::Regex;
+
+use crate::agents::Library;
+use crate::agents::openclaw::Install;
+use crate::base::{Error, Host, Result, Text, dotenv, files, limits};
+use crate::settings::Settings;
+use crate::text::secrets::Secrets;
+
+pub const REDACTED: &str = "[redacted]";
+pub const CUT: &str = " […] ";
+/// Shorter values, such as `none` and `true`, are ordinary words too.
+const SHORTEST_SECRET: usize = 8;
+/// Longer than any key, so that one which lies across a cut is still seen whole.
+const MARGIN: usize = 4096;
+/// Letters and digits mixed for this long are no word. A UUID's parts are shorter.
+const RANDOM_RUN: usize = 20;
+
+/// A terminal's colours would part a secret from its label.
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[mK]").expect("a valid pattern"));
+
+pub struct Redactor {
+    rules: Secrets,
+    patterns: Vec<Regex>,
+    /// The secrets that this machine is known to have.
+    known: AhoCorasick,
+}
+
+impl Redactor {
+    pub fn new(host: &Host, settings: &Settings, library: &Library) -> Result<Self> {
+        let read_env = |dir: &Path| files::read_text(&dir.join(".env"), limits::CONFIG_BYTES).ok().flatten();
+        let env_files: Vec<String> = library.skills.iter().filter_map(|skill| read_env(skill.dir())).collect();
+        let of_skills = env_files.iter().flat_map(|text| text.lines()).filter_map(dotenv::line);
+        let of_openclaw = library.inventory.openclaw.iter().flat_map(Install::named_values);
+        Self::knowing(host, settings, of_skills.chain(of_openclaw).collect())
+    }
+
+    /// `named` are names and values, of which some are secrets, beside those in the environment and the settings.
+    fn knowing(host: &Host, settings: &Settings, named: Vec<(&str, &str)>) -> Result<Self> {
+        let compile = |pattern: &String| {
+            Regex::new(pattern).map_err(|error| {
+                let cause = error.to_string().lines().last().unwrap_or_default().to_owned();
+                let problem = text!(
+                    "a `redact` pattern is wrong ({cause}). Correct it.",
+                    "`redact` 中有错误的正则（{cause}）。请修正。"
+                );
+                settings.origin.error(pattern, problem)
+            })
+        };
+        let is_secret = |(name, value): &(&str, &str)| {
+            let name = name.to_lowercase();
+            let is_path = || value.starts_with("~/") || (value.starts_with('/') && Path::new(value).exists());
+            settings.transcripts.secret_names.iter().any(|part| name.contains(&part.to_lowercase())) && !is_path()
+        };
+        let variables = host.vars.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let named = variables.chain(named).filter(is_secret);
+        let own = settings.secrets().filter_map(|secret| secret.reveal(host, &settings.origin).ok());
+        let known =
+            named.map(|(_, value)| value.trim().to_owned()).chain(own).filter(|value| value.len() >= SHORTEST_SECRET);
+        Ok(Self {
+            rules: Secrets::new(settings)?,
+            patterns: settings.transcripts.redact.iter().map(compile).collect::<Result<_>>()?,
+            known: AhoCorasick::new(known.flat_map(spellings))
+                .map_err(|error| Error::usage(Text::same(error.to_string())))?,
+        })
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        let text = COLOUR.replace_all(text, "");
+        self.part(&text, 0..text.len())
+    }
+
+    /// At most about `bytes` of the text: its start, and its end, where errors are.
+    pub fn excerpt(&self, text: &str, bytes: usize) -> String {
+        let text = COLOUR.replace_all(text, "");
+        let text = text.trim();
+        if text.len() <= bytes {
+            return self.redact(text);
+        }
+        let (head, tail) = (text.floor_char_boundary(bytes / 2), text.ceil_char_boundary(text.len() - bytes / 2));
+        format!("{}{CUT}{}", self.part(text, 0..head), self.part(text, tail..text.len()))
+    }
+
+    fn part(&self, text: &str, wanted: Range<usize>) -> String {
+        let start = text.floor_char_boundary(wanted.start.saturating_sub(MARGIN));
+        let around = &text[start..text.ceil_char_boundary(wanted.end + MARGIN)];
+        let (mut at, end) = (wanted.start - start, wanted.end - start);
+        let mut clean = String::with_capacity(wanted.len());
+        for secret in self.find(around).into_iter().filter(|secret| secret.start < end) {
+            if secret.end > at {
+                clean += &around[at..secret.start.max(at)];
+                if !clean.ends_with(REDACTED) {
+                    clean += REDACTED;
+                }
+                at = secret.end.min(end);
+            }
+        }
+        clean + &around[at..end]
+    }
+
+    /// By their starts; they may overlap.
+    fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found: Vec<Range<usize>> = self.rules.find(text).chain(random_words(text)).collect();
+        found.extend(self.known.find_overlapping_iter(text).map(|secret| secret.range()));
+        for captures in self.patterns.iter().flat_map(|pattern| pattern.captures_iter(text)) {
+            found.extend(captures.iter().skip(usize::from(captures.len() > 1)).flatten().map(|group| group.range()));
+        }
+        found.retain(|range| !range.is_empty());
+        found.sort_by_key(|range| range.start);
+        found
+    }
+}
+
+/// A secret as it is, in a JSON string, and in a URL.
+fn spellings(secret: String) -> [String; 3] {
+    const IN_URL: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    let quoted = serde_json::Value::from(secret.as_str()).to_string();
+    [quoted[1..quoted.len() - 1].to_owned(), percent_encoding::utf8_percent_encode(&secret, IN_URL).to_string(), secret]
+}
+
+/// Words that hold a long run of mixed letters and digits.
+fn random_words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_random = |run: &[u8]| {
+        run.len() >= RANDOM_RUN
+            && run.iter().filter(|byte| byte.is_ascii_digit()).count() >= 2
+            && run.iter().any(u8::is_ascii_alphabetic)
+    };
+    let mut start = 0;
+    text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"_-+".contains(byte)).filter_map(move |word| {
+        let range = start..start + word.len();
+        start = range.end + 1;
+        (word.len() >= RANDOM_RUN && word.split(|byte| !byte.is_ascii_alphanumeric()).any(is_random)).then_some(range)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn redactor() -> Redactor {
+        let host = Host { vars: [("MY_TOKEN".into(), "correct horse".into())].into(), ..Host::current() };
+        Redactor::knowing(&host, &Settings::with(""), vec![("secret", "/hush\"word")]).unwrap()
+    }
+
+    #[test]
+    fn secrets_go_in_every_usual_spelling() {
+        let redactor = redactor();
+        for text in [
+            "curl -H 'Authorization: Basic hush1234' x",
+            "curl -H \"X-Api-Key: hush\" x",
+            "export DB_PASSWORD='one hush two'",
+            r#"{\"access_token\":\"hush1234\"}"#,
+            "https://x.example/?a=1&api_key=hush&b=2",
+            "postgres://me:hush@db/x",
+            "curl -u me:hush x",
+            "tool --api-key hush",
+            "my key is hush-1234-abcd, thanks",
+            "密码是hush1234，谢谢",
+            "密钥：hush",
+            "a /hush\"word, \"/hush\\\"word\", %2Fhush%22word",
+            "mysql -uroot -phush db",
+            "password=$hush2024",
+            r#"{"password": "$2y$10$hush"}"#,
+            "mysql -p'$ecret!hush' db",
+            "curl -u me:$3hush x",
+            "sshpass -p hush ssh x",
+            "redis-cli -h db -a hush",
+            "aws configure set aws_secret_access_key wJalrXUtnF/hush/bPxRfiCYEXAMPLEKEY",
+            "machine x login me password hush",
+            "<password>hush</password>",
+            r#"{"password": ["hush"]}"#,
+            r#"{"password": "abc\"hush"}"#,
+            r#"{"auth": "aHVzaDphush=="}"#,
+            r#"{"text": "a\nsk-hush-abcdefghijklmnop"}"#,
+            "Cookie: a=\"x\"; sid=hush",
+            "SECRET_KEY_BASE=hush",
+            "API_KEY_2=hush",
+            "user=me pass=hush",
+            "password => \"hush\"",
+            "password:\n  hush",
+            "**Password:** hush",
+            "| password | hush |",
+            "https://hushtoken@git.example/x",
+            "\x1b[1mpassword\x1b[0m: hush",
+            "MIIEvQIBADAN/gkqhkiG9w0BAQEFAAS/hush/wggSjAgEAAoIBAQC/VJTUt9Us8c",
+            "sk-test-hush-abcdefghijkl",
+            "abc_9fK2hush8Lq0Zx7Vb3Nm5Tt1",
+            "-----BEGIN RSA PRIVATE KEY-----\nhush",
+        ] {
+            assert!(!redactor.redact(text).contains("hush"), "{}", redactor.redact(text));
+        }
+        assert_eq!(redactor.redact("a correct horse b"), "a [redacted] b");
+    }
+
+    #[test]
+    fn what_explains_a_failure_stays() {
+        let redactor = redactor();
+        for text in [
+            "curl: (7) Failed to connect to 127.0.0.1 port 9100",
+            "the token is expired; KeyError: 'city'",
+            "mkdir -p out && mysql -P 3307 -p db; ssh -p 2222 x; git clone ssh://git@git.example/x",
+            "bypass=true; 3 passed; max_tokens=4096; Password:\nSorry, try again.",
+            "API_KEY=$WEATHER_KEY ./run.sh -H \"Authorization: Bearer $T\"",
+            "token=$apiToken; key=$KEY_2; mkdir -p $OUT/v2; password=$(cat x)",
+            "/tmp/b090592d-6e25-4c61-9bd0-14b36b82701d/天气.csv",
+        ] {
+            assert_eq!(redactor.redact(text), text);
+        }
+    }
+
+    #[test]
+    fn no_cut_leaves_a_piece_of_a_key() {
+        let (redactor, key) = (redactor(), format!("ghp_{}", "Q7".repeat(20)));
+        for before in 0..150 {
+            let excerpt =
+                redactor.excerpt(&format!("{} {key} {}", "天".repeat(before / 3), "x ".repeat(75 - before / 2)), 100);
+            assert!(!excerpt.contains(['Q', '7']), "{excerpt}");
+        }
+    }
+}

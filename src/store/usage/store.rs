@@ -1,0 +1,215 @@
+//! `evidence.sqlite`: counts for ever, the words of recent turns, and how far each transcript was read.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::recorder::Recorder;
+use super::turn::Turn;
+use crate::agents::transcript::Position;
+use crate::base::database::Database;
+use crate::base::{Host, Result};
+
+const VERSION: u32 = 1;
+/// In `turns`, `skill` is empty for a turn that used none, and `machine` for this machine's.
+const SCHEMA: &str = "
+    CREATE TABLE cursors (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, open_since INTEGER, json TEXT NOT NULL);
+    CREATE TABLE conversations (id TEXT PRIMARY KEY, agent TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE uses (turn TEXT, skill TEXT, conversation TEXT NOT NULL, at INTEGER NOT NULL, failed INTEGER NOT NULL, PRIMARY KEY (turn, skill)) WITHOUT ROWID;
+    CREATE TABLE errors (turn TEXT, skill TEXT, kind TEXT, line TEXT NOT NULL, PRIMARY KEY (turn, skill, kind)) WITHOUT ROWID;
+    CREATE TABLE turns (id TEXT, skill TEXT, machine TEXT NOT NULL, at INTEGER NOT NULL, json TEXT NOT NULL, PRIMARY KEY (id, skill))";
+const TURNS_PER_SKILL: i64 = 100;
+const TURNS_WITHOUT_SKILL: i64 = 1000;
+
+pub struct Store(Database);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Cursor {
+    pub position: Position,
+    pub recorder: Recorder,
+}
+
+/// Counted in conversations.
+#[derive(Clone, Default)]
+pub struct Count {
+    pub uses: u32,
+    pub failures: u32,
+    pub last_used: Option<Timestamp>,
+}
+
+pub struct RepeatedError {
+    pub skill: String,
+    pub line: String,
+    pub conversations: u32,
+}
+
+/// What is known of one agent.
+pub struct Coverage {
+    pub agent: String,
+    pub conversations: u32,
+    pub first: Timestamp,
+    pub last: Timestamp,
+}
+
+impl Store {
+    pub fn open(host: &Host) -> Result<Self> {
+        Database::open(&host.data_dir()?.join("evidence.sqlite"), SCHEMA, VERSION).map(Self)
+    }
+
+    /// The stamp that each transcript had when it was last read.
+    pub(super) fn stamps(&self) -> Result<HashMap<String, String>> {
+        self.rows("SELECT key, stamp FROM cursors", [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    pub(super) fn cursor(&self, key: &str) -> Result<Cursor> {
+        let json = self.0.with(|db| {
+            db.query_row("SELECT json FROM cursors WHERE key = ?", [key], |row| Ok(parsed(row))).optional()
+        })?;
+        Ok(json.flatten().unwrap_or_default())
+    }
+
+    pub(super) fn begin(&self) -> Result<()> {
+        self.0.with(|db| db.execute_batch("PRAGMA secure_delete = ON; BEGIN IMMEDIATE"))
+    }
+
+    /// Drops the words that are too old or too many, and commits.
+    pub(super) fn commit(&self, oldest: Timestamp) -> Result<()> {
+        let prune = "DELETE FROM turns WHERE rowid IN (SELECT number FROM (
+            SELECT rowid AS number, at, skill, row_number() OVER (PARTITION BY skill ORDER BY at DESC) AS place FROM turns)
+            WHERE at < ? OR place > iif(skill = '', ?, ?))";
+        // A transcript's last turn stays open, with its words, but one this old will not go on.
+        let close =
+            "UPDATE cursors SET open_since = NULL, json = json_remove(json, '$.recorder.open', '$.recorder.calls')
+            WHERE open_since < ?";
+        self.0.with(|db| {
+            db.execute(close, [oldest.as_second()])?;
+            db.execute(prune, [oldest.as_second(), TURNS_WITHOUT_SKILL, TURNS_PER_SKILL])?;
+            db.execute_batch("COMMIT")
+        })
+    }
+
+    pub(super) fn save_cursor(
+        &self,
+        key: &str,
+        stamp: &str,
+        open_since: Option<Timestamp>,
+        cursor: &Cursor,
+    ) -> Result<()> {
+        let values = params![key, stamp, open_since.map(Timestamp::as_second), json(cursor)];
+        self.0.with(|db| db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", values).map(drop))
+    }
+
+    /// Adding a turn again, as one that was still open, replaces it.
+    pub(super) fn add(&self, agent: &str, turn: &Turn) -> Result<()> {
+        let at = turn.at.as_second();
+        self.0.with(|db| {
+            let seen = "INSERT INTO conversations VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET first = min(first, ?3), last = max(last, ?3)";
+            db.execute(seen, params![turn.conversation, agent, at])?;
+            db.execute("DELETE FROM uses WHERE turn = ?", [&turn.id])?;
+            for used in &turn.skills {
+                let failed = !used.errors.is_empty();
+                db.execute("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", params![turn.id, used.name, turn.conversation, at, failed])?;
+                for line in &used.errors {
+                    // Times, ids and counts differ between two cases of one error.
+                    let kind: String = line.chars().filter(|c| !c.is_ascii_digit()).collect();
+                    db.execute("REPLACE INTO errors VALUES (?, ?, ?, ?)", [&turn.id, &used.name, &kind, line])?;
+                }
+            }
+            db.execute("DELETE FROM turns WHERE id = ?", [&turn.id])?;
+            add_words(db, "", turn)
+        })
+    }
+
+    /// Replaces all that is known from other machines.
+    pub fn replace_shared(&self, machine: &str, turns: &[Turn], oldest: Timestamp) -> Result<()> {
+        self.begin()?;
+        self.0.with(|db| {
+            db.execute("DELETE FROM turns WHERE machine = ?", [machine])?;
+            turns.iter().try_for_each(|turn| add_words(db, machine, turn))
+        })?;
+        self.commit(oldest)
+    }
+
+    pub fn counts(&self, since: Timestamp) -> Result<HashMap<String, Count>> {
+        let query = "SELECT skill, count(DISTINCT conversation), count(DISTINCT iif(failed, conversation, NULL)), max(at) FROM uses WHERE at >= ? GROUP BY skill";
+        self.rows(query, [since.as_second()], |row| {
+            Ok((row.get(0)?, Count { uses: row.get(1)?, failures: row.get(2)?, last_used: Some(time(row, 3)?) }))
+        })
+    }
+
+    /// The commonest first.
+    pub fn repeated_errors(&self, since: Timestamp) -> Result<Vec<RepeatedError>> {
+        let query =
+            "SELECT skill, max(line), count(DISTINCT conversation) AS times FROM errors JOIN uses USING (turn, skill)
+            WHERE at >= ? GROUP BY skill, kind HAVING times > 1 ORDER BY times DESC, skill, kind LIMIT 1000";
+        self.rows(query, [since.as_second()], |row| {
+            Ok(RepeatedError { skill: row.get(0)?, line: row.get(1)?, conversations: row.get(2)? })
+        })
+    }
+
+    pub fn coverage(&self, since: Timestamp) -> Result<Vec<Coverage>> {
+        let query =
+            "SELECT agent, count(*), max(min(first), ?1), max(last) FROM conversations WHERE last >= ?1 GROUP BY agent";
+        self.rows(query, [since.as_second()], |row| {
+            Ok(Coverage { agent: row.get(0)?, conversations: row.get(1)?, first: time(row, 2)?, last: time(row, 3)? })
+        })
+    }
+
+    /// The skills that have turns, here or on another machine.
+    pub fn skills(&self) -> Result<Vec<String>> {
+        self.rows("SELECT DISTINCT skill FROM turns WHERE skill != '' ORDER BY skill", [], |row| row.get(0))
+    }
+
+    /// The turns that used this skill, or none; the newest first.
+    pub(super) fn turns(&self, skill: Option<&str>) -> Result<Vec<Turn>> {
+        let query = "SELECT json FROM turns WHERE skill = ? ORDER BY id";
+        let turns: Vec<Option<Turn>> = self.rows(query, [skill.unwrap_or_default()], |row| Ok(parsed(row)))?;
+        let mut turns: Vec<Turn> = turns.into_iter().flatten().collect();
+        // The column has only whole seconds.
+        turns.sort_by_key(|turn| std::cmp::Reverse(turn.at));
+        Ok(turns)
+    }
+
+    /// This machine's newest turns.
+    pub fn own_turns(&self, most: u32) -> Result<Vec<Turn>> {
+        let query = "SELECT json FROM turns WHERE machine = '' GROUP BY id ORDER BY at DESC, id LIMIT ?";
+        let turns: Vec<Option<Turn>> = self.rows(query, [most], |row| Ok(parsed(row)))?;
+        Ok(turns.into_iter().flatten().collect())
+    }
+
+    fn rows<T, C: FromIterator<T>>(
+        &self,
+        query: &str,
+        values: impl rusqlite::Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<C> {
+        self.0.with(|db| db.prepare(query)?.query_map(values, read)?.collect())
+    }
+}
+
+/// Talk without tools teaches no skill anything, so its words are not kept.
+fn add_words(db: &Connection, machine: &str, turn: &Turn) -> rusqlite::Result<()> {
+    let without = (turn.skills.is_empty() && !turn.steps.is_empty()).then_some("");
+    for skill in turn.skills.iter().map(|used| used.name.as_str()).chain(without) {
+        db.execute(
+            "INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?)",
+            params![turn.id, skill, machine, turn.at.as_second(), json(turn)],
+        )?;
+    }
+    Ok(())
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+fn parsed<T: DeserializeOwned>(row: &Row) -> Option<T> {
+    serde_json::from_str(&row.get::<_, String>(0).ok()?).ok()
+}
+
+fn time(row: &Row, column: usize) -> rusqlite::Result<Timestamp> {
+    row.get(column).map(|second| Timestamp::from_second(second).unwrap_or_default())
+}

@@ -1,0 +1,10 @@
+//! Words, phrases and escaping in English and Chinese, and the masking of secrets.
+
+pub mod collate;
+pub mod diff;
+pub mod escape;
+pub mod matcher;
+pub mod phrases;
+pub mod secrets;
+pub mod traditional;
+pub mod words;
