@@ -5,12 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::agents::Library;
-use crate::agents::openclaw::Install;
+use crate::agents::openclaw::install::Installation;
 use crate::agents::openclaw::install_policy::Request;
 use crate::base::{Host, Language, files, hash, json};
-use crate::commands::check::{
-    fix, {self},
-};
+use crate::commands::check::{self};
 use crate::commands::scope::Scope;
 use crate::guides::compose::Composer;
 use crate::rules::{Pipeline, Wanted};
@@ -23,6 +21,10 @@ const SECRET: &str = "correct-horse";
 const WEATHER: &[u8] = b"---\nname: weather\ndescription: Look up the weather.\n---\n";
 
 static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings::from_origin(Origin::default()).unwrap());
+
+thread_local! {
+    static PIPELINE: Pipeline<'static> = Pipeline::new(&Home::new().host, &SETTINGS).unwrap().strict();
+}
 
 /// A temporary home with OpenClaw in it.
 struct Home {
@@ -68,26 +70,29 @@ pub fn guide(bytes: &[u8]) {
 
 /// The built-in rules: every finding has a line, and can be shown.
 pub fn rules(bytes: &[u8]) {
-    thread_local! {
-        static PIPELINE: Pipeline<'static> = Pipeline::new(&Home::new().host, &SETTINGS).unwrap().strict();
-    }
     let library = Home::new().library_with(bytes);
     PIPELINE.with(|pipeline| {
         let findings = pipeline.run(&library, &[true], &[Wanted::Classes, Wanted::Findings]).findings;
-        for (finding, line) in findings.iter().zip(check::source_lines(&findings, &library, &pipeline.secrets)) {
+        for check::Located { finding, source_line: line, .. } in &check::locate(findings, &library, &pipeline.secrets) {
             assert!(finding.line >= 1);
-            assert!(!crate::cli::check::text::render(finding, "SKILL.md", &line, Language::En, false).contains('\x1b'));
+            assert!(!crate::cli::check::text::render(finding, "SKILL.md", line, Language::En, false).contains('\x1b'));
         }
     });
 }
 
 /// The fixer: twice equals once, and the body stays.
 pub fn fix(bytes: &[u8]) {
-    let skill = read(bytes);
-    let Some(once) = fix::repair(&skill, bytes, |_| true) else { return };
-    let fixed = read(&once);
-    assert_eq!(fixed.body(), skill.body());
-    assert!(fix::repair(&fixed, &once, |_| true).is_none_or(|twice| twice == once));
+    let Some(once) = fixed(bytes) else { return };
+    assert_eq!(read(&once).body(), read(bytes).body());
+    assert!(fixed(&once).is_none_or(|twice| twice == once));
+}
+
+/// The file after every fix that the built-in rules offer.
+pub(crate) fn fixed(bytes: &[u8]) -> Option<Vec<u8>> {
+    let library = Home::new().library_with(bytes);
+    let findings = PIPELINE.with(|pipeline| pipeline.run(&library, &[true], &[Wanted::Findings]).findings);
+    let fixes: Vec<_> = findings.iter().filter_map(|finding| finding.fix.as_ref()).collect();
+    crate::rules::fix::apply(bytes, &fixes)
 }
 
 /// `openclaw.json`, with its includes and variables: it gives an agent, or an error. No folder that it names is searched.
@@ -95,7 +100,7 @@ pub fn openclaw(bytes: &[u8]) {
     let home = Home::new();
     home.write("openclaw.json", bytes);
     home.write("more.json", b"{skills: {allowBundled: ['weather']}}");
-    if let Ok(Some(install)) = Install::find(&home.host) {
+    if let Ok(Some(install)) = Installation::find(&home.host) {
         assert!(!install.config.agents.is_empty());
     }
 }
@@ -111,7 +116,13 @@ pub fn transcript(bytes: &[u8]) {
         };
     }
     BENCH.with(|(host, library, redactor)| {
-        let turns = crate::store::usage::turns_in(bytes, host, &SETTINGS, library, redactor).unwrap();
+        let mut events = Vec::new();
+        let mut keep = |event| {
+            events.push(event);
+            Ok(())
+        };
+        crate::agents::openclaw::transcripts::lines::read("transcript".as_ref(), bytes, &mut keep).unwrap();
+        let turns = crate::store::usage::turns_in(events, host, &SETTINGS, library, redactor);
         assert!(!json::pretty(&turns).contains(SECRET));
         assert!(!redactor.excerpt(&String::from_utf8_lossy(bytes), bytes.len() / 2).contains(SECRET));
     });
@@ -143,5 +154,49 @@ pub fn exchange(bytes: &[u8]) {
     if let Ok(opened) = Bundle::from_json(bundle.to_json().as_bytes(), &bundle.hash()) {
         let mut parts = opened.files.keys().flat_map(|path| Path::new(path).components());
         assert!(opened == bundle && parts.all(|part| matches!(part, std::path::Component::Normal(_))));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn fixed(text: &str) -> String {
+        String::from_utf8(super::fixed(text.as_bytes()).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn only_the_faulty_bytes_change() {
+        assert_eq!(
+            fixed("\u{FEFF}\r\n---\r\nname: a \ndescription:  Use when: \"x\" \\ y  \r\n---\r\n\r\nb: c: d"),
+            "---\r\nname: a \ndescription:  \"Use when: \\\"x\\\" \\\\ y\"  \r\n---\r\n\r\nb: c: d"
+        );
+    }
+
+    #[test]
+    fn a_hashtag_is_quoted_and_a_real_comment_is_left() {
+        assert_eq!(fixed("---\ndescription: Post to #food\n---\n"), "---\ndescription: \"Post to #food\"\n---\n");
+        let commented = "---\ndescription: Post a poll # shorten this\n---\n";
+        assert_eq!(fixed(commented), commented);
+    }
+
+    #[test]
+    fn a_list_of_aliases_is_not_free_text() {
+        let text = "---\ndescription: a: b\nx: &x 1\ny: [*x]\n---\n";
+        assert_eq!(fixed(text), text.replace("a: b", "\"a: b\""));
+    }
+
+    #[test]
+    fn fixing_twice_equals_fixing_once() {
+        let pieces = [
+            "a", ": ", " #b", "\"", "'", "[", "]", "天", "\\", " ", "@", "*", "\t", "\r\n", "\n", "\nhint: ", "\r",
+            "\n  ",
+        ];
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..1_000 {
+            let value: String = (0..random.usize(1..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let start = ["", "\u{FEFF}", "\n", "\u{FEFF} \r\n"][random.usize(..4)];
+            let text = format!("{start}---\nname: a\ndescription: {value}\n---\nbody\n");
+            let once = fixed(&text);
+            assert_eq!(fixed(&once), once, "{text:?}");
+        }
     }
 }

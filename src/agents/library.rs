@@ -6,65 +6,88 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::inventory::{BlindSpot, Inventory};
-use super::openclaw;
-use super::root::Source;
 use super::view::AgentView;
+use crate::agents::discovery::Discovery;
+use crate::agents::product::Install;
+use crate::agents::root::{Root, RootKind};
 use crate::base::error::suggestion;
 use crate::base::progress::Progress;
 use crate::base::{Error, Host, Result, files};
 use crate::settings::Settings;
-use crate::skills::Skill;
+use crate::skills::{Skill, SkillId, with_ids};
 
 pub struct Library {
-    /// Everything else refers to a skill by its position here, which is also its position in `inventory.found`.
     pub skills: Vec<Skill>,
-    /// The strongest root that each skill is in.
-    pub sources: Vec<Source>,
+    /// For each skill, the kind of the strongest root that it is in.
+    root_kinds: Vec<RootKind>,
     /// The default agent comes first.
     pub agents: Vec<AgentView>,
     /// The copies of each name, starting with the one that the default agent gets.
-    pub names: BTreeMap<String, Vec<usize>>,
+    pub names: BTreeMap<String, Vec<SkillId>>,
     pub inventory: Inventory,
+    pub installs: Vec<Box<dyn Install>>,
 }
 
 impl Library {
-    pub fn read(mut inventory: Inventory, settings: &Settings) -> Self {
+    pub fn read(discovery: Discovery, settings: &Settings) -> Self {
+        let Discovery { mut inventory, installs } = discovery;
         let progress = Progress::new("reading", inventory.found.len());
         let skills: Vec<Skill> = inventory.found.par_iter().map(Skill::read).inspect(|_| progress.step()).collect();
-        let agents = AgentView::all(&inventory, &skills, settings);
-        let mut sources = vec![Source::Folder; skills.len()];
-        for root in inventory.roots.iter().rev() {
-            root.entries.iter().for_each(|entry| sources[entry.skill] = root.source);
+
+        let mut agents = Vec::new();
+        for installed in &installs {
+            for agent in &installed.agents {
+                let roots: Vec<&Root> = agent.roots.iter().map(|&root| &inventory.roots[root]).collect();
+                agents.push(installed.install.view(agent, &roots, &skills, settings));
+            }
         }
-        let mut names: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for (at, skill) in skills.iter().enumerate() {
+
+        let mut root_kinds = vec![RootKind::FOLDER; skills.len()];
+        for root in inventory.roots.iter().rev() {
+            for entry in &root.entries {
+                root_kinds[entry.skill] = root.kind;
+            }
+        }
+
+        let mut names: BTreeMap<String, Vec<SkillId>> = BTreeMap::new();
+        for (id, skill) in with_ids(&skills) {
             match skill.read_error() {
-                Some(cause) => inventory
-                    .blind
-                    .push(BlindSpot { path: skill.path.clone(), error: Error::reading(&skill.path, cause) }),
-                None => names.entry(skill.name.clone()).or_default().push(at),
+                Some(cause) => {
+                    let error = Error::reading(&skill.path, cause);
+                    inventory.blind.push(BlindSpot { path: skill.path.clone(), error });
+                }
+                None => names.entry(skill.name.clone()).or_default().push(id),
             }
         }
         for copies in names.values_mut() {
-            copies.sort_by_key(|&at| {
-                let first_agent = agents.iter().position(|agent| agent.get(at).is_some());
-                (first_agent.unwrap_or(usize::MAX), skills[at].dirname != skills[at].name)
+            copies.sort_by_key(|&id| {
+                let first_agent = agents.iter().position(|agent| agent.get(id).is_some());
+                (first_agent.unwrap_or(usize::MAX), skills[id].dirname != skills[id].name)
             });
         }
-        Self { skills, sources, agents, names, inventory }
+        let installs = installs.into_iter().map(|installed| installed.install).collect();
+        Self { skills, root_kinds, agents, names, inventory, installs }
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = SkillId> + Clone + use<> {
+        SkillId::all(self.skills.len())
+    }
+
+    /// Whether the skill came with an agent, and is not the operator's to edit.
+    pub fn is_shipped(&self, skill: SkillId) -> bool {
+        self.root_kinds[skill].is_shipped
     }
 
     /// The skill that stands for each name.
-    pub fn primaries(&self) -> impl Iterator<Item = usize> {
+    pub fn primaries(&self) -> impl Iterator<Item = SkillId> {
         self.names.values().map(|copies| copies[0])
     }
 
     /// The skills meant by a name, a folder's name or a path.
-    pub fn find(&self, host: &Host, wanted: &str) -> Result<Vec<usize>> {
-        let matching = |test: &dyn Fn(usize) -> bool| (0..self.skills.len()).filter(|&at| test(at)).collect::<Vec<_>>();
+    pub fn find(&self, host: &Host, wanted: &str) -> Result<Vec<SkillId>> {
         let mut found = self.names.get(wanted).cloned().unwrap_or_default();
         if found.is_empty() {
-            found = matching(&|at| self.skills[at].dirname == wanted);
+            found = self.ids().filter(|&id| self.skills[id].dirname == wanted).collect();
         }
         if found.is_empty() {
             found = self.at_path(&host.absolute(wanted)).into_iter().collect();
@@ -81,15 +104,17 @@ impl Library {
     }
 
     /// The skill with this folder or `SKILL.md`.
-    pub fn at_path(&self, path: &Path) -> Option<usize> {
+    pub fn at_path(&self, path: &Path) -> Option<SkillId> {
         let real = if path.is_file() { files::parent(path) } else { path }.canonicalize().ok()?;
-        self.inventory.found.iter().position(|found| found.real_dir == real)
+        self.inventory.in_real_dir(&real)
     }
 
     /// The agent of this id, or else the default one.
     pub fn agent(&self, id: Option<&str>) -> Result<&AgentView> {
-        let is_meant = |agent: &&AgentView| id.is_none_or(|id| agent.id == id || agent.id == openclaw::agent_id(id));
-        self.agents.iter().find(is_meant).ok_or_else(|| {
+        let answers_to = |agent: &AgentView, id: &str| {
+            agent.id == id || self.installs.iter().any(|install| agent.id == install.agent_id(id))
+        };
+        self.agents.iter().find(|agent| id.is_none_or(|id| answers_to(agent, id))).ok_or_else(|| {
             let (id, known) = (id.unwrap_or_default(), self.agents.iter().map(|agent| agent.id.as_str()));
             let (hint, known) = (suggestion(id, known.clone()), known.collect::<Vec<_>>().join(", "));
             Error::usage(match self.agents.is_empty() {
@@ -100,29 +125,29 @@ impl Library {
     }
 
     /// The ids of the agents that load this skill.
-    pub fn loaders(&self, skill: usize) -> Vec<&str> {
+    pub fn loaders(&self, skill: SkillId) -> Vec<&str> {
         self.agents.iter().filter(|agent| agent.get(skill).is_some()).map(|agent| agent.id.as_str()).collect()
     }
 
     /// The agents that can use both skills.
-    pub fn common_users(&self, a: usize, b: usize) -> Vec<&str> {
+    pub fn common_users(&self, a: SkillId, b: SkillId) -> Vec<&str> {
         let both = self.agents.iter().filter(|agent| agent.can_use(a) && agent.can_use(b));
         both.map(|agent| agent.id.as_str()).collect()
     }
 
-    pub fn common_loaders(&self, a: usize, b: usize) -> Vec<&str> {
+    pub fn common_loaders(&self, a: SkillId, b: SkillId) -> Vec<&str> {
         let both = self.agents.iter().filter(|agent| agent.get(a).is_some() && agent.get(b).is_some());
         both.map(|agent| agent.id.as_str()).collect()
     }
 
     /// Whether each of the two is loaded, and none by the other's agents.
-    pub fn serve_apart(&self, a: usize, b: usize) -> bool {
+    pub fn serve_apart(&self, a: SkillId, b: SkillId) -> bool {
         self.common_loaders(a, b).is_empty() && !self.loaders(a).is_empty() && !self.loaders(b).is_empty()
     }
 
     /// A skill that came with an agent, and that no agent can use, is nobody's concern.
-    pub fn is_dormant(&self, skill: usize) -> bool {
-        self.sources[skill].is_shipped() && !self.agents.iter().any(|agent| agent.can_use(skill))
+    pub fn is_dormant(&self, skill: SkillId) -> bool {
+        self.is_shipped(skill) && !self.agents.iter().any(|agent| agent.can_use(skill))
     }
 
     pub fn errors(&self) -> impl Iterator<Item = Error> {

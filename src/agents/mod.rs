@@ -1,11 +1,18 @@
 //! The agents on this machine, and what each makes of the skills in its roots.
+//!
+//! [`product`] is the interface, and [`known`] lists what implements it. [`Library`] joins skills and agents.
 
-pub mod declared;
+mod declared;
+pub mod discovery;
 pub mod inventory;
-pub mod library;
+pub mod known;
+mod library;
+pub mod listing;
+pub mod not_loaded;
 pub mod openclaw;
+pub mod product;
 pub mod root;
-pub mod shared;
+pub mod status;
 pub mod trace;
 pub mod transcript;
 pub mod variables;

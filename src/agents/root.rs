@@ -2,92 +2,49 @@
 
 use std::path::PathBuf;
 
+use super::not_loaded::NotLoaded;
+use crate::skills::SkillId;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
-    Workspace,
-    Project,
-    Personal,
-    Managed,
-    Workshop,
-    Bundled,
-    Custodian,
-    Plugin {
-        bundled: bool,
-    },
-    /// `plugin-skills/`, which OpenClaw fills with links to its plugins' skills.
-    PluginLinks,
-    Extra,
-    /// A root of an agent other than OpenClaw.
-    Other {
-        shipped: bool,
-    },
-    /// Named by `--root` or by the settings, and no agent's.
-    Folder,
+pub struct RootKind {
+    /// Tells one product's kinds apart.
+    pub name: &'static str,
+    /// What `list` and `why` call it.
+    pub label: &'static str,
+    /// Its skills came with the agent, and are not the operator's to edit.
+    pub is_shipped: bool,
 }
 
-impl Source {
-    /// OpenClaw's own name for it.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Workspace => "openclaw-workspace",
-            Self::Project => "agents-skills-project",
-            Self::Personal => "agents-skills-personal",
-            Self::Managed => "openclaw-managed",
-            Self::Workshop => "openclaw-workshop",
-            Self::Bundled => "openclaw-bundled",
-            Self::Custodian => "openclaw-custodian",
-            Self::Plugin { .. } | Self::PluginLinks | Self::Extra => "openclaw-extra",
-            Self::Other { shipped: false } => "agent-root",
-            Self::Other { shipped: true } => "agent-bundled",
-            Self::Folder => "folder",
-        }
-    }
+impl RootKind {
+    /// Named by `--root` or by the settings, and no agent's.
+    pub const FOLDER: Self = Self::new("folder");
+    pub const OWN: Self = Self::new("agent-root");
+    pub const SHIPPED: Self = Self { is_shipped: true, ..Self::new("agent-bundled") };
 
-    /// Whether it came with the agent, and is not the operator's to edit.
-    pub fn is_shipped(self) -> bool {
-        matches!(self, Self::Bundled | Self::Custodian | Self::Plugin { bundled: true } | Self::Other { shipped: true })
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, label: name, is_shipped: false }
     }
 }
 
 #[derive(Hash)]
 pub struct Root {
     pub dir: PathBuf,
-    pub source: Source,
+    pub kind: RootKind,
     /// In the order in which the agent loads them.
     pub entries: Vec<Entry>,
 }
 
 #[derive(Hash)]
 pub struct Entry {
-    /// A position in [`super::inventory::Inventory::found`].
-    pub skill: usize,
+    pub skill: SkillId,
     /// The path by which the agent knows it.
     pub path: PathBuf,
-    pub refusal: Option<Refusal>,
+    /// Why the agent never opens it.
+    pub passed_over: Option<Box<NotLoaded>>,
 }
 
-/// Why an agent never opens a skill that is in one of its roots.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Refusal {
-    FileName,
-    HiddenFolder,
-    TooDeep {
-        most: usize,
-    },
-    /// A `SKILL.md` in the root makes the root one skill.
-    RootIsSkill {
-        file: PathBuf,
-    },
-    FolderLinkEscapes {
-        target: PathBuf,
-    },
-    FileLinkEscapes,
-    HardLinked,
-    CandidateLimit {
-        most: usize,
-    },
-    PluginOff {
-        id: String,
-    },
-    NotAPluginLink,
+impl Entry {
+    pub fn pass_over(&mut self, reason: impl Into<NotLoaded>) {
+        self.passed_over = Some(Box::new(reason.into()));
+    }
 }

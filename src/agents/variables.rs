@@ -1,28 +1,12 @@
 //! The environment variables that decide where a scan looks and which language it speaks, for the
 //! callers that start us without the user's environment. None holds a secret.
 
-use std::collections::BTreeSet;
-
+use super::known;
+use super::product::Variable;
 use crate::settings::Settings;
 
-/// These name one file or folder, which may be relative to the working directory.
-pub const PLACES: &[&str] = &[
-    "HOME",
-    "USERPROFILE",
-    "OPENCLAW_HOME",
-    "OPENCLAW_STATE_DIR",
-    "OPENCLAW_CONFIG_PATH",
-    "OPENCLAW_WORKSPACE_DIR",
-    "OPENCLAW_BUNDLED_SKILLS_DIR",
-    "OPENCLAW_BUNDLED_PLUGINS_DIR",
-    // OpenClaw widens its PATH with these, which decides what skills are usable.
-    "MISE_DATA_DIR",
-    "PNPM_HOME",
-    "NPM_CONFIG_PREFIX",
-    "XDG_BIN_HOME",
-];
-
-const OTHERS: &[&str] = &[
+const HOMES: [&str; 2] = ["HOME", "USERPROFILE"];
+const OTHERS: [&str; 7] = [
     "PATH",
     "LANG",
     "LC_ALL",
@@ -31,12 +15,15 @@ const OTHERS: &[&str] = &[
     "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",
     "XDG_CACHE_HOME",
-    "OPENCLAW_PROFILE",
-    "OPENCLAW_INCLUDE_ROOTS",
-    "OPENCLAW_DISABLE_BUNDLED_PLUGINS",
 ];
 
-pub fn names(settings: &Settings) -> BTreeSet<&str> {
-    let homes = settings.agents.iter().filter_map(|agent| agent.home_variable.as_deref());
-    PLACES.iter().chain(OTHERS).copied().chain(homes).collect()
+pub fn all(settings: &Settings) -> Vec<Variable> {
+    let mut variables = Vec::from(HOMES.map(Variable::path));
+    variables.extend(OTHERS.map(Variable::plain));
+    for product in known::products(settings) {
+        variables.extend(product.variables());
+    }
+    variables.sort_by(|a, b| a.name.cmp(&b.name));
+    variables.dedup_by(|a, b| a.name == b.name);
+    variables
 }

@@ -1,96 +1,136 @@
-//! What each agent makes of the skills in its roots: from file to prompt.
+//! What one agent makes of the skills in its roots: from file to prompt.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::inventory::{Agent, Inventory, Product};
-use super::openclaw::catalog::Catalog;
-use super::openclaw::commands::Command;
-use super::openclaw::eligibility::{Gates, Status};
-use super::openclaw::refusal::NotLoaded;
-use super::root::Source;
-use crate::agents::openclaw::commands;
-use crate::settings::Settings;
-use crate::skills::Skill;
+use super::listing::{Listing, Shown};
+use super::not_loaded::NotLoaded;
+use super::root::RootKind;
+use super::status::Status;
+use crate::base::Text;
+use crate::skills::SkillId;
 
 pub struct AgentView {
     pub id: String,
+    /// The id of its product.
+    pub product: String,
     /// The winner of each name, in the agent's order.
     pub loaded: Vec<Loaded>,
-    /// The other skills in its roots, by their position in the library.
-    pub refused: HashMap<usize, NotLoaded>,
-    /// Known only for OpenClaw's agents, as are `commands`.
-    pub catalog: Option<Catalog>,
-    pub commands: Vec<Command>,
-    by_skill: HashMap<usize, usize>,
+    /// The other skills in its roots.
+    pub refused: HashMap<SkillId, NotLoaded>,
+    /// `None` where its prompt is not known.
+    pub listing: Option<Listing>,
+    /// The slash commands that are the agent's own.
+    pub reserved_commands: Vec<String>,
+    positions: HashMap<SkillId, usize>,
 }
 
 /// A skill as the agent reads it, which is not always as we do.
 pub struct Loaded {
-    /// Its position in the library.
-    pub skill: usize,
+    pub skill: SkillId,
     pub name: String,
     pub description: String,
     pub path: PathBuf,
-    pub source: Source,
+    pub root: RootKind,
     pub status: Status,
+    pub shown: Shown,
+    /// What it takes of the listing's budget.
+    pub cost: usize,
+    pub command: Option<Command>,
 }
 
-pub type Loading = (Vec<Loaded>, HashMap<usize, NotLoaded>);
+/// A slash command.
+pub struct Command {
+    /// Without the slash.
+    pub name: String,
+    /// The tool that it calls directly, without the model.
+    pub tool: Option<String>,
+    pub clash: Option<Clash>,
+}
+
+/// Why a command is not simply its skill's name.
+pub struct Clash {
+    /// A clause to follow the command.
+    pub because: Text,
+    /// The name is in a script that commands cannot use, so there is nothing to mend.
+    pub is_unavoidable: bool,
+}
+
+impl Loaded {
+    pub fn new(skill: SkillId, name: String, description: String, path: PathBuf, root: RootKind) -> Self {
+        Self {
+            skill,
+            name,
+            description,
+            path,
+            root,
+            status: Status::default(),
+            shown: Shown::No,
+            cost: 0,
+            command: None,
+        }
+    }
+}
+
+impl Command {
+    pub fn describe(&self) -> Text {
+        let name = &self.name;
+        let because = self.clash.as_ref().map(|clash| clash.because.clone()).unwrap_or_default();
+        let tool = match &self.tool {
+            Some(tool) => text!("; it calls the tool {tool} directly", "；直接调用工具 {tool}"),
+            None => Text::default(),
+        };
+        text!("/{name}{because}{tool}", "/{name}{because}{tool}"; because, tool)
+    }
+}
 
 impl AgentView {
-    pub fn all(inventory: &Inventory, skills: &[Skill], settings: &Settings) -> Vec<Self> {
-        inventory.agents.iter().filter_map(|agent| Self::new(agent, inventory, skills, settings)).collect()
+    pub fn new(id: &str, product: &str, loaded: Vec<Loaded>, refused: HashMap<SkillId, NotLoaded>) -> Self {
+        let positions = loaded.iter().map(|loaded| loaded.skill).zip(0..).collect();
+        Self {
+            id: id.to_owned(),
+            product: product.to_owned(),
+            loaded,
+            refused,
+            listing: None,
+            reserved_commands: Vec::new(),
+            positions,
+        }
     }
 
-    fn new(agent: &Agent, inventory: &Inventory, skills: &[Skill], settings: &Settings) -> Option<Self> {
-        let roots = agent.roots.iter().map(|&root| &inventory.roots[root]);
-        let ((loaded, refused), catalog, commands) = match &agent.product {
-            Product::OpenClaw(config) => {
-                let install = inventory.openclaw.as_ref()?;
-                let loading = super::openclaw::loading::load(
-                    roots,
-                    skills,
-                    &install.config,
-                    Gates::new(install, config, &settings.nodes),
-                );
-                let (catalog, commands) = rayon::join(
-                    || Catalog::new(&loading.0, install, config),
-                    || commands::assign(&loading.0, skills, &settings.openclaw.reserved_commands),
-                );
-                (loading, Some(catalog), commands)
-            }
-            Product::Other(description) => {
-                (super::declared::loading::load(roots, skills, description), None, Vec::new())
-            }
-        };
-        let by_skill = loaded.iter().enumerate().map(|(at, loaded)| (loaded.skill, at)).collect();
-        Some(Self { id: agent.id.clone(), loaded, refused, catalog, commands, by_skill })
-    }
-
-    pub fn get(&self, skill: usize) -> Option<&Loaded> {
-        self.by_skill.get(&skill).map(|&at| &self.loaded[at])
+    pub fn get(&self, skill: SkillId) -> Option<&Loaded> {
+        self.positions.get(&skill).map(|&position| &self.loaded[position])
     }
 
     /// Whether the skill is in any of its roots.
-    pub fn reaches(&self, skill: usize) -> bool {
-        self.by_skill.contains_key(&skill) || self.refused.contains_key(&skill)
+    pub fn reaches(&self, skill: SkillId) -> bool {
+        self.positions.contains_key(&skill) || self.refused.contains_key(&skill)
     }
 
-    pub fn can_use(&self, skill: usize) -> bool {
+    pub fn can_use(&self, skill: SkillId) -> bool {
         self.get(skill).is_some_and(|loaded| loaded.status.is_available())
     }
 
     /// Whether the prompt has no room for it.
-    pub fn drops(&self, skill: usize) -> bool {
-        self.catalog
-            .as_ref()
-            .zip(self.by_skill.get(&skill))
-            .is_some_and(|(catalog, at)| catalog.dropped.binary_search(at).is_ok())
+    pub fn drops(&self, skill: SkillId) -> bool {
+        self.get(skill).is_some_and(|loaded| loaded.shown == Shown::Dropped)
     }
 
-    pub fn command(&self, skill: usize) -> Option<&Command> {
-        let at = self.commands.binary_search_by_key(self.by_skill.get(&skill)?, |command| command.loaded).ok()?;
-        self.commands.get(at)
+    pub fn command(&self, skill: SkillId) -> Option<&Command> {
+        self.get(skill)?.command.as_ref()
+    }
+
+    /// The skills in the model's listing.
+    pub fn listed(&self) -> impl Iterator<Item = &Loaded> {
+        self.loaded.iter().filter(|loaded| loaded.shown.is_listed())
+    }
+
+    pub fn dropped(&self) -> impl Iterator<Item = &Loaded> {
+        self.loaded.iter().filter(|loaded| loaded.shown == Shown::Dropped)
+    }
+
+    /// The listed skills that lose some or all of their description.
+    pub fn shortened(&self) -> impl Iterator<Item = &Loaded> {
+        self.loaded.iter().filter(|loaded| loaded.shown.loses_description())
     }
 }

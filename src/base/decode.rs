@@ -1,6 +1,6 @@
 //! Bytes to text, however the file was saved.
 
-use encoding_rs::{GB18030, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -9,8 +9,9 @@ pub enum Encoding {
     Utf8,
     Utf8Bom,
     Utf16,
-    Gbk,
-    /// Neither UTF-8 nor GBK; the bad bytes became U+FFFD.
+    /// GBK, Big5, Latin-1 or the like, as far as can be guessed.
+    Legacy(&'static encoding_rs::Encoding),
+    /// UTF-8 with some bad bytes, which became U+FFFD.
     Unknown,
 }
 
@@ -28,24 +29,21 @@ pub fn decode(bytes: &[u8]) -> (String, Encoding) {
     if let Some(text) = UTF_8.decode_without_bom_handling_and_without_replacement(plain) {
         return (unix_lines(&text), if plain.len() < bytes.len() { Encoding::Utf8Bom } else { Encoding::Utf8 });
     }
-    match GB18030.decode_without_bom_handling_and_without_replacement(plain).filter(|_| looks_like_gbk(plain)) {
-        Some(text) => (unix_lines(&text), Encoding::Gbk),
-        None => (lossy(bytes), Encoding::Unknown),
+    // One stray byte in Chinese UTF-8 must not turn all of it into another encoding's characters.
+    let valid: usize = plain.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
+    let invalid = plain.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    if valid > invalid || plain.contains(&0) {
+        return (lossy(bytes), Encoding::Unknown);
     }
+    let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
+    detector.feed(plain, true);
+    let guess = detector.guess(None, chardetng::Utf8Detection::Deny);
+    (unix_lines(&guess.decode_without_bom_handling(plain).0), Encoding::Legacy(guess))
 }
 
 /// The text that a reader who assumes UTF-8 gets.
 pub fn lossy(bytes: &[u8]) -> String {
     unix_lines(&String::from_utf8_lossy(bytes.strip_prefix(BOM).unwrap_or(bytes)))
-}
-
-/// Latin-1 and slightly damaged UTF-8 often decode as GBK too. Real GBK has its high bytes in
-/// pairs, and few of them happen to be valid UTF-8.
-fn looks_like_gbk(bytes: &[u8]) -> bool {
-    let high = bytes.iter().filter(|byte| !byte.is_ascii()).count();
-    let paired = bytes.windows(2).filter(|pair| pair[0] >= 0xA1 && pair[1] >= 0xA1).count();
-    let invalid: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
-    paired * 3 >= high && invalid * 5 >= high
 }
 
 fn unix_lines(text: &str) -> String {
@@ -69,7 +67,7 @@ mod tests {
             ([BOM, text.as_bytes()].concat(), Encoding::Utf8Bom),
             ([&[0xFF, 0xFE], &utf16[..]].concat(), Encoding::Utf16),
             (utf16, Encoding::Utf16),
-            (GB18030.encode(text).0.into_owned(), Encoding::Gbk),
+            (encoding_rs::GBK.encode(text).0.into_owned(), Encoding::Legacy(encoding_rs::GBK)),
         ];
         for (bytes, encoding) in cases {
             assert_eq!(decode(&bytes), (text.to_owned(), encoding));
@@ -77,7 +75,10 @@ mod tests {
     }
 
     #[test]
-    fn latin_1_is_not_taken_for_chinese() {
-        assert_eq!(decode(b"caf\xE9s"), ("caf\u{FFFD}s".to_owned(), Encoding::Unknown));
+    fn other_encodings_are_not_taken_for_gbk() {
+        assert_eq!(decode(b"Les caf\xE9s").0, "Les cafés");
+        let text = "查詢任何城市的天氣預報。";
+        assert_eq!(decode(&encoding_rs::BIG5.encode(text).0), (text.to_owned(), Encoding::Legacy(encoding_rs::BIG5)));
+        assert_eq!(decode(&[text.as_bytes(), b"\xFF"].concat()), (format!("{text}\u{FFFD}"), Encoding::Unknown));
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use etcetera::base_strategy::{BaseStrategy, Xdg};
 use jiff::ZonedDateTime;
 
-use super::{Error, Language, Result, files};
+use super::{Error, Language, Result};
 
 const APP: &str = "skill-guardian";
 
@@ -14,6 +15,8 @@ pub struct Host {
     pub vars: BTreeMap<String, String>,
     pub cwd: PathBuf,
     pub clock: fn() -> ZonedDateTime,
+    /// Off under `--no-cache`.
+    pub uses_caches: bool,
 }
 
 impl Host {
@@ -21,7 +24,12 @@ impl Host {
         let vars = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
             .collect();
-        Self { vars, cwd: std::env::current_dir().unwrap_or_else(|_| "/".into()), clock: ZonedDateTime::now }
+        Self {
+            vars,
+            cwd: std::env::current_dir().unwrap_or_else(|_| "/".into()),
+            clock: ZonedDateTime::now,
+            uses_caches: true,
+        }
     }
 
     pub fn now(&self) -> ZonedDateTime {
@@ -43,22 +51,25 @@ impl Host {
     }
 
     pub fn config_dir(&self) -> Result<PathBuf> {
-        self.app_dir("XDG_CONFIG_HOME", ".config")
+        self.app_dir("XDG_CONFIG_HOME", Xdg::config_dir)
     }
 
     pub fn data_dir(&self) -> Result<PathBuf> {
-        self.app_dir("XDG_DATA_HOME", ".local/share")
+        self.app_dir("XDG_DATA_HOME", Xdg::data_dir)
     }
 
     pub fn cache_dir(&self) -> Result<PathBuf> {
-        self.app_dir("XDG_CACHE_HOME", ".cache")
+        self.app_dir("XDG_CACHE_HOME", Xdg::cache_dir)
     }
 
-    fn app_dir(&self, variable: &str, below_home: &str) -> Result<PathBuf> {
-        match self.var(variable).map(Path::new).filter(|dir| dir.is_absolute()) {
-            Some(dir) => Ok(dir.join(APP)),
-            None => Ok(self.home()?.join(below_home).join(APP)),
+    /// The XDG folders serve on every system, as is usual for command-line tools.
+    fn app_dir(&self, variable: &str, base: fn(&Xdg) -> PathBuf) -> Result<PathBuf> {
+        // The account's home is not guessed at, since the agents would be looked for in another.
+        if self.var(variable).is_none() {
+            self.home()?;
         }
+        let folders = Xdg::new().map_err(|error| Error::reading(Path::new("HOME"), error))?;
+        Ok(self.absolute(base(&folders).join(APP)))
     }
 
     pub fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -85,7 +96,7 @@ impl Host {
     }
 
     pub fn which(&self, program: &str) -> Option<PathBuf> {
-        self.search_path().into_iter().map(|dir| dir.join(program)).find(|path| files::is_program(path))
+        super::process::find_in(program, &self.search_path())
     }
 
     /// The locale's language. `C` and `POSIX` say nothing.

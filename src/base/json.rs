@@ -104,6 +104,15 @@ pub fn path(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
+/// The first object in `text` that is a `T`, whatever stands around it. The error is that of the first `{`.
+pub fn first_object<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    // Each try may read to the end, so their number is bounded.
+    const MOST_TRIES: usize = 200;
+    let parse = |start: usize| T::deserialize(&mut serde_json::Deserializer::from_str(&text[start..]));
+    let mut starts = text.match_indices('{').map(|(start, _)| start).take(MOST_TRIES);
+    parse(starts.next().unwrap_or(0)).or_else(|error| starts.find_map(|start| parse(start).ok()).ok_or(error))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

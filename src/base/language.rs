@@ -3,8 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::words::is_han;
-
 /// Builds a [`Text`] from an English and a Chinese format string.
 /// Variables listed after `;` are themselves [`Text`], and each side gets its own half.
 macro_rules! text {
@@ -36,20 +34,6 @@ impl Language {
         self.pick("en", "zh")
     }
 
-    /// Chinese prose is full of Latin product names, so Han characters are weighed against Latin words.
-    pub fn of(text: &str) -> Self {
-        let han = text.chars().filter(|&c| is_han(c)).count();
-        let latin = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).count();
-        if han > 0 && han >= latin { Self::Zh } else { Self::En }
-    }
-
-    /// The language of most of these texts, if there are any.
-    pub fn of_most<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<Self> {
-        let (all, chinese) =
-            texts.into_iter().fold((0, 0), |(all, zh), text| (all + 1, zh + usize::from(Self::of(text) == Self::Zh)));
-        (all > 0).then_some(if chinese * 2 > all { Self::Zh } else { Self::En })
-    }
-
     pub fn list<S: AsRef<str>>(self, items: impl IntoIterator<Item = S>) -> String {
         let items: Vec<S> = items.into_iter().collect();
         items.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(self.pick(", ", "、"))
@@ -57,7 +41,7 @@ impl Language {
 }
 
 /// One message in both languages; the reader's is chosen only when it is shown.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Text {
     pub en: String,
@@ -90,6 +74,13 @@ impl Text {
         }
     }
 
+    /// `parts` in a row, with the English or the Chinese separator between each two.
+    pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, [en, zh]: [&str; 2]) -> Self {
+        let (english, chinese): (Vec<&str>, Vec<&str>) =
+            parts.into_iter().map(|part| (part.en.as_str(), part.zh.as_str())).unzip();
+        Self { en: english.join(en), zh: chinese.join(zh) }
+    }
+
     pub fn get(&self, language: Language) -> &str {
         language.pick(&self.en, &self.zh)
     }
@@ -102,12 +93,6 @@ impl Text {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn product_names_do_not_make_chinese_english() {
-        assert_eq!(Language::of("用 Google Calendar 安排会议"), Language::Zh);
-        assert_eq!(Language::of("Look up the weather (天气) for any city"), Language::En);
-    }
 
     #[test]
     fn a_long_list_counts_what_it_leaves_out() {

@@ -11,6 +11,7 @@ pub mod files;
 pub mod hash;
 pub mod host;
 pub mod http;
+pub mod interrupt;
 pub mod json;
 pub mod limits;
 pub mod process;

@@ -3,12 +3,12 @@
 use std::io::{
     Read, Write, {self},
 };
-use std::process::{Child, Command, Stdio};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use super::{Host, Text, limits};
-use crate::text::{escape, words};
 
 pub struct Finished {
     /// `None` if a signal ended it.
@@ -22,7 +22,8 @@ impl Finished {
     pub fn into_stdout(self) -> Result<String, Text> {
         let last =
             [&self.stderr, &self.stdout].iter().find_map(|text| text.lines().rfind(|line| !line.trim().is_empty()));
-        let last = last.map(|line| format!(": {}", words::clip(&escape::line(line), 200))).unwrap_or_default();
+        let shown = |line: &str| line.trim().chars().filter(|c| !c.is_control()).take(200).collect::<String>();
+        let last = last.map(|line| format!(": {}", shown(line))).unwrap_or_default();
         match self.code {
             Some(0) => Ok(self.stdout),
             Some(code) => Err(text!("it exited with status {code}{last}", "退出状态为 {code}{last}")),
@@ -39,40 +40,72 @@ pub fn command<S: AsRef<str>>(host: &Host, words: &[S]) -> Command {
     command
 }
 
+/// The first program of this name in `dirs`.
+pub fn find_in(name: &str, dirs: &[PathBuf]) -> Option<PathBuf> {
+    which::which_in_global(name, Some(std::env::join_paths(dirs).ok()?)).ok()?.next()
+}
+
 pub fn run(mut command: Command, input: &[u8], timeout: Duration) -> Result<Finished, Text> {
-    // A group of its own, so that a time-out also ends what it started.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let program = command.get_program().to_string_lossy().into_owned();
     let failed = |error: io::Error| text!("cannot run `{program}` ({error})", "无法运行 `{program}`（{error}）");
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed)?;
-    let (stdin, input) = (child.stdin.take(), input.to_owned());
-    // A program that does not read its input is within its rights.
-    std::thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
-    let (stdout, stderr) = (collect(child.stdout.take()), collect(child.stderr.take()));
-    let started = Instant::now();
-    let status = loop {
-        match child.try_wait().map_err(failed)? {
-            Some(status) => break status,
-            None if started.elapsed() < timeout => std::thread::sleep(Duration::from_millis(10)),
-            None => {
-                kill(&mut child);
-                let seconds = timeout.as_secs();
-                return Err(text!(
-                    "`{program}` did not finish within {seconds} s",
-                    "`{program}` 未在 {seconds} 秒内结束"
-                ));
-            }
-        }
+    log::info!("running {program}");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = Running::start(command).map_err(failed)?;
+    if let Some(mut stdin) = child.0.stdin().take() {
+        let input = input.to_owned();
+        // A program that does not read its input is within its rights.
+        std::thread::spawn(move || stdin.write_all(&input));
+    }
+    let stdout = collect(child.0.stdout().take());
+    let stderr = collect(child.0.stderr().take());
+    let Some(status) = child.wait(timeout).map_err(failed)? else {
+        let seconds = timeout.as_secs();
+        return Err(text!("`{program}` did not finish within {seconds} s", "`{program}` 未在 {seconds} 秒内结束"));
     };
-    // Something that it left running may hold the pipes open for ever.
-    let [stdout, stderr] = [stdout, stderr].map(|chunks| {
-        let bytes: Vec<u8> =
-            std::iter::from_fn(|| chunks.recv_timeout(Duration::from_secs(1)).ok()).flatten().collect();
-        String::from_utf8_lossy(&bytes).into_owned()
-    });
-    Ok(Finished { code: status.code(), stdout, stderr })
+    Ok(Finished { code: status.code(), stdout: text_of(&stdout), stderr: text_of(&stderr) })
+}
+
+/// A child in a group of its own, so that a time-out or Ctrl-C also ends what it started.
+struct Running(Box<dyn process_wrap::std::ChildWrapper>);
+
+impl Running {
+    fn start(command: Command) -> io::Result<Self> {
+        let mut command = process_wrap::std::CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        let mut groups = super::interrupt::groups();
+        let child = command.spawn()?;
+        groups.push(child.id());
+        Ok(Self(child))
+    }
+
+    /// `None` if it had to be killed.
+    fn wait(&mut self, timeout: Duration) -> io::Result<Option<std::process::ExitStatus>> {
+        let started = Instant::now();
+        while started.elapsed() < timeout {
+            if let Some(status) = self.0.try_wait()? {
+                return Ok(Some(status));
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        // It fails only if the process has gone by now.
+        let _ = self.0.kill();
+        Ok(None)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        super::interrupt::groups().retain(|&id| id != self.0.id());
+    }
+}
+
+/// Something that the child left running may hold the pipe open for ever, so a second's silence ends it.
+fn text_of(chunks: &mpsc::Receiver<Vec<u8>>) -> String {
+    let bytes: Vec<u8> = std::iter::from_fn(|| chunks.recv_timeout(Duration::from_secs(1)).ok()).flatten().collect();
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 fn collect(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> {
@@ -86,12 +119,4 @@ fn collect(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> 
         io::copy(&mut pipe.into_inner(), &mut io::sink()).ok()
     });
     receiver
-}
-
-fn kill(child: &mut Child) {
-    // Each of these fails only if the process has already gone.
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
-    let _ = child.kill();
-    let _ = child.wait();
 }

@@ -104,6 +104,12 @@ pub fn aside(path: &Path) -> PathBuf {
     unused_name(path, ".damaged")
 }
 
+/// A copy, so that a run killed before it replaces the original still finds the damage and reports it.
+pub fn copy_aside(path: &Path) -> Result<()> {
+    let aside = aside(path);
+    fs::copy(path, &aside).map(drop).map_err(|error| Error::writing(&aside, error))
+}
+
 /// Held until dropped, or until the process ends in any way.
 pub struct Lock {
     _file: File,

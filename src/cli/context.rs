@@ -1,7 +1,7 @@
 //! What every command is given: the host, the settings and the terminal.
 
 use std::io::{
-    ErrorKind, IsTerminal, Write, {self},
+    ErrorKind, Write, {self},
 };
 use std::path::Path;
 use std::sync::OnceLock;
@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Format, Global, Where, views};
 use crate::base::error::Status;
 use crate::base::{Error, Host, Language, Result, Text};
-use crate::commands::scan::Job;
+use crate::commands::Job;
 use crate::commands::scope::Scope;
 use crate::rules::Pipeline;
 use crate::settings::Settings;
@@ -25,6 +25,7 @@ pub struct Context {
 
 impl Context {
     pub(super) fn new(host: Host, global: Global) -> Self {
+        let host = Host { uses_caches: !global.no_cache, ..host };
         Self { host, global, settings: OnceLock::new() }
     }
 
@@ -45,25 +46,16 @@ impl Context {
         Scope { roots: place.roots, out: place.out, rules: self.global.rules.clone(), ..Scope::default() }
     }
 
-    pub fn job<'a>(&'a self, scope: &'a Scope, dry_run: bool) -> Result<Job<'a>> {
-        Ok(Job {
-            host: &self.host,
-            settings: self.settings()?,
-            scope,
-            language: self.global.language,
-            dry_run,
-            wants_json: self.wants_json(),
-        })
+    pub(super) fn job(&self, place: Where) -> Result<Job<'_>> {
+        Ok(Job { host: &self.host, settings: self.settings()?, scope: self.scope(place) })
     }
 
     pub fn pipeline(&self) -> Result<Pipeline<'_>> {
         Pipeline::new(&self.host, self.settings()?)
     }
 
-    /// By the same variables as clap's help. `NO_COLOR` outranks the rest.
     pub fn wants_colour(&self) -> bool {
-        let shows_colour = io::stdout().is_terminal() && self.host.var("TERM") != Some("dumb");
-        self.host.var("NO_COLOR").is_none() && (shows_colour || self.host.var("CLICOLOR_FORCE").is_some())
+        anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
     }
 
     /// Relative where it is below the working directory, so that editors can follow it.

@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use toml_edit::{Array, Table, value};
 
 use super::{Context, Where};
 use crate::base::error::Status;
-use crate::base::{Error, Result, json};
-use crate::settings::edit::{
-    Edit, {self},
-};
+use crate::base::{Result, json};
+use crate::commands::distinct;
+use crate::commands::distinct::Recorded;
 
 /// Record in rules.toml that these skills differ on purpose, so that they never count as overlapping
 #[derive(clap::Args)]
@@ -31,37 +29,15 @@ pub struct Arguments {
 
 #[derive(Serialize)]
 struct View<'a> {
-    skills: &'a BTreeSet<&'a String>,
+    skills: &'a BTreeSet<String>,
     path: String,
     changed: bool,
 }
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (library, focus) =
-            context.scope(self.place).library_about(&context.host, context.settings()?, &self.skills)?;
-        let meant = || library.skills.iter().zip(&focus).filter(|(_, meant)| **meant).map(|(skill, _)| skill);
-        // Copies of one name can be told apart only by their folders.
-        let by =
-            [meant().map(|skill| &skill.name).collect::<BTreeSet<_>>(), meant().map(|skill| &skill.dirname).collect()];
-        let names = by.into_iter().find(|names| names.len() > 1).ok_or_else(|| {
-            Error::usage(text!(
-                "these all name the same skill. Name two different ones.",
-                "这些指的都是同一个 Skill。请给出两个不同的。"
-            ))
-        })?;
-        let (edit, ()) = Edit::prepare(&context.host, context.global.rules.as_deref(), |document, before| {
-            if !before.distinct.iter().any(|entry| names.iter().all(|name| entry.skills.contains(name))) {
-                let mut entry = Table::new();
-                entry["skills"] = value(names.iter().map(|name| name.as_str()).collect::<Array>());
-                entry.extend(self.reason.iter().map(|reason| ("reason", value(reason))));
-                edit::append(document, "distinct", entry);
-            }
-            Ok(())
-        })?;
-        if !self.dry_run {
-            edit.save()?;
-        }
+        let job = context.job(self.place)?;
+        let Recorded { names, edit } = distinct::run(&job, &self.skills, self.reason.as_deref(), self.dry_run)?;
         let (listed, path) = (context.language().list(&names), context.host.shorten(&edit.path));
         context.emit_change(
             self.dry_run,

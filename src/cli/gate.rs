@@ -6,17 +6,15 @@ use std::io::{
 
 use clap::CommandFactory;
 
-use super::{Cli, Context, Format, Global};
-use crate::agents::openclaw::install_policy::Answer;
+use super::{Cli, Context, Global};
+use crate::agents::openclaw::install_policy::{Answer, DEADLINE};
 use crate::base::error::Status;
 use crate::base::{Host, Result, Text, json};
 use crate::commands::gate::config::{
     Invocation, {self},
 };
 use crate::commands::gate::policy::Judgement;
-use crate::commands::gate::{
-    DEADLINE, {self},
-};
+use crate::commands::gate::{self};
 
 /// Judge a skill before OpenClaw installs it; OpenClaw runs this as its install policy
 #[derive(clap::Args)]
@@ -45,7 +43,7 @@ impl Arguments {
                 "`gate` 由 OpenClaw 在安装 Skill 前调用，请求来自标准输入。\n  启用：skill-guardian gate --print-config\n  手动检查：skill-guardian check 路径，以及 skill-guardian overlap 路径"
             )));
             let fault = text!("there was no request.", "没有收到请求。");
-            let answer = Answer::new(&Judgement::fault(fault), context.language());
+            let answer = Judgement::fault(fault).answer(context.language());
             return Ok(if io::stdout().is_terminal() { Status::Done } else { reply(context, move || answer) });
         }
         Ok(reply(context, move || gate::answer(&host, rules.as_deref(), language, io::stdin())))
@@ -67,14 +65,14 @@ pub fn answer_misuse(error: &clap::Error) -> Option<Status> {
     if command.get_name() != "gate" || by_hand || !error.use_stderr() {
         return None;
     }
-    let context = Context::new(Host::current(), Global { rules: None, language: None, format: Format::Text });
+    let context = Context::new(Host::current(), Global::default());
     let error = error.to_string();
     let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
     let fault: Text = text!(
         "{cause}. Correct `args` of the install policy in openclaw.json.",
         "{cause}。请修正 openclaw.json 中安装策略的 `args`。"
     );
-    let answer = Answer::new(&Judgement::fault(fault), context.language());
+    let answer = Judgement::fault(fault).answer(context.language());
     Some(reply(&context, move || {
         // Read, so that OpenClaw does not meet a closed pipe.
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

@@ -1,17 +1,12 @@
 //! `guide`
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
 use super::{Context, Where};
-use crate::agents::Library;
 use crate::base::error::Status;
-use crate::base::{Error, Result, Text, json};
-use crate::commands::scan::Written;
-use crate::commands::scope::Scope;
-use crate::guides::plan::{Outcome, Request};
-use crate::settings::GuideChoice;
+use crate::base::{Result, Text, json};
+use crate::commands::{guide, scan};
+use crate::guides::plan::Outcome;
 
 /// Write these skills' guides now, or never
 #[derive(clap::Args)]
@@ -48,34 +43,13 @@ struct Row<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (scope, settings) = (context.scope(self.place), context.settings()?);
-        let request = |library: &Library| {
-            let mut names = BTreeSet::new();
-            for wanted in &self.names {
-                let found = library
-                    .find(&context.host, wanted)
-                    .map_err(|error| untracked(context, &scope, wanted).unwrap_or(error))?;
-                for skill in found.into_iter().map(|at| &library.skills[at]) {
-                    let name = &skill.name;
-                    let setting = skill.overrides(settings).and_then(|entry| Some((&entry.id, entry.guide.as_ref()?)));
-                    if let Some((id, _)) =
-                        setting.filter(|(_, choice)| (**choice == GuideChoice::Wanted(false)) != self.decline)
-                    {
-                        let problem = text!(
-                            "`guide` is set for `{name}` here, which outranks this command. Take that line out first.",
-                            "这里为 `{name}` 设置了 `guide`，其优先级高于本命令。请先删去那一行。"
-                        );
-                        return Err::<_, Error>(settings.origin.error(id, problem));
-                    }
-                    names.insert(name.clone());
-                }
-            }
-            Ok(if self.decline { Request::Decline { names } } else { Request::Write { names, force: self.force } })
-        };
-        let Written { request, plan, dir, notes } = context.job(&scope, self.dry_run)?.guides(request)?;
-        let rows = plan.outcomes.iter().filter(|(name, _)| request.covers(name)).map(|(name, outcome)| {
-            let file = plan.ledger.guides.get(name).and_then(|record| record.file.as_ref()).filter(|_| !self.decline);
-            Row { name, outcome, path: file.map(|file| json::path(&dir.join(file))) }
+        let action = if self.decline { guide::Action::Decline } else { guide::Action::Write { force: self.force } };
+        let options = scan::Options { language: context.global.language, dry_run: self.dry_run, with_guides: true };
+        let guide::Written { guides, notes } = guide::run(&context.job(self.place)?, &self.names, action, options)?;
+        let rows = guides.iter().map(|guide| Row {
+            name: &guide.name,
+            outcome: &guide.outcome,
+            path: guide.path.as_deref().map(json::path),
         });
         let view = View { guides: rows.collect(), notes: notes.iter().map(|note| context.say(note)).collect() };
         context.emit_change(self.dry_run, &view, || {
@@ -84,15 +58,6 @@ impl Arguments {
         })?;
         Ok(Status::Done)
     }
-}
-
-/// `list` also shows the skills of the current project and of every agent, while a scan may cover fewer.
-fn untracked(context: &Context, scope: &Scope, wanted: &str) -> Option<Error> {
-    scope.library(&context.host, context.settings().ok()?).ok()?.find(&context.host, wanted).ok()?;
-    Some(Error::usage(text!(
-        "scans do not cover `{wanted}`, so it has no guide. Add its project to `projects`, or its agent to `agents`, under [scan] in rules.toml.",
-        "扫描范围不含 `{wanted}`，因此没有它的指南。请在 rules.toml 的 [scan] 中，把它的项目加入 `projects`，或把它的智能体加入 `agents`。"
-    )))
 }
 
 fn line(row: &Row) -> Text {

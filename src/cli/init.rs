@@ -6,10 +6,7 @@ use serde::Serialize;
 
 use super::Context;
 use crate::base::error::Status;
-use crate::base::write::Batch;
-use crate::base::{Language, Result, files, json};
-use crate::guides::templates::Template;
-use crate::settings;
+use crate::base::{Result, json};
 
 /// Write a commented rules.toml to edit; a file that exists is left alone
 #[derive(clap::Args)]
@@ -23,7 +20,7 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct View {
     written: Vec<String>,
     kept: Vec<String>,
@@ -31,33 +28,10 @@ struct View {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let host = &context.host;
-        let rules = context
-            .global
-            .rules
-            .as_ref()
-            .map_or_else(|| settings::default_path(host), |file| Ok(host.absolute(file)))?;
-        let starter = context
-            .language()
-            .pick(include_str!("../../rules/starter/en.toml"), include_str!("../../rules/starter/zh.toml"));
-        let mut wanted: Vec<(PathBuf, &str)> = vec![(rules.clone(), starter)];
-        for language in [Language::En, Language::Zh].into_iter().filter(|_| self.templates) {
-            let dir = files::parent(&rules).join(settings::TEMPLATES_DIR);
-            wanted
-                .extend(Template::ALL.map(|template| (dir.join(template.file(language)), template.embedded(language))));
-        }
-        let (mut view, mut batch) = (View::default(), Batch::default());
-        for (path, text) in wanted {
-            if path.symlink_metadata().is_ok() {
-                view.kept.push(json::path(&path));
-                continue;
-            }
-            if !self.dry_run {
-                batch.add(&path, text.as_bytes())?;
-            }
-            view.written.push(json::path(&path));
-        }
-        batch.commit()?;
+        let rules = context.global.rules.as_deref();
+        let done = crate::commands::init::run(&context.host, rules, context.language(), self.templates, self.dry_run)?;
+        let shown = |paths: &[PathBuf]| paths.iter().map(|path| json::path(path)).collect();
+        let view = View { written: shown(&done.written), kept: shown(&done.kept) };
         context.emit_change(self.dry_run, &view, || {
             let written = view.written.iter().map(|path| match self.dry_run {
                 true => text!("Would write {path}", "将写入 {path}"),

@@ -3,15 +3,15 @@
 use serde::Serialize;
 
 use super::{Context, Where, table};
-use crate::agents::openclaw::refusal::NotLoaded;
+use crate::agents::not_loaded::Obstacle;
+use crate::agents::status::BlockKind;
 use crate::agents::view::{AgentView, Loaded};
 use crate::agents::{Library, trace};
 use crate::base::error::Status;
 use crate::base::{Language, Result, files, json};
-use crate::guides::folder::Shelf;
-use crate::guides::plan::reason_for_no_guide;
-use crate::rules::Wanted;
+use crate::commands::Assessed;
 use crate::settings::classes::Visibility;
+use crate::skills::SkillId;
 use crate::skills::manifest::Needs;
 use crate::text::words;
 
@@ -34,7 +34,7 @@ struct View<'a> {
 #[derive(Serialize)]
 struct Row<'a> {
     #[serde(skip)]
-    skill: usize,
+    skill: SkillId,
     name: &'a str,
     description: &'a str,
     path: String,
@@ -69,17 +69,17 @@ struct Gates<'a> {
 }
 
 impl<'a> Gates<'a> {
-    fn new(Loaded { status, source, .. }: &'a Loaded) -> Self {
+    fn new(Loaded { status, root, .. }: &'a Loaded) -> Self {
         Self {
-            source: source.label(),
+            source: root.label,
             eligible: status.is_eligible(),
             missing: &status.missing,
             install: &status.install,
             nodes: status.nodes.iter().collect(),
-            disabled: status.disabled,
-            blocked_by_allowlist: status.blocked_by_allowlist,
-            blocked_by_agent_filter: status.blocked_by_agent_filter,
-            model_visible: status.is_available() && !status.hidden_from_model,
+            disabled: status.has(BlockKind::TurnedOff),
+            blocked_by_allowlist: status.has(BlockKind::ShippedNotAllowed),
+            blocked_by_agent_filter: status.has(BlockKind::NotForThisAgent),
+            model_visible: status.is_available() && status.hidden_from_model.is_none(),
             user_invocable: !status.hidden_from_users,
             command_visible: status.is_available() && !status.hidden_from_users,
         }
@@ -88,43 +88,34 @@ impl<'a> Gates<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (host, settings, scope) = (&context.host, context.settings()?, context.scope(self.place));
-        let pipeline = context.pipeline()?;
-        let library = scope.library(host, settings)?;
+        let crate::commands::list::Listed { assessed, guides } = crate::commands::list::run(&context.job(self.place)?)?;
+        let Assessed { library, assessment, .. } = &assessed;
         let agent = self.agent.as_deref().map(|id| library.agent(Some(id))).transpose()?;
-        let assessment = pipeline.run(&library, &vec![false; library.skills.len()], &[Wanted::Classes]);
-        let shelf = scope.locations(host, settings).and_then(|locations| Shelf::open(&locations.guides)).ok();
-        let guide = |at: usize| {
-            let (shelf, name) = (shelf.as_ref()?, &library.skills[at].name);
-            let (file, primary) = (shelf.ledger.guides.get(name)?.file.as_ref()?, library.names.get(name)?[0]);
-            let wanted = reason_for_no_guide(&library, &assessment, settings, &shelf.ledger, primary).is_none();
-            (wanted && shelf.files.contains(file)).then(|| json::path(&shelf.dir.join(file)))
-        };
-        let row = |at: usize, loaded| {
-            let (skill, loaded): (_, Option<&Loaded>) = (&library.skills[at], loaded);
+        let row = |id: SkillId, loaded| {
+            let (skill, loaded): (_, Option<&Loaded>) = (&library.skills[id], loaded);
             Row {
-                skill: at,
+                skill: id,
                 name: loaded.map_or(&skill.name, |loaded| &loaded.name),
                 description: loaded.map_or(&skill.description, |loaded| &loaded.description),
                 path: json::path(loaded.map_or(&skill.path, |loaded| &loaded.path)),
-                visibility: assessment.visibility[at].value,
-                category: &assessment.category[at].value,
-                guide: guide(at),
-                agents: library.loaders(at),
+                visibility: assessment.visibility[id].value,
+                category: &assessment.category[id].value,
+                guide: guides[id].as_deref().map(json::path),
+                agents: library.loaders(id),
                 loaded: agent.map(|_| loaded.is_some()),
-                reason: agent.and_then(|agent| trace::why_not_loaded(agent, at)).map(|why| context.say(&why.cause)),
+                reason: agent.and_then(|agent| trace::why_not_loaded(agent, id)).map(|why| context.say(&why.cause)),
                 gates: loaded.map(Gates::new),
             }
         };
         let loaded = agent.iter().flat_map(|agent| &agent.loaded).map(|loaded| row(loaded.skill, Some(loaded)));
-        let others = library.names.values().flatten().filter(|&&at| agent.is_none_or(|agent| agent.get(at).is_none()));
-        let mut view = View { skills: loaded.chain(others.map(|&at| row(at, None))).collect() };
+        let others = library.names.values().flatten().filter(|&&id| agent.is_none_or(|agent| agent.get(id).is_none()));
+        let mut view = View { skills: loaded.chain(others.map(|&id| row(id, None))).collect() };
         view.skills.sort_by_key(|row| row.name);
         context.emit(&view, || match agent {
             Some(agent) => for_one_agent(context, agent, &view.skills),
             None => against_agents(context, &library, &view.skills),
         })?;
-        Ok(context.complain(library.errors().chain(assessment.failures.iter().cloned())))
+        Ok(context.complain(assessed.errors()))
     }
 }
 
@@ -159,17 +150,21 @@ fn for_one_agent(context: &Context, agent: &AgentView, rows: &[Row]) -> String {
 }
 
 /// How far a skill gets with an agent, in a word.
-fn state(agent: &AgentView, skill: usize, language: Language) -> &'static str {
-    let (en, zh) = match (agent.get(skill).map(|loaded| &loaded.status), agent.refused.get(&skill)) {
-        (None, None) => ("-", "-"),
-        (None, Some(NotLoaded::Shadowed { .. })) => ("shadowed", "被遮蔽"),
-        (None, Some(_)) => ("not loaded", "未加载"),
-        (Some(status), _) if status.disabled || status.blocked_by_allowlist => ("off", "已停用"),
-        (Some(status), _) if !status.missing.is_empty() => ("needs", "缺依赖"),
-        (Some(status), _) if status.blocked_by_agent_filter => ("not allowed", "未允许"),
-        (Some(status), _) if status.misspelt_os || agent.drops(skill) => ("dropped", "被舍弃"),
-        (Some(status), _) if !status.nodes.is_empty() => ("via node", "经节点"),
-        (Some(_), _) => ("yes", "可用"),
+fn state(agent: &AgentView, skill: SkillId, language: Language) -> &'static str {
+    let Some(loaded) = agent.get(skill) else {
+        return match agent.refused.get(&skill).map(|reason| reason.obstacle) {
+            None => "-",
+            Some(Obstacle::Shadowed { .. }) => language.pick("shadowed", "被遮蔽"),
+            Some(_) => language.pick("not loaded", "未加载"),
+        };
     };
-    language.pick(en, zh)
+    match loaded.status.blocks.first().map(|block| block.kind) {
+        Some(BlockKind::TurnedOff | BlockKind::ShippedNotAllowed) => language.pick("off", "已停用"),
+        Some(BlockKind::Needs) => language.pick("needs", "缺依赖"),
+        Some(BlockKind::NotForThisAgent) => language.pick("not allowed", "未允许"),
+        Some(BlockKind::Unlisted) => language.pick("dropped", "被舍弃"),
+        None if agent.drops(skill) => language.pick("dropped", "被舍弃"),
+        None if !loaded.status.nodes.is_empty() => language.pick("via node", "经节点"),
+        None => language.pick("yes", "可用"),
+    }
 }

@@ -61,7 +61,7 @@ const EXAMPLES: &str = concat!(
     "\n\nExit status: 0 done, 1 findings, 2 wrong call or bad configuration, 3 incomplete run."
 );
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Global options")]
 struct Global {
     /// Settings to use instead of ~/.config/skill-guardian/rules.toml
@@ -73,10 +73,17 @@ struct Global {
     /// The form of the output
     #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Say on stderr what was read, skipped and cached, and why a request failed
+    #[arg(long, global = true)]
+    verbose: bool,
+    /// Neither read nor write any cache
+    #[arg(long, global = true)]
+    no_cache: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 enum Format {
+    #[default]
     Text,
     Json,
     /// Only for `check`
@@ -158,11 +165,23 @@ impl Command {
     }
 }
 
+/// Only our own lines are let through, since a library's could hold an address or a key.
+fn log_to_stderr() {
+    use std::io::Write;
+    env_logger::Builder::new()
+        .filter_module(env!("CARGO_CRATE_NAME"), log::LevelFilter::Info)
+        .format(|out, record| writeln!(out, "verbose: {}", crate::text::escape::line(&record.args().to_string())))
+        .init();
+}
+
 pub fn run() -> ExitCode {
     let Cli { command, global } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return ExitCode::from(gate::answer_misuse(&error).unwrap_or_else(|| error.exit()) as u8),
     };
+    if global.verbose {
+        log_to_stderr();
+    }
     let context = Context::new(Host::current(), global);
     crate::base::threads::fit_address_space(&context.host);
     let status = command.run(&context).unwrap_or_else(|error| context.complain([error]));

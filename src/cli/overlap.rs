@@ -7,6 +7,7 @@ use super::{Context, Where};
 use crate::agents::Library;
 use crate::base::error::Status;
 use crate::base::{Result, Text};
+use crate::commands::Assessed;
 use crate::commands::scan::report::overlaps;
 use crate::rules::Wanted;
 use crate::rules::verdict::{Level, Pair};
@@ -30,10 +31,8 @@ struct View<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (host, settings, scope) = (&context.host, context.settings()?, context.scope(self.place));
-        let pipeline = context.pipeline()?;
-        let (library, focus) = scope.library_about(host, settings, &self.skills)?;
-        let assessment = pipeline.run(&library, &focus, &[Wanted::Pairs]);
+        let assessed = context.job(self.place)?.assess(&self.skills, &[Wanted::Pairs])?;
+        let Assessed { library, assessment, .. } = &assessed;
         let pairs = assessment.pairs.iter().map(|pair| PairView::new(pair, &library, context.language()));
         context.emit(&View { pairs: pairs.collect() }, || {
             let high = assessment.pairs.iter().filter(|pair| pair.level == Level::High).count();
@@ -44,13 +43,13 @@ impl Arguments {
             let described = assessment.pairs.iter().map(|pair| describe(context, &library, pair));
             described.chain([total]).map(|text| context.say(&text) + "\n\n").collect()
         })?;
-        Ok(context.complain(library.errors().chain(assessment.failures.iter().cloned())))
+        Ok(context.complain(assessed.errors()))
     }
 }
 
 pub fn describe(context: &Context, library: &Library, pair: &Pair) -> Text {
-    let [a, b] = [pair.a, pair.b].map(|at| {
-        let skill = &library.skills[at];
+    let [a, b] = [pair.a, pair.b].map(|id| {
+        let skill = &library.skills[id];
         let ambiguous = library.names.get(&skill.name).is_some_and(|copies| copies.len() > 1);
         escape::line(&if ambiguous {
             format!("{} ({})", skill.name, context.host.shorten(skill.dir()))

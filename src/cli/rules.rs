@@ -8,7 +8,6 @@ use crate::base::{Error, Language, Result, json};
 use crate::rules::{About, Kind};
 use crate::settings::Settings;
 use crate::settings::rules::{Examples, RuleEntry, Severity};
-use crate::text::matcher::Matcher;
 
 /// List, explain and test the rules
 #[derive(clap::Args)]
@@ -56,14 +55,9 @@ struct Row<'a> {
     examples: Option<&'a Examples>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Tested<'a> {
-    id: &'a str,
-    examples: usize,
-    misses: Vec<&'a String>,
-    false_alarms: Vec<&'a String>,
-}
+use crate::commands::test_rules::{
+    Tested, {self},
+};
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
@@ -175,23 +169,11 @@ fn explain(row: &Row, settings: &Settings, language: Language) -> String {
 }
 
 fn test(context: &Context, settings: &Settings, ids: &[String]) -> Result<Status> {
-    let mut view = Rules { rules: Vec::new() };
-    for entry in
-        settings.rules.iter().filter(|entry| entry.has_pattern() && (ids.is_empty() || ids.contains(&entry.id)))
-    {
-        let (matcher, Examples { matching, not_matching }) = (Matcher::new(entry, &settings.origin)?, &entry.examples);
-        view.rules.push(Tested {
-            id: &entry.id,
-            examples: matching.len() + not_matching.len(),
-            misses: matching.iter().filter(|text| matcher.find(text).next().is_none()).collect(),
-            false_alarms: not_matching.iter().filter(|text| matcher.find(text).next().is_some()).collect(),
-        });
-    }
-    let passes = |tested: &Tested| tested.misses.is_empty() && tested.false_alarms.is_empty();
+    let view = Rules { rules: test_rules::run(settings, ids)? };
     context.emit(&view, || {
         let mut lines = Vec::new();
         for tested @ Tested { id, examples, .. } in &view.rules {
-            lines.push(match (examples, passes(tested)) {
+            lines.push(match (examples, tested.passes()) {
                 (0, _) => text!("none  {id} has no examples", "未测  {id} 没有示例"),
                 (_, true) => text!("ok    {id} (examples: {examples})", "通过  {id}（{examples} 个示例）"),
                 (_, false) => text!("FAIL  {id}", "失败  {id}"),
@@ -203,5 +185,5 @@ fn test(context: &Context, settings: &Settings, ids: &[String]) -> Result<Status
         }
         lines.iter().map(|line| context.say(line) + "\n").collect()
     })?;
-    Ok(if view.rules.iter().all(passes) { Status::Done } else { Status::Findings })
+    Ok(if view.rules.iter().all(Tested::passes) { Status::Done } else { Status::Findings })
 }

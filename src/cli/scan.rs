@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::io::IsTerminal;
 
-use super::{Context, Where};
+use super::{Context, Where, views};
 use crate::base::Result;
 use crate::base::error::Status;
+use crate::commands::scan;
 use crate::commands::scan::Scanned;
 use crate::notify::Stdout;
 use crate::text::escape;
@@ -28,16 +29,23 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let scope = context.scope(self.place);
-        let scanned = context.job(&scope, self.dry_run)?.scan(!self.no_guides)?;
-        tell(context, scanned)
+        let options =
+            scan::Options { language: context.global.language, dry_run: self.dry_run, with_guides: !self.no_guides };
+        tell(context, scan::run(&context.job(self.place)?, options)?)
     }
 }
 
 /// Prints a scan's report, and delivers it and all that earlier scans left undelivered.
 pub(super) fn tell(context: &Context, scanned: Scanned) -> Result<Status> {
-    let Scanned { report, json, total, language, mut errors, outbox } = scanned;
-    let (json, printed) = (json.unwrap_or_default(), Cell::new(false));
+    let Scanned { news, report, total, language, mut errors, outbox } = scanned;
+    // Each scan is a process of its own, and freeing a large library takes a tenth of its time.
+    let news = std::mem::ManuallyDrop::new(news);
+    let json = match &*news {
+        _ if !context.wants_json() => String::new(),
+        Some(news) => views::document(&views::ScanView::new(news, language)),
+        None => views::document(&views::ScanView::quiet(total)),
+    };
+    let printed = Cell::new(false);
     let print_json = || context.offer(&json);
     let print_text = |report: &str| {
         let gap = if printed.replace(true) { "\n" } else { "" };

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Context, Where};
+use crate::agents::openclaw::cron::Chat;
 use crate::base::error::Status;
-use crate::base::{Error, Result, Text, json};
+use crate::base::{Result, Text, json};
 use crate::commands::schedule::record::{Ending, Record, Run};
-use crate::commands::schedule::run::Ourselves;
-use crate::commands::schedule::{Chat, Entry, Expression, Job, Scheduler, environment};
+use crate::commands::schedule::run::OwnCommand;
+use crate::commands::schedule::{Entry, Expression, Scheduler, actions};
 use crate::notify;
 use crate::store::registry::Registry;
 
@@ -101,7 +102,7 @@ impl Arguments {
         let chosen =
             || Record::open(&context.host).map(|record| (self.with.or(record.with).unwrap_or_default(), record));
         match self.action.unwrap_or(Action::Show) {
-            Action::Install(install) => chosen().and_then(|(with, record)| install.run(context, with, &record)),
+            Action::Install(install) => install.run(context, chosen()?.0),
             Action::Show => chosen().and_then(|(with, record)| show(context, with, record)),
             Action::Remove { dry_run } => remove(context, chosen()?.0, dry_run),
             Action::Run { place, evolve } => run_job(context, self.with.unwrap_or_default(), place, evolve),
@@ -110,37 +111,17 @@ impl Arguments {
 }
 
 impl Install {
-    fn run(self, context: &Context, with: Scheduler, before: &Record) -> Result<Status> {
+    fn run(self, context: &Context, with: Scheduler) -> Result<Status> {
         let Self { cron, channel, to, place, evolve, dry_run } = self;
-        let (host, settings, scope) = (&context.host, context.settings()?, context.scope(place));
-        let when = Expression::parse(&cron)?;
-        let chat = channel.zip(to).map(|(channel, to)| Chat { channel, to });
-        if chat.is_some() && with != Scheduler::Openclaw {
-            return Err(Error::usage(text!(
-                "--channel and --to need --with openclaw. From a crontab, send reports with [[notify]] in rules.toml.",
-                "--channel 和 --to 需要配合 --with openclaw。使用 crontab 时，请用 rules.toml 的 [[notify]] 发送报告。"
-            )));
-        }
-        // A mistyped folder should fail now, and not at six tomorrow.
-        if let Some(root) = scope.roots.iter().map(|root| host.absolute(root)).find(|root| !root.is_dir()) {
-            return Err(Error::reading(&root, "no such folder").into_usage());
-        }
-        scope.discover(host, settings)?;
-        evolve.then(|| super::evolve::refuse_idle_night(host, settings)).transpose()?;
-        let registry = json::path(&scope.locations(host, settings)?.registry);
-        let Ourselves { program, flags } = Ourselves::new(host, &scope, context.global.language)?;
-        let mut words = [&program, "schedule", "run", "--with", with.name()].map(str::to_owned).to_vec();
-        words.extend(flags);
-        words.extend(evolve.then(|| "--evolve".to_owned()));
-        let job = Job { when, vars: environment::carried(host, settings), words, chat };
-        let preview = with.preview(&job)?;
-
-        let mut left_behind = None;
-        if !dry_run {
-            with.install(host, &job)?;
-            Record::update(host, |record| (record.with, record.registry) = (Some(with), Some(registry)))?;
-            left_behind = before.with.filter(|&old| old != with).and_then(|old| old.remove(host).err());
-        }
+        let job = context.job(place)?;
+        let plan = actions::Plan {
+            with,
+            when: Expression::parse(&cron)?,
+            chat: channel.zip(to).map(|(channel, to)| Chat { channel, to }),
+            evolve,
+            language: context.global.language,
+        };
+        let actions::Installed { preview, warnings, left_behind } = actions::install(&job, plan, dry_run)?;
         let name = with.name();
         let head = match dry_run {
             true => text!("Would install with {name}:", "将通过 {name} 安装："),
@@ -148,40 +129,15 @@ impl Install {
         };
         let view = Change { with, job: Some(preview.clone()), dry_run };
         context.emit(&view, || format!("{}\n{preview}", context.say(&head)))?;
-        for secret in environment::secrets(settings) {
-            context.note(&context.say(&text!(
-                "warning: the settings take a secret from the variable {secret}, which the job is not given. Keep it in a file, and write {{ file = \"PATH\" }} instead.",
-                "警告：配置从环境变量 {secret} 读取密钥，但定时任务不会得到它。请把密钥存入文件，并改写为 {{ file = \"PATH\" }}。"
-            )));
-        }
-        for proxy in environment::secret_proxies(host) {
-            context.note(&context.say(&text!(
-                "warning: {proxy} holds a login, so the job is not given it. If notices need it, set it in the scheduler's own environment.",
-                "警告：{proxy} 含有登录信息，因此不会传给定时任务。如果发送通知需要它，请在调度器自身的环境中设置。"
-            )));
-        }
-        if job.chat.is_none() && settings.channels.is_empty() {
-            context.note(&context.say(&match with {
-                Scheduler::Crontab => text!(
-                    "Reports will go only to cron's mail, which many machines discard. To hear of them, add [[notify]] to rules.toml.",
-                    "报告只会进入 cron 的邮件，而许多机器会直接丢弃。如需接收，请在 rules.toml 中添加 [[notify]]。"
-                ),
-                Scheduler::Openclaw => text!(
-                    "Reports will go only to OpenClaw's run history. To hear of them, give --channel and --to, or add [[notify]] to rules.toml.",
-                    "报告只会进入 OpenClaw 的运行记录。如需接收，请指定 --channel 和 --to，或在 rules.toml 中添加 [[notify]]。"
-                ),
-            }));
+        for warning in &warnings {
+            context.note(&context.say(warning));
         }
         Ok(context.complain(left_behind))
     }
 }
 
 fn remove(context: &Context, with: Scheduler, dry_run: bool) -> Result<Status> {
-    let job = with.find(&context.host)?.map(|job| format!("{} {}", job.cron, job.command));
-    if job.is_some() && !dry_run {
-        with.remove(&context.host)?;
-        Record::update(&context.host, |record| record.with = record.with.filter(|&known| known != with))?;
-    }
+    let job = actions::remove(&context.host, with, dry_run)?;
     let name = with.name();
     let said = match &job {
         None => text!("There is no job in {name}.", "{name} 中没有定时任务。"),
@@ -250,8 +206,8 @@ fn describe(Run { started, ended }: &Run) -> Text {
 }
 
 fn run_job(context: &Context, with: Scheduler, place: Where, evolve: bool) -> Result<Status> {
-    let ourselves = Ourselves::new(&context.host, &context.scope(place), context.global.language)?;
-    let (outcome, recorded) = ourselves.run_job(&context.host, evolve, context.language());
+    let own_command = OwnCommand::new(&context.host, &context.scope(place), context.global.language)?;
+    let (outcome, recorded) = own_command.run_job(&context.host, evolve, context.language());
     // OpenClaw posts both streams to a chat, and obeys the directives in them.
     let [report, problems] = [outcome.stdout, outcome.stderr].map(|text| match with {
         Scheduler::Crontab => text,
@@ -264,7 +220,7 @@ fn run_job(context: &Context, with: Scheduler, place: Where, evolve: bool) -> Re
     let status = outcome.status.max(context.complain(recorded.err()));
     match (with, status) {
         (Scheduler::Openclaw, Status::Done) if report.trim().is_empty() && problems.trim().is_empty() => {
-            context.print("NO_REPLY").map(|()| status)
+            context.print(crate::agents::openclaw::cron::SILENCE).map(|()| status)
         }
         // OpenClaw disables a job after ten failures in a row, and one dead webhook must not end the scans.
         (Scheduler::Openclaw, Status::Incomplete) => Ok(Status::Done),

@@ -3,9 +3,7 @@
 use serde::Serialize;
 
 use super::{Context, Where};
-use crate::agents::openclaw::catalog::{
-    Catalog, Descriptions, {self},
-};
+use crate::agents::listing::Descriptions;
 use crate::agents::view::AgentView;
 use crate::base::error::Status;
 use crate::base::hash::Fingerprint;
@@ -48,34 +46,32 @@ struct CommandView<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let library = context.scope(Where::default()).library(&context.host, context.settings()?)?;
+        let library = context.job(Where::default())?.library()?;
         let agent = library.agent(self.agent.as_deref())?;
         let id = &agent.id;
-        let catalog = agent.catalog.as_ref().ok_or_else(|| {
+        let catalog = agent.listing.as_ref().ok_or_else(|| {
             Error::usage(text!(
                 "only OpenClaw's prompt is known exactly. For {id}, `list --agent {id}` shows which skills it finds.",
                 "只有 OpenClaw 的提示词能准确还原。{id} 能找到哪些 Skill，请用 `list --agent {id}` 查看。"
             ))
         })?;
-        let names = |positions: &[usize]| positions.iter().map(|&at| agent.loaded[at].name.as_str()).collect();
-        let commands = agent.commands.iter().map(|command| CommandView {
-            command: &command.name,
-            skill: &agent.loaded[command.loaded].name,
-            tool: command.tool.as_deref(),
+        let commands = agent.loaded.iter().filter_map(|loaded| {
+            let command = loaded.command.as_ref()?;
+            Some(CommandView { command: &command.name, skill: &loaded.name, tool: command.tool.as_deref() })
         });
         let view = View {
             agent: id,
             version: Fingerprint::of([&catalog.text]).short(),
             catalog: &catalog.text,
             commands: commands.collect(),
-            dropped: names(&catalog.dropped),
-            shortened: names(&catalog.shortened),
-            skills: catalog.included.len(),
+            dropped: agent.dropped().map(|loaded| loaded.name.as_str()).collect(),
+            shortened: agent.shortened().map(|loaded| loaded.name.as_str()).collect(),
+            skills: agent.listed().count(),
             max_skills: catalog.most_skills,
-            chars: catalog.chars,
-            max_chars: catalog.most_chars,
-            chars_wanted: catalog.chars_wanted,
-            advice: catalog.remedy().map(|remedy| context.say(&remedy)),
+            chars: catalog.size,
+            max_chars: catalog.budget,
+            chars_wanted: catalog.size_wanted,
+            advice: catalog.remedy.as_ref().map(|remedy| context.say(remedy)),
         };
         context.emit(&view, || {
             let lines: String =
@@ -86,7 +82,7 @@ impl Arguments {
     }
 }
 
-fn summary(view: &View, agent: &AgentView, catalog: &Catalog) -> Vec<Text> {
+fn summary(view: &View, agent: &AgentView, catalog: &crate::agents::listing::Listing) -> Vec<Text> {
     let View { agent: id, version, skills, max_skills, chars, max_chars, .. } = view;
     let mut lines = vec![text!(
         "Agent {id}, version {version}: {skills} of at most {max_skills} skills, {chars} of at most {max_chars} characters.",
@@ -98,9 +94,10 @@ fn summary(view: &View, agent: &AgentView, catalog: &Catalog) -> Vec<Text> {
         Descriptions::CutTo(cap) => text!("Descriptions cut to {cap} characters: {shortened}", "描述被截至 {cap} 个字符：{shortened}"; shortened),
         _ => text!("Every description is left out.", "所有描述都被省略了。"),
     }));
-    let offered = || catalog.included.iter().chain(&catalog.dropped).map(|&at| &agent.loaded[at]);
-    if let Some(remedy) = catalog.remedy() {
-        let mut longest: Vec<_> = offered().map(|loaded| (catalog::units(&loaded.description), &loaded.name)).collect();
+    if let Some(remedy) = catalog.remedy.clone() {
+        let offered = agent.listed().chain(agent.dropped());
+        let mut longest: Vec<_> =
+            offered.map(|loaded| (loaded.description.encode_utf16().count(), &loaded.name)).collect();
         longest.sort_by(|a, b| b.cmp(a));
         let longest = Text::list(
             &longest.iter().take(5).map(|(length, name)| format!("{name} ({length})")).collect::<Vec<_>>(),
@@ -110,15 +107,6 @@ fn summary(view: &View, agent: &AgentView, catalog: &Catalog) -> Vec<Text> {
     }
     let commands = Text::list(&view.commands.iter().map(|row| format!("/{}", row.command)).collect::<Vec<_>>(), 40);
     lines.extend(view.commands.first().map(|_| text!("Commands: {commands}", "命令：{commands}"; commands)));
-    if offered().any(|loaded| !loaded.status.nodes.is_empty()) {
-        lines.push(text!(
-            "This holds while the nodes in rules.toml are connected; OpenClaw then also adds a note about them if there is room.",
-            "以上以 rules.toml 中的节点在线为前提；此时若有空间，OpenClaw 还会加一句关于节点的说明。"
-        ));
-    }
-    lines.push(text!(
-        "For a model with a small context, OpenClaw may cut descriptions further.",
-        "若模型的上下文较小，OpenClaw 还可能进一步截短描述。"
-    ));
+    lines.extend(catalog.caveats.iter().cloned());
     lines
 }

@@ -5,11 +5,9 @@ use serde::Serialize;
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result, Text};
-use crate::commands::evolve::state::Store;
 use crate::commands::sync::{
-    Access, Outcome, Sync, Transfer, {self},
+    Outcome, Transfer, {self},
 };
-use crate::store::usage::Evidence;
 use crate::text::escape;
 
 /// Share skills with other machines, through a folder or an S3-compatible bucket
@@ -85,40 +83,24 @@ impl Arguments {
             ))
         })?;
         let roots = if let Action::Push { roots, .. } = &self.action { roots.clone() } else { Vec::new() };
-        let scope = context.scope(Where { roots, out: None });
-        let open = |access, dry_run| Sync::open(host, settings, &scope, &address, access, dry_run);
+        let job = context.job(Where { roots, out: None })?;
         match self.action {
             Action::Push { names, force, dry_run, .. } => {
-                let (library, _) = scope.library_about(host, settings, &names)?;
-                let skills = names.iter().map(|name| Ok(&library.skills[library.find(host, name)?[0]]));
-                let skills: Vec<_> = skills.collect::<Result<_>>()?;
-                let (state, mut sync) = (Store::new(host)?.load()?, open(Access::Create, dry_run)?);
-                let push = |skill| sync.push(skill, |hash| state.has_validated(hash), force);
-                report(context, skills.into_iter().map(push).collect(), dry_run)
+                report(context, sync::actions::push(&job, &address, &names, force, dry_run)?, dry_run)
             }
             Action::Pull { names, dry_run } => {
-                let library = scope.library(host, settings)?;
-                report(context, open(Access::Read, dry_run)?.pull(&library, &names)?, dry_run)
+                report(context, sync::actions::pull(&job, &address, &names, dry_run)?, dry_run)
             }
-            Action::Rollback { name } => {
-                let (library, mut sync) = (scope.library(host, settings)?, open(Access::Write, false)?);
-                let mut results = vec![Ok(sync.roll_back(&name)?)];
-                if library.names.contains_key(&name) {
-                    results.extend(sync.pull(&library, &[name])?);
-                }
-                report(context, results, false)
-            }
+            Action::Rollback { name } => report(context, sync::actions::roll_back(&job, &address, name)?, false),
             Action::Evidence => {
-                let evidence = Evidence::collect(host, settings, &scope.library(host, settings)?)?;
-                let access = if settings.sync.share_evidence { Access::Create } else { Access::Read };
-                let exchange = open(access, false)?.exchange_evidence(&evidence)?;
+                let exchange = sync::actions::exchange_evidence(&job, &address)?;
                 let (up, down) = (exchange.uploaded, exchange.downloaded);
                 let line = text!(
                     "Turns uploaded: {up}. From other machines: {down}.",
                     "已上传 {up} 条记录，取得其他机器的 {down} 条。"
                 );
                 context.emit(&exchange, || context.say(&line))?;
-                Ok(context.complain(evidence.errors.into_iter().chain(exchange.errors)))
+                Ok(context.complain(exchange.errors))
             }
         }
     }

@@ -1,19 +1,13 @@
 //! `usage`
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use serde::Serialize;
 
 use super::{Context, Where, table};
-use crate::agents::Library;
 use crate::base::error::Status;
 use crate::base::{Result, Text};
-use crate::store::usage::store::Coverage;
-use crate::store::usage::{
-    Evidence, {self},
-};
+use crate::commands::usage::{Row, State, Usage};
 
 const MOST_SHOWN: usize = 10;
 
@@ -26,96 +20,15 @@ pub struct Arguments {
     days: Option<u32>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct View {
-    conversations: u32,
-    since: Option<Timestamp>,
-    until: Option<Timestamp>,
-    /// In this run.
-    events_read: usize,
-    lines_skipped: usize,
-    skills: Vec<Row>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Row {
-    name: String,
-    state: State,
-    installed: bool,
-    uses: u32,
-    failures: u32,
-    last_used: Option<Timestamp>,
-    /// The most that it takes of any agent's prompt.
-    prompt_chars: usize,
-    repeated_errors: Vec<Repeated>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-enum State {
-    Used,
-    Unused,
-    /// Some agent that has it left no transcript, or no agent has it.
-    NoData,
-}
-
-#[derive(Serialize)]
-struct Repeated {
-    error: String,
-    conversations: u32,
-}
-
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (host, settings) = (&context.host, context.settings()?);
-        let library = context.scope(Where::default()).library(host, settings)?;
-        let evidence = Evidence::collect(host, settings, &library)?;
-        let since = self.days.map_or(Timestamp::MIN, |days| usage::days_ago(host, days));
-        let view = View::new(&library, &evidence, since)?;
-        context.emit(&view, || view.text(context))?;
-        Ok(context.complain(evidence.errors.into_iter().chain(library.errors())))
+        let (usage, errors) = crate::commands::usage::run(&context.job(Where::default())?, self.days)?;
+        context.emit(&usage, || usage.text(context))?;
+        Ok(context.complain(errors))
     }
 }
 
-impl View {
-    fn new(library: &Library, evidence: &Evidence, since: Timestamp) -> Result<Self> {
-        let (counts, coverage) = (evidence.store.counts(since)?, evidence.store.coverage(since)?);
-        let (errors, costs) = (evidence.store.repeated_errors(since)?, prompt_costs(library));
-        let live = library.names.iter().filter(|(_, copies)| !library.is_dormant(copies[0])).map(|(name, _)| name);
-        let row = |name: &String| {
-            let count = counts.get(name).cloned().unwrap_or_default();
-            let repeated = errors.iter().filter(|error| error.skill == *name);
-            Row {
-                name: name.clone(),
-                state: match count.uses {
-                    0 if is_covered(library, &coverage, name) => State::Unused,
-                    0 => State::NoData,
-                    _ => State::Used,
-                },
-                installed: library.names.contains_key(name),
-                uses: count.uses,
-                failures: count.failures,
-                last_used: count.last_used,
-                prompt_chars: costs.get(name.as_str()).copied().unwrap_or(0),
-                repeated_errors: repeated
-                    .map(|it| Repeated { error: it.line.clone(), conversations: it.conversations })
-                    .collect(),
-            }
-        };
-        let mut skills: Vec<Row> = live.chain(counts.keys()).collect::<BTreeSet<_>>().into_iter().map(row).collect();
-        skills.sort_by_key(|row| Reverse((row.uses, row.failures, row.prompt_chars)));
-        Ok(Self {
-            conversations: coverage.iter().map(|agent| agent.conversations).sum(),
-            since: coverage.iter().map(|agent| agent.first).min(),
-            until: coverage.iter().map(|agent| agent.last).max(),
-            events_read: evidence.events_read,
-            lines_skipped: evidence.lines_skipped,
-            skills,
-        })
-    }
-
+impl Usage {
     fn text(&self, context: &Context) -> String {
         let zone = context.host.now().time_zone().clone();
         let day =
@@ -176,22 +89,4 @@ impl View {
 
 fn names<'a>(rows: impl Iterator<Item = &'a Row>) -> Text {
     Text::list(&rows.map(|row| crate::text::escape::line(&row.name)).collect::<Vec<_>>(), MOST_SHOWN)
-}
-
-/// Whether every agent that can use the skill has left transcripts.
-fn is_covered(library: &Library, coverage: &[Coverage], name: &str) -> bool {
-    let copies = library.names.get(name).map_or(&[][..], Vec::as_slice);
-    let mut users = library.agents.iter().filter(|agent| copies.iter().any(|&copy| agent.can_use(copy))).peekable();
-    users.peek().is_some() && users.all(|agent| coverage.iter().any(|known| known.agent == agent.id))
-}
-
-fn prompt_costs(library: &Library) -> BTreeMap<&str, usize> {
-    let mut costs = BTreeMap::new();
-    for agent in &library.agents {
-        for (&at, &cost) in agent.catalog.iter().flat_map(|catalog| catalog.included.iter().zip(&catalog.costs)) {
-            let known = costs.entry(library.skills[agent.loaded[at].skill].name.as_str()).or_default();
-            *known = cost.max(*known);
-        }
-    }
-    costs
 }

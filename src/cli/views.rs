@@ -5,12 +5,14 @@ use serde::Serialize;
 use crate::agents::Library;
 use crate::base::{Language, json};
 use crate::commands::scan::report::News;
-use crate::rules::finding::Finding;
+use crate::rules::finding::{Finding, Topic};
 use crate::rules::verdict::{Level, Pair};
 use crate::settings::rules::Severity;
 
 #[derive(Serialize)]
 pub struct FindingView<'a> {
+    #[serde(skip)]
+    pub topic: Topic,
     pub rule: &'a str,
     pub severity: Severity,
     pub skill: &'a str,
@@ -25,6 +27,7 @@ impl<'a> FindingView<'a> {
     pub fn new(finding: &'a Finding, library: &'a Library, language: Language) -> Self {
         let skill = &library.skills[finding.skill];
         Self {
+            topic: finding.topic,
             rule: &finding.rule,
             severity: finding.severity,
             skill: &skill.name,
@@ -89,8 +92,13 @@ impl<'a> ScanView<'a> {
             changed: news.changes.changed.keys().map(String::as_str).collect(),
             removed: news.changes.removed.iter().map(String::as_str).collect(),
             total: news.total,
-            findings: news.findings.iter().map(|finding| FindingView::new(finding, news.library, language)).collect(),
-            pairs: news.pairs.iter().map(|pair| PairView::new(pair, news.library, language)).collect(),
+            findings: news
+                .assessment
+                .findings
+                .iter()
+                .map(|finding| FindingView::new(finding, &news.library, language))
+                .collect(),
+            pairs: news.assessment.pairs.iter().map(|pair| PairView::new(pair, &news.library, language)).collect(),
             notices: news.notices.iter().map(|notice| notice.get(language)).collect(),
         }
     }

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result};
-use crate::commands::schedule::run::Ourselves;
+use crate::commands::schedule::run::OwnCommand;
 use crate::commands::watch::Watch;
 
 /// Scan now, and again whenever a skill or the configuration changes
@@ -27,15 +27,15 @@ impl Arguments {
             )));
         }
         let (host, scope) = (&context.host, context.scope(self.place));
-        let ourselves = Ourselves::new(host, &scope, context.global.language)?;
-        let mut watch = Watch::new(host, &scope)?;
+        let own_command = OwnCommand::new(host, &scope, context.global.language)?;
+        let mut watch = Watch::new(host, &scope);
         if std::io::stderr().is_terminal() {
             context.note(&context.say(&text!("Watching for changes. Ctrl-C stops.", "正在监视变化，按 Ctrl-C 停止。")));
         }
         let mut last_trouble = String::new();
         while watch.next_scan_is_due()? {
             context.complain(watch.take_new_trouble());
-            let outcome = ourselves.run(host, &["scan"], context.language());
+            let outcome = own_command.run(host, &["scan"], context.language());
             context.print(&outcome.stdout)?;
             if !outcome.stderr.is_empty() && outcome.stderr != last_trouble {
                 context.note(outcome.stderr.trim_end());

@@ -10,9 +10,12 @@ use crate::agents::trace::{
 };
 use crate::base::error::Status;
 use crate::base::{Language, Result, json};
+use crate::commands::Assessed;
+use crate::rules::finding::Topic;
 use crate::rules::{Assessment, Wanted};
 use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
+use crate::skills::SkillId;
 use crate::text::escape;
 
 const MOST_OVERLAPS: usize = 5;
@@ -32,13 +35,13 @@ pub struct Arguments {
 
 #[derive(Serialize)]
 struct View<'a> {
-    skills: Vec<Copy<'a>>,
+    skills: Vec<SkillView<'a>>,
 }
 
 #[derive(Serialize)]
-struct Copy<'a> {
+struct SkillView<'a> {
     #[serde(skip)]
-    skill: usize,
+    skill: SkillId,
     name: &'a str,
     path: String,
     traces: Vec<Trace<'a>>,
@@ -72,54 +75,54 @@ struct Judged<'a, T> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (pipeline, language) = (context.pipeline()?, context.language());
-        let (library, focus) =
-            context.scope(self.place).library_about(&context.host, context.settings()?, &[self.name])?;
+        let wanted = [Wanted::Classes, Wanted::Pairs, Wanted::Findings];
+        let assessed = context.job(self.place)?.assess(&[self.name], &wanted)?;
+        let Assessed { library, assessment, focus } = &assessed;
+        let language = context.language();
         let only = self.agent.as_deref().map(|id| library.agent(Some(id))).transpose()?.map(|agent| agent.id.as_str());
-        let assessment = pipeline.run(&library, &focus, &[Wanted::Classes, Wanted::Pairs, Wanted::Findings]);
-        let copy = |at: usize| {
-            let (visibility, category) = (&assessment.visibility[at], &assessment.category[at]);
-            let findings =
-                assessment.findings.iter().filter(|finding| finding.skill == at && finding.rule != "overlap");
+        let copy = |skill_id: SkillId| {
+            let (visibility, category) = (&assessment.visibility[skill_id], &assessment.category[skill_id]);
+            let findings = assessment
+                .findings
+                .iter()
+                .filter(|finding| finding.skill == skill_id && finding.topic != Topic::Overlap);
             let findings: Vec<_> = findings.map(|finding| FindingView::new(finding, &library, language)).collect();
-            Copy {
-                skill: at,
-                name: &library.skills[at].name,
-                path: json::path(&library.skills[at].path),
-                traces: traces(&library, at, only, &findings, language),
-                visibility: Judged { value: visibility.value, evidence: visibility.evidence.get(language) },
-                category: Judged { value: category.value.as_str(), evidence: category.evidence.get(language) },
+            SkillView {
+                skill: skill_id,
+                name: &library.skills[skill_id].name,
+                path: json::path(&library.skills[skill_id].path),
+                traces: traces(&library, skill_id, only, &findings, language),
+                visibility: Judged { value: visibility.value, evidence: visibility.reason.get(language) },
+                category: Judged { value: category.value.as_str(), evidence: category.reason.get(language) },
                 pairs: assessment
                     .pairs
                     .iter()
-                    .filter(|pair| pair.has(at))
+                    .filter(|pair| pair.has(skill_id))
                     .map(|pair| PairView::new(pair, &library, language))
                     .collect(),
                 findings,
             }
         };
-        let mut view = View { skills: (0..focus.len()).filter(|&at| focus[at]).map(copy).collect() };
+        let mut view = View { skills: library.ids().filter(|&skill_id| focus[skill_id]).map(copy).collect() };
         view.skills.sort_by_key(|copy| library.loaders(copy.skill).is_empty());
         context.emit(&view, || {
             view.skills.iter().map(|copy| describe(context, &library, &assessment, copy) + "\n").collect()
         })?;
-        Ok(context.complain(library.errors().chain(assessment.failures.iter().cloned())))
+        Ok(context.complain(assessed.errors()))
     }
 }
 
 fn traces<'a>(
     library: &'a Library,
-    skill: usize,
+    skill: SkillId,
     only: Option<&str>,
     findings: &[FindingView],
     language: Language,
 ) -> Vec<Trace<'a>> {
     let step = |step: Step| {
         // The rule that found the fault says more about it than the loader does.
-        let is_fault = |finding: &&FindingView| {
-            matches!(finding.rule, "unreadable" | "encoding" | "frontmatter" | "invalid-yaml" | "no-description")
-        };
-        let fault = findings.iter().filter(is_fault).find(|finding| finding.severity == Severity::Error);
+        let fault =
+            findings.iter().find(|finding| finding.topic == Topic::Reading && finding.severity == Severity::Error);
         let (detail, fix) = match fault.filter(|_| step.stage == Stage::Parsed && step.fix.is_some()) {
             Some(finding) => (finding.message, Some(finding.help)),
             None => (step.detail.get(language), step.fix.as_ref().map(|fix| fix.get(language))),
@@ -140,7 +143,7 @@ fn traces<'a>(
     traces
 }
 
-fn describe(context: &Context, library: &Library, assessment: &Assessment, copy: &Copy) -> String {
+fn describe(context: &Context, library: &Library, assessment: &Assessment, copy: &SkillView) -> String {
     let language = context.language();
     let indent = |text: &str| text.lines().map(|line| format!("  {line}\n")).collect::<String>();
     let mut text =

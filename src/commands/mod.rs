@@ -1,11 +1,23 @@
 //! One module for each capability. Each returns a typed result and prints nothing.
 
 pub mod check;
+pub mod distinct;
 pub mod evolve;
 pub mod gate;
+pub mod guide;
+pub mod history;
+pub mod init;
+pub mod install_skill;
+mod job;
+pub mod list;
+pub mod plugin;
 pub mod scan;
 pub mod schedule;
 pub mod scope;
 pub mod sync;
+pub mod test_rules;
+pub mod usage;
 pub mod vet;
 pub mod watch;
+
+pub use job::{Assessed, Job};

@@ -1,10 +1,10 @@
 //! Which skills a command is about: the installed agents', or those in the folders named.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::agents::Library;
-use crate::agents::inventory::{Inventory, Reach};
-use crate::base::{Error, Host, Result, files};
+use crate::agents::discovery::{Discovery, Reach};
+use crate::agents::{Library, known};
+use crate::base::{Host, Result, files};
 use crate::settings::Settings;
 use crate::skills::walk::{Walker, is_skill_file};
 use crate::store::locations::Locations;
@@ -30,20 +30,24 @@ impl Scope {
         Walker::new(settings, ours.unwrap_or_default())
     }
 
-    pub fn discover(&self, host: &Host, settings: &Settings) -> Result<Inventory> {
-        Some(self.look(host, settings)?).filter(|inventory| !inventory.roots.is_empty()).ok_or_else(|| no_agent(host))
+    pub fn discover(&self, host: &Host, settings: &Settings) -> Result<Discovery> {
+        let discovery = self.look(host, settings)?;
+        if discovery.inventory.roots.is_empty() {
+            return Err(known::none_found(host));
+        }
+        Ok(discovery)
     }
 
-    fn look(&self, host: &Host, settings: &Settings) -> Result<Inventory> {
+    fn look(&self, host: &Host, settings: &Settings) -> Result<Discovery> {
         let walker = self.walker(host, settings)?;
         if self.roots.is_empty() {
-            return Inventory::of_machine(host, settings, self.reach, &walker);
+            return Discovery::of_machine(host, settings, self.reach, &walker);
         }
-        let mut inventory = Inventory::default();
+        let mut discovery = Discovery::default();
         for root in &self.roots {
-            inventory.add_folder(&host.absolute(root), &walker);
+            discovery.inventory.add_folder(&host.absolute(root), &walker);
         }
-        Ok(inventory)
+        Ok(discovery)
     }
 
     pub fn library(&self, host: &Host, settings: &Settings) -> Result<Library> {
@@ -53,28 +57,23 @@ impl Scope {
     /// The library, and which of its skills `wanted` means: all, if it is empty. A path need not be in
     /// the library, or hold just one skill, and with no agent installed the paths are the library.
     pub fn library_about(&self, host: &Host, settings: &Settings, wanted: &[String]) -> Result<(Library, Vec<bool>)> {
-        let as_folder = |word: &String| {
-            let path = host.absolute(word);
-            let names_the_file = path.file_name().is_some_and(is_skill_file) && !path.is_dir();
-            path.symlink_metadata()
-                .ok()
-                .map(|_| if names_the_file { files::parent(&path).to_owned() } else { path.clone() })
-        };
-        let folders: Vec<Option<PathBuf>> = wanted.iter().map(as_folder).collect();
-        let mut inventory = self.look(host, settings)?;
-        if inventory.roots.is_empty() && wanted.is_empty() {
-            return Err(no_agent(host));
+        let mut discovery = self.look(host, settings)?;
+        if discovery.inventory.roots.is_empty() && wanted.is_empty() {
+            return Err(known::none_found(host));
         }
         let walker = self.walker(host, settings)?;
-        let held: Vec<Vec<usize>> = folders
-            .iter()
-            .map(|folder| folder.as_ref().map(|dir| inventory.add_folder(dir, &walker)).unwrap_or_default())
-            .collect();
-        let library = Library::read(inventory, settings);
+        let mut in_folders = Vec::new();
+        for word in wanted {
+            let folder = as_folder(&host.absolute(word));
+            in_folders.push(folder.map(|dir| discovery.inventory.add_folder(&dir, &walker)).unwrap_or_default());
+        }
+        let library = Library::read(discovery, settings);
         let mut focus = vec![wanted.is_empty(); library.skills.len()];
-        for (word, held) in wanted.iter().zip(held) {
-            let meant = if held.is_empty() { library.find(host, word)? } else { held };
-            meant.into_iter().for_each(|at| focus[at] = true);
+        for (word, in_folder) in wanted.iter().zip(in_folders) {
+            let meant = if in_folder.is_empty() { library.find(host, word)? } else { in_folder };
+            for id in meant {
+                focus[id] = true;
+            }
         }
         Ok((library, focus))
     }
@@ -88,15 +87,9 @@ impl Scope {
     }
 }
 
-fn no_agent(host: &Host) -> Error {
-    let names = ["OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_HOME"];
-    let set = names.iter().find_map(|name| Some((name, host.var(name)?)));
-    let lead = set
-        .map(|(name, path)| text!(" {name} is {path}; check that.", "{name} 为 {path}，请核对。"))
-        .unwrap_or_default();
-    Error::usage(text!(
-        "no agent was found on this machine.{lead} To look after any folder of skills, name it:\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills",
-        "这台机器上没有找到智能体。{lead}可以直接指定 Skill 所在的文件夹：\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills";
-        lead
-    ))
+/// The folder that a path stands for, if anything is there.
+fn as_folder(path: &Path) -> Option<PathBuf> {
+    path.symlink_metadata().ok()?;
+    let names_the_file = path.file_name().is_some_and(is_skill_file) && !path.is_dir();
+    Some(if names_the_file { files::parent(path) } else { path }.to_owned())
 }

@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 use super::scope::Scope;
 use crate::agents::Library;
 use crate::agents::inventory::Inventory;
-use crate::agents::root::{Entry, Root, Source};
+use crate::agents::root::{Entry, Root, RootKind};
 use crate::base::{Error, Host, Result, Text, files};
+use crate::rules::finding::Topic;
 use crate::rules::verdict::Level;
 use crate::rules::{Pipeline, Wanted};
 use crate::settings::Settings;
 use crate::settings::rules::Severity;
+use crate::skills::SkillId;
 use crate::skills::walk::Found;
-use crate::store::cache::memos::Cache;
-
-/// The id of the rule whose findings [`Vetted::overlaps`] stands in for.
-pub const OVERLAP_RULE: &str = "overlap";
+use crate::store::cache::Cache;
 
 pub struct Vetted {
     /// All but those of the overlap rule.
@@ -60,37 +59,41 @@ pub fn vet(
             "{dir} 中没有 SKILL.md，智能体不会加载它。请指定 Skill 自己的文件夹。"
         ))
     })?;
-    let mut inventory = scope.discover(host, settings)?;
+    let mut discovery = scope.discover(host, settings)?;
+    let strongest_root = discovery.agents().next().and_then(|agent| agent.roots.first().copied());
+    let inventory = &mut discovery.inventory;
     let places: Vec<PathBuf> =
         inventory.roots.iter().filter_map(|root| root.dir.join(installed_as).canonicalize().ok()).collect();
     let is_update = !places.is_empty();
     inventory.retain(|other| other.real_dir != found.real_dir && !places.contains(&other.real_dir));
-    let at = place(&mut inventory, found, installed_as);
-    let cache = Cache::new(host, settings, &scope.locations(host, settings)?.registry);
-    let (memos, mut library) = rayon::join(|| cache.as_ref().map(Cache::load), || Library::read(inventory, settings));
-    rename(&mut library, at, installed_as);
+    let id = place(inventory, strongest_root, found, installed_as);
+    let registry = scope.locations(host, settings)?.registry;
+    let cache = Cache::open(host).and_then(|cache| cache.of_scans(settings, &registry));
+    let (memos, mut library) =
+        rayon::join(|| cache.map(|cache| cache.load_memos()), || Library::read(discovery, settings));
+    rename(&mut library, id, installed_as);
     if let Some(memos) = memos {
         memos.hand_out(&mut library.skills);
     }
 
-    let focus: Vec<bool> = (0..library.skills.len()).map(|skill| skill == at).collect();
+    let focus: Vec<bool> = library.ids().map(|skill| skill == id).collect();
     let assessment = pipeline.run(&library, &focus, &[Wanted::Findings, Wanted::Pairs]);
-    let skill = &library.skills[at];
+    let skill = &library.skills[id];
     // A namesake is an earlier version, unless this is a second copy that arrives under a new folder name.
-    let is_itself = |other: usize| {
+    let is_itself = |other: SkillId| {
         library.skills[other].name == skill.name
-            && (is_update || skill.name == installed_as || library.sources[other].is_shipped())
+            && (is_update || skill.name == installed_as || library.is_shipped(other))
     };
     let mut overlaps: Vec<Overlap> = Vec::new();
-    for pair in assessment.pairs.into_iter().filter(|pair| pair.level == Level::High && pair.has(at)) {
-        let other = if pair.a == at { pair.b } else { pair.a };
+    for pair in assessment.pairs.into_iter().filter(|pair| pair.level == Level::High && pair.has(id)) {
+        let other = if pair.a == id { pair.b } else { pair.a };
         let name = &library.skills[other].name;
         if !is_itself(other) && !library.is_dormant(other) && overlaps.iter().all(|known| known.other != *name) {
             overlaps.push(Overlap { other: name.clone(), shared: pair.shared });
         }
     }
     let findings = assessment.findings.into_iter();
-    let findings = findings.filter(|finding| finding.rule != OVERLAP_RULE && !finding.other.is_some_and(is_itself));
+    let findings = findings.filter(|finding| finding.topic != Topic::Overlap && !finding.other.is_some_and(is_itself));
     let findings = findings.map(|finding| Flaw {
         rule: finding.rule,
         severity: finding.severity,
@@ -106,33 +109,27 @@ pub fn vet(
 }
 
 /// Puts the skill in the default agent's strongest root, so that this agent's limits apply to it.
-fn place(inventory: &mut Inventory, found: Found, installed_as: &str) -> usize {
-    let (skill, file) = (inventory.found.len(), files::file_name(&found.path));
-    let entry = |root: &Path| Entry { skill, path: root.join(installed_as).join(&file), refusal: None };
-    match inventory.agents.first().and_then(|agent| agent.roots.first()) {
-        Some(&root) => {
-            let root = &mut inventory.roots[root];
-            root.entries.push(entry(&root.dir));
-        }
-        None => {
-            let dir = found.real_dir.clone();
-            inventory.roots.push(Root { entries: vec![entry(&dir)], dir, source: Source::Folder });
-        }
-    }
-    inventory.found.push(found);
+fn place(inventory: &mut Inventory, root: Option<usize>, found: Found, installed_as: &str) -> SkillId {
+    let root = root.unwrap_or_else(|| {
+        inventory.roots.push(Root { dir: found.real_dir.clone(), kind: RootKind::FOLDER, entries: Vec::new() });
+        inventory.roots.len() - 1
+    });
+    let path = inventory.roots[root].dir.join(installed_as).join(files::file_name(&found.path));
+    let skill = inventory.add_found(found);
+    inventory.roots[root].entries.push(Entry { skill, path, passed_over: None });
     skill
 }
 
 /// The files stay where they are, but rules and overrides must not see a staging folder's name.
-fn rename(library: &mut Library, at: usize, installed_as: &str) {
-    let skill = &mut library.skills[at];
+fn rename(library: &mut Library, id: SkillId, installed_as: &str) {
+    let skill = &mut library.skills[id];
     installed_as.clone_into(&mut skill.dirname);
     if skill.front.text("name").is_none() {
         installed_as.clone_into(&mut skill.name);
         library.names.retain(|_, copies| {
-            copies.retain(|&copy| copy != at);
+            copies.retain(|&copy| copy != id);
             !copies.is_empty()
         });
-        library.names.entry(installed_as.to_owned()).or_default().push(at);
+        library.names.entry(installed_as.to_owned()).or_default().push(id);
     }
 }

@@ -5,27 +5,28 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use percent_encoding::percent_decode_str;
 
 use super::ledger::{Ledger, number_of};
-use super::plan::Scene;
+use super::plan::Materials;
 use crate::base::{Language, decode};
 
 /// Links what can be linked without guessing, and returns the numbered guides that remain.
-pub fn link(scene: &Scene, ledger: &mut Ledger) -> Vec<String> {
+pub fn link(materials: &Materials, ledger: &mut Ledger) -> Vec<String> {
     let claimed: BTreeSet<&String> = ledger.guides.values().filter_map(|record| record.file.as_ref()).collect();
-    let mut unclaimed: BTreeSet<&String> = scene.shelf.files.iter().filter(|file| !claimed.contains(file)).collect();
-    follow_renames(scene, ledger, &mut unclaimed);
+    let mut unclaimed: BTreeSet<&String> =
+        materials.folder.files.iter().filter(|file| !claimed.contains(file)).collect();
+    follow_renames(materials, ledger, &mut unclaimed);
     // A link can leave just one candidate for a title that two skills share.
-    while !unclaimed.is_empty() && link_once(scene, ledger, &mut unclaimed) {}
+    while !unclaimed.is_empty() && link_once(materials, ledger, &mut unclaimed) {}
     unclaimed.into_iter().filter(|file| number_of(file).is_some()).cloned().collect()
 }
 
 /// A guide that has gone is found again in a file with its number and its title.
-fn follow_renames(scene: &Scene, ledger: &mut Ledger, unclaimed: &mut BTreeSet<&String>) {
+fn follow_renames(materials: &Materials, ledger: &mut Ledger, unclaimed: &mut BTreeSet<&String>) {
     let by_number: HashMap<u64, &String> =
         unclaimed.iter().filter_map(|&file| Some((number_of(file)?, file))).collect();
     for record in ledger.guides.values_mut() {
-        let gone = record.file.as_ref().filter(|file| !scene.shelf.files.contains(*file));
+        let gone = record.file.as_ref().filter(|file| !materials.folder.files.contains(*file));
         let has_title = |file: &&&String| {
-            let text = scene.shelf.read(file).ok().flatten();
+            let text = materials.folder.read(file).ok().flatten();
             !record.title.is_empty() && text.is_some_and(|text| key(&text).contains(&key(&record.title)))
         };
         if let Some(&file) = gone.and_then(|file| by_number.get(&number_of(file)?)).filter(has_title)
@@ -37,18 +38,21 @@ fn follow_renames(scene: &Scene, ledger: &mut Ledger, unclaimed: &mut BTreeSet<&
 }
 
 /// Whether it linked any.
-fn link_once(scene: &Scene, ledger: &mut Ledger, unclaimed: &mut BTreeSet<&String>) -> bool {
+fn link_once(materials: &Materials, ledger: &mut Ledger, unclaimed: &mut BTreeSet<&String>) -> bool {
     let (mut by_name, mut by_title) = (Keys::default(), Keys::default());
-    for (name, at) in
-        scene.names().filter(|(name, _)| ledger.guides.get(*name).is_none_or(|record| record.file.is_none()))
+    for (name, id) in
+        materials.names().filter(|(name, _)| ledger.guides.get(*name).is_none_or(|record| record.file.is_none()))
     {
-        let skill = &scene.library.skills[at];
-        let titles =
-            [scene.title(at), scene.composer.title(skill, Language::Zh), scene.composer.title(skill, Language::En)];
+        let skill = &materials.library.skills[id];
+        let titles = [
+            materials.title(id),
+            materials.composer.title(skill, Language::Zh),
+            materials.composer.title(skill, Language::En),
+        ];
         by_name.add(name, [name, &skill.dirname]);
         by_title.add(name, titles.iter().chain([name, &skill.dirname]));
     }
-    let readme = scene.shelf.readme.as_deref().map(|bytes| decode::decode(bytes).0).unwrap_or_default();
+    let readme = materials.folder.readme.as_deref().map(|bytes| decode::decode(bytes).0).unwrap_or_default();
     let rows: Vec<String> =
         readme.lines().map(|row| percent_decode_str(row).decode_utf8_lossy().into_owned()).collect();
 
@@ -61,7 +65,7 @@ fn link_once(scene: &Scene, ledger: &mut Ledger, unclaimed: &mut BTreeSet<&Strin
                     |row: &&String| row.contains(file.as_str()) || cells(row).any(|cell| key(cell) == key(stem));
                 rows.iter().filter(is_its_row).find_map(|row| owner_in_row(row, &by_name))
             } else {
-                let text = scene.shelf.read(file).ok().flatten().unwrap_or_default();
+                let text = materials.folder.read(file).ok().flatten().unwrap_or_default();
                 let heading = text.lines().find_map(|line| line.strip_prefix("# ")).unwrap_or_default();
                 number_of(file).and_then(|_| by_title.get(stem).or_else(|| by_title.get(heading)))
             };

@@ -6,50 +6,56 @@ use rayon::prelude::*;
 
 use super::compose::Guide;
 use super::ledger::{GuideRecord, Ledger, number_of};
-use super::plan::{Outcome, Plan, Request, Scene, reason_for_no_guide};
+use super::plan::{Materials, Outcome, Plan, Request, reason_for_no_guide};
 use super::{adopt, page};
 use crate::base::hash::Fingerprint;
 use crate::base::progress::Progress;
 use crate::base::{Result, files, limits, write};
 use crate::settings::GuideChoice;
+use crate::skills::SkillId;
 use crate::text::escape;
 
-pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
-    let mut ledger = scene.shelf.ledger.clone();
-    let broken_links = apply_links(scene, &mut ledger);
-    let unclaimed = adopt::link(scene, &mut ledger);
+pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
+    let mut ledger = materials.folder.ledger.clone();
+    let broken_links = apply_links(materials, &mut ledger);
+    let unclaimed = adopt::link(materials, &mut ledger);
     if let Request::Write { names, .. } | Request::Decline { names } = request {
         for name in names {
             ledger.guides.entry(name.clone()).or_default().wanted = Some(matches!(request, Request::Write { .. }));
         }
     }
-    let known_files =
-        scene.shelf.files.iter().chain(scene.shelf.ledger.guides.values().filter_map(|record| record.file.as_ref()));
+    let known_files = materials
+        .folder
+        .files
+        .iter()
+        .chain(materials.folder.ledger.guides.values().filter_map(|record| record.file.as_ref()));
     let linked_files = ledger.guides.values().filter_map(|record| record.file.as_ref());
     let mut highest = known_files.chain(linked_files).filter_map(|file| number_of(file)).max().unwrap_or(0);
 
     let mut outcomes = BTreeMap::new();
     let mut wanted = Vec::new();
-    for (name, skill) in scene.names() {
+    for (name, skill) in materials.names() {
         let record = ledger.guides.get(name);
         let has_file = record.is_some_and(|record| record.file.is_some());
-        let adopted = scene.registry.skills.get(name).is_some_and(|entry| entry.adopted || entry.is_predecessors());
-        let chosen = scene.library.skills[skill].overrides(scene.settings).is_some_and(|entry| entry.guide.is_some())
-            && !broken_links.contains_key(name);
+        let adopted = materials.registry.skills.get(name).is_some_and(|entry| entry.adopted || entry.is_predecessors());
+        let chosen =
+            materials.library.skills[skill].overrides(materials.settings).is_some_and(|entry| entry.guide.is_some())
+                && !broken_links.contains_key(name);
         let awaits = adopted
             && !has_file
             && !unclaimed.is_empty()
             && !chosen
             && record.is_none_or(|record| record.wanted.is_none());
-        let reason = reason_for_no_guide(scene.library, scene.assessment, scene.settings, &ledger, skill);
+        let reason = reason_for_no_guide(materials.library, materials.assessment, materials.settings, &ledger, skill);
         if let Some(reason) = reason.or(awaits.then_some(Outcome::AwaitingLink)) {
             outcomes.insert(name.clone(), reason);
         } else if request.covers(name) {
             wanted.push((name, skill, has_file));
         }
     }
-    let stem =
-        |&(_, skill, has_file): &(&String, usize, bool)| (!has_file).then(|| escape::file_stem(&scene.title(skill)));
+    let stem = |&(_, skill, has_file): &(&String, SkillId, bool)| {
+        (!has_file).then(|| escape::file_stem(&materials.title(skill)))
+    };
     let stems: Vec<Option<String>> = wanted.par_iter().map(stem).collect();
     let mut due = Vec::new();
     for ((name, skill, _), stem) in wanted.into_iter().zip(stems) {
@@ -62,9 +68,9 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
 
     let force = matches!(request, Request::Write { force: true, .. });
     let progress = Progress::new("guides", due.len());
-    let decide = |(name, skill, file): &(&String, usize, String)| {
+    let decide = |(name, skill, file): &(&String, SkillId, String)| {
         progress.step();
-        decide(scene, *skill, file, &ledger.guides[*name], force)
+        decide(materials, *skill, file, &ledger.guides[*name], force)
     };
     let decisions: Vec<Decision> = due.par_iter().with_max_len(32).map(decide).collect::<Result<_>>()?;
     let (mut files, mut contents) = (Vec::new(), BTreeMap::new());
@@ -78,10 +84,10 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
 }
 
 /// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says. Returns [`Plan::broken_links`].
-fn apply_links(scene: &Scene, ledger: &mut Ledger) -> BTreeMap<String, [String; 2]> {
-    let (files, mut broken) = (&scene.shelf.files, BTreeMap::new());
-    for (name, skill) in scene.names() {
-        let entry = scene.library.skills[skill].overrides(scene.settings);
+fn apply_links(materials: &Materials, ledger: &mut Ledger) -> BTreeMap<String, [String; 2]> {
+    let (files, mut broken) = (&materials.folder.files, BTreeMap::new());
+    for (name, skill) in materials.names() {
+        let entry = materials.library.skills[skill].overrides(materials.settings);
         let Some(GuideChoice::File(file)) = entry.and_then(|entry| entry.guide.as_ref()) else { continue };
         let number = number_of(file).filter(|_| !files.contains(file));
         if let Some(rival) = number.and_then(|number| files.iter().find(|other| number_of(other) == Some(number))) {
@@ -105,9 +111,9 @@ struct Decision {
     files: Vec<(String, Vec<u8>)>,
 }
 
-fn decide(scene: &Scene, skill: usize, file: &str, record: &GuideRecord, force: bool) -> Result<Decision> {
-    let page = page::render(scene, skill)?;
-    let category = scene.assessment.category[skill].value.clone();
+fn decide(materials: &Materials, skill: SkillId, file: &str, record: &GuideRecord, force: bool) -> Result<Decision> {
+    let page = page::render(materials, skill)?;
+    let category = materials.assessment.category[skill].value.clone();
     let mut record = GuideRecord {
         title: page.guide.title.clone(),
         summary: page.guide.summary.clone(),
@@ -117,7 +123,7 @@ fn decide(scene: &Scene, skill: usize, file: &str, record: &GuideRecord, force: 
     let digest = |text: &str| Fingerprint::of([text]).short();
     let new = digest(&page.text);
     // What cannot be read is not known to be ours.
-    let old = scene.shelf.read(file).map_or_else(|_| Some(String::new()), |text| text.as_deref().map(digest));
+    let old = materials.folder.read(file).map_or_else(|_| Some(String::new()), |text| text.as_deref().map(digest));
     let outcome = match &old {
         None => Outcome::Created,
         Some(old) if *old == new => Outcome::Current,
@@ -127,7 +133,7 @@ fn decide(scene: &Scene, skill: usize, file: &str, record: &GuideRecord, force: 
     };
     let mut files = Vec::new();
     if outcome == Outcome::Replaced {
-        let path = scene.shelf.dir.join(file);
+        let path = materials.folder.dir.join(file);
         let original = files::read_optional(&path, limits::RECORD_BYTES)?.unwrap_or_default();
         files.push((files::file_name(&write::unused_name(&path, ".bak")), original));
     }

@@ -9,12 +9,14 @@ use super::ledger::{
 use crate::base::json::{
     Record, {self},
 };
-use crate::base::{Language, Result, files, limits};
+use crate::base::write::Batch;
+use crate::base::{Error, Language, Result, files, limits, write};
 use crate::skills::walk::OUTPUT_MARKER;
+use crate::text::language::language_of;
 
 pub const README: &str = "README.md";
 
-pub struct Shelf {
+pub struct GuidesFolder {
     pub dir: PathBuf,
     pub ledger: Ledger,
     /// Why the ledger could not be parsed.
@@ -26,7 +28,7 @@ pub struct Shelf {
     pub readme: Option<Vec<u8>>,
 }
 
-impl Shelf {
+impl GuidesFolder {
     pub fn open(dir: &Path) -> Result<Self> {
         let (mut ledger, damage) = match json::open::<Ledger>(&dir.join(OUTPUT_MARKER), ledger::VERSION)? {
             Record::Found(ledger) => (ledger, None),
@@ -46,6 +48,32 @@ impl Shelf {
         Ok(Self { dir: dir.to_owned(), ledger, damage, files, readme_name, readme })
     }
 
+    /// Writes the ledger and then `files`, so that a guide is known to be ours wherever the run is killed.
+    pub fn save(&self, ledger: &Ledger, files: &[(String, Vec<u8>)]) -> Result<()> {
+        // The README is partly a person's, and a model may have taken minutes since it was read.
+        let readme = self.dir.join(&self.readme_name);
+        if files::read_optional(&readme, limits::RECORD_BYTES)? != self.readme {
+            let readme = readme.display();
+            return Err(Error::incomplete(text!(
+                "{readme} was edited during the run, so nothing was saved. Run again.",
+                "{readme} 在运行期间被修改，因此没有保存任何结果。请重试。"
+            )));
+        }
+        write::sweep(&self.dir);
+        let ledger_path = self.dir.join(OUTPUT_MARKER);
+        if self.damage.is_some() {
+            write::copy_aside(&ledger_path)?;
+        }
+        let mut batch = Batch::default();
+        if *ledger != self.ledger || !ledger_path.exists() {
+            batch.add(&ledger_path, json::pretty(ledger).as_bytes())?;
+        }
+        for (name, bytes) in files {
+            batch.add(&self.dir.join(name), bytes)?;
+        }
+        batch.commit()
+    }
+
     /// A guide's text; `None` if there is no such file.
     pub fn read(&self, file: &str) -> Result<Option<String>> {
         files::read_text(&self.dir.join(file), limits::CONFIG_BYTES)
@@ -57,7 +85,7 @@ impl Shelf {
         let texts: Vec<String> = numbered.take(20).filter_map(|file| self.read(file).ok()?).collect();
         // The heading has the template's words, while the rest may be a skill's own in the other language.
         let chinese =
-            texts.iter().filter(|text| text.contains("使用指南") || Language::of(text) == Language::Zh).count();
+            texts.iter().filter(|text| text.contains("使用指南") || language_of(text) == Language::Zh).count();
         (!texts.is_empty()).then_some(if chinese * 2 > texts.len() { Language::Zh } else { Language::En })
     }
 }

@@ -5,16 +5,18 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::compose::Operation;
-use super::plan::{Plan, Scene};
+use super::plan::{Materials, Plan};
 use super::readme::Contents;
 use super::templates::Template;
 use crate::base::hash::Fingerprint;
 use crate::base::{Result, files, limits};
+use crate::rules::finding::Topic;
 use crate::rules::verdict::Level;
 use crate::settings::rules::Severity;
+use crate::skills::with_ids;
 
 pub const FILE: &str = "index.html";
-const SEAL: &str = "<!-- skill-guardian ";
+const CHECKSUM_MARK: &str = "<!-- skill-guardian ";
 const MOST_OVERLAPS: usize = 5;
 
 /// The variables of `index.html.hbs`.
@@ -75,15 +77,15 @@ pub enum Index {
     Edited,
 }
 
-pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Index> {
-    let old_seal = match files::read_optional(&scene.shelf.dir.join(FILE), limits::RECORD_BYTES)? {
+pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result<Index> {
+    let old_checksum = match files::read_optional(&materials.folder.dir.join(FILE), limits::RECORD_BYTES)? {
         Some(old) if !is_ours(&old) => {
-            let was_ours = memchr::memmem::rfind(&old, SEAL.as_bytes()).is_some();
+            let was_ours = memchr::memmem::rfind(&old, CHECKSUM_MARK.as_bytes()).is_some();
             return Ok(if was_ours { Index::Edited } else { Index::Foreign });
         }
-        old => old.map(|old| old[old.len().saturating_sub(seal(b"").len())..].to_vec()),
+        old => old.map(|old| old[old.len().saturating_sub(checksum_line(b"").len())..].to_vec()),
     };
-    let (mut overlaps, mut problems) = (overlaps(scene), problems(scene));
+    let (mut overlaps, mut problems) = (overlaps(materials), problems(materials));
     let grouped =
         contents.categories.iter().flat_map(|group| group.rows.iter().map(|row| (row, Some(group.id.as_str()))));
     let cards = grouped.chain(contents.internal.iter().map(|row| (row, None))).map(|(row, category)| {
@@ -102,7 +104,7 @@ pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Index> 
             link: &row.link,
             operations: guide.map_or(&[], |guide| &guide.operations),
             tips: guide.map_or(&[], |guide| &guide.tips),
-            text: file.and_then(|file| scene.shelf.read(file).ok()?).unwrap_or_default(),
+            text: file.and_then(|file| materials.folder.read(file).ok()?).unwrap_or_default(),
             overlaps: overlaps.remove(row.name.as_str()).unwrap_or_default(),
             problems: problems.remove(row.name.as_str()).unwrap_or_default(),
         }
@@ -120,27 +122,31 @@ pub fn render(scene: &Scene, plan: &Plan, contents: &Contents) -> Result<Index> 
         style: include_str!("../../guides-templates/index.css"),
         script: include_str!("../../guides-templates/index.js"),
     };
-    let mut page = scene.templates.render(Template::Index, scene.language, &variables)?;
-    let seal = seal(page.as_bytes());
-    page += &seal;
-    Ok(if old_seal.as_deref() == Some(seal.as_bytes()) { Index::Current } else { Index::Due(page.into_bytes()) })
+    let mut page = materials.templates.render(Template::Index, materials.language, &variables)?;
+    let checksum_line = checksum_line(page.as_bytes());
+    page += &checksum_line;
+    Ok(if old_checksum.as_deref() == Some(checksum_line.as_bytes()) {
+        Index::Current
+    } else {
+        Index::Due(page.into_bytes())
+    })
 }
 
 /// The last line is a hash of the rest, which tells our page from one that a person wrote or edited.
-fn seal(page: &[u8]) -> String {
-    format!("{SEAL}{} -->\n", Fingerprint::of([page]).short())
+fn checksum_line(page: &[u8]) -> String {
+    format!("{CHECKSUM_MARK}{} -->\n", Fingerprint::of([page]).short())
 }
 
 fn is_ours(page: &[u8]) -> bool {
     let unix: std::borrow::Cow<[u8]> =
         if page.ends_with(b"\r\n") { crate::base::decode::lossy(page).into_bytes().into() } else { page.into() };
-    let (body, last_line) = unix.split_at(unix.len().saturating_sub(seal(b"").len()));
-    last_line == seal(body).as_bytes()
+    let (body, last_line) = unix.split_at(unix.len().saturating_sub(checksum_line(b"").len()));
+    last_line == checksum_line(body).as_bytes()
 }
 
-fn overlaps<'a>(scene: &Scene<'a>) -> HashMap<&'a str, Vec<Overlap<'a>>> {
-    let (library, mut all) = (scene.library, HashMap::<&str, Vec<Overlap>>::new());
-    for (own, neighbours) in scene.neighbours.iter().enumerate().filter(|(own, _)| !library.is_dormant(*own)) {
+fn overlaps<'a>(materials: &Materials<'a>) -> HashMap<&'a str, Vec<Overlap<'a>>> {
+    let (library, mut all) = (materials.library, HashMap::<&str, Vec<Overlap>>::new());
+    for (own, neighbours) in with_ids(materials.neighbours).filter(|(own, _)| !library.is_dormant(*own)) {
         let known = all.entry(library.skills[own].name.as_str()).or_default();
         for neighbour in neighbours.iter().filter(|neighbour| !library.is_dormant(neighbour.skill)) {
             let name = library.skills[neighbour.skill].name.as_str();
@@ -148,7 +154,7 @@ fn overlaps<'a>(scene: &Scene<'a>) -> HashMap<&'a str, Vec<Overlap<'a>>> {
                 known.push(Overlap {
                     name,
                     high: neighbour.level == Level::High,
-                    shared: neighbour.shared.get(scene.language),
+                    shared: neighbour.shared.get(materials.language),
                 });
             }
         }
@@ -156,20 +162,20 @@ fn overlaps<'a>(scene: &Scene<'a>) -> HashMap<&'a str, Vec<Overlap<'a>>> {
     all
 }
 
-fn problems<'a>(scene: &Scene<'a>) -> HashMap<&'a str, Vec<Problem<'a>>> {
+fn problems<'a>(materials: &Materials<'a>) -> HashMap<&'a str, Vec<Problem<'a>>> {
     let mut all = HashMap::<&str, Vec<Problem>>::new();
-    for finding in scene
+    for finding in materials
         .assessment
         .findings
         .iter()
-        .filter(|finding| finding.severity > Severity::Note && finding.rule != "overlap")
+        .filter(|finding| finding.severity > Severity::Note && finding.topic != Topic::Overlap)
     {
-        let about = scene.rules.iter().find(|about| about.id == finding.rule);
+        let about = materials.rules.iter().find(|about| about.id == finding.rule);
         let problem = Problem {
             error: finding.severity == Severity::Error,
-            summary: about.map_or(&finding.rule, |about| about.summary.get(scene.language)),
+            summary: about.map_or(&finding.rule, |about| about.summary.get(materials.language)),
         };
-        let known = all.entry(&scene.library.skills[finding.skill].name).or_default();
+        let known = all.entry(&materials.library.skills[finding.skill].name).or_default();
         if !known.contains(&problem) {
             known.push(problem);
         }

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::compose::{Guide, Operation};
-use super::plan::Scene;
+use super::plan::Materials;
 use super::templates::Template;
 use super::tips;
 use crate::base::Result;
+use crate::skills::SkillId;
 
 const MOST_LINES: usize = 30;
 const MOST_TIPS: usize = 3;
@@ -30,28 +31,34 @@ struct Variables<'a> {
     tips: &'a [String],
 }
 
-pub fn render(scene: &Scene, at: usize) -> Result<Page> {
-    let (memo, tips) = (&scene.library.skills[at].memo, tips::complete(scene.library, at, Vec::new(), scene.language));
-    let authored = scene.authored.get(&at).map(crate::base::json::pretty);
-    let category = &scene.assessment.category[at].value;
-    let key = ("page", scene.language.code(), &scene.templates.fingerprint, category, &tips, &authored);
-    memo.get(key).map_or_else(|| write(scene, at).inspect(|page| memo.set(key, page)), Ok)
+pub fn render(materials: &Materials, id: SkillId) -> Result<Page> {
+    let (memo, tips) =
+        (&materials.library.skills[id].memo, tips::complete(materials.library, id, Vec::new(), materials.language));
+    let authored = materials.authored.get(&id).map(crate::base::json::pretty);
+    let category = &materials.assessment.category[id].value;
+    let key = ("page", materials.language.code(), &materials.templates.fingerprint, category, &tips, &authored);
+    memo.get(key).map_or_else(|| write(materials, id).inspect(|page| memo.set(key, page)), Ok)
 }
 
-fn write(scene: &Scene, at: usize) -> Result<Page> {
-    let skill = &scene.library.skills[at];
-    let mut guide = scene.authored.get(&at).cloned().unwrap_or_else(|| scene.composer.compose(skill, scene.language));
-    if let Some(title) = skill.overrides(scene.settings).and_then(|entry| entry.title.clone()) {
+fn write(materials: &Materials, id: SkillId) -> Result<Page> {
+    let skill = &materials.library.skills[id];
+    let mut guide =
+        materials.authored.get(&id).cloned().unwrap_or_else(|| materials.composer.compose(skill, materials.language));
+    if let Some(title) = skill.overrides(materials.settings).and_then(|entry| entry.title.clone()) {
         guide.title = title;
     }
-    guide.tips = tips::complete(scene.library, at, guide.tips, scene.language);
+    guide.tips = tips::complete(materials.library, id, guide.tips, materials.language);
     fit(&mut guide);
     // Guides get published, and a skill may have a key in any of its words.
     let examples = guide.operations.iter_mut().flat_map(|operation| &mut operation.examples);
-    examples.chain(&mut guide.tips).chain([&mut guide.summary]).for_each(|text| *text = scene.secrets.mask(text));
-    let category = &scene.assessment.category[at].value;
-    let category_emoji =
-        scene.settings.categories.iter().find(|known| known.id == *category).and_then(|known| known.emoji.as_deref());
+    examples.chain(&mut guide.tips).chain([&mut guide.summary]).for_each(|text| *text = materials.secrets.mask(text));
+    let category = &materials.assessment.category[id].value;
+    let category_emoji = materials
+        .settings
+        .categories
+        .iter()
+        .find(|known| known.id == *category)
+        .and_then(|known| known.emoji.as_deref());
     let is_emoji = |text: &&str| {
         (1..=8).contains(&text.chars().count()) && !text.contains(|c: char| c.is_ascii() || c.is_whitespace())
     };
@@ -59,13 +66,13 @@ fn write(scene: &Scene, at: usize) -> Result<Page> {
         name: &skill.name,
         title: &guide.title,
         summary: if guide.summary.is_empty() { &guide.title } else { &guide.summary },
-        description: &scene.secrets.mask(&skill.description),
+        description: &materials.secrets.mask(&skill.description),
         emoji: guide.emoji.as_deref().filter(is_emoji).or(category_emoji).unwrap_or("🧩"),
         category,
         operations: &guide.operations,
         tips: &guide.tips,
     };
-    let text = scene.templates.render(Template::Guide, scene.language, &variables)?;
+    let text = materials.templates.render(Template::Guide, materials.language, &variables)?;
     Ok(Page { guide, text })
 }
 

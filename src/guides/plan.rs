@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::compose::{Composer, Guide};
-use super::folder::Shelf;
+use super::folder::GuidesFolder;
 use super::index::Index;
 use super::ledger::Ledger;
 use super::templates::Templates;
@@ -14,11 +14,12 @@ use crate::rules::verdict::Neighbour;
 use crate::rules::{About, Assessment};
 use crate::settings::classes::Visibility;
 use crate::settings::{GuideChoice, Settings};
+use crate::skills::SkillId;
 use crate::store::registry::Registry;
 use crate::text::secrets::Secrets;
 
 /// Everything that rendering draws on.
-pub struct Scene<'a> {
+pub struct Materials<'a> {
     pub library: &'a Library,
     pub assessment: &'a Assessment,
     /// For each skill, the closest first.
@@ -26,14 +27,14 @@ pub struct Scene<'a> {
     pub registry: &'a Registry,
     /// Names whose skills cannot be read today.
     pub frozen: &'a BTreeSet<String>,
-    pub shelf: &'a Shelf,
+    pub folder: &'a GuidesFolder,
     pub settings: &'a Settings,
     pub composer: &'a Composer,
     pub templates: &'a Templates,
     pub secrets: &'a Secrets,
     pub rules: &'a [About],
     /// The guides that a model wrote, by position in the library.
-    pub authored: &'a HashMap<usize, Guide>,
+    pub authored: &'a HashMap<SkillId, Guide>,
     pub language: Language,
 }
 
@@ -109,12 +110,12 @@ impl Plan {
     }
 }
 
-pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
-    let mut plan = decide::plan(scene, request)?;
-    let contents = readme::contents(scene, &plan);
+pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
+    let mut plan = decide::plan(materials, request)?;
+    let contents = readme::contents(materials, &plan);
     // The page shows every guide, so only a run that went through them all can write it.
-    let page = || matches!(request, Request::All).then(|| index::render(scene, &plan, &contents)).transpose();
-    let (page, readme) = rayon::join(page, || readme::render(scene, &contents));
+    let page = || matches!(request, Request::All).then(|| index::render(materials, &plan, &contents)).transpose();
+    let (page, readme) = rayon::join(page, || readme::render(materials, &contents));
     let readme = readme?;
     match page? {
         Some(Index::Due(page)) => plan.files.push((index::FILE.to_owned(), page)),
@@ -126,9 +127,9 @@ pub fn plan(scene: &Scene, request: &Request) -> Result<Plan> {
         }
         _ => {}
     }
-    plan.notes.extend(readme::lost_marker_note(scene));
-    if scene.shelf.readme.as_ref() != Some(&readme) {
-        plan.files.push((scene.shelf.readme_name.clone(), readme));
+    plan.notes.extend(readme::lost_marker_note(materials));
+    if materials.folder.readme.as_ref() != Some(&readme) {
+        plan.files.push((materials.folder.readme_name.clone(), readme));
     }
     Ok(plan)
 }
@@ -139,7 +140,7 @@ pub fn reason_for_no_guide(
     assessment: &Assessment,
     settings: &Settings,
     ledger: &Ledger,
-    skill: usize,
+    skill: SkillId,
 ) -> Option<Outcome> {
     let setting = library.skills[skill].overrides(settings).and_then(|entry| entry.guide.as_ref());
     let told = || ledger.guides.get(&library.skills[skill].name)?.wanted;
@@ -151,16 +152,16 @@ pub fn reason_for_no_guide(
     }
 }
 
-impl Scene<'_> {
-    pub(super) fn title(&self, at: usize) -> String {
-        let skill = &self.library.skills[at];
+impl Materials<'_> {
+    pub(super) fn title(&self, id: SkillId) -> String {
+        let skill = &self.library.skills[id];
         let chosen = skill.overrides(self.settings).and_then(|entry| entry.title.clone());
         let composed =
             || skill.memo.get_or(("title", self.language.code()), || self.composer.title(skill, self.language));
-        chosen.or_else(|| Some(self.authored.get(&at)?.title.clone())).unwrap_or_else(composed)
+        chosen.or_else(|| Some(self.authored.get(&id)?.title.clone())).unwrap_or_else(composed)
     }
 
-    pub(super) fn summary(&self, skill: usize) -> String {
+    pub(super) fn summary(&self, skill: SkillId) -> String {
         let skill = &self.library.skills[skill];
         skill.memo.get_or(("summary", self.language.code()), || {
             self.secrets.mask(&self.composer.summary(skill, self.language))
@@ -168,7 +169,7 @@ impl Scene<'_> {
     }
 
     /// Each name that can be read today, with the skill that stands for it.
-    pub(super) fn names(&self) -> impl Iterator<Item = (&String, usize)> {
+    pub(super) fn names(&self) -> impl Iterator<Item = (&String, SkillId)> {
         self.library
             .names
             .iter()

@@ -4,12 +4,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::ledger::{GuideRecord, number_of};
-use super::plan::{Outcome, Plan, Scene};
+use super::plan::{Materials, Outcome, Plan};
 use super::templates::Template;
 use crate::base::decode::{
     Encoding, {self},
 };
 use crate::base::{Result, Text};
+use crate::skills::SkillId;
 use crate::text::{escape, words};
 
 const BEGIN: &str = "<!-- skill-guardian:begin (rewritten by each scan; write outside this block) -->";
@@ -56,15 +57,15 @@ impl Row {
     }
 }
 
-pub fn render(scene: &Scene, contents: &Contents) -> Result<Vec<u8>> {
-    let block = scene.templates.render(Template::Readme, scene.language, contents)?;
-    let heading = scene.language.pick("# Skill guides\n", "# Skill 使用指南\n");
-    Ok(splice(scene.shelf.readme.as_deref().unwrap_or(heading.as_bytes()), &block))
+pub fn render(materials: &Materials, contents: &Contents) -> Result<Vec<u8>> {
+    let block = materials.templates.render(Template::Readme, materials.language, contents)?;
+    let heading = materials.language.pick("# Skill guides\n", "# Skill 使用指南\n");
+    Ok(splice(materials.folder.readme.as_deref().unwrap_or(heading.as_bytes()), &block))
 }
 
 /// Where one of our markers was deleted, the old block stays as a person's text, and a new one follows it.
-pub fn lost_marker_note(scene: &Scene) -> Option<Text> {
-    let (readme, name) = (scene.shelf.readme.as_deref()?, &scene.shelf.readme_name);
+pub fn lost_marker_note(materials: &Materials) -> Option<Text> {
+    let (readme, name) = (materials.folder.readme.as_deref()?, &materials.folder.readme_name);
     let has = |marker: &[u8]| memchr::memmem::find(readme, marker).is_some();
     (has(BEGIN_PREFIX) != has(END.as_bytes())).then(|| {
         text!(
@@ -74,15 +75,15 @@ pub fn lost_marker_note(scene: &Scene) -> Option<Text> {
     })
 }
 
-pub fn contents(scene: &Scene, plan: &Plan) -> Contents {
-    let unwritten = |skill: usize| GuideRecord {
-        title: scene.title(skill),
-        summary: scene.summary(skill),
-        category: scene.assessment.category[skill].value.clone(),
+pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
+    let unwritten = |skill: SkillId| GuideRecord {
+        title: materials.title(skill),
+        summary: materials.summary(skill),
+        category: materials.assessment.category[skill].value.clone(),
         ..GuideRecord::default()
     };
     let (mut listed, mut internal, mut removed) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, skill) in scene.names() {
+    for (name, skill) in materials.names() {
         match (plan.outcomes.get(name), plan.ledger.guides.get(name)) {
             (Some(Outcome::Internal), _) => internal.push((name, skill)),
             (Some(Outcome::Declined | Outcome::Dormant), _) => {}
@@ -93,35 +94,35 @@ pub fn contents(scene: &Scene, plan: &Plan) -> Contents {
     }
     let mut internal: Vec<Row> =
         internal.into_par_iter().map(|(name, skill)| Row::new(name, &unwritten(skill))).collect();
-    let is_internal = |name: &String| scene.registry.skills.get(name).filter(|entry| entry.internal);
-    for (name, entry) in scene.frozen.iter().filter_map(|name| Some((name, is_internal(name)?))) {
+    let is_internal = |name: &String| materials.registry.skills.get(name).filter(|entry| entry.internal);
+    for (name, entry) in materials.frozen.iter().filter_map(|name| Some((name, is_internal(name)?))) {
         let summary = words::sentences(&entry.description).first().map(|first| words::clip(first, 120));
         internal.push(Row::new(name, &GuideRecord { summary: summary.unwrap_or_default(), ..GuideRecord::default() }));
     }
     for (name, record) in &plan.ledger.guides {
-        let on_shelf = record.file.as_ref().is_some_and(|file| scene.shelf.files.contains(file));
-        match (on_shelf, scene.frozen.contains(name)) {
+        let is_present = record.file.as_ref().is_some_and(|file| materials.folder.files.contains(file));
+        match (is_present, materials.frozen.contains(name)) {
             (true, true) if is_internal(name).is_none() => listed.push((name, record.clone())),
-            (true, false) if !scene.library.names.contains_key(name) => removed.push(Row::new(name, record)),
+            (true, false) if !materials.library.names.contains_key(name) => removed.push(Row::new(name, record)),
             _ => {}
         }
     }
     internal.sort_by(|a, b| a.name.cmp(&b.name));
     listed.sort_by_cached_key(|(name, record)| (record.file.as_deref().and_then(number_of).unwrap_or(u64::MAX), *name));
-    Contents { total: listed.len(), categories: groups(scene, &listed), internal, removed }
+    Contents { total: listed.len(), categories: groups(materials, &listed), internal, removed }
 }
 
-fn groups(scene: &Scene, listed: &[(&String, GuideRecord)]) -> Vec<Group> {
+fn groups(materials: &Materials, listed: &[(&String, GuideRecord)]) -> Vec<Group> {
     let group = |category: &crate::settings::classes::Category| Group {
         id: category.id.clone(),
         title: category
             .title
             .as_ref()
-            .map_or_else(|| category.id.clone(), |title| title.text().get(scene.language).to_owned()),
+            .map_or_else(|| category.id.clone(), |title| title.text().get(materials.language).to_owned()),
         emoji: category.emoji.clone().unwrap_or_default(),
         rows: Vec::new(),
     };
-    let mut groups: Vec<Group> = scene.settings.categories.iter().map(group).collect();
+    let mut groups: Vec<Group> = materials.settings.categories.iter().map(group).collect();
     for (name, record) in listed {
         let at = groups.iter().position(|group| group.id == record.category).unwrap_or(groups.len() - 1);
         groups[at].rows.push(Row::new(name, record));
@@ -131,10 +132,10 @@ fn groups(scene: &Scene, listed: &[(&String, GuideRecord)]) -> Vec<Group> {
     groups
 }
 
-/// Replaces our block or appends it, and keeps every other byte. Only UTF-16 and GBK are converted.
+/// Replaces our block or appends it, and keeps every other byte. One in another encoding is converted to UTF-8.
 fn splice(readme: &[u8], block: &str) -> Vec<u8> {
     let (text, encoding) = decode::decode(readme);
-    let readme = if matches!(encoding, Encoding::Utf16 | Encoding::Gbk) { text.as_bytes() } else { readme };
+    let readme = if matches!(encoding, Encoding::Utf16 | Encoding::Legacy(_)) { text.as_bytes() } else { readme };
     let last = memchr::memmem::rfind;
     let newline = if last(readme, b"\r\n").is_some() { "\r\n" } else { "\n" };
     let block = format!("{BEGIN}\n\n{}\n\n{END}", block.trim()).replace('\n', newline);

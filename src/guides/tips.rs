@@ -2,15 +2,16 @@
 
 use crate::agents::Library;
 use crate::base::{Language, Text};
+use crate::skills::SkillId;
 use crate::text::{escape, words};
 
 /// Puts what keeps the skill from working here first, and how to call it by name last.
-pub fn complete(library: &Library, skill: usize, own: Vec<String>, language: Language) -> Vec<String> {
+pub fn complete(library: &Library, skill: SkillId, own: Vec<String>, language: Language) -> Vec<String> {
     let say = |text: Text| text.get(language).to_owned();
     obstacle(library, skill).map(say).into_iter().chain(own).chain([say(by_name(library, skill))]).collect()
 }
 
-fn by_name(library: &Library, skill: usize) -> Text {
+fn by_name(library: &Library, skill: SkillId) -> Text {
     // A command with a number may get another one tomorrow.
     match library.agents.iter().find_map(|agent| agent.command(skill)).filter(|command| command.clash.is_none()) {
         Some(command) => {
@@ -30,7 +31,7 @@ fn by_name(library: &Library, skill: usize) -> Text {
     }
 }
 
-fn obstacle(library: &Library, skill: usize) -> Option<Text> {
+fn obstacle(library: &Library, skill: SkillId) -> Option<Text> {
     library.agents.first()?;
     let statuses = library.agents.iter().filter_map(|agent| Some(&agent.get(skill)?.status));
     let Some(status) = statuses.min_by_key(|status| !status.is_available()) else {
@@ -39,7 +40,7 @@ fn obstacle(library: &Library, skill: usize) -> Option<Text> {
             "目前没有智能体加载这个技能，请联系管理员。"
         ));
     };
-    let missing = status.missing_in_words();
+    let missing = status.missing.in_words();
     match (status.is_available(), status.nodes.first()) {
         (true, node) => node.map(|node| {
             text!("It works only while the computer {node} is connected.", "只有电脑 {node} 在线时才能用。")

@@ -7,7 +7,6 @@ use super::plain;
 use super::webhook::{
     Service, {self},
 };
-use crate::agents::openclaw::Package;
 use crate::base::process::{
     Finished, {self},
 };
@@ -17,7 +16,7 @@ use crate::settings::{Origin, Secret};
 
 /// WeCom and DingTalk take 20 messages a minute, and DingTalk punishes the next with ten minutes' silence.
 const MESSAGES_PER_RUN: usize = 20;
-const OPENCLAW_BYTES: usize = 4000;
+use crate::agents::openclaw;
 
 pub struct Sender<'a> {
     host: &'a Host,
@@ -71,17 +70,10 @@ impl<'a> Sender<'a> {
     }
 
     fn openclaw<'t>(&self, text: &'t str) -> Result<&'t str, Text> {
-        let (part, rest) = plain::split(text, OPENCLAW_BYTES, |part| plain::defuse(part).len());
-        let remembered = self.host.which("openclaw").is_none().then(|| Package::find(self.host)).flatten();
-        let program = remembered.as_ref().map_or("openclaw".into(), |package| package.program.to_string_lossy());
-        let mut command = process::command(self.host, &[program.as_ref(), "message", "send"]);
-        // Joined by `=`, so that a value that starts with `-` is no flag.
-        let flags = [("channel", &self.channel.channel), ("target", &self.channel.target)];
-        command.args(flags.iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))));
-        command.arg(format!("--message={}", plain::defuse(part)));
-        // It is a script that needs `node`, which a PATH without it is unlikely to have.
-        let dirs = remembered.map(|package| [package.search_path, self.host.search_path()].concat());
-        command.envs(dirs.and_then(|dirs| std::env::join_paths(dirs).ok()).map(|path| ("PATH", path)));
+        let (part, rest) = plain::split(text, openclaw::cli::MESSAGE_BYTES, |part| plain::defuse(part).len());
+        let channel = self.channel.channel.as_deref();
+        let target = self.channel.target.as_deref();
+        let command = openclaw::cli::send_message(self.host, channel, target, &plain::defuse(part));
         let Finished { code, stdout, stderr } = self.run(command, "")?;
         Finished { code, stdout: without_addresses(&stdout), stderr: without_addresses(&stderr) }.into_stdout()?;
         Ok(rest)

@@ -88,7 +88,7 @@ impl Hook<'_> {
     pub fn post(&self, host: &Host, text: &str) -> Result<(), Text> {
         let attempt = || {
             let (url, body) = self.request(&self.service.encode(text), host.now().timestamp().as_millisecond());
-            http::post_json(&url, &[], &body, self.timeout)
+            http::post_json(host, &url, &[], &body, self.timeout)
         };
         let mut response = attempt()?;
         if let Some(wait) = response.retry_after.filter(|&wait| response.status == 429 && wait <= PATIENCE) {

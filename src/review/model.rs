@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -103,8 +102,8 @@ impl<'a> Model<'a> {
         });
         let mut attempt = 1;
         loop {
-            let response =
-                http::post_json(&url, &headers, &body.to_string(), self.count_call()?).map_err(Failure::Unreachable)?;
+            let response = http::post_json(self.host, &url, &headers, &body.to_string(), self.count_call()?)
+                .map_err(Failure::Unreachable)?;
             let wait = response.retry_after.unwrap_or(Duration::from_secs(attempt.into()));
             match response.status {
                 200..=299 => return completion(&response.body),
@@ -124,24 +123,13 @@ impl<'a> Model<'a> {
     }
 
     fn run(&self, prompt: &Prompt) -> Result<String, Failure> {
-        #[derive(Deserialize)]
-        struct Inference {
-            outputs: Vec<Output>,
-        }
-        #[derive(Deserialize)]
-        struct Output {
-            text: String,
-        }
         let Prompt { instructions, example: (asked, answered), question, schema } = prompt;
         let text = format!("{instructions}\nAnswer with JSON of this schema: {schema}\n\nExample:\n{asked}\n\nAnswer:\n{answered}\n\nNow this:\n{question}\n\nAnswer:").replace('\0', "");
         let words: Vec<String> = self.config.command.iter().map(|word| word.replace("{prompt}", &text)).collect();
         let input = if words == self.config.command { text.as_bytes() } else { &[] };
         let finished = process::run(self.settings.origin.command(self.host, &words), input, self.count_call()?);
         let output = finished.and_then(process::Finished::into_stdout).map_err(Failure::Unreachable)?;
-        // `openclaw infer model run --json` wraps the reply.
-        let unwrapped = serde_json::from_str::<Inference>(&output)
-            .map(|run| run.outputs.into_iter().map(|output| output.text).collect());
-        Ok(unwrapped.unwrap_or(output))
+        Ok(crate::agents::openclaw::cli::inference_reply(&output).unwrap_or(output))
     }
 }
 

@@ -22,11 +22,11 @@ pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<String
             Some(clear) if clear.weight >= CLEAR_MATCH => Some(clear),
             faint => broad.best(&passages).into_iter().chain(faint).max_by_key(|found| found.weight),
         };
-        let (id, evidence) = match best {
+        let (id, reason) = match best {
             Some(Match { id, words, .. }) => (id, text!("it mentions {words}", "提到了：{words}"; words)),
             None => (fallback, text!("it uses no category's words", "没有提到任何分类的词")),
         };
-        Verdict::new(id.to_owned(), evidence)
+        Verdict::new(id.to_owned(), reason)
     };
     Ok(skills.par_iter().map(|skill| skill.memo.get_or("category", || verdict(skill))).collect())
 }
@@ -73,7 +73,7 @@ mod tests {
     fn assert_categories(rules: &str, cases: &[(&str, &str)]) {
         let skills: Vec<Skill> = cases.iter().map(|(_, description)| described("sample", description)).collect();
         for (verdict, (id, description)) in judge(&Settings::with(rules), &skills).unwrap().iter().zip(cases) {
-            assert_eq!(verdict.value, *id, "{description} {:?}", verdict.evidence);
+            assert_eq!(verdict.value, *id, "{description} {:?}", verdict.reason);
         }
     }
 
@@ -121,6 +121,6 @@ mod tests {
     fn the_evidence_names_the_heaviest_words_first() {
         let verdicts = judge(&Settings::with(""), &[described("weather", "Tides and weather.")]).unwrap();
         let expected = Text { en: "it mentions weather, tide".into(), zh: "提到了：weather、tide".into() };
-        assert_eq!(verdicts[0].evidence, expected);
+        assert_eq!(verdicts[0].reason, expected);
     }
 }

@@ -1,7 +1,7 @@
 //! Weighs the words of a skill for the sides of a question, by how telling each is and where it stands.
 
 use crate::base::{Result, Text};
-use crate::settings::classes::Evidence;
+use crate::settings::classes::Reading;
 use crate::skills::Skill;
 use crate::text::phrases::Vocabulary;
 use crate::text::traditional::{fold, vocabulary};
@@ -116,7 +116,7 @@ pub struct Scales<S> {
 impl<S: Copy + PartialEq> Scales<S> {
     /// A word that is listed twice for one side counts at the strength of its first list.
     pub fn new<'a>(
-        reading: &'a Evidence,
+        reading: &'a Reading,
         lists: impl IntoIterator<Item = (S, Strength, &'a Vec<String>)>,
     ) -> Result<Self> {
         let signs = lists.into_iter().map(|(side, strength, words)| (words, Meaning::Sign(side, strength)));

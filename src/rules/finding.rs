@@ -6,32 +6,50 @@ use std::path::PathBuf;
 use crate::agents::Library;
 use crate::base::Text;
 use crate::base::hash::Fingerprint;
+use crate::rules::fix::Fix;
 use crate::settings::rules::Severity;
+use crate::skills::SkillId;
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Finding {
     /// The pipeline fills in a built-in rule's.
     pub rule: String,
     pub severity: Severity,
-    /// Its position in the library.
-    pub skill: usize,
+    pub topic: Topic,
+    pub skill: SkillId,
     /// A supporting file, relative to the skill's folder; `None` is `SKILL.md`.
     pub file: Option<PathBuf>,
     pub line: usize,
     /// The bytes of that line to point at; `None` is all of it.
     pub span: Option<Range<usize>>,
     /// The other skill, where the finding is about two.
-    pub other: Option<usize>,
+    pub other: Option<SkillId>,
     /// The cause.
     pub message: Text,
     pub consequence: Text,
-    /// The fix.
+    /// What a person should do.
     pub help: Text,
+    /// What `check --fix` does.
+    pub fix: Option<Fix>,
+}
+
+/// What a finding is about, for the outputs that give some kinds a place of their own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Topic {
+    #[default]
+    Content,
+    /// A fault in reading the file, which may be why an agent rejects it.
+    Reading,
+    /// The skill is missing from an agent's prompt.
+    Prompt,
+    /// It stands for a pair among the overlaps.
+    Overlap,
+    /// Two skills answer to one phrase, which an overlap between them already says.
+    Trigger,
 }
 
 impl Finding {
-    pub fn new(skill: usize, line: usize, severity: Severity, message: Text) -> Self {
-        let (consequence, help) = Default::default();
+    pub fn new(skill: SkillId, line: usize, severity: Severity, message: Text) -> Self {
         Self {
             rule: String::new(),
             severity,
@@ -41,9 +59,19 @@ impl Finding {
             span: None,
             other: None,
             message,
-            consequence,
-            help,
+            consequence: Text::default(),
+            help: Text::default(),
+            fix: None,
+            topic: Topic::default(),
         }
+    }
+
+    pub fn on(self, topic: Topic) -> Self {
+        Self { topic, ..self }
+    }
+
+    pub fn fixed_by(self, fix: impl Into<Option<Fix>>) -> Self {
+        Self { fix: fix.into(), ..self }
     }
 
     pub fn says(self, message: Text) -> Self {
@@ -70,3 +98,6 @@ impl Finding {
         Fingerprint::of([self.rule.as_str(), &file, &words]).short()
     }
 }
+
+/// One rule's findings about one skill; more would only bury the others.
+pub const MOST_PER_SKILL: usize = 10;

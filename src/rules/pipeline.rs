@@ -2,19 +2,21 @@
 
 use rayon::prelude::*;
 
+use super::checks;
 use super::finding::Finding;
 use super::pattern::Pattern;
 use super::plugin::{
     Absent, {self},
 };
+use super::rule::{About, Input, Rule, Wanted};
 use super::verdict::{Pair, Verdict};
-use super::{About, Input, Rule, Wanted, builtin, checks};
 use crate::agents::Library;
 use crate::base::error::suggestion;
 use crate::base::{Error, Host, Result, Text};
 use crate::settings::Settings;
 use crate::settings::classes::Visibility;
 use crate::settings::rules::RuleEntry;
+use crate::skills::SkillId;
 use crate::text::secrets::Secrets;
 
 pub struct Pipeline<'a> {
@@ -45,7 +47,7 @@ impl<'a> Pipeline<'a> {
 
     /// It bears with unknown ids in `[gate] block`, which must not stop the known ones from blocking.
     pub fn for_gate(host: &Host, settings: &'a Settings) -> Result<Self> {
-        let mut rules: Vec<Box<dyn Rule>> = builtin::ALL.iter().map(|rule| Box::new(*rule) as _).collect();
+        let mut rules: Vec<Box<dyn Rule>> = checks::ALL.iter().map(|rule| Box::new(*rule) as _).collect();
         for entry in settings.rules.iter().filter(|entry| entry.has_pattern() || entry.message.is_some()) {
             let id = &entry.id;
             let problem = match (rules.iter().any(|rule| rule.id() == id), entry.has_pattern()) {
@@ -67,7 +69,7 @@ impl<'a> Pipeline<'a> {
         // Some built-in rules give every skill a verdict, so a plugin after them would never be heard.
         rules.splice(..0, plugins.into_iter().map(|plugin| Box::new(plugin) as _));
         rules.sort_by_key(|rule| settings.pipeline.iter().position(|id| id == rule.id()).unwrap_or(usize::MAX));
-        let pipeline = Self { settings, rules, secrets: Secrets::new(settings)?, absent, forced: None };
+        let pipeline = Self { settings, rules, secrets: settings.masker()?, absent, forced: None };
         let entries = settings.rules.iter().map(|entry| &entry.id);
         let suppressed = settings.skills.iter().flat_map(|entry| &entry.suppress);
         let mistakes = pipeline.unknown(settings.pipeline.iter().chain(entries).chain(suppressed));
@@ -107,6 +109,13 @@ impl<'a> Pipeline<'a> {
         entries.map(configured).collect()
     }
 
+    /// The rule that speaks for overlaps, with the operator's severity.
+    pub fn overlap_rule(&self) -> About {
+        let about = checks::overlap::RULE.describe();
+        let severity = self.entry(&about.id).and_then(|entry| entry.severity);
+        About { severity: severity.unwrap_or(about.severity), ..about }
+    }
+
     fn entry(&self, id: &str) -> Option<&RuleEntry> {
         self.settings.rules.iter().find(|entry| entry.id == id)
     }
@@ -115,7 +124,7 @@ impl<'a> Pipeline<'a> {
         self.forced == Some(id) || self.entry(id).is_none_or(|entry| entry.enabled != Some(false))
     }
 
-    fn is_silenced(&self, id: &str, library: &Library, skill: usize) -> bool {
+    fn is_silenced(&self, id: &str, library: &Library, skill: SkillId) -> bool {
         let skill = &library.skills[skill];
         let skipped = |entry: &RuleEntry| entry.skip.iter().any(|name| *name == skill.name || *name == skill.dirname);
         !self.is_enabled(id)
@@ -152,7 +161,7 @@ impl<'a> Pipeline<'a> {
                 }
             };
             let can_be_silenced = !self.settings.skills.is_empty() || self.entry(rule.id()).is_some();
-            let heard = |skill: usize| !can_be_silenced || !self.is_silenced(rule.id(), library, skill);
+            let heard = |skill: SkillId| !can_be_silenced || !self.is_silenced(rule.id(), library, skill);
             for (skill, verdict) in output.visibility.into_iter().filter(|(skill, _)| heard(*skill)) {
                 visibility[skill].get_or_insert(verdict);
             }
@@ -189,11 +198,11 @@ impl<'a> Pipeline<'a> {
     }
 
     fn overrides(&self, library: &Library) -> (Verdicts<Visibility>, Verdicts<String>) {
-        let evidence = || text!("set in rules.toml", "由 rules.toml 指定");
+        let reason = || text!("set in rules.toml", "由 rules.toml 指定");
         let entries = library.skills.iter().map(|skill| skill.overrides(self.settings));
         let verdicts = entries.map(|entry| {
-            let visibility = entry.and_then(|entry| entry.visibility).map(|value| Verdict::new(value, evidence()));
-            (visibility, entry.and_then(|entry| entry.category.clone()).map(|value| Verdict::new(value, evidence())))
+            let visibility = entry.and_then(|entry| entry.visibility).map(|value| Verdict::new(value, reason()));
+            (visibility, entry.and_then(|entry| entry.category.clone()).map(|value| Verdict::new(value, reason())))
         });
         verdicts.unzip()
     }

@@ -3,12 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Language, Text};
+use crate::skills::SkillId;
 
 /// A conclusion, with the reasons for it in words that a person can check.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict<T> {
     pub value: T,
-    pub evidence: Text,
+    pub reason: Text,
+}
+
+impl<T> Verdict<T> {
+    pub(super) fn new(value: T, reason: Text) -> Self {
+        Self { value, reason }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,11 +25,11 @@ pub enum Level {
     High,
 }
 
-/// Two overlapping skills, by their positions in the library; `a < b`.
+/// Two overlapping skills; `a < b`.
 #[derive(Clone, Debug)]
 pub struct Pair {
-    pub a: usize,
-    pub b: usize,
+    pub a: SkillId,
+    pub b: SkillId,
     pub level: Level,
     /// From 0 to 1.
     pub score: f32,
@@ -47,14 +54,14 @@ pub enum Advice {
 /// One of the skills that overlap most with a given one.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Neighbour {
-    pub skill: usize,
+    pub skill: SkillId,
     pub level: Level,
     pub score: f32,
     pub shared: Text,
 }
 
 impl Pair {
-    pub fn has(&self, skill: usize) -> bool {
+    pub fn has(&self, skill: SkillId) -> bool {
         self.a == skill || self.b == skill
     }
 }

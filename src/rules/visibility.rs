@@ -78,7 +78,7 @@ fn verdict(tally: &Tally<Side>, needed_by: &BTreeSet<&str>) -> Verdict<Visibilit
     let (technical, everyday) = (tally.words(Side::Technical), tally.words(Side::Everyday));
     let names: Vec<_> = needed_by.iter().map(|name| words::clip(&escape::line(name), 40)).collect();
     let names = Text::list(&names, DEPENDENTS_COUNTED);
-    let evidence = match (internal, technical.is_empty()) {
+    let reason = match (internal, technical.is_empty()) {
         (true, true) => text!("other skills need it: {names}", "被其他 Skill 依赖：{names}"; names),
         (true, false) if names.is_empty() => text!("technical words: {technical}", "技术用语：{technical}"; technical),
         (true, false) => text!(
@@ -97,7 +97,7 @@ fn verdict(tally: &Tally<Side>, needed_by: &BTreeSet<&str>) -> Verdict<Visibilit
             everyday, technical
         ),
     };
-    Verdict::new(if internal { Internal } else { User }, evidence)
+    Verdict::new(if internal { Internal } else { User }, reason)
 }
 
 /// For each name or folder name, the names of the other skills that need it.
@@ -153,7 +153,7 @@ mod tests {
     fn assert_all(rules: &str, expected: Visibility, descriptions: &[&str]) {
         let skills: Vec<Skill> = descriptions.iter().map(|description| described("sample", description)).collect();
         for (verdict, description) in judge(&Settings::with(rules), &skills).unwrap().iter().zip(descriptions) {
-            assert_eq!(verdict.value, expected, "{description} {:?}", verdict.evidence);
+            assert_eq!(verdict.value, expected, "{description} {:?}", verdict.reason);
         }
     }
 
@@ -225,7 +225,7 @@ mod tests {
             ];
             let verdicts = judge(&Settings::with(""), &skills).unwrap();
             assert_eq!([verdicts[0].value, verdicts[1].value], [Internal, User], "{text}");
-            assert_eq!(verdicts[0].evidence.en, "other skills need it: jam");
+            assert_eq!(verdicts[0].reason.en, "other skills need it: jam");
         }
     }
 

@@ -18,7 +18,7 @@ pub enum Visibility {
 /// How the visibility and category rules read a skill.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Evidence {
+pub struct Reading {
     /// Phrases such as "do not use for". The rest of their sentence does not count.
     pub negations: Vec<String>,
     /// What follows one of these, to the end of its clause, says how a skill works, and weighs little.

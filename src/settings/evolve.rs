@@ -54,7 +54,7 @@ pub enum ReadyRunner {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Sync {
+pub struct SyncSettings {
     /// A folder, `s3://BUCKET/PREFIX`, or `https://HOST/BUCKET/PREFIX`.
     pub store: Option<String>,
     /// For an `s3://` store that is not Amazon's. By default `AWS_ENDPOINT_URL`.

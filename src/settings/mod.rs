@@ -26,7 +26,8 @@ use schemars::JsonSchema;
 pub use secret::Secret;
 use serde::Deserialize;
 
-use crate::base::{Language, Text};
+use crate::base::{Language, Result, Text};
+use crate::text::secrets::Secrets;
 
 /// Beside `rules.toml`.
 pub const TEMPLATES_DIR: &str = "templates";
@@ -57,8 +58,8 @@ pub struct Settings {
     pub gate: gate::Gate,
     pub transcripts: evolve::Transcripts,
     pub evolve: evolve::Evolve,
-    pub sync: evolve::Sync,
-    pub evidence: classes::Evidence,
+    pub sync: evolve::SyncSettings,
+    pub evidence: classes::Reading,
     pub visibility: classes::VisibilityRule,
     /// Your own checks, and changes to the built-in ones.
     #[serde(rename = "rule")]
@@ -129,6 +130,12 @@ impl Wording {
 }
 
 impl Settings {
+    /// Finds and masks the keys in a skill's text. A rule that is turned off or suppressed still masks.
+    pub fn masker(&self) -> Result<Secrets> {
+        let rules = self.rules.iter().filter(|entry| entry.secret);
+        Ok(Secrets::new(rules.map(|entry| entry.matcher(&self.origin)).collect::<Result<_>>()?))
+    }
+
     /// Every secret that the settings name.
     pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
         let channels = self.channels.iter().flat_map(|channel| [&channel.url, &channel.key]);

@@ -1,9 +1,12 @@
 //! `[[rule]]`: checks written in TOML, and changes to any rule.
 
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Wording;
+use super::{Origin, Wording};
+use crate::base::Result;
+use crate::text::matcher::Matcher;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -68,6 +71,26 @@ pub struct RuleEntry {
 impl RuleEntry {
     pub fn has_pattern(&self) -> bool {
         !self.phrases.is_empty() || self.regex.is_some()
+    }
+
+    pub fn matcher(&self, origin: &Origin) -> Result<Matcher> {
+        let compile = |pattern: &String| self.compile(pattern, origin);
+        let regex = self.regex.as_ref().map(compile).transpose()?;
+        let unless = self.unless.as_ref().map(compile).transpose()?;
+        Matcher::new(&self.phrases, regex, unless)
+    }
+
+    fn compile(&self, pattern: &str, origin: &Origin) -> Result<Regex> {
+        regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
+            let id = &self.id;
+            let cause = error.to_string();
+            let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            let problem = text!(
+                "the rule `{id}` has an invalid regex: {cause}. Write it in 'single quotes', with `\\` before a literal bracket.",
+                "规则 `{id}` 的正则表达式有误：{cause}。请用单引号书写，字面的括号前加 `\\`。"
+            );
+            origin.error(if origin.text.contains(pattern) { pattern } else { id }, problem)
+        })
     }
 }
 

@@ -28,8 +28,11 @@ pub enum FaultKind {
     /// One line of free text that is invalid YAML until it is quoted.
     Unquoted {
         key: String,
-        colon: bool,
-        repaired_by_agents: bool,
+        /// The value as it is written.
+        value: String,
+        /// A space stands between the key and its colon.
+        spaced_key: bool,
+        is_last_key: bool,
     },
     /// Any other YAML error; `key` is the entry that holds it, where that is known.
     InvalidYaml {
@@ -42,18 +45,4 @@ pub enum FaultKind {
     CutByComment {
         lost: String,
     },
-}
-
-impl Fault {
-    /// Whether OpenClaw rejects a file with this fault. It repairs less than we do.
-    pub fn stops_loading(&self) -> bool {
-        match &self.kind {
-            FaultKind::Encoding(encoding) => *encoding == Encoding::Utf16,
-            FaultKind::Unquoted { repaired_by_agents, .. } => !repaired_by_agents,
-            FaultKind::TooManyFiles | FaultKind::CutByComment { .. } => false,
-            // Whether the name matters depends on the file system, which discovery asks.
-            FaultKind::FileName => false,
-            _ => true,
-        }
-    }
 }

@@ -198,21 +198,13 @@ fn quote_free_text(text: &str, block: Range<usize>, fields: &[Field], faults: &m
         if !is_text || is_alias {
             continue;
         }
-        // OpenClaw repairs the line on which it notices the error, and it notices an unclosed opener only later.
-        let unclosed = [('"', '"'), ('\'', '\''), ('[', ']'), ('{', '}')]
-            .iter()
-            .any(|&(open, close)| inline.strip_prefix(open).is_some_and(|rest| !rest.contains(close)));
-        let colon = inline.contains(": ");
-        let repaired_by_agents = !key.ends_with(' ')
-            && match field.key.as_str() {
-                "description" => !unclosed || field.range.end == block.end,
-                "summary" | "read_when" => colon && !inline.starts_with('['),
-                _ => false,
-            };
-        faults.push(Fault {
-            kind: FaultKind::Unquoted { key: field.key.clone(), colon, repaired_by_agents },
-            line: field.line,
-        });
+        let kind = FaultKind::Unquoted {
+            key: field.key.clone(),
+            value: inline.to_owned(),
+            spaced_key: key.ends_with(' '),
+            is_last_key: field.range.end == block.end,
+        };
+        faults.push(Fault { kind, line: field.line });
         repaired += &format!("{}{key}: {}\n", &text[done..field.range.start], Value::from(unquote(inline)));
         done = field.range.end;
     }
@@ -281,10 +273,7 @@ mod tests {
     fn an_unquoted_colon_is_repaired_at_its_line_in_the_file() {
         let (front, faults) = read("name: a\n\ndescription: Use when: sowing");
         assert_eq!(front.text("description").unwrap(), "Use when: sowing");
-        assert_eq!(
-            faults,
-            [(4, FaultKind::Unquoted { key: "description".into(), colon: true, repaired_by_agents: true })]
-        );
+        assert!(matches!(&faults[..], [(4, FaultKind::Unquoted { key, .. })] if key == "description"));
     }
 
     #[test]
@@ -305,28 +294,6 @@ mod tests {
             "name:\ta\ndescription: \"see #12\"",
         ] {
             assert_eq!(read(block).1, [], "{block}");
-        }
-    }
-
-    #[test]
-    fn the_verdict_is_openclaws_even_where_we_recover_more() {
-        let cases = [
-            ("description: @ a\nx: &x [1]\ny: *x\na b: c", true),
-            ("description: {a} b", true),
-            ("description: \"open", true),
-            ("description: \"open\nk: v", false),
-            ("description: d\nsummary: a: b", true),
-            ("description: d\nsummary: [a] b: c", false),
-            ("description: d\n...\nk: v", false),
-            ("description: d\nmetadata: {\n  \"a\": {\n}\n}", false),
-        ];
-        for (block, loads) in cases {
-            let (front, faults) = parse(&format!("---\n{block}\n---\n"));
-            assert_eq!(
-                (!faults.iter().any(Fault::stops_loading), front.text("description").is_some()),
-                (loads, true),
-                "{block}"
-            );
         }
     }
 

@@ -4,10 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::frontmatter::{Frontmatter, strings};
-use crate::base::json;
+use crate::base::{Text, json};
+use crate::text::words;
 
-/// The namespaces that OpenClaw reads; the first one present is the only one used.
-pub const NAMESPACES: [&str; 2] = ["openclaw", "clawdbot"];
+/// The namespaces in which authors most often declare what a skill needs.
+const USUAL_NAMESPACES: [&str; 2] = ["openclaw", "clawdbot"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Manifest {
@@ -34,20 +35,39 @@ impl Needs {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+
+    /// The needs as a noun phrase. It has names only, never a value.
+    pub fn in_words(&self) -> Text {
+        let is_macos = |os: &str| matches!(os.trim().to_lowercase().as_str(), "darwin" | "macos");
+        let system = |os: &String| if is_macos(os) { "macOS".to_owned() } else { os.clone() };
+        let systems: Vec<String> = self.os.iter().map(system).collect();
+        let programs = if self.bins.len() > 1 { "the programs " } else { "the program " };
+        let variables = if self.env.len() > 1 { "the variables " } else { "the variable " };
+        Text::each(|language| {
+            let and = language.pick(", ", "、");
+            let or = language.pick(" or ", " 或 ");
+            let kinds = [
+                (&systems, language.pick("", "操作系统 "), or),
+                (&self.bins, language.pick(programs, "程序 "), and),
+                (&self.any_bins, language.pick("the program ", "程序 "), or),
+                (&self.env, language.pick(variables, "环境变量 "), and),
+                (&self.config, language.pick("the setting ", "配置项 "), and),
+            ];
+            let parts: Vec<String> = kinds
+                .iter()
+                .filter(|(names, ..)| !names.is_empty())
+                .map(|(names, lead, joint)| format!("{lead}{}", names.join(joint)))
+                .collect();
+            words::clip(&parts.join(language.pick(" and ", "，以及")), 200)
+        })
+    }
 }
 
 impl Manifest {
-    /// What OpenClaw understands, which depends on how `metadata` is spelt.
-    pub fn as_loaded(front: &Frontmatter) -> Self {
-        let metadata = front.text("metadata").and_then(|text| json::parse_json5(&text).ok()).unwrap_or_default();
-        let block = NAMESPACES.iter().map(|name| &metadata[name]).find(|block| block.is_object() || block.is_array());
-        block.map(Self::from_block).unwrap_or_default()
-    }
-
     /// What the author meant: any spelling, any namespace, or none.
     pub fn as_meant(front: &Frontmatter) -> Self {
         let metadata = metadata(front);
-        let known = NAMESPACES.iter().map(|name| &metadata[name]);
+        let known = USUAL_NAMESPACES.iter().map(|name| &metadata[name]);
         let others = metadata.as_object().into_iter().flat_map(|namespaces| namespaces.values());
         let top =
             ["requires", "emoji"].into_iter().filter_map(|key| Some((key, front.values.get(key)?.clone()))).collect();
@@ -58,7 +78,7 @@ impl Manifest {
         Self { emoji, primary_env, ..blocks.swap_remove(chosen) }
     }
 
-    fn from_block(block: &Value) -> Self {
+    pub fn from_block(block: &Value) -> Self {
         let text = |key: &str| block[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         let required = |key: &str| strings(block["requires"].get(key));
         Self {

@@ -11,4 +11,7 @@ pub mod supporting;
 pub mod walk;
 pub mod yaml;
 
+mod id;
+
+pub use id::{SkillId, with_ids};
 pub use skill::Skill;

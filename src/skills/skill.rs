@@ -1,5 +1,6 @@
 //! Turns a skill's files into a [`Skill`]. Reading is tolerant, and remembers each [`Fault`] for the rules.
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -42,8 +43,8 @@ pub struct Skill {
     pub manifest: Manifest,
     pub faults: Vec<Fault>,
     pub supporting: Supporting,
-    /// See [`Found::has_origin`].
-    pub has_origin: bool,
+    /// See [`Found::dot_entries`].
+    pub dot_entries: Vec<OsString>,
     /// What earlier scans worked out from these same files.
     pub memo: Memo,
     code: OnceLock<Vec<Range<usize>>>,
@@ -69,10 +70,11 @@ impl Skill {
                 }
             }
         };
+        log::info!("read {}: {} bytes, {} other files", found.path.display(), skill.size, found.files.len());
         if found.truncated {
             skill.faults.push(Fault { kind: FaultKind::TooManyFiles, line: 1 });
         }
-        skill.has_origin = found.has_origin;
+        skill.dot_entries.clone_from(&found.dot_entries);
         skill.supporting = Supporting::new(skill.dir(), found.files.clone());
         skill
     }
@@ -95,13 +97,14 @@ impl Skill {
             dirname,
             hash: hash::md5(bytes),
             size: bytes.len() as u64,
-            front_as_utf8: (encoding == Encoding::Gbk).then(|| Box::new(frontmatter::parse(&decode::lossy(bytes)).0)),
+            front_as_utf8: matches!(encoding, Encoding::Legacy(_))
+                .then(|| Box::new(frontmatter::parse(&decode::lossy(bytes)).0)),
             manifest: Manifest::as_meant(&front),
             front,
             text,
             faults,
             supporting: Supporting::default(),
-            has_origin: false,
+            dot_entries: Vec::new(),
             memo: Memo::default(),
             code: OnceLock::new(),
             looked_up: Mutex::default(),

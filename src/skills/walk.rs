@@ -1,6 +1,7 @@
 //! Finds every skill below a folder. It is generous: whether an agent would load one is decided elsewhere.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs;
 use std::io::{
     ErrorKind, {self},
@@ -36,8 +37,8 @@ pub struct Found {
     pub truncated: bool,
     /// Its file is spelt `SKILL.md`, and is no link.
     pub is_plain: bool,
-    /// It has the `.openclaw` folder in which an installer records where it came from.
-    pub has_origin: bool,
+    /// The names in its folder that start with a dot, where installers keep their records.
+    pub dot_entries: Vec<OsString>,
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -149,12 +150,16 @@ impl Walker {
         let Some(skill_file) = skill_file.map(|at| entries.remove(at)) else {
             return Ok((None, self.children(folder, entries)));
         };
-        let has_origin = entries.iter().any(|entry| entry.file_name() == ".openclaw");
+        let dot_entries = entries
+            .iter()
+            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
+            .map(|entry| entry.file_name().to_owned())
+            .collect();
         let (searched, own) = entries.into_iter().partition(|entry| container && entry.path().is_dir());
         let mut found = Found {
             stamp: fs::metadata(skill_file.path()).map(|metadata| Stamp::of(&metadata)).unwrap_or_default(),
             is_plain: skill_file.file_name() == SKILL_FILE && !skill_file.file_type().is_symlink(),
-            has_origin,
+            dot_entries,
             path: skill_file.into_path(),
             real_dir: folder.real.clone(),
             files: Vec::new(),
@@ -167,9 +172,13 @@ impl Walker {
     fn children(&self, folder: &Folder, entries: Vec<DirEntry>) -> Children {
         let searched = |entry: &DirEntry| {
             let name = entry.file_name().to_string_lossy();
-            (entry.file_type().is_dir() || entry.file_type().is_symlink())
-                && (!name.starts_with('.') || self.hidden_folders.iter().any(|hidden| *hidden == name))
-                && !self.ignores(entry.path())
+            let is_folder = entry.file_type().is_dir() || entry.file_type().is_symlink();
+            let is_hidden = name.starts_with('.') && !self.hidden_folders.iter().any(|hidden| *hidden == name);
+            if is_folder && (is_hidden || self.ignores(entry.path())) {
+                log::info!("skipped {}: it is hidden, or under `[scan] ignore`", entry.path().display());
+                return false;
+            }
+            is_folder
         };
         let child = |entry: DirEntry| {
             let linked = entry.file_type().is_symlink();

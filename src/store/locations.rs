@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::agents::openclaw::Paths;
+use crate::agents::known;
+use crate::agents::product::ScanPlaces;
 use crate::base::{Error, Host, Result};
 use crate::settings::Settings;
 use crate::skills::walk::SKILL_FILE;
@@ -20,9 +21,9 @@ impl Locations {
             let guides = out.unwrap_or_else(|| host.absolute("user-guides"));
             Self { registry: guides.join(".skill-registry.json"), guides }
         } else {
-            let (registry_dir, guides_parent) = match Paths::find(host)? {
-                Some(paths) => (paths.state.join("workspace/memory"), paths.state.join("workspace/skills")),
-                None => (host.data_dir()?, host.data_dir()?),
+            let ScanPlaces { registry_dir, guides_parent } = match known::places_for_scans(host, settings)? {
+                Some(places) => places,
+                None => ScanPlaces { registry_dir: host.data_dir()?, guides_parent: host.data_dir()? },
             };
             let configured = settings.scan.out.as_ref().map(|out| settings.origin.resolve(host, out));
             let guides = out.or(configured).unwrap_or_else(|| guides_parent.join("user-guides"));

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::phrases::Phrases;
 use crate::base::Result;
-use crate::settings::Origin;
-use crate::settings::rules::RuleEntry;
 
 /// How far on either side of a match `unless` looks, within its line.
 const REACH: usize = 400;
@@ -19,23 +17,9 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new(entry: &RuleEntry, origin: &Origin) -> Result<Self> {
-        let compile = |pattern: &String| {
-            RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
-                let (id, cause) = (&entry.id, error.to_string());
-                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                let place = if origin.text.contains(pattern.as_str()) { pattern } else { id };
-                origin.error(place, text!(
-                    "the rule `{id}` has an invalid regex: {cause}. Write it in 'single quotes', with `\\` before a literal bracket.",
-                    "规则 `{id}` 的正则表达式有误：{cause}。请用单引号书写，字面的括号前加 `\\`。"
-                ))
-            })
-        };
-        Ok(Self {
-            phrases: (!entry.phrases.is_empty()).then(|| Phrases::new(&entry.phrases)).transpose()?,
-            regex: entry.regex.as_ref().map(compile).transpose()?,
-            unless: entry.unless.as_ref().map(compile).transpose()?,
-        })
+    pub fn new(phrases: &[String], regex: Option<Regex>, unless: Option<Regex>) -> Result<Self> {
+        let phrases = (!phrases.is_empty()).then(|| Phrases::new(phrases)).transpose()?;
+        Ok(Self { phrases, regex, unless })
     }
 
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {

@@ -3,18 +3,14 @@
 use std::ops::Range;
 
 use super::matcher::Matcher;
-use crate::base::Result;
-use crate::settings::Settings;
 
 pub struct Secrets {
     matchers: Vec<Matcher>,
 }
 
 impl Secrets {
-    /// A rule that is turned off or suppressed still masks.
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let rules = settings.rules.iter().filter(|entry| entry.secret);
-        Ok(Self { matchers: rules.map(|entry| Matcher::new(entry, &settings.origin)).collect::<Result<_>>()? })
+    pub fn new(matchers: Vec<Matcher>) -> Self {
+        Self { matchers }
     }
 
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {

@@ -11,8 +11,8 @@ fn settle() {
     std::thread::sleep(Duration::from_millis(60));
 }
 
-/// A home whose last scan is sealed.
-fn sealed() -> Home {
+/// A home whose next scan can skip its work.
+fn scanned() -> Home {
     let mut home = Home::with(&[("weather", WEATHER), ("rooms", ROOMS), ("chef", RECIPES), ("doctor", INTERNAL)]);
     home.env.insert("PATH".into(), home.path("bin").display().to_string());
     home.skill("weather", WEATHER.replace("\"curl\"", "\"sky-tool\""));
@@ -23,7 +23,7 @@ fn sealed() -> Home {
     home.link(format!("{SKILLS}/chef/scripts"), "v1");
     settle();
     home.ok("scan");
-    assert!(home.tree(CACHE).keys().any(|name| name.ends_with("seal.json")));
+    assert!(home.tree(CACHE).keys().any(|name| name.ends_with("last-scan")));
     home
 }
 
@@ -35,7 +35,7 @@ fn edit_in_disguise(home: &Home, file: &str, from: &str, to: &str) {
 }
 
 #[test]
-fn every_kind_of_change_gets_past_the_seal_and_the_memos() {
+fn every_kind_of_change_gets_past_the_caches() {
     let changes: [fn(&mut Home); 16] = [
         |home| edit_in_disguise(home, "weather/SKILL.md", "any city", "any town"),
         |home| edit_in_disguise(home, "chef/notes.txt", "one", "two"),
@@ -61,14 +61,12 @@ fn every_kind_of_change_gets_past_the_seal_and_the_memos() {
     ];
     for (number, change) in changes.into_iter().enumerate() {
         let [cached, bare] = [true, false].map(|keep_caches| {
-            let mut home = sealed();
+            let mut home = scanned();
             change(&mut home);
             let before = home.tree(GUIDES);
-            if !keep_caches {
-                home.remove(CACHE);
-            }
             settle();
-            let report = home.ok("scan").replace(home.dir.to_str().unwrap(), "");
+            let report =
+                home.ok(if keep_caches { "scan" } else { "scan --no-cache" }).replace(home.dir.to_str().unwrap(), "");
             assert!(!report.is_empty() || home.tree(GUIDES) != before, "change {number} was missed");
             (report, home.tree(GUIDES))
         });
@@ -77,8 +75,8 @@ fn every_kind_of_change_gets_past_the_seal_and_the_memos() {
 }
 
 #[test]
-fn a_sealed_scan_moves_only_its_time_and_damaged_caches_cost_nothing() {
-    let home = sealed();
+fn a_quiet_scan_moves_only_its_time_and_damaged_caches_cost_nothing() {
+    let home = scanned();
     let (guides, registry) = (home.tree(GUIDES), home.read(REGISTRY));
     std::thread::sleep(Duration::from_secs(1));
     let quiet = home.json("scan");
@@ -121,7 +119,7 @@ fn in_a_large_library_a_newcomer_meets_the_remembered_skills() {
 
 #[test]
 fn an_emptied_history_is_filled_again() {
-    let home = sealed();
+    let home = scanned();
     home.write(".local/share/skill-guardian/history.sqlite", "");
     assert_eq!(home.ok("scan"), "");
     assert_eq!(home.json("history weather")["versions"].as_array().unwrap().len(), 1);
@@ -129,7 +127,7 @@ fn an_emptied_history_is_filled_again() {
 
 #[test]
 fn a_template_edited_in_mid_scan_reaches_the_next_one() {
-    let home = sealed();
+    let home = scanned();
     let lock = std::fs::File::open(home.path(".openclaw/workspace/memory")).unwrap();
     lock.lock().unwrap();
     let mut waiting = home.command(&["scan"]).spawn().unwrap();
@@ -139,4 +137,30 @@ fn a_template_edited_in_mid_scan_reaches_the_next_one() {
     assert!(waiting.wait().unwrap().success());
     home.ok("scan");
     assert!(home.read(format!("{GUIDES}/{}", home.guides()[0])).starts_with("Mine: "));
+}
+
+#[test]
+fn the_caches_are_hit_unless_they_are_bypassed() {
+    let home = scanned();
+    let said = |line: &str| home.run(&format!("{line} --verbose")).exits(0).stderr;
+    let quiet = said("scan");
+    assert!(quiet.contains("cache hit: nothing has changed") && !quiet.contains("verbose: read "), "{quiet}");
+    home.skill("tides", skill("tides", "Reads tide tables."));
+    home.write(format!("{SKILLS}/node_modules/x"), "");
+    assert_has(&said("scan"), &["earlier work on 5 of 6 skills", "tides/SKILL.md", "skipped ", "node_modules"]);
+    let before = home.tree(".cache");
+    assert!(!said("scan --no-cache").contains("verbose: cache"));
+    assert_eq!(home.tree(".cache"), before);
+}
+
+#[test]
+fn caches_that_nothing_has_used_for_a_month_are_removed() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    for (name, days) in [("old", 31), ("recent", 29)] {
+        home.write(format!("{CACHE}/{name}/memos"), "x");
+        let used = std::time::SystemTime::now() - Duration::from_secs(days * 86_400);
+        std::fs::File::open(home.path(CACHE).join(name)).unwrap().set_modified(used).unwrap();
+    }
+    home.ok("scan");
+    assert!(!home.path(CACHE).join("old").exists() && home.path(CACHE).join("recent").exists());
 }

@@ -249,3 +249,36 @@ fn a_wrong_entry_is_refused_without_showing_an_address() {
         assert!(stderr.contains(cause) && !stderr.contains(TOKEN), "{stderr}");
     }
 }
+
+#[test]
+fn a_proxy_is_chosen_by_scheme_and_never_used_for_loopback() {
+    let proxy = Server::start(|_| Reply::new(200, ""));
+    let hook = Server::start(|_| Reply::new(200, ""));
+    let mut home = Home::with(&[]);
+    home.write(RULES, "[[notify]]\nid = 'hook'\nkind = 'json'\nurl = { env = 'HOOK' }");
+    home.env.insert("HTTP_PROXY".into(), proxy.url.clone());
+    home.env.insert("HTTPS_PROXY".into(), hook.url.clone());
+    for url in [hook.url.as_str(), "http://chat.invalid/in"] {
+        home.env.insert("HOOK".into(), url.into());
+        home.ok("notify test");
+    }
+    assert_eq!(hook.requests().len(), 1);
+    assert_eq!(proxy.requests().iter().map(|request| &request.path).collect::<Vec<_>>(), ["http://chat.invalid/in"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_a_child_and_what_it_started() {
+    let home = Home::with(&[]);
+    home.program("slow", "(sleep 2; touch \"$HOME/survived\") & touch \"$HOME/started\"; wait");
+    home.write(RULES, "[[notify]]\nid = 'slow'\nkind = 'command'\ncommand = ['~/slow']");
+    let mut running = home.command(&["notify", "test"]).spawn().unwrap();
+    while !home.path("started").exists() {
+        assert_eq!(running.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    rustix::process::kill_process(rustix::process::Pid::from_child(&running), rustix::process::Signal::INT).unwrap();
+    assert!(!running.wait().unwrap().success());
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    assert!(!home.path("survived").exists());
+}

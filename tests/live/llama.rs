@@ -14,7 +14,10 @@ pub fn start() -> (Daemon, String) {
         .args(["-t", "1", "-tb", "1", "-c", "4096", "-np", "1", "--offline", "--no-ui"])
         .env("OMP_NUM_THREADS", "1")
         .stderr(Stdio::null());
-    let daemon = Daemon::start(command, || ureq::get(format!("http://127.0.0.1:{port}/health")).call().is_ok());
+    let daemon = Daemon::start(command, || {
+        let url = format!("http://127.0.0.1:{port}/health");
+        Command::new("curl").args(["--silent", "--fail", &url]).output().is_ok_and(|asked| asked.status.success())
+    });
     (daemon, format!("[model]\nurl = 'http://127.0.0.1:{port}/v1'\ntimeout_seconds = 400\n"))
 }
 

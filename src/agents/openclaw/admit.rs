@@ -4,8 +4,9 @@ use std::collections::{HashMap, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Config;
-use crate::agents::root::{Refusal, Source};
+use crate::agents::openclaw::config::Config;
+use crate::agents::openclaw::refusal::Refusal;
+use crate::agents::openclaw::source::Source;
 use crate::base::files;
 use crate::skills::walk::SKILL_FILE;
 use crate::text::collate;

@@ -86,6 +86,11 @@ impl Config {
         }
     }
 
+    /// The agent of this id, or else the default one.
+    pub fn agent(&self, id: &str) -> &AgentConfig {
+        self.agents.iter().find(|agent| agent.id == id).unwrap_or(&self.agents[0])
+    }
+
     pub fn is_disabled(&self, skill_key: &str) -> bool {
         self.entry(skill_key)["enabled"] == false
     }

@@ -1,14 +1,32 @@
 //! Our job in OpenClaw's cron, which only its command line can reach.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use serde::Deserialize;
 
-use crate::base::{Host, Result, Text};
-use crate::commands::schedule::Scheduler::Openclaw;
-use crate::commands::schedule::{Chat, Entry, Job};
+use crate::base::{Error, Host, Result, Text, json, process};
 use crate::text::escape;
 
 /// The job's name, and the key under which OpenClaw replaces it instead of adding another.
 const KEY: &str = "skill-guardian";
+/// OpenClaw's command line takes many seconds to start on a small machine.
+const PATIENCE: Duration = Duration::from_secs(120);
+/// What a job prints so that nothing is posted.
+pub const SILENCE: &str = "NO_REPLY";
+
+pub struct Job<'a> {
+    pub cron: &'a str,
+    pub vars: &'a BTreeMap<String, String>,
+    pub words: &'a [String],
+    pub chat: Option<&'a Chat>,
+}
+
+/// Where OpenClaw posts what the job prints.
+pub struct Chat {
+    pub channel: String,
+    pub to: String,
+}
 
 #[derive(Deserialize)]
 struct Listing {
@@ -17,10 +35,10 @@ struct Listing {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Listed {
+pub struct Listed {
     id: String,
     declaration_key: Option<String>,
-    enabled: bool,
+    pub enabled: bool,
     schedule: Schedule,
     payload: Payload,
 }
@@ -37,59 +55,77 @@ struct Payload {
     argv: Vec<String>,
 }
 
+impl Listed {
+    pub fn cron(&self) -> &str {
+        &self.schedule.expr
+    }
+
+    pub fn command(&self) -> String {
+        as_shell_words(&self.payload.argv)
+    }
+}
+
 fn arguments(job: &Job) -> Vec<String> {
-    let argv = serde_json::Value::from(job.words.clone()).to_string();
-    let mut words = vec!["cron", "add", "--name", KEY, "--declaration-key", KEY, "--cron", job.when.as_str()];
+    let argv = serde_json::Value::from(job.words).to_string();
+    let mut words = vec!["cron", "add", "--name", KEY, "--declaration-key", KEY, "--cron", job.cron];
     // Each step has a time limit of its own, and OpenClaw's ten minutes are too few for a model.
     words.extend(["--command-argv", &argv, "--timeout-seconds", "0"]);
     let vars: Vec<String> = job.vars.iter().map(|(name, value)| format!("{name}={value}")).collect();
     words.extend(vars.iter().flat_map(|var| ["--command-env", var]));
-    match &job.chat {
+    match job.chat {
         Some(Chat { channel, to }) => words.extend(["--announce", "--channel", channel, "--to", to]),
         None => words.push("--no-deliver"),
     }
     words.into_iter().map(str::to_owned).collect()
 }
 
-fn shown(words: &[String]) -> String {
+fn as_shell_words(words: &[String]) -> String {
     words.iter().map(|word| escape::shell(word)).collect::<Vec<_>>().join(" ")
 }
 
 pub fn preview(job: &Job) -> String {
-    format!("openclaw {}", shown(&arguments(job)))
+    format!("openclaw {}", as_shell_words(&arguments(job)))
 }
 
-fn call(host: &Host, arguments: &[&str]) -> Result<String> {
-    let finished = Openclaw.call(host, arguments, "")?;
+fn failure(cause: Text) -> Error {
+    Error::incomplete(text!(
+        "cannot use OpenClaw's cron: {cause}. It needs a running gateway: check that `openclaw cron list` works, or use --with crontab.",
+        "无法使用 OpenClaw 的定时任务：{cause}。它需要网关正在运行：请确认 `openclaw cron list` 可用，或改用 --with crontab。";
+        cause
+    ))
+}
+
+fn call<S: AsRef<str>>(host: &Host, arguments: &[S]) -> Result<String> {
+    let mut command = process::command(host, &["openclaw"]);
+    command.args(arguments.iter().map(AsRef::as_ref));
+    let finished = process::run(command, &[], PATIENCE).map_err(failure)?;
     // OpenClaw gives the cause first, and lines of detail after it.
     let first = finished.stderr.lines().map(escape::line).find(|line| !line.is_empty());
     let first = first.map(|line| Text::same(line.trim_end_matches('.')));
-    finished.into_stdout().map_err(|cause| Openclaw.failure(first.unwrap_or(cause)))
+    finished.into_stdout().map_err(|cause| failure(first.unwrap_or(cause)))
 }
 
-fn ours(host: &Host) -> Result<Vec<Listed>> {
+/// The jobs that are ours: one, or none.
+pub fn list(host: &Host) -> Result<Vec<Listed>> {
     let output = call(host, &["cron", "list", "--all", "--json"])?;
     // Plugins may print lines of their own around the answer.
-    let listing = output
-        .match_indices('{')
-        .find_map(|(at, _)| Listing::deserialize(&mut serde_json::Deserializer::from_str(&output[at..])).ok())
-        .ok_or_else(|| Openclaw.failure(text!("its list of jobs cannot be parsed", "无法解析它的任务列表")))?;
+    let listing: Listing = json::first_object(&output)
+        .map_err(|_| failure(text!("its list of jobs cannot be parsed", "无法解析它的任务列表")))?;
     Ok(listing.jobs.into_iter().filter(|job| job.declaration_key.as_deref() == Some(KEY)).collect())
 }
 
 pub fn install(host: &Host, job: &Job) -> Result<()> {
-    call(host, &arguments(job).iter().map(String::as_str).collect::<Vec<_>>())?;
+    call(host, &arguments(job))?;
     // A job that was disabled, by hand or after ten failures, stays so when it is replaced.
-    let mut disabled = ours(host)?.into_iter().filter(|job| !job.enabled);
-    disabled.try_for_each(|job| call(host, &["cron", "enable", &job.id]).map(drop))
-}
-
-pub fn find(host: &Host) -> Result<Option<Entry>> {
-    let entry =
-        |job: Listed| Entry { cron: job.schedule.expr, command: shown(&job.payload.argv), enabled: job.enabled };
-    Ok(ours(host)?.into_iter().next().map(entry))
+    for job in list(host)?.iter().filter(|job| !job.enabled) {
+        call(host, &["cron", "enable", &job.id])?;
+    }
+    Ok(())
 }
 
 pub fn remove(host: &Host) -> Result<()> {
-    ours(host)?.iter().try_for_each(|job| call(host, &["cron", "rm", &job.id]).map(drop))
+    for job in list(host)? {
+        call(host, &["cron", "rm", &job.id])?;
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Reads `openclaw.json` into one tree, with its includes and variables resolved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -181,6 +181,33 @@ fn expand(text: &str, vars: &Vars) -> String {
         }
     }
     result
+}
+
+/// The files that the configuration is read from. Unlike loading, this goes on past a broken or missing one.
+pub fn files(paths: &Paths) -> Vec<PathBuf> {
+    let mut found = vec![paths.state.join(".env")];
+    let mut pending = vec![paths.config_file.clone().unwrap_or_else(|| paths.state.join("openclaw.json"))];
+    let mut seen = HashSet::new();
+    while let Some(file) = pending.pop() {
+        let is_new = file.canonicalize().is_ok_and(|real| seen.insert(real));
+        if let Some(tree) = read_json(&file).filter(|_| is_new) {
+            pending.extend(included_names(&tree).into_iter().map(|name| files::parent(&file).join(name)));
+        }
+        found.push(file);
+    }
+    found
+}
+
+fn included_names(tree: &Value) -> Vec<&str> {
+    match tree {
+        Value::Array(items) => items.iter().flat_map(included_names).collect(),
+        Value::Object(object) => {
+            let own = object.get("$include").map(|own| own.as_array().map_or(std::slice::from_ref(own), Vec::as_slice));
+            let own = own.into_iter().flatten().filter_map(Value::as_str);
+            own.chain(object.values().flat_map(included_names)).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 #[cfg(test)]

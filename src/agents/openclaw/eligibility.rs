@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{AgentConfig, Install};
-use crate::agents::root::Source;
-use crate::base::{Language, Text};
+use super::{Installation, reading};
+use crate::agents::openclaw::config::AgentConfig;
+use crate::agents::openclaw::source::Source;
+use crate::agents::root::RootKind;
+use crate::agents::status::{BlockKind, Status};
+use crate::base::Text;
 use crate::settings::agents::Node;
 use crate::skills::Skill;
 use crate::skills::frontmatter::Frontmatter;
@@ -19,133 +22,120 @@ const PLATFORM: &str = if cfg!(target_os = "macos") {
     std::env::consts::OS
 };
 
-/// By default, nothing stands in the skill's way.
-#[derive(Clone, Debug, Default)]
-pub struct Status {
-    /// Its key under `skills.entries`.
-    pub key: String,
-    pub missing: Needs,
-    /// The author's hints for installing what is missing.
-    pub install: Vec<String>,
-    /// The nodes that lend what this machine lacks.
-    pub nodes: BTreeSet<String>,
-    pub disabled: bool,
-    /// A bundled skill that `skills.allowBundled` leaves out.
-    pub blocked_by_allowlist: bool,
-    pub blocked_by_agent_filter: bool,
-    /// Its `os` matches only loosely, as `Linux` does. It is listed as eligible, but gets no prompt entry or command.
-    pub misspelt_os: bool,
-    pub hidden_from_model: bool,
-    pub hidden_from_users: bool,
-}
-
-impl Status {
-    pub fn is_eligible(&self) -> bool {
-        !self.disabled && !self.blocked_by_allowlist && self.missing.is_empty()
-    }
-
-    pub fn is_available(&self) -> bool {
-        self.is_eligible() && !self.blocked_by_agent_filter
-    }
-
-    /// Available in fact, and not only in OpenClaw's own list.
-    pub fn is_offered(&self) -> bool {
-        self.is_available() && !self.misspelt_os
-    }
-
-    /// What is missing, as a noun phrase. It has names only, never a value.
-    pub fn missing_in_words(&self) -> Text {
-        let Needs { bins, any_bins, env, config, os } = &self.missing;
-        let os: Vec<String> =
-            os.iter().map(|os| if platform(os) == "darwin" { "macOS".to_owned() } else { os.clone() }).collect();
-        Text::each(|language: Language| {
-            let (and, or) = (language.pick(", ", "、"), language.pick(" or ", " 或 "));
-            let parts = [
-                (&os, language.pick("", "操作系统 "), or),
-                (bins, language.pick(if bins.len() > 1 { "the programs " } else { "the program " }, "程序 "), and),
-                (any_bins, language.pick("the program ", "程序 "), or),
-                (env, language.pick(if env.len() > 1 { "the variables " } else { "the variable " }, "环境变量 "), and),
-                (config, language.pick("the setting ", "配置项 "), and),
-            ];
-            let parts = parts
-                .iter()
-                .filter(|(names, ..)| !names.is_empty())
-                .map(|(names, lead, joint)| format!("{lead}{}", names.join(joint)));
-            crate::text::words::clip(&parts.collect::<Vec<_>>().join(language.pick(" and ", "，以及")), 200)
-        })
-    }
-
-    /// How to supply what is missing.
-    pub fn remedy(&self) -> Text {
-        let (key, missing) = (&self.key, &self.missing);
-        let mut parts = Vec::new();
-        if !missing.os.is_empty() {
-            parts.push(text!(
-                "Use it on that system; a paired Mac can be declared as a [[node]] in rules.toml.",
-                "请在该系统上使用；已配对的 Mac 可在 rules.toml 中声明为 [[node]]。"
-            ));
-        } else if !missing.bins.is_empty() || !missing.any_bins.is_empty() {
-            let hints = Text::list(&self.install, 3);
-            parts.push(match self.install.is_empty() {
+/// How to supply what is missing. `key` is the skill's under `skills.entries`.
+fn remedy(key: &str, missing: &Needs, install: &[String]) -> Text {
+    let mut parts = Vec::new();
+    if !missing.os.is_empty() {
+        parts.push(text!(
+            "Use it on that system; a paired Mac can be declared as a [[node]] in rules.toml.",
+            "请在该系统上使用；已配对的 Mac 可在 rules.toml 中声明为 [[node]]。"
+        ));
+    } else if !missing.bins.is_empty() || !missing.any_bins.is_empty() {
+        let hints = Text::list(&install, 3);
+        parts.push(match install.is_empty() {
                 true => text!("Install the program on OpenClaw's PATH.", "请把程序安装到 OpenClaw 的 PATH 中。"),
                 false => text!("Its author suggests (check before you run it): {hints}.", "作者给出的安装方式（运行前请先核实）：{hints}。"; hints),
             });
-        }
-        if !missing.env.is_empty() {
-            parts.push(text!(
-                "Set the variable in OpenClaw's .env, or under skills.entries.{key}.env.",
-                "请在 OpenClaw 的 .env 或 skills.entries.{key}.env 中设置该变量。"
-            ));
-        }
-        if !missing.config.is_empty() {
-            parts.push(text!("Turn the setting on in openclaw.json.", "请在 openclaw.json 中开启该配置项。"));
-        }
-        Text::each(|language| {
-            parts.iter().map(|part| part.get(language)).collect::<Vec<_>>().join(language.pick(" ", ""))
-        })
     }
+    if !missing.env.is_empty() {
+        parts.push(text!(
+            "Set the variable in OpenClaw's .env, or under skills.entries.{key}.env.",
+            "请在 OpenClaw 的 .env 或 skills.entries.{key}.env 中设置该变量。"
+        ));
+    }
+    if !missing.config.is_empty() {
+        parts.push(text!("Turn the setting on in openclaw.json.", "请在 openclaw.json 中开启该配置项。"));
+    }
+    Text::join(&parts, [" ", ""])
 }
 
 pub struct Gates<'a> {
-    install: &'a Install,
+    install: &'a Installation,
     agent: &'a AgentConfig,
     nodes: &'a [Node],
 }
 
 impl<'a> Gates<'a> {
-    pub fn new(install: &'a Install, agent: &'a AgentConfig, nodes: &'a [Node]) -> Self {
+    pub fn new(install: &'a Installation, agent: &'a AgentConfig, nodes: &'a [Node]) -> Self {
         Self { install, agent, nodes }
     }
 
-    pub fn judge(&self, skill: &Skill, name: &str, source: Source) -> Status {
-        let (config, front) = (&self.install.config, skill.front_for_agents());
-        let manifest = Manifest::as_loaded(front);
-        let key =
-            manifest.skill_key.clone().or_else(|| skill.has_origin.then(|| self.install.install_slug(skill.dir()))?);
+    pub fn judge(&self, skill: &Skill, name: &str, root: RootKind) -> Status {
+        let front = skill.front_for_agents();
+        let manifest = reading::manifest(front);
+        let key = manifest.skill_key.clone().or_else(|| self.install.install_slug(skill));
         let key = key.unwrap_or_else(|| name.to_owned());
-        let allowed =
-            config.allow_bundled.is_empty() || config.allow_bundled.iter().any(|entry| *entry == key || entry == name);
         let mut missing = self.missing_here(&manifest, &key);
         let nodes = self.borrow(&mut missing);
-        let is_exact = |os: &String| os == PLATFORM || self.nodes.iter().any(|node| node.platform.label() == os);
-        Status {
-            misspelt_os: missing.os.is_empty()
-                && !manifest.needs.os.is_empty()
-                && !manifest.needs.os.iter().any(is_exact),
-            nodes: if missing.is_empty() { nodes } else { BTreeSet::new() },
-            missing,
-            install: manifest.install,
-            disabled: config.is_disabled(&key),
-            blocked_by_allowlist: matches!(source, Source::Bundled | Source::Custodian) && !allowed,
-            blocked_by_agent_filter: self
-                .agent
-                .allowlist
-                .as_ref()
-                .is_some_and(|names| !names.iter().any(|entry| entry == name)),
-            hidden_from_model: flag(front, "disable-model-invocation") == Some(true),
+        let is_hidden = flag(front, "disable-model-invocation") == Some(true);
+        let mut status = Status {
+            hidden_from_model: is_hidden.then_some("disable-model-invocation"),
             hidden_from_users: flag(front, "user-invocable") == Some(false),
-            key,
+            ..Status::default()
+        };
+        self.apply_switches(&mut status, &key, name, root);
+        if missing.is_empty() {
+            status.nodes = nodes;
+        } else {
+            let needs = missing.in_words();
+            let cause = text!("it needs {needs}", "还需要{needs}"; needs);
+            status.block(BlockKind::Needs, cause, remedy(&key, &missing, &manifest.install));
         }
+        self.apply_allowlist(&mut status, name);
+        if missing.os.is_empty() && self.is_misspelt(&manifest.needs.os) {
+            status.block(
+                BlockKind::Unlisted,
+                text!(
+                    "its `os` is not spelt exactly, so OpenClaw lists it as eligible and yet leaves it out of the prompt",
+                    "它的 `os` 写法不标准，OpenClaw 虽列为可用，却不会把它放进提示词"
+                ),
+                text!("Write linux, darwin or win32, in lower case.", "请写成小写的 linux、darwin 或 win32。"),
+            );
+        }
+        Status { missing, install: manifest.install, ..status }
+    }
+
+    fn apply_switches(&self, status: &mut Status, key: &str, name: &str, root: RootKind) {
+        let config = &self.install.config;
+        if config.is_disabled(key) {
+            status.block(
+                BlockKind::TurnedOff,
+                text!("it is disabled in openclaw.json", "它在 openclaw.json 中被停用"),
+                text!(
+                    "Remove skills.entries.{key}.enabled, or set it to true.",
+                    "删去 skills.entries.{key}.enabled，或设为 true。"
+                ),
+            );
+        }
+        let is_bundled = root == Source::Bundled.kind() || root == Source::Custodian.kind();
+        let allowed = &config.allow_bundled;
+        if is_bundled && !allowed.is_empty() && !allowed.iter().any(|entry| entry == key || entry == name) {
+            status.block(
+                BlockKind::ShippedNotAllowed,
+                text!("skills.allowBundled leaves it out", "skills.allowBundled 没有包含它"),
+                text!("Add `{key}` to that list.", "把 `{key}` 加入该列表。"),
+            );
+        }
+    }
+
+    fn apply_allowlist(&self, status: &mut Status, name: &str) {
+        let id = &self.agent.id;
+        if self.agent.allowlist.as_ref().is_some_and(|names| !names.iter().any(|entry| entry == name)) {
+            status.block(
+                BlockKind::NotForThisAgent,
+                text!("this agent's allowlist leaves it out", "该智能体的白名单没有包含它"),
+                text!(
+                    "Add `{name}` to the `skills` list of the agent {id}, or of agents.defaults if it has none.",
+                    "把 `{name}` 加入智能体 {id} 的 `skills` 列表；若没有该列表，则加入 agents.defaults.skills。"
+                ),
+            );
+        }
+    }
+
+    /// Whether systems are named, and none exactly as this machine or a node is: `Linux` matches only loosely.
+    fn is_misspelt(&self, systems: &[String]) -> bool {
+        let is_exact = |os: &String| os == PLATFORM || self.nodes.iter().any(|node| node.platform.label() == os);
+        !systems.is_empty() && !systems.iter().any(is_exact)
     }
 
     fn missing_here(&self, manifest: &Manifest, key: &str) -> Needs {

@@ -4,12 +4,12 @@ use std::io::{
     Read, {self},
 };
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Error, Language, Result, limits};
-use crate::commands::gate::policy::{Decision, Ground, Judgement};
+use crate::base::{Error, Language, Result, Text, limits};
 use crate::text::escape;
 
 const VERSION: u64 = 1;
@@ -88,6 +88,34 @@ fn malformed(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
+/// OpenClaw waits 10 s, start-up included, and then refuses the install with no way to approve it.
+pub const DEADLINE: Duration = Duration::from_secs(8);
+
+/// The part of `openclaw.json` that has this command judge each install. OpenClaw passes it no other variable than
+/// those named, not even HOME.
+pub fn configuration(program: &str, arguments: &[&str], variables: &[String]) -> serde_json::Value {
+    let exec = serde_json::json!({"source": "exec", "command": program, "args": arguments, "passEnv": variables});
+    serde_json::json!({"security": {"installPolicy": {"enabled": true, "targets": ["skill"], "exec": exec}}})
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decision {
+    #[default]
+    Allow,
+    Warn,
+    Block,
+}
+
+/// One thing to tell, and what it alone would decide.
+pub struct Ground {
+    pub decision: Decision,
+    pub rule: String,
+    pub message: Text,
+    /// The file and line.
+    pub place: Option<(PathBuf, usize)>,
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
@@ -119,8 +147,9 @@ enum Severity {
 }
 
 impl Answer {
-    pub fn new(judgement: &Judgement, language: Language) -> Self {
-        let (decision, grounds) = (judgement.decision(), &judgement.grounds);
+    /// `grounds` come gravest first.
+    pub fn new(grounds: &[Ground], language: Language) -> Self {
+        let decision = grounds.first().map(|ground| ground.decision).unwrap_or_default();
         let mut spent = 0;
         let fits = |finding: &Finding| {
             spent += finding.units();

@@ -9,7 +9,7 @@ use super::document::read_json;
 use crate::base::json::{
     Record, {self},
 };
-use crate::base::{Error, Host, Result, files, limits, write};
+use crate::base::{Error, Host, Result, files, limits, process, write};
 
 const VERSION: u64 = 1;
 
@@ -99,7 +99,7 @@ pub fn widened_path(host: &Host, package: Option<&Package>) -> Result<Vec<PathBu
         [("PNPM_HOME", ""), ("PNPM_HOME", "bin"), ("NPM_CONFIG_PREFIX", "bin"), ("XDG_BIN_HOME", "")];
     let home = host.home()?;
     let mut dirs = package.map_or_else(|| host.search_path(), |package| package.search_path.clone());
-    let node = dirs.iter().map(|dir| dir.join("node")).find(|node| files::is_program(node));
+    let node = process::find_in("node", &dirs);
     dirs.extend(node.and_then(|node| Some(node.canonicalize().ok()?.parent()?.to_owned())));
     dirs.extend(host.search_path());
     dirs.extend(FIXED.map(PathBuf::from));

@@ -60,3 +60,9 @@ impl Paths {
         host::expand(written, Some(&self.home), &self.cwd)
     }
 }
+
+/// The variable that moves OpenClaw's files, with its value, if one is set.
+pub fn moved_by(host: &Host) -> Option<(&'static str, &str)> {
+    let names = ["OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_HOME"];
+    names.into_iter().find_map(|name| Some((name, host.var(name)?)))
+}

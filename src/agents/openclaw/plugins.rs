@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Install;
+use super::Installation;
 use super::config::{PluginPolicy, strings};
 use super::document::read_json;
 use crate::base::{files, host};
@@ -24,7 +24,7 @@ enum Origin {
 }
 
 /// The first plugin with an id hides later ones. Bundled plugins that are off are left out.
-pub fn find(install: &Install, workspace: &Path) -> Vec<Plugin> {
+pub fn find(install: &Installation, workspace: &Path) -> Vec<Plugin> {
     let policy = &install.config.plugins;
     let named = policy.paths.iter().flat_map(|path| match path.is_file() {
         true => vec![files::parent(path).to_owned()],

@@ -1,17 +1,14 @@
 //! `evolve`
 
-mod night;
 mod report;
 mod show;
 mod tasks;
 
-use night::Night;
-pub use night::refuse_idle_night;
-
 use super::{Context, Where};
 use crate::base::Result;
 use crate::base::error::Status;
-use crate::commands::evolve::Workshop;
+use crate::commands::evolve::Evolver;
+use crate::commands::evolve::steps::Steps;
 
 /// Propose fixes to skills from their failures, test them by real runs, and deploy what wins
 #[derive(clap::Args)]
@@ -78,24 +75,27 @@ enum Action {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let scope = context.scope(Where::default());
-        let workshop = Workshop::new(&context.host, context.settings()?, &scope)?;
+        let job = context.job(Where::default())?;
+        let evolver = Evolver::new(job.host, job.settings, &job.scope)?;
         // A night's report tells of the proposals that have gone stale.
         if !matches!(self.action, Some(Action::Run)) {
-            workshop.catch_up()?;
+            evolver.catch_up()?;
         }
-        let mut night = Night::new(context, &scope, &workshop)?;
+        let mut steps = Steps::new(&job, &evolver);
         match self.action.unwrap_or(Action::List) {
-            Action::List => return show::list(context, &workshop),
-            Action::Show { proposal } => return show::one(context, &workshop, &proposal),
-            Action::Tasks(tasks) => return tasks.run(context, &workshop),
-            Action::Run => return night.run(),
-            Action::Propose { names } => night.propose_by_hand(&names)?,
-            Action::Validate { proposal } => night.validate_by_hand(proposal.as_deref())?,
-            Action::Approve { proposal, unvalidated } => night.report.tell(&workshop.deploy(&proposal, unvalidated)?),
-            Action::Reject { proposal } => night.report.tell(&workshop.reject(&proposal)?),
-            Action::Rollback { proposal } => night.roll_back(&proposal)?,
+            Action::List => return show::list(context, &evolver),
+            Action::Show { proposal } => return show::one(context, &evolver, &proposal),
+            Action::Tasks(tasks) => return tasks.run(context, &evolver),
+            Action::Run => {
+                steps.run_all()?;
+                return report::publish(context, &job, steps.report);
+            }
+            Action::Propose { names } => steps.propose_by_hand(&names)?,
+            Action::Validate { proposal } => steps.validate_by_hand(proposal.as_deref())?,
+            Action::Approve { proposal, unvalidated } => steps.report.tell(&evolver.deploy(&proposal, unvalidated)?),
+            Action::Reject { proposal } => steps.report.tell(&evolver.reject(&proposal)?),
+            Action::Rollback { proposal } => steps.roll_back(&proposal)?,
         }
-        night.report.print()
+        report::print(context, &job, steps.report)
     }
 }

@@ -6,35 +6,22 @@ use super::show::{
     Summary, {self},
 };
 use crate::base::error::Status;
-use crate::base::{Error, Result, Text};
-use crate::cli::{Context, sync as sync_view};
-use crate::commands::evolve::state::Proposal;
-use crate::commands::evolve::{Attempt, Outcome};
-use crate::commands::scope::Scope;
-use crate::commands::sync::{
-    Transfer, {self},
-};
+use crate::base::{Result, Text};
+use crate::cli::{Context, sync};
+use crate::commands::Job;
+use crate::commands::evolve::steps::{Event, Report};
 use crate::notify::{
     Message, {self},
 };
 use crate::settings::Settings;
 use crate::text::escape;
 
-pub struct Report<'a> {
-    context: &'a Context,
-    settings: &'a Settings,
-    view: View,
-    /// Each with what it is about, so that a later line on a proposal replaces an earlier one.
-    lines: Vec<(Option<String>, Text)>,
-    pub errors: Vec<Error>,
-}
-
 #[derive(Default, Serialize)]
 struct View {
     proposals: Vec<Summary>,
     skipped: Vec<Passed>,
     refused: Vec<Passed>,
-    sync: Vec<sync_view::Row>,
+    sync: Vec<sync::Row>,
 }
 
 /// A group of evidence that led to no proposal.
@@ -44,78 +31,58 @@ struct Passed {
     reason: String,
 }
 
-impl<'a> Report<'a> {
-    pub fn new(context: &'a Context, settings: &'a Settings) -> Self {
-        Self { context, settings, view: View::default(), lines: Vec::new(), errors: Vec::new() }
-    }
+pub fn print(context: &Context, job: &Job, report: Report) -> Result<Status> {
+    let lines = report.events.iter().map(|event| context.say(&line(event, job.settings)) + "\n");
+    context.emit(&view(context, job.settings, &report), || lines.collect())?;
+    Ok(context.complain(report.errors))
+}
 
-    pub fn say(&mut self, line: Text) {
-        self.lines.push((None, line));
-    }
-
-    pub fn tell(&mut self, proposal: &Proposal) {
-        self.view.proposals.retain(|known| known.id != proposal.id);
-        self.view.proposals.push(Summary::new(proposal, self.settings));
-        self.lines.retain(|(about, _)| about.as_ref() != Some(&proposal.id));
-        self.lines.push((Some(proposal.id.clone()), show::headline(proposal, self.settings)));
-    }
-
-    /// Skips are no news at night.
-    pub fn tell_attempts(&mut self, attempts: Vec<Attempt>, with_skips: bool) {
-        for Attempt { about, outcome } in attempts {
-            let passed = |reason: &Text| Passed { about: about.clone(), reason: self.context.say(reason) };
-            let about = escape::line(&about);
-            match outcome {
-                Outcome::Proposed(proposal) => self.tell(&proposal),
-                Outcome::Skipped(reason) => {
-                    self.view.skipped.push(passed(&reason));
-                    self.lines.extend(
-                        with_skips
-                            .then(|| (None, text!("{about}: skipped; {reason}", "{about}：已跳过，{reason}"; reason))),
-                    );
-                }
-                Outcome::Refused(reason) => {
-                    self.view.refused.push(passed(&reason));
-                    self.lines.push((None, text!("{about}: the model's edit was refused; {reason}", "{about}：模型的改动未被采纳，{reason}"; reason)));
-                }
-                Outcome::Failed(error) => self.errors.push(error),
-            }
+/// Prints it as a night's report, in which skips are no news, and sends it wherever a scan's goes.
+pub fn publish(context: &Context, job: &Job, mut report: Report) -> Result<Status> {
+    let news = report.events.iter().filter(|event| !matches!(event, Event::Skipped { .. }));
+    let mut text: String = news.map(|event| format!("- {}\n", context.say(&line(event, job.settings)))).collect();
+    if !text.is_empty() {
+        let date = context.host.now().date();
+        let head = context.say(&text!("🧬 Skill evolution report ({date})", "🧬 Skill 进化报告（{date}）"));
+        text = format!("{head}\n\n{text}");
+        let message = Message { text: &text, language: context.language(), retry: true };
+        match job.locations().and_then(|locations| notify::send(job.host, job.settings, &locations.registry, &message))
+        {
+            Ok((_, errors)) => report.errors.extend(errors),
+            Err(error) => report.errors.push(error.into_incomplete()),
         }
     }
+    context.emit(&view(context, job.settings, &report), || text)?;
+    Ok(context.complain(report.errors))
+}
 
-    pub fn tell_transfer(&mut self, transfer: &Transfer) {
-        if transfer.outcome != sync::Outcome::Unchanged {
-            self.view.sync.push(sync_view::Row::new(self.context, transfer));
-            self.lines.push((None, sync_view::describe(transfer)));
+fn view(context: &Context, settings: &Settings, report: &Report) -> View {
+    let passed = |about: &String, reason: &Text| Passed { about: about.clone(), reason: context.say(reason) };
+    let mut view = View::default();
+    for event in &report.events {
+        match event {
+            Event::Proposal(proposal) => view.proposals.push(Summary::new(proposal, settings)),
+            Event::Skipped { about, reason } => view.skipped.push(passed(about, reason)),
+            Event::Refused { about, reason } => view.refused.push(passed(about, reason)),
+            Event::Transfer(transfer) => view.sync.push(sync::Row::new(context, transfer)),
+            Event::Remark(_) => {}
         }
     }
+    view
+}
 
-    fn text(&self, bullet: &str) -> String {
-        self.lines.iter().map(|(_, line)| format!("{bullet}{}\n", self.context.say(line))).collect()
-    }
-
-    pub fn print(self) -> Result<Status> {
-        self.context.emit(&self.view, || self.text(""))?;
-        Ok(self.context.complain(self.errors))
-    }
-
-    /// Prints it as a night's report, and sends it wherever a scan's goes.
-    pub fn publish(mut self, scope: &Scope) -> Result<Status> {
-        let mut report = String::new();
-        if !self.lines.is_empty() {
-            let date = self.context.host.now().date();
-            let head = self.context.say(&text!("🧬 Skill evolution report ({date})", "🧬 Skill 进化报告（{date}）"));
-            report = format!("{head}\n\n{}", self.text("- "));
-            let errors = self.send(scope, &report).unwrap_or_else(|error| vec![Error::incomplete(error.message)]);
-            self.errors.extend(errors);
+fn line(event: &Event, settings: &Settings) -> Text {
+    match event {
+        Event::Proposal(proposal) => show::headline(proposal, settings),
+        Event::Skipped { about, reason } => {
+            let about = escape::line(about);
+            text!("{about}: skipped; {reason}", "{about}：已跳过，{reason}"; reason)
         }
-        self.context.emit(&self.view, || report)?;
-        Ok(self.context.complain(self.errors))
-    }
-
-    fn send(&self, scope: &Scope, text: &str) -> Result<Vec<Error>> {
-        let (host, message) = (&self.context.host, Message { text, language: self.context.language(), retry: true });
-        let (_, errors) = notify::send(host, self.settings, &scope.locations(host, self.settings)?.registry, &message)?;
-        Ok(errors)
+        Event::Refused { about, reason } => {
+            let about = escape::line(about);
+            text!("{about}: the model's edit was refused; {reason}", "{about}：模型的改动未被采纳，{reason}"; reason)
+        }
+        Event::Transfer(transfer) => sync::describe(transfer),
+        Event::Remark(remark) => remark.clone(),
     }
 }

@@ -6,12 +6,11 @@ use serde::Serialize;
 use crate::base::error::Status as Exit;
 use crate::base::{Result, Text, json};
 use crate::cli::{Context, table};
-use crate::commands::evolve::Workshop;
+use crate::commands::evolve::Evolver;
 use crate::commands::evolve::state::{Proposal, Run, Status, Trial};
 use crate::commands::evolve::validate::Score;
 use crate::settings::Settings;
 use crate::store::usage::turn::Turn;
-use crate::text::secrets::Secrets;
 use crate::text::{escape, words};
 
 #[derive(Serialize)]
@@ -99,12 +98,12 @@ pub fn headline(proposal: &Proposal, settings: &Settings) -> Text {
     text!("{name}: proposal {id} is {status}{score}\n  {edit}{next}", "{name}：提案 {id} {status}{score}\n  {edit}{next}"; status, score, next)
 }
 
-pub fn list(context: &Context, workshop: &Workshop) -> Result<Exit> {
+pub fn list(context: &Context, evolver: &Evolver) -> Result<Exit> {
     #[derive(Serialize)]
     struct View {
         proposals: Vec<Summary>,
     }
-    let (state, settings) = (workshop.store.load()?, context.settings()?);
+    let (state, settings) = (evolver.store.load()?, context.settings()?);
     let view =
         View { proposals: state.proposals.iter().rev().map(|proposal| Summary::new(proposal, settings)).collect() };
     context.emit(&view, || {
@@ -123,7 +122,7 @@ pub fn list(context: &Context, workshop: &Workshop) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn one(context: &Context, workshop: &Workshop, wanted: &str) -> Result<Exit> {
+pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
     #[derive(Serialize)]
     struct View<'a> {
         #[serde(flatten)]
@@ -132,9 +131,9 @@ pub fn one(context: &Context, workshop: &Workshop, wanted: &str) -> Result<Exit>
         evidence: Vec<Case<'a>>,
         results: Vec<Tried<'a>>,
     }
-    let (state, settings) = (workshop.store.load()?, context.settings()?);
+    let (state, settings) = (evolver.store.load()?, context.settings()?);
     let proposal = state.find(wanted)?;
-    let ([base, candidate], secrets) = (workshop.store.bundles(proposal)?, Secrets::new(settings)?);
+    let ([base, candidate], secrets) = (evolver.store.bundles(proposal)?, settings.masker()?);
     let view = View {
         summary: Summary::new(proposal, settings),
         diff: base.diff(&candidate, |text| secrets.mask(text)),

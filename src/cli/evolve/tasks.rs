@@ -5,8 +5,9 @@ use serde::Serialize;
 use crate::base::error::Status;
 use crate::base::{Result, Text};
 use crate::cli::Context;
-use crate::commands::evolve::Workshop;
-use crate::commands::evolve::tasks::{Check, Listed, Origin};
+use crate::commands::evolve::Evolver;
+use crate::commands::evolve::task::{Check, Origin};
+use crate::commands::evolve::tasks::Listed;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -48,22 +49,22 @@ struct TaskRow<'a> {
 }
 
 impl Arguments {
-    pub fn run(self, context: &Context, workshop: &Workshop) -> Result<Status> {
+    pub fn run(self, context: &Context, evolver: &Evolver) -> Result<Status> {
         let mut checks: Vec<Check> = self.contains.into_iter().map(Check::Contains).collect();
         checks.extend(self.lacks.into_iter().map(Check::Lacks));
         checks.extend(self.matches.into_iter().map(Check::Matches));
         checks.extend(self.file_exists.into_iter().map(Check::FileExists));
         if !self.approve.is_empty() || !self.revoke.is_empty() {
-            workshop.decide_tasks(&self.proposal, &self.approve, &checks, &self.revoke)?;
+            evolver.decide_tasks(&self.proposal, &self.approve, &checks, &self.revoke)?;
         }
-        list(context, workshop, &self.proposal)
+        list(context, evolver, &self.proposal)
     }
 }
 
-fn list(context: &Context, workshop: &Workshop, wanted: &str) -> Result<Status> {
-    let state = workshop.store.load()?;
+fn list(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Status> {
+    let state = evolver.store.load()?;
     let proposal = state.find(wanted)?;
-    let listed = workshop.tasks(&state, proposal)?;
+    let listed = evolver.tasks(&state, proposal)?;
     let rows = listed.iter().map(|Listed { task, approved }| TaskRow {
         id: task.id(),
         prompt: &task.prompt,

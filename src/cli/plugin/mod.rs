@@ -1,7 +1,7 @@
 //! `plugin`
 
 mod add;
-mod fixture;
+
 mod new;
 mod test;
 

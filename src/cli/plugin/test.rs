@@ -1,21 +1,17 @@
 //! `plugin test`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::fixture::{
+use crate::base::error::Status;
+use crate::base::{Result, Text, json};
+use crate::cli::Context;
+use crate::commands::plugin::fixture::{
     Case, {self},
 };
-use crate::base::error::Status;
-use crate::base::{Error, Host, Result, Text, files, json, limits};
-use crate::cli::Context;
-use crate::rules::plugin::{LoadError, Plugin};
-use crate::settings::plugins::PluginEntry;
+use crate::commands::plugin::test;
 use crate::settings::{Origin, Settings};
-use crate::text::escape;
-
-const TARGET: &str = "wasm32-unknown-unknown";
 
 /// Run a plugin on its fixtures, and compare its findings with what they expect
 ///
@@ -41,39 +37,66 @@ pub struct Arguments {
 struct View<'a> {
     plugin: &'a str,
     path: String,
-    cases: &'a [Case],
+    cases: Vec<CaseView<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct CaseView<'a> {
+    name: &'a str,
+    passed: bool,
+    missed: &'a [String],
+    false_alarms: Vec<AlarmView<'a>>,
+    log: &'a [String],
+}
+
+#[derive(Serialize)]
+struct AlarmView<'a> {
+    rule: &'a str,
+    path: &'a str,
+    line: usize,
+    message: String,
+}
+
+impl<'a> CaseView<'a> {
+    fn new(context: &Context, case: &'a Case) -> Self {
+        let alarms = case.false_alarms.iter().map(|alarm| AlarmView {
+            rule: &alarm.rule,
+            path: &alarm.path,
+            line: alarm.line,
+            message: context.say(&alarm.message),
+        });
+        Self {
+            name: &case.name,
+            passed: case.passed,
+            missed: &case.missed,
+            false_alarms: alarms.collect(),
+            log: &case.log,
+        }
+    }
 }
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (host, named) = (&context.host, context.host.absolute(&self.plugin));
-        let (file, project) = if named.is_dir() { (built(host, &named)?, &named) } else { (named.clone(), &host.cwd) };
-        let fixtures = self.fixtures.map_or_else(|| project.join("fixtures"), |dir| host.absolute(dir));
-        let settings = self.settings.unwrap_or_default().parse().map_err(|error: toml::de::Error| {
-            let cause = error.message();
-            Error::usage(text!(
-                "--settings is not TOML: {cause}. Write it like 'limit = 3'.",
-                "--settings 不是 TOML：{cause}。请写成 'limit = 3' 这样的形式。"
-            ))
-        })?;
-        let entry = PluginEntry { settings, ..PluginEntry::default() };
-        let plugin = Plugin::load(host, &file, &entry).map_err(|error| match error {
-            LoadError::Broken(error) => error,
-            LoadError::Rejects(reason) => Error::usage(
-                text!("{reason} Give others with --settings.", "{reason}请用 --settings 另行指定。"; reason),
-            ),
-        })?;
         // A test must not depend on the settings of whoever runs it, unless they are named.
         let defaults = Settings::from_origin(Origin::default())?;
         let settings = if context.global.rules.is_some() { context.settings()? } else { &defaults };
-        let run = |dir: &PathBuf| Case::run(context, settings, &plugin, dir);
-        let cases = fixture::folders(&fixtures)?.iter().map(run).collect::<Result<Vec<_>>>()?;
+        let plugin_settings = self.settings.unwrap_or_default();
+        let test::Tested { name, file, cases } =
+            test::run(&context.host, settings, &self.plugin, self.fixtures.as_deref(), &plugin_settings)?;
         let passed = cases.iter().filter(|case| case.passed).count();
-        context.emit(&View { plugin: &plugin.manifest.name, path: json::path(&file), cases: &cases }, || {
-            let failed = cases.len() - passed;
-            let total = text!("{passed} passed, {failed} failed", "{passed} 个通过，{failed} 个失败");
-            cases.iter().flat_map(describe).chain([total]).map(|line| context.say(&line) + "\n").collect()
-        })?;
+        context.emit(
+            &View {
+                plugin: &name,
+                path: json::path(&file),
+                cases: cases.iter().map(|case| CaseView::new(context, case)).collect(),
+            },
+            || {
+                let failed = cases.len() - passed;
+                let total = text!("{passed} passed, {failed} failed", "{passed} 个通过，{failed} 个失败");
+                cases.iter().flat_map(describe).chain([total]).map(|line| context.say(&line) + "\n").collect()
+            },
+        )?;
         let status = if passed == cases.len() { Status::Done } else { Status::Findings };
         Ok(status.max(context.complain(cases.into_iter().flat_map(|case| case.failures))))
     }
@@ -89,38 +112,8 @@ fn describe(case: &Case) -> Vec<Text> {
     lines.extend(case.missed.iter().map(|expected| text!("  missed: {expected}", "  漏报：{expected}")));
     lines.extend(case.false_alarms.iter().map(|alarm| {
         let fixture::Alarm { rule, line, path, message } = alarm;
-        text!("  false alarm: {rule}:{line} in {path}: {message}", "  误报：{rule}:{line}，位于 {path}：{message}")
+        text!("  false alarm: {rule}:{line} in {path}: {message}", "  误报：{rule}:{line}，位于 {path}：{message}"; message)
     }));
     lines.extend(case.log.iter().map(|line| Text::same(format!("  log: {line}"))));
     lines
-}
-
-/// Where cargo put the project's plugin.
-fn built(host: &Host, project: &Path) -> Result<PathBuf> {
-    let (manifest, shown) = (project.join("Cargo.toml"), project.display());
-    let cargo = files::read_text(&manifest, limits::CONFIG_BYTES)?.and_then(|text| text.parse::<toml::Table>().ok());
-    let name = ["lib", "package"].iter().find_map(|table| cargo.as_ref()?.get(*table)?.get("name")?.as_str());
-    let Some(name) = name else {
-        return Err(Error::usage(text!(
-            "{shown} has no Cargo.toml that names a package. Name a plugin's project folder, or its .wasm file.",
-            "{shown} 中没有写明包名的 Cargo.toml。请指定插件的项目文件夹或 .wasm 文件。"
-        )));
-    };
-    let targets: Vec<PathBuf> = match host.var("CARGO_TARGET_DIR") {
-        Some(dir) => vec![project.join(dir), host.absolute(dir)],
-        // A member of a workspace is built into the workspace's folder.
-        None => {
-            project.ancestors().filter(|dir| dir.join("Cargo.toml").is_file()).map(|dir| dir.join("target")).collect()
-        }
-    };
-    let file = format!("{}.wasm", name.replace('-', "_"));
-    targets.iter().map(|dir| dir.join(TARGET).join("release").join(&file)).find(|path| path.is_file()).ok_or_else(
-        || {
-            let folder = escape::shell(&project.to_string_lossy());
-            Error::usage(text!(
-                "{file} has not been built. Run: cd {folder} && cargo build --release --target {TARGET}",
-                "{file} 尚未构建。请运行：cd {folder} && cargo build --release --target {TARGET}"
-            ))
-        },
-    )
 }

@@ -64,11 +64,23 @@ impl Baseline {
         write::atomically(path, json::pretty(&Self { version: VERSION, findings }).as_bytes())
     }
 
-    /// For each finding, whether it is new. An entry covers one finding, so a second like it is new.
-    pub fn are_new(&self, findings: &[Known]) -> Vec<bool> {
-        let mut left: BTreeMap<&Known, usize> = BTreeMap::new();
-        self.findings.iter().for_each(|known| *left.entry(known).or_default() += 1);
-        let is_new = |finding| left.get_mut(finding).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
-        findings.iter().map(is_new).collect()
+    pub fn into_allowance(self) -> Allowance {
+        let mut left = BTreeMap::new();
+        for known in self.findings {
+            *left.entry(known).or_default() += 1;
+        }
+        Allowance(left)
+    }
+}
+
+/// How many findings of each kind a baseline still covers.
+pub struct Allowance(BTreeMap<Known, usize>);
+
+impl Allowance {
+    /// Whether this finding is covered. An entry covers one, so a second like it is new.
+    pub fn take(&mut self, finding: &Known) -> bool {
+        let Some(left @ 1..) = self.0.get_mut(finding) else { return false };
+        *left -= 1;
+        true
     }
 }

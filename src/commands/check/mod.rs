@@ -1,15 +1,139 @@
-//! What `check` does with findings: compares them with a baseline, shows them, and repairs the safe ones.
+//! Runs the rules, repairs what they can, and compares what is left with a baseline.
 
 pub mod baseline;
-pub mod fix;
+pub mod repair;
 
+use std::path::{Path, PathBuf};
+
+use baseline::{Baseline, Known};
+use repair::Repair;
+
+use super::Job;
 use crate::agents::Library;
-use crate::base::{files, limits};
+use crate::base::error::suggestion;
+use crate::base::{Error, Result, Text, files, limits};
+use crate::commands::Assessed;
 use crate::rules::finding::Finding;
+use crate::rules::{About, Pipeline, Wanted};
+use crate::settings::Settings;
+use crate::skills::walk::is_skill_file;
 use crate::text::secrets::Secrets;
 
+pub struct Options<'a> {
+    pub strict: bool,
+    pub fix: bool,
+    pub dry_run: bool,
+    pub baseline: Option<&'a Path>,
+    pub write_baseline: Option<&'a Path>,
+}
+
+pub struct Checked {
+    pub library: Library,
+    /// How many skills were checked.
+    pub count: usize,
+    /// Those that the baseline does not hold.
+    pub findings: Vec<Located>,
+    /// How many the baseline hid.
+    pub baselined: usize,
+    pub repairs: Vec<Repair>,
+    /// The rules that are on.
+    pub rules: Vec<About>,
+    pub secrets: Secrets,
+    /// Names in the settings that look misspelt.
+    pub notes: Vec<Text>,
+    pub errors: Vec<Error>,
+}
+
+pub struct Located {
+    pub finding: Finding,
+    /// With secrets masked.
+    pub source_line: String,
+    pub known_as: Known,
+}
+
+pub fn run(job: &Job, options: &Options) -> Result<Checked> {
+    let baseline = options.baseline.map(|path| Baseline::open(&job.host.absolute(path))).transpose()?;
+    let pipeline = job.pipeline()?;
+    let pipeline = if options.strict { pipeline.strict() } else { pipeline };
+
+    let mut assessed = assess(job, &pipeline)?;
+    let (repairs, repair_errors) = if options.fix { repair(&assessed, options.dry_run) } else { Default::default() };
+    if !options.dry_run && !repairs.is_empty() {
+        assessed = assess(job, &pipeline)?;
+    }
+    let errors = [assessed.errors(), repair_errors].concat();
+    let Assessed { library, assessment, focus } = assessed;
+
+    let mut findings = locate(assessment.findings, &library, &pipeline.secrets);
+    let found = findings.len();
+    if let Some(path) = options.write_baseline {
+        Baseline::save(&job.host.absolute(path), findings.drain(..).map(|located| located.known_as).collect())?;
+    } else if let Some(mut baseline) = baseline.map(Baseline::into_allowance) {
+        findings.retain(|located| !baseline.take(&located.known_as));
+    }
+    Ok(Checked {
+        count: focus.iter().filter(|&&is_checked| is_checked).count(),
+        baselined: found - findings.len(),
+        findings,
+        repairs,
+        rules: pipeline.catalogue().into_iter().filter(|(_, is_on)| *is_on).map(|(about, _)| about).collect(),
+        secrets: pipeline.secrets,
+        notes: if job.scope.roots.is_empty() { misspelt_names(job.settings, &library) } else { Vec::new() },
+        errors,
+        library,
+    })
+}
+
+fn assess(job: &Job, pipeline: &Pipeline) -> Result<Assessed> {
+    let library = job.library()?;
+    // What came with the agent is not the operator's to mend.
+    let focus: Vec<bool> = library.ids().map(|id| !library.is_shipped(id)).collect();
+    let assessment = pipeline.run(&library, &focus, &[Wanted::Findings]);
+    Ok(Assessed { library, assessment, focus })
+}
+
+fn repair(assessed: &Assessed, dry_run: bool) -> (Vec<Repair>, Vec<Error>) {
+    let mut repairs = Vec::new();
+    let mut errors = Vec::new();
+    for findings in assessed.assessment.findings.chunk_by(|a, b| a.skill == b.skill) {
+        let Some(repair) = Repair::plan(&assessed.library.skills[findings[0].skill], findings) else { continue };
+        match if dry_run { Ok(()) } else { repair.apply() } {
+            Ok(()) => repairs.push(repair),
+            Err(error) => errors.push(error),
+        }
+    }
+    (repairs, errors)
+}
+
+pub fn locate(findings: Vec<Finding>, library: &Library, secrets: &Secrets) -> Vec<Located> {
+    let lines = source_lines(&findings, library, secrets);
+    findings
+        .into_iter()
+        .zip(lines)
+        .map(|(finding, source_line)| Located {
+            known_as: Known::new(&finding, &source_line, library),
+            finding,
+            source_line,
+        })
+        .collect()
+}
+
+/// Only near misses, since one file may serve machines with different skills.
+fn misspelt_names(settings: &Settings, library: &Library) -> Vec<Text> {
+    let known = || library.skills.iter().flat_map(|skill| [skill.name.as_str(), &skill.dirname]);
+    let mut notes = Vec::new();
+    for name in settings.skill_names().filter(|name| !known().any(|known| known == *name)) {
+        let hint = suggestion(name, known());
+        if !hint.is_empty() {
+            let remark = text!("there is no skill `{name}` here.{hint}", "这里没有 Skill `{name}`。{hint}"; hint);
+            notes.push(settings.origin.error(name, remark).message);
+        }
+    }
+    notes
+}
+
 /// The source line of each finding, with secrets masked. Findings of one file should be adjacent.
-pub fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> Vec<String> {
+fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> Vec<String> {
     let mut lines = Vec::with_capacity(findings.len());
     for group in findings.chunk_by(|a, b| (a.skill, &a.file) == (b.skill, &b.file)) {
         let skill = &library.skills[group[0].skill];
@@ -33,4 +157,20 @@ pub fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) 
         );
     }
     lines
+}
+/// A file stands for the skill that it is in, so a pre-commit hook can pass whatever changed.
+pub fn folder_of(path: &Path) -> Result<PathBuf> {
+    let is_skill = |dir: &&Path| files::names_in(dir).iter().any(is_skill_file);
+    let folder = if path.is_dir() {
+        Some(path)
+    } else {
+        path.symlink_metadata().ok().and_then(|_| path.ancestors().skip(1).find(is_skill))
+    };
+    folder.map(Path::to_owned).ok_or_else(|| {
+        let path = path.display();
+        Error::usage(text!(
+            "{path} is neither a folder nor a file of a skill. Check the path.",
+            "{path} 既不是文件夹，也不是某个 Skill 的文件。请检查路径。"
+        ))
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Workshop;
+use super::evolver::Evolver;
 use crate::base::{Result, Text, decode};
 use crate::commands::vet::{
     Vetted, {self},
@@ -54,7 +54,7 @@ fn hosts(text: &str) -> impl Iterator<Item = String> {
     in_urls.chain(bare)
 }
 
-impl Workshop<'_> {
+impl Evolver<'_> {
     /// The first thing that the pipeline holds against the candidate and not against its base.
     pub(super) fn new_flaw(
         &self,
@@ -77,7 +77,7 @@ impl Workshop<'_> {
             let overlaps = overlaps.into_iter().map(|overlap| {
                 let other = overlap.other;
                 (
-                    format!("{} {other}", vet::OVERLAP_RULE),
+                    format!("{} {other}", pipeline.overlap_rule().id),
                     text!("it does the same job as `{other}`", "与 `{other}` 高度重复"),
                 )
             });

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::Workshop;
+use super::evolver::Evolver;
 use super::state::{Proposal, Status};
 use crate::base::{Error, Result, Text};
 use crate::skills::bundle::{Bundle, is_taken};
 use crate::store::history::History;
 use crate::text::escape;
 
-impl Workshop<'_> {
+impl Evolver<'_> {
     pub fn deploy(&self, id: &str, even_unvalidated: bool) -> Result<Proposal> {
         self.store.update(|state| {
             let proposal = state.find(id)?.clone();

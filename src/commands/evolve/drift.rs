@@ -1,12 +1,12 @@
 //! Skills change behind a proposal's back: by hand, by a pull, or by `restore`.
 
-use super::Workshop;
+use super::evolver::Evolver;
 use super::state::{Proposal, Status};
 use super::tasks::EVALS;
 use crate::base::Result;
 use crate::skills::bundle::{Bundle, Packer};
 
-impl Workshop<'_> {
+impl Evolver<'_> {
     /// Brings each proposal in line with what is in its skill's folder now.
     pub fn catch_up(&self) -> Result<()> {
         if self.store.load()?.proposals.is_empty() {

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::tasks::{Origin, Task};
 use crate::agents::Library;
 use crate::base::Result;
 use crate::base::hash::Fingerprint;
+use crate::commands::evolve::task::{Origin, Task};
 use crate::rules::overlap;
 use crate::settings::Settings;
+use crate::skills::SkillId;
 use crate::store::usage::Evidence;
 use crate::store::usage::turn::{Turn, version_of};
 use crate::text::words;
@@ -20,8 +21,8 @@ pub struct Group {
     /// The same from night to night.
     pub key: String,
     pub label: String,
-    /// Its position in the library; `None` for a task that no skill did.
-    pub skill: Option<usize>,
+    /// `None` for a task that no skill did.
+    pub skill: Option<SkillId>,
     /// The failures of the present version, or the turns without a skill. The newest come first.
     pub cases: Vec<Turn>,
     pub successes: Vec<Turn>,
@@ -33,13 +34,13 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
     for name in evidence.store.skills()? {
         let turns = evidence.turns(Some(&name))?;
         // What came with the agent is replaced by its next upgrade.
-        for &at in library.names.get(&name).into_iter().flatten().filter(|&&at| !library.sources[at].is_shipped()) {
-            let (skill, version) = (&library.skills[at], Some(version_of(&library.skills[at].text)));
+        for &id in library.names.get(&name).into_iter().flatten().filter(|&&id| !library.is_shipped(id)) {
+            let (skill, version) = (&library.skills[id], Some(version_of(&library.skills[id].text)));
             let is_current = |turn: &&Turn| turn.use_of(&name).is_some_and(|used| used.version == version);
             groups.push(Group {
                 key: skill.dir().to_string_lossy().into_owned(),
                 label: name.clone(),
-                skill: Some(at),
+                skill: Some(id),
                 cases: turns.iter().filter(|turn| turn.failed_with(&name)).filter(is_current).cloned().collect(),
                 successes: turns
                     .iter()
@@ -58,7 +59,7 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
             key: first.id.clone(),
             label: format!("“{}”", words::clip(&crate::text::escape::line(&first.request), 40)),
             skill: None,
-            cases: members.iter().rev().map(|&at| unaided[at].clone()).collect(),
+            cases: members.iter().rev().map(|&id| unaided[id].clone()).collect(),
             successes: Vec::new(),
         });
     }

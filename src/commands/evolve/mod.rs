@@ -7,30 +7,15 @@ mod admit;
 mod deploy;
 mod drift;
 mod edit;
+mod evolver;
 mod groups;
 mod prompt;
 mod propose;
 mod runner;
 pub mod state;
+pub mod steps;
+pub mod task;
 pub mod tasks;
 pub mod validate;
 
-pub use propose::{Attempt, Outcome};
-use state::Store;
-
-use super::scope::Scope;
-use crate::base::{Host, Result};
-use crate::settings::Settings;
-
-pub struct Workshop<'a> {
-    host: &'a Host,
-    settings: &'a Settings,
-    scope: &'a Scope,
-    pub store: Store,
-}
-
-impl<'a> Workshop<'a> {
-    pub fn new(host: &'a Host, settings: &'a Settings, scope: &'a Scope) -> Result<Self> {
-        Ok(Self { host, settings, scope, store: Store::new(host)? })
-    }
-}
+pub use evolver::Evolver;

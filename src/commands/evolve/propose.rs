@@ -9,13 +9,14 @@ use super::prompt::{
     Choice, Draft, {self},
 };
 use super::state::{Proposal, State, Status};
-use super::{Workshop, admit, edit};
+use super::{Evolver, admit, edit};
 use crate::agents::Library;
-use crate::agents::shared::shared_root;
+use crate::agents::known::shared_root;
 use crate::base::hash::Fingerprint;
 use crate::base::{Error, Result, Text, files};
 use crate::review::model::{Failure, Model};
 use crate::rules::Pipeline;
+use crate::skills::SkillId;
 use crate::skills::bundle::{Bundle, Packer};
 use crate::store::usage::Evidence;
 use crate::store::usage::turn::Turn;
@@ -44,7 +45,7 @@ pub enum Outcome {
 }
 
 struct Session<'a> {
-    workshop: &'a Workshop<'a>,
+    evolver: &'a Evolver<'a>,
     library: &'a Library,
     evidence: &'a Evidence,
     model: Model<'a>,
@@ -60,9 +61,9 @@ struct Change {
     candidate: Bundle,
 }
 
-impl Workshop<'_> {
+impl Evolver<'_> {
     /// `only` limits it to these skills.
-    pub fn propose(&self, library: &Library, evidence: &Evidence, only: &[usize]) -> Result<Vec<Attempt>> {
+    pub fn propose(&self, library: &Library, evidence: &Evidence, only: &[SkillId]) -> Result<Vec<Attempt>> {
         let model = Model::configured(self.host, self.settings).ok_or_else(|| {
             Error::usage(text!(
                 "proposing needs a model. Add [model] to rules.toml; `skill-guardian usage` needs none.",
@@ -70,7 +71,7 @@ impl Workshop<'_> {
             ))
         })?;
         let pipeline = Pipeline::new(self.host, self.settings)?;
-        let session = Session { workshop: self, library, evidence, model, pipeline, insists: !only.is_empty() };
+        let session = Session { evolver: self, library, evidence, model, pipeline, insists: !only.is_empty() };
         let _working = self.store.working()?;
         self.catch_up()?;
         let is_wanted = |group: &&Group| match group.skill {
@@ -92,7 +93,7 @@ impl Workshop<'_> {
 
 impl Session<'_> {
     fn attempt(&self, group: &Group) -> Result<Outcome> {
-        let Workshop { host, settings, store, .. } = self.workshop;
+        let Evolver { host, settings, store, .. } = self.evolver;
         let state = store.load()?;
         let earlier = || state.proposals.iter().filter(|proposal| proposal.group == group.key);
         let turned_down = earlier().filter(|proposal| matches!(proposal.status, Status::Rejected | Status::RolledBack));
@@ -102,7 +103,7 @@ impl Session<'_> {
         if let Some(reason) = self.reason_not_to_ask(group, &state, &fingerprint) {
             return Ok(Outcome::Skipped(reason));
         }
-        let skill = group.skill.map(|at| &self.library.skills[at]);
+        let skill = group.skill.map(|id| &self.library.skills[id]);
         let base = skill
             .map(|skill| Packer::new(settings)?.pack(skill))
             .transpose()?
@@ -144,7 +145,7 @@ impl Session<'_> {
     }
 
     fn reason_not_to_ask(&self, group: &Group, state: &State, fingerprint: &str) -> Option<Text> {
-        let (limits, now) = (&self.workshop.settings.evolve, self.workshop.host.now().timestamp());
+        let (limits, now) = (&self.evolver.settings.evolve, self.evolver.host.now().timestamp());
         let (have, need) = (group.conversations(), limits.min_conversations);
         let is_pending = |proposal: &&Proposal| {
             proposal.status.is_open() || (group.skill.is_none() && proposal.status.is_deployed())
@@ -178,7 +179,7 @@ impl Session<'_> {
         (shown, cases): (&[&Turn], usize),
         state: &State,
     ) -> Result<(Outcome, Option<String>)> {
-        let (Workshop { host, store, .. }, redactor) = (self.workshop, &self.evidence.redactor);
+        let (Evolver { host, store, .. }, redactor) = (self.evolver, &self.evidence.redactor);
         let reason = words::clip(&escape::line(&redactor.redact(&draft.reason)), 300);
         let edit = match &draft.choice {
             Choice::Skip {} => {
@@ -218,7 +219,7 @@ impl Session<'_> {
         if let Some(cause) = admit::distrust(base, &candidate, &cited, redactor) {
             return refused(cause);
         }
-        if let Some(cause) = self.workshop.new_flaw(&self.pipeline, &files::file_name(&dir), base, &candidate)? {
+        if let Some(cause) = self.evolver.new_flaw(&self.pipeline, &files::file_name(&dir), base, &candidate)? {
             return refused(cause);
         }
         let (base, candidate) = (group.skill.map(|_| store.keep(base)).transpose()?, store.keep(&candidate)?);
@@ -243,8 +244,8 @@ impl Session<'_> {
 
     /// The inner error is the draft's fault.
     fn apply(&self, group: &Group, base: &Bundle, choice: &Choice) -> Result<std::result::Result<Change, Text>> {
-        let Workshop { host, settings, .. } = self.workshop;
-        Ok(match (choice, group.skill.map(|at| &self.library.skills[at])) {
+        let Evolver { host, settings, .. } = self.evolver;
+        Ok(match (choice, group.skill.map(|id| &self.library.skills[id])) {
             (Choice::Refine { edits }, Some(skill)) => edit::refine(base, edits, &settings.evolve)
                 .map(|candidate| Change { skill: skill.name.clone(), dir: skill.dir().to_owned(), candidate }),
             (Choice::Create { name, description, body }, None) => {

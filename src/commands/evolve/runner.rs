@@ -3,23 +3,22 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::Workshop;
+use super::evolver::Evolver;
 use super::state::Run;
-use super::tasks::{Check, EVALS, Task};
+use super::tasks::EVALS;
+use crate::agents::openclaw;
 use crate::base::process::{
     Finished, {self},
 };
 use crate::base::{Error, Result, Text, files, json, limits, write};
+use crate::commands::evolve::task::{Check, Task};
 use crate::settings::evolve::{ReadyRunner, Runner};
 use crate::skills::bundle::Bundle;
 use crate::store::usage::redact::Redactor;
-
-const OPENCLAW: [&str; 9] =
-    ["openclaw", "agent", "exec", "--message-file", "-", "--cwd", "{workspace}", "--state-dir", "{state}"];
 const ANSWER_BYTES: usize = 300;
 
-pub struct Bench<'a> {
-    pub workshop: &'a Workshop<'a>,
+pub struct TaskRunner<'a> {
+    pub evolver: &'a Evolver<'a>,
     pub runner: &'a Runner,
     pub redactor: Redactor,
     /// The skill's folder's name.
@@ -28,14 +27,14 @@ pub struct Bench<'a> {
     pub base: &'a Bundle,
 }
 
-impl Bench<'_> {
+impl TaskRunner<'_> {
     /// An empty `skill` is no skill.
     pub fn run(&self, task: &Task, skill: &Bundle) -> Result<Run> {
         let scratch = write::scratch()?;
         let [workspace, state] = ["workspace", "state"].map(|name| scratch.path().join(name));
         self.prepare(task, skill, &workspace, &state).map_err(|error| Error::writing(scratch.path(), error))?;
         let words = match self.runner {
-            Runner::Ready(ReadyRunner::OpenClaw) => &OPENCLAW.map(str::to_owned)[..],
+            Runner::Ready(ReadyRunner::OpenClaw) => &openclaw::cli::RUN_TASK.map(str::to_owned)[..],
             Runner::Command(words) => words,
         };
         let fill = |word: &String| {
@@ -77,9 +76,9 @@ impl Bench<'_> {
     }
 
     fn call(&self, words: &[String], workspace: &Path, input: &str) -> std::result::Result<Finished, Text> {
-        let mut command = self.workshop.settings.origin.command(self.workshop.host, words);
+        let mut command = self.evolver.settings.origin.command(self.evolver.host, words);
         command.current_dir(workspace).env("PWD", workspace);
-        process::run(command, input.as_bytes(), Duration::from_secs(self.workshop.settings.evolve.timeout_seconds))
+        process::run(command, input.as_bytes(), Duration::from_secs(self.evolver.settings.evolve.timeout_seconds))
     }
 
     fn holds(&self, check: &Check, answer: &str, workspace: &Path) -> std::result::Result<bool, Text> {

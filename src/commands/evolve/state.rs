@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::tasks::Task;
 use crate::base::write::{
     Lock, {self},
 };
 use crate::base::{Error, Host, Result, Text, files, json, limits};
+use crate::commands::evolve::task::Task;
 use crate::skills::bundle::Bundle;
 use crate::store::usage::turn::Turn;
 

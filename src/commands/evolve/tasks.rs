@@ -1,53 +1,14 @@
 //! The tasks that old and new are tried on. One can do anything that its agent can, so none runs unapproved.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::Workshop;
+use super::evolver::Evolver;
 use super::state::{Proposal, State};
-use crate::base::hash::Fingerprint;
-use crate::base::{Error, Result, decode, json};
-use crate::skills::bundle::{Bundle, is_safe_path};
-use crate::store::usage::redact::{CUT, REDACTED};
-use crate::store::usage::turn::Turn;
+use crate::base::{Error, Result, decode};
+use crate::commands::evolve::task::{Check, Origin, Task};
+use crate::skills::bundle::Bundle;
 
 pub const EVALS: &str = "evals/evals.json";
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Task {
-    pub prompt: String,
-    /// Files of the skill that are copied into the workspace, and a hash of them.
-    pub files: Vec<String>,
-    pub inputs: String,
-    /// All must hold.
-    pub checks: Vec<Check>,
-    pub origin: Origin,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Origin {
-    Evals,
-    Success,
-    Failure,
-    /// It was done without any skill.
-    Unaided,
-}
-
-/// As written in `evals.json`. Paths are relative to the task's workspace.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Check {
-    Contains(String),
-    Lacks(String),
-    Matches(String),
-    FileExists(String),
-    FileContains {
-        path: String,
-        text: String,
-    },
-    /// A program that gets the answer on stdin, and exits 0 if it is right.
-    Command(Vec<String>),
-}
 
 #[derive(Deserialize)]
 struct Evals {
@@ -67,53 +28,6 @@ struct Eval {
 pub struct Listed {
     pub task: Task,
     pub approved: bool,
-}
-
-impl Task {
-    /// `None` if the request was not kept whole.
-    pub fn replaying(turn: &Turn, origin: Origin) -> Option<Self> {
-        let is_whole = !turn.request.is_empty() && !turn.request.contains(REDACTED) && !turn.request.contains(CUT);
-        is_whole.then(|| Self {
-            prompt: turn.request.clone(),
-            files: Vec::new(),
-            inputs: String::new(),
-            checks: Vec::new(),
-            origin,
-        })
-    }
-
-    /// Changes with any character of what would run.
-    pub fn id(&self) -> String {
-        Fingerprint::of([&self.prompt, &self.inputs, &json::pretty(&self.checks)]).short()
-    }
-
-    /// Two runs of one request are one task, whatever their checks.
-    fn is_same_work(&self, other: &Self) -> bool {
-        self.prompt == other.prompt && self.inputs == other.inputs
-    }
-
-    fn covers(&self, offered: &Self) -> bool {
-        self.is_same_work(offered) && offered.checks.iter().all(|check| self.checks.contains(check))
-    }
-}
-
-impl Check {
-    fn fault(&self) -> Option<String> {
-        let is_sound = match self {
-            // Every answer contains nothing.
-            Self::Contains(text) | Self::Lacks(text) => !text.is_empty(),
-            Self::Matches(pattern) => !pattern.is_empty() && regex::Regex::new(pattern).is_ok(),
-            Self::FileExists(path) | Self::FileContains { path, .. } => is_safe_path(path),
-            Self::Command(words) => !words.is_empty(),
-        };
-        (!is_sound).then(|| self.to_string())
-    }
-}
-
-impl std::fmt::Display for Check {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&serde_json::to_string(self).unwrap_or_default())
-    }
 }
 
 fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
@@ -142,7 +56,7 @@ fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
     evals.into_iter().map(task).collect()
 }
 
-impl Workshop<'_> {
+impl Evolver<'_> {
     /// Each task once: those approved for the skill that still stand, then those on offer.
     pub fn tasks(&self, state: &State, proposal: &Proposal) -> Result<Vec<Listed>> {
         let evals = evals(proposal, &self.store.bundles(proposal)?[0])?;

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::Workshop;
-use super::runner::Bench;
+use super::evolver::Evolver;
+use super::runner::TaskRunner;
 use super::state::{Proposal, Run, State, Status, Trial};
-use super::tasks::{Origin, Task};
 use crate::base::{Result, Text, files};
+use crate::commands::evolve::task::{Origin, Task};
 use crate::store::usage::redact::Redactor;
 
 /// What a proposal's trials come to.
@@ -85,7 +85,7 @@ impl Score {
     }
 }
 
-impl Workshop<'_> {
+impl Evolver<'_> {
     /// Runs the approved tasks that have no result yet, and says whether the proposal changed. A task is never
     /// rerun for a better result, or luck would get anything accepted in the end.
     pub fn validate(&self, id: &str) -> Result<bool> {
@@ -106,14 +106,19 @@ impl Workshop<'_> {
         }
         let [base, candidate] = self.store.bundles(proposal)?;
         let redactor = Redactor::new(self.host, self.settings, &self.scope.library(self.host, self.settings)?)?;
-        let bench = Bench { workshop: self, runner, redactor, folder: files::file_name(&proposal.dir), base: &base };
+        let task_runner =
+            TaskRunner { evolver: self, runner, redactor, folder: files::file_name(&proposal.dir), base: &base };
         let mut left = tasks.into_iter();
         // Saved after each task, so that a killed run does not act again what it has already done.
         while self.record(&proposal.id, &trials, left.len())? {
             let Some(task) = left.next() else { break };
             // An approval may be revoked while earlier tasks run.
             if self.store.load()?.approved.get(&proposal.skill).is_some_and(|approved| approved.contains(&task)) {
-                trials.push(Trial { old: bench.run(&task, &base)?, new: bench.run(&task, &candidate)?, task });
+                trials.push(Trial {
+                    old: task_runner.run(&task, &base)?,
+                    new: task_runner.run(&task, &candidate)?,
+                    task,
+                });
             }
         }
         Ok(true)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::agents::variables;
 use crate::base::{Error, Host, Language, Result, json};
@@ -26,8 +26,6 @@ impl Invocation {
 
 pub fn snippet(invocation: &Invocation, settings: &Settings) -> Value {
     let arguments: Vec<&str> = ["gate"].into_iter().chain(invocation.flags.iter().map(String::as_str)).collect();
-    // OpenClaw passes no other variable, not even HOME.
-    let passed = variables::names(settings);
-    let exec = json!({"source": "exec", "command": invocation.program, "args": arguments, "passEnv": passed});
-    json!({"security": {"installPolicy": {"enabled": true, "targets": ["skill"], "exec": exec}}})
+    let variables: Vec<String> = variables::all(settings).into_iter().map(|variable| variable.name).collect();
+    crate::agents::openclaw::install_policy::configuration(&invocation.program, &arguments, &variables)
 }

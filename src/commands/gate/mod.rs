@@ -11,18 +11,15 @@ use std::sync::mpsc::{
 };
 use std::time::Duration;
 
-use policy::{Decision, Judgement, Policy};
+use policy::{Judgement, Policy};
 
 use super::scope::Scope;
 use super::vet;
-use crate::agents::inventory::Reach;
-use crate::agents::openclaw::install_policy::{Answer, Request};
+use crate::agents::discovery::Reach;
+use crate::agents::openclaw::install_policy::{Answer, Decision, Request};
 use crate::base::{Host, Language, Result};
 use crate::rules::Pipeline;
 use crate::settings::Settings;
-
-/// OpenClaw waits 10 s, start-up included, and then refuses the install with no way to approve it.
-pub const DEADLINE: Duration = Duration::from_secs(8);
 
 /// Answers the request in `input`. `language` is the command line's.
 pub fn answer(host: &Host, rules: Option<&Path>, language: Option<Language>, input: impl Read) -> Answer {
@@ -33,7 +30,7 @@ pub fn answer(host: &Host, rules: Option<&Path>, language: Option<Language>, inp
         true => judge(host, &settings?, &request),
         false => Ok(Judgement::default()),
     });
-    Answer::new(&judged.unwrap_or_else(|error| Judgement::fault(error.message)), language)
+    judged.unwrap_or_else(|error| Judgement::fault(error.message)).answer(language)
 }
 
 fn judge(host: &Host, settings: &Settings, request: &Request) -> Result<Judgement> {
@@ -72,12 +69,13 @@ pub fn guarded(deadline: Duration, language: Language, work: impl FnOnce() -> An
             "检查意外中止。请对该 Skill 运行 `skill-guardian check` 查看原因，并反馈此问题。"
         ),
     };
-    Answer::new(&Judgement::fault(fault), language)
+    Judgement::fault(fault).answer(language)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::agents::openclaw::install_policy::DEADLINE;
 
     #[test]
     fn a_panic_is_a_warning() {

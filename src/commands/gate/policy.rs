@@ -1,35 +1,18 @@
 //! Decides which findings block an install, which ask a person, and which only inform.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
 
-use crate::base::{Error, Text};
-use crate::commands::vet::{OVERLAP_RULE, Vetted};
-use crate::rules::{Kind, Pipeline};
+use crate::agents::openclaw::install_policy::{Decision, Ground};
+use crate::base::{Error, Language, Text};
+use crate::commands::gate::Answer;
+use crate::commands::vet::Vetted;
+use crate::rules::{About, Kind, Pipeline};
 use crate::settings::Settings;
 use crate::settings::rules::Severity;
 use crate::text::words;
 
 /// Stands for a rule's id where the fault is our own.
 const FAULT: &str = "skill-guardian";
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Decision {
-    #[default]
-    Allow,
-    Warn,
-    Block,
-}
-
-/// One thing to tell, and what it alone would decide.
-pub struct Ground {
-    pub decision: Decision,
-    pub rule: String,
-    pub message: Text,
-    /// The file and line.
-    pub place: Option<(PathBuf, usize)>,
-}
 
 #[derive(Default)]
 pub struct Judgement {
@@ -40,6 +23,10 @@ pub struct Judgement {
 impl Judgement {
     pub fn fault(cause: Text) -> Self {
         Self { grounds: vec![fault(&cause)] }
+    }
+
+    pub fn answer(&self, language: Language) -> Answer {
+        Answer::new(&self.grounds, language)
     }
 
     pub fn decision(&self) -> Decision {
@@ -57,7 +44,7 @@ pub struct Policy<'a> {
     named: &'a [String],
     /// The operator's rules and plugins: their errors block.
     own: Vec<String>,
-    overlap_severity: Severity,
+    overlap_rule: About,
     /// Unknown ids in `named`.
     mistakes: Vec<Error>,
 }
@@ -69,11 +56,11 @@ impl<'a> Policy<'a> {
         let written = toml::from_str::<Settings>(&settings.origin.text).unwrap_or_default().rules.into_iter();
         let written = written.filter(|entry| entry.has_pattern() || entry.severity == Some(Severity::Error));
         let plugins = rules.iter().filter(|about| about.kind == Kind::Plugin).map(|about| about.id.clone());
-        let overlap = rules.iter().find(|about| about.id == OVERLAP_RULE);
+
         Self {
             named: &settings.gate.block,
             own: written.map(|entry| entry.id).chain(plugins).collect(),
-            overlap_severity: overlap.map_or(Severity::Warning, |about| about.severity),
+            overlap_rule: pipeline.overlap_rule(),
             mistakes: pipeline.unknown_in_gate(),
         }
     }
@@ -94,8 +81,8 @@ impl<'a> Policy<'a> {
         grounds.extend(vetted.overlaps.iter().map(|overlap| {
             let (other, shared) = (words::clip(&overlap.other, 80), &overlap.shared);
             Ground {
-                decision: self.decide(OVERLAP_RULE, self.overlap_severity).max(Decision::Warn),
-                rule: OVERLAP_RULE.to_owned(),
+                decision: self.decide(&self.overlap_rule.id, self.overlap_rule.severity).max(Decision::Warn),
+                rule: self.overlap_rule.id.clone(),
                 message: text!("does the same job as the installed skill `{other}`: {shared}", "与已安装的 `{other}` 高度重复：{shared}"; shared),
                 place: None,
             }

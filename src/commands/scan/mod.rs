@@ -1,50 +1,31 @@
-//! Runs the stages of a scan in order.
+//! The daily scan.
 
-mod conclude;
-mod memory;
+mod guides;
 mod neighbours;
+mod next_registry;
 mod past;
+mod quiet;
 pub mod report;
-pub mod save;
-mod seal;
-mod site;
-mod survey;
+mod save;
+mod stages;
 
-use std::path::PathBuf;
+pub use guides::Rendered;
+pub use next_registry::model_notice;
+pub use report::News;
+pub use stages::{Options, Scan};
 
-use seal::Seal;
-use site::Site;
-use survey::{Survey, Tools};
-
-use super::scope::Scope;
-use crate::agents::Library;
-use crate::agents::inventory::Inventory;
+use super::Job;
 use crate::base::write::Lock;
-use crate::base::{Error, Host, Language, Result, Text};
-use crate::cli::views::{
-    ScanView, {self},
-};
-use crate::guides::plan::{Plan, Request};
+use crate::base::{Error, Language, Result};
+use crate::guides::plan::Request;
 use crate::notify::Outbox;
 use crate::rules::Wanted;
-use crate::settings::Settings;
-use crate::store::registry;
-
-pub struct Job<'a> {
-    pub host: &'a Host,
-    pub settings: &'a Settings,
-    pub scope: &'a Scope,
-    /// `--language`.
-    pub language: Option<Language>,
-    pub dry_run: bool,
-    pub wants_json: bool,
-}
 
 pub struct Scanned<'a> {
-    /// `None` when there is no news.
+    /// `None` when nothing had changed, so that no skill was read.
+    pub news: Option<News>,
+    /// `None` when there is nothing to tell.
     pub report: Option<String>,
-    /// `None` unless it was asked for.
-    pub json: Option<String>,
     pub total: usize,
     pub language: Language,
     /// What made the run incomplete.
@@ -53,64 +34,18 @@ pub struct Scanned<'a> {
     pub outbox: Option<(Outbox<'a>, Lock)>,
 }
 
-/// What the `guide` command did.
-pub struct Written {
-    pub request: Request,
-    pub plan: Plan,
-    pub dir: PathBuf,
-    pub notes: Vec<Text>,
-}
-
-impl<'a> Job<'a> {
-    pub fn scan(&self, with_guides: bool) -> Result<Scanned<'a>> {
-        // The time comes first, so that a plugin replaced while it loads is not sealed as if it had run.
-        let (started, tools) = (self.host.now().timestamp(), Tools::new(self)?);
-        let (site, inventory) = Site::enter(self)?;
-        let inputs =
-            seal::inputs(self, &site, &inventory, &tools.templates, with_guides, started).filter(|_| !self.dry_run);
-        if let Some(seal) = inputs.as_ref().and_then(|inputs| Seal::unbroken(self, &site, &inventory, inputs)) {
-            return self.stay_quiet(site, &inventory, seal);
-        }
-        let survey = Survey::new(self, tools, &site, inventory, &[Wanted::Classes, Wanted::Pairs, Wanted::Findings])?;
-        let scanned = conclude::run(self, site, &survey, with_guides, inputs);
-        // Each scan is a process of its own, and freeing a large library takes a tenth of its time.
-        std::mem::forget(survey);
-        scanned
+pub fn run<'a>(job: &'a Job<'a>, options: Options) -> Result<Scanned<'a>> {
+    let scan = Scan::prepare(job, options)?;
+    let (discovery, lock) = scan.discover()?;
+    let inputs = quiet::inputs(&scan, &discovery);
+    if let Some(last) = quiet::last_scan_if_unchanged(&scan, &discovery, inputs.as_deref()) {
+        return quiet::finish(&scan, &discovery, last, lock);
     }
-
-    /// All that a scan with no news leaves behind is its time. It still delivers what waits in the outbox.
-    fn stay_quiet(&self, site: Site, inventory: &Inventory, seal: Seal) -> Result<Scanned<'a>> {
-        let outbox = Outbox::open(self.host, self.settings, &site.locations.registry, seal.last_report.clone())?;
-        let (total, language, now) = (seal.total, seal.language, registry::time_stamp(self.host));
-        if now != seal.last_scan {
-            save::scan_time(&site.locations.registry, &seal.last_scan, &now)?;
-            Seal { last_scan: now, ..seal }.save(&site);
-        }
-        Ok(Scanned {
-            report: None,
-            json: self.wants_json.then(|| views::document(&ScanView::quiet(total))),
-            total,
-            language,
-            errors: self.remember_package(inventory).into_iter().collect(),
-            outbox: site.lock.map(|lock| (outbox, lock)),
-        })
-    }
-
-    fn remember_package(&self, inventory: &Inventory) -> Option<Error> {
-        inventory.openclaw.as_ref()?.package.as_ref()?.remember(self.host).err()
-    }
-
-    /// Writes or declines single guides. The registry is left alone, so the next scan still has its news.
-    pub fn guides(&self, request: impl FnOnce(&Library) -> Result<Request>) -> Result<Written> {
-        let tools = Tools::new(self)?;
-        let (site, inventory) = Site::enter(self)?;
-        let survey = Survey::new(self, tools, &site, inventory, &[Wanted::Classes])?;
-        let request = request(&survey.library)?;
-        let (plan, model_failures) = survey.plan(self, &request)?;
-        if !self.dry_run {
-            save::guides(&survey.shelf, &plan)?;
-        }
-        let notes = [memory::model_notice(&survey.library, &model_failures), plan.thin_note(plan.contents.keys())];
-        Ok(Written { request, plan, dir: site.locations.guides, notes: notes.into_iter().flatten().collect() })
-    }
+    let (library, stored) = scan.read(discovery)?;
+    let compared = scan.compare(library, stored);
+    let judged = scan.apply_rules(compared, &[Wanted::Classes, Wanted::Pairs, Wanted::Findings]);
+    let rendered = options.with_guides.then(|| scan.render(&judged, &Request::All)).transpose()?;
+    // The report is worded before anything is saved, so that a broken template does not use up the news.
+    let concluded = scan.conclude(judged, rendered)?;
+    scan.save(concluded, inputs, lock)
 }

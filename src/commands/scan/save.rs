@@ -1,60 +1,172 @@
-//! The only stage of a scan that writes. The order makes any interruption safe: the ledger
-//! first, so that guides are known to be ours; the registry last, so that news is told again.
+//! The last stages of a scan: gathering its news, and saving.
+//!
+//! The order of saving makes any interruption safe. The registry comes last, so that news is told again rather than lost.
 
-use std::fs;
-use std::path::Path;
+use std::collections::BTreeMap;
 
-use crate::base::write::{
-    Batch, {self},
+use super::guides::Rendered;
+use super::next_registry::{
+    NextRegistry, {self},
 };
-use crate::base::{Error, Result, files, json, limits};
-use crate::guides::folder::Shelf;
-use crate::guides::plan::Plan;
+use super::quiet::{
+    LastScan, {self},
+};
+use super::report::News;
+use super::report::text::Reporter;
+use super::stages::{Judged, Scan, Stored};
+use super::{Scanned, past};
+use crate::base::write::Lock;
+use crate::base::{Error, Language, Result, Text, files, write};
+use crate::commands::Job;
+use crate::notify::Outbox;
+use crate::skills::Skill;
 use crate::skills::walk::OUTPUT_MARKER;
+use crate::store::cache::Cache;
+use crate::store::history::History;
+use crate::store::registry;
 use crate::store::registry::Registry;
 
-pub fn guides(shelf: &Shelf, plan: &Plan) -> Result<()> {
-    // The README is partly a person's, and a model may have taken minutes since it was read.
-    let readme = shelf.dir.join(&shelf.readme_name);
-    if files::read_optional(&readme, limits::RECORD_BYTES)? != shelf.readme {
-        let readme = readme.display();
-        return Err(Error::incomplete(text!(
-            "{readme} was edited during the run, so nothing was saved. Run again.",
-            "{readme} 在运行期间被修改，因此没有保存任何结果。请重试。"
-        )));
-    }
-    write::sweep(&shelf.dir);
-    let ledger = shelf.dir.join(OUTPUT_MARKER);
-    if shelf.damage.is_some() {
-        set_aside(&ledger)?;
-    }
-    let mut batch = Batch::default();
-    if plan.ledger != shelf.ledger || !ledger.exists() {
-        batch.add(&ledger, json::pretty(&plan.ledger).as_bytes())?;
-    }
-    for (name, bytes) in &plan.files {
-        batch.add(&shelf.dir.join(name), bytes)?;
-    }
-    batch.commit()
+/// A scan that has only to be saved.
+pub struct Concluded<'a> {
+    news: News,
+    report: Option<String>,
+    report_language: Language,
+    stored: Stored,
+    next: Registry,
+    rendered: Option<Rendered>,
+    history: Result<Option<History<'a>>>,
 }
 
-pub fn registry(path: &Path, registry: &Registry, damaged: bool) -> Result<()> {
-    write::sweep(files::parent(path));
-    if damaged {
-        set_aside(path)?;
+impl<'a> Scan<'a> {
+    /// Decides what has not been told before, and words it.
+    pub(super) fn conclude(&self, judged: Judged, rendered: Option<Rendered>) -> Result<Concluded<'a>> {
+        let mut notices = self.damage_notices(&judged.stored, rendered.is_some());
+        let Judged { library, stored, changes, mut assessment, language, .. } = judged;
+        let scope = self.job.scope.flags();
+        let (history, mut next) = rayon::join(
+            || past::open(self, &library),
+            || NextRegistry::new(&library, &assessment, &changes, &stored.registry),
+        );
+        assessment.findings.retain(|finding| next.is_news(finding));
+        assessment.pairs.retain(|pair| next.is_new_pair(pair));
+        notices.extend(next_registry::crowding_notice(&library, &changes, &assessment.findings));
+        if let Some(rendered) = &rendered {
+            notices.extend(next.guide_notices(&rendered.plan, &rendered.model_failures, &scope));
+        }
+        let mut next = next.finish();
+        // With no skill to go by, the choice of language waits for one.
+        let is_chosen = self.options.language.is_some() || !next.skills.is_empty();
+        next.language = stored.registry.language.or(is_chosen.then_some(language));
+
+        let has_new_guides = rendered.is_some() && !self.options.dry_run && !changes.new.is_empty();
+        let news = News {
+            details: match &history {
+                Ok(Some(history)) => past::details(history, &library, &stored.registry, &changes),
+                _ => BTreeMap::new(),
+            },
+            guides: rendered.as_ref().map(|rendered| rendered.plan.outcomes.clone()).unwrap_or_default(),
+            notices,
+            total: next.skills.len(),
+            first: stored.registry.version == 0,
+            readme: has_new_guides.then(|| stored.folder.dir.join(&stored.folder.readme_name)),
+            library,
+            assessment,
+            changes,
+        };
+        let reporter = Reporter {
+            host: self.job.host,
+            templates: &self.templates,
+            composer: &self.composer,
+            secrets: &self.pipeline.secrets,
+            language: self.options.language.unwrap_or(language),
+            scope: &scope,
+        };
+        let is_worth_telling = news.is_worth_telling(self.job.settings.scan.report_removals);
+        let report = is_worth_telling.then(|| reporter.render(&news)).transpose()?;
+        Ok(Concluded { news, report, report_language: reporter.language, stored, next, rendered, history })
     }
-    write::atomically(path, json::pretty(registry).as_bytes())
-}
 
-/// Changes `lastScan` in a registry that we wrote, without parsing the rest.
-pub fn scan_time(path: &Path, old: &str, new: &str) -> Result<()> {
-    write::sweep(files::parent(path));
-    let text = files::read_text(path, limits::RECORD_BYTES)?.ok_or_else(|| Error::reading(path, "it has gone"))?;
-    write::atomically(path, text.replacen(old, new, 1).as_bytes())
-}
+    /// With `inputs`, a scan that ends well lets the next one skip its work if they still hold.
+    pub(super) fn save(
+        &self,
+        concluded: Concluded<'a>,
+        inputs: Option<String>,
+        lock: Option<Lock>,
+    ) -> Result<Scanned<'a>> {
+        let Concluded { news, report, report_language: language, stored, mut next, rendered, history } = concluded;
+        let Job { host, settings, .. } = self.job;
+        let total = news.total;
+        let mut errors = news.errors();
+        // A mistyped root is no reason to start an output folder.
+        let found_nothing = news.library.skills.is_empty() && stored.registry.skills.is_empty() && !errors.is_empty();
+        if self.options.dry_run || found_nothing {
+            errors.extend(history.err().map(Error::into_incomplete));
+            return Ok(Scanned { news: Some(news), report, total, language, errors, outbox: None });
+        }
 
-/// A copy, so that a run killed before it replaces the original still finds the damage and reports it.
-fn set_aside(path: &Path) -> Result<()> {
-    let aside = write::aside(path);
-    fs::copy(path, &aside).map(drop).map_err(|error| Error::writing(&aside, error))
+        let mut outbox = Outbox::open(host, settings, &self.locations.registry, stored.registry.last_report.clone())?;
+        let (guides_saved, versions_kept) = rayon::join(
+            || self.save_guides(&news, &stored, rendered.as_ref()),
+            || history?.map_or(Ok(()), |history| history.record(&news.library, &news.changes.copies)),
+        );
+        guides_saved?;
+        errors.extend(versions_kept.err().map(Error::into_incomplete));
+        errors.extend(news.library.installs.iter().filter_map(|install| install.remember(host).err()));
+
+        let time = registry::time_stamp(host);
+        next.last_scan = Some(time.clone());
+        next.last_report = outbox.queue(report.as_deref())?;
+        let (saved, outputs) = rayon::join(
+            || next.save(&self.locations.registry, stored.registry_damage.is_some()),
+            || quiet::outputs(self),
+        );
+        saved?;
+
+        let is_complete = errors.is_empty() && rendered.iter().all(|rendered| rendered.model_failures.is_empty());
+        if let Some(inputs) = inputs.filter(|_| is_complete) {
+            let last = LastScan {
+                inputs,
+                outputs,
+                probes: news.library.installs.iter().map(|install| install.probes()).collect(),
+                paths: news.library.skills.iter().flat_map(Skill::looked_up).collect(),
+                total,
+                language,
+                time,
+                last_report: next.last_report.clone(),
+            };
+            last.save(self);
+        }
+        if let Some(cache) = Cache::open(host) {
+            cache.prune();
+        }
+        // Each scan is a process of its own, and freeing a large library takes a tenth of its time.
+        std::mem::forget((rendered, next, stored));
+        Ok(Scanned { news: Some(news), report, total, language, errors, outbox: lock.map(|lock| (outbox, lock)) })
+    }
+
+    fn save_guides(&self, news: &News, stored: &Stored, rendered: Option<&Rendered>) -> Result<()> {
+        // A rule that failed left gaps, which must not be remembered as its answer.
+        if let Some(cache) = self.cache.as_ref().filter(|_| news.assessment.failures.is_empty()) {
+            cache.save_memos(&news.library.skills);
+        }
+        rendered.map_or(Ok(()), |rendered| stored.folder.save(&rendered.plan.ledger, &rendered.plan.files))
+    }
+
+    fn damage_notices(&self, stored: &Stored, with_guides: bool) -> Vec<Text> {
+        let records = [
+            (self.locations.registry.clone(), stored.registry_damage.as_ref()),
+            (stored.folder.dir.join(OUTPUT_MARKER), stored.folder.damage.as_ref().filter(|_| with_guides)),
+        ];
+        let mut notices = Vec::new();
+        for (path, damage) in records {
+            let Some(cause) = damage else { continue };
+            let aside = files::file_name(&write::aside(&path));
+            let path = self.job.host.shorten(&path);
+            notices.push(text!(
+                "{path} was damaged ({cause}), so it is rebuilt; the old file is set aside as {aside}.",
+                "{path} 已损坏（{cause}），现已重建；原文件另存为 {aside}。"
+            ));
+        }
+        notices
+    }
 }

@@ -1,8 +1,9 @@
 //! Our one line in the user's crontab.
 
-use super::Scheduler::Crontab;
+use std::time::Duration;
+
 use super::{Entry, Job};
-use crate::base::{Error, Host, Result, limits};
+use crate::base::{Error, Host, Result, Text, limits, process};
 
 /// Ends our line. To the shell it is a comment.
 const MARK: &str = " # skill-guardian schedule";
@@ -41,15 +42,30 @@ fn is_ours(line: &str) -> bool {
     line.trim_end().ends_with(MARK) && !line.trim_start().starts_with('#')
 }
 
+fn call(host: &Host, arguments: &[&str], input: &str) -> Result<process::Finished> {
+    let mut command = process::command(host, &["crontab"]);
+    // "no crontab" is told from a failure by its words alone.
+    command.args(arguments).env("LC_ALL", "C");
+    process::run(command, input.as_bytes(), Duration::from_secs(120)).map_err(failure)
+}
+
+fn failure(cause: Text) -> Error {
+    Error::incomplete(text!(
+        "cannot use the crontab: {cause}. It was left as it is. Check that `crontab -l` works, or use --with openclaw.",
+        "无法使用 crontab：{cause}。crontab 未被改动。请确认 `crontab -l` 可用，或改用 --with openclaw。";
+        cause
+    ))
+}
+
 fn read(host: &Host) -> Result<String> {
-    let listed = Crontab.call(host, &["-l"], "")?;
+    let listed = call(host, &["-l"], "")?;
     // The second is BusyBox's way to say it.
     let is_absent = listed.stderr.contains("no crontab for")
         || (listed.stderr.contains("can't open") && listed.stderr.contains("No such file"));
     if listed.code == Some(1) && listed.stdout.is_empty() && is_absent {
         return Ok(String::new());
     }
-    listed.into_stdout().map_err(|cause| Crontab.failure(cause))
+    listed.into_stdout().map_err(failure)
 }
 
 pub fn find(host: &Host) -> Result<Option<Entry>> {
@@ -79,7 +95,7 @@ pub fn replace(host: &Host, mut ours: Option<&str>) -> Result<()> {
     lines.extend(ours);
     let new: String = lines.into_iter().flat_map(|line| [line, "\n"]).collect();
     if new != old {
-        Crontab.call(host, &["-"], &new)?.into_stdout().map_err(|cause| Crontab.failure(cause))?;
+        call(host, &["-"], &new)?.into_stdout().map_err(failure)?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The daily run: the job, the two schedulers that can hold it, and the record of how it went.
 
+pub mod actions;
 mod crontab;
 pub mod environment;
 mod expression;
@@ -7,13 +8,13 @@ pub mod record;
 pub mod run;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 pub use expression::Expression;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::openclaw::cron;
-use crate::base::{Error, Host, Result, Text, process};
+use crate::base::{Host, Result};
+use crate::commands::schedule::cron::Chat;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -31,10 +32,10 @@ pub struct Job {
     pub chat: Option<Chat>,
 }
 
-/// Where OpenClaw posts what the job prints.
-pub struct Chat {
-    pub channel: String,
-    pub to: String,
+impl Job {
+    fn for_openclaw(&self) -> cron::Job<'_> {
+        cron::Job { cron: self.when.as_str(), vars: &self.vars, words: &self.words, chat: self.chat.as_ref() }
+    }
 }
 
 /// Our job, as a scheduler has it.
@@ -58,7 +59,7 @@ impl Scheduler {
     pub fn preview(self, job: &Job) -> Result<String> {
         match self {
             Self::Crontab => crontab::line(job),
-            Self::Openclaw => Ok(cron::preview(job)),
+            Self::Openclaw => Ok(cron::preview(&job.for_openclaw())),
         }
     }
 
@@ -66,14 +67,17 @@ impl Scheduler {
     pub fn install(self, host: &Host, job: &Job) -> Result<()> {
         match self {
             Self::Crontab => crontab::replace(host, Some(&crontab::line(job)?)),
-            Self::Openclaw => cron::install(host, job),
+            Self::Openclaw => cron::install(host, &job.for_openclaw()),
         }
     }
 
     pub fn find(self, host: &Host) -> Result<Option<Entry>> {
         match self {
             Self::Crontab => crontab::find(host),
-            Self::Openclaw => cron::find(host),
+            Self::Openclaw => {
+                let job = cron::list(host)?.into_iter().next();
+                Ok(job.map(|job| Entry { cron: job.cron().to_owned(), command: job.command(), enabled: job.enabled }))
+            }
         }
     }
 
@@ -82,32 +86,5 @@ impl Scheduler {
             Self::Crontab => crontab::replace(host, None),
             Self::Openclaw => cron::remove(host),
         }
-    }
-
-    pub fn call(self, host: &Host, arguments: &[&str], input: &str) -> Result<process::Finished> {
-        /// OpenClaw's command line takes many seconds to start on a small machine.
-        const PATIENCE: Duration = Duration::from_secs(120);
-        let mut command = process::command(host, &[self.name()]);
-        command.args(arguments);
-        if self == Self::Crontab {
-            // "no crontab" is told from a failure by its words alone.
-            command.env("LC_ALL", "C");
-        }
-        process::run(command, input.as_bytes(), PATIENCE).map_err(|cause| self.failure(cause))
-    }
-
-    pub fn failure(self, cause: Text) -> Error {
-        Error::incomplete(match self {
-            Self::Crontab => text!(
-                "cannot use the crontab: {cause}. It was left as it is. Check that `crontab -l` works, or use --with openclaw.",
-                "无法使用 crontab：{cause}。crontab 未被改动。请确认 `crontab -l` 可用，或改用 --with openclaw。";
-                cause
-            ),
-            Self::Openclaw => text!(
-                "cannot use OpenClaw's cron: {cause}. It needs a running gateway: check that `openclaw cron list` works, or use --with crontab.",
-                "无法使用 OpenClaw 的定时任务：{cause}。它需要网关正在运行：请确认 `openclaw cron list` 可用，或改用 --with crontab。";
-                cause
-            ),
-        })
     }
 }

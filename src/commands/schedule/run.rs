@@ -14,7 +14,7 @@ use crate::text::{escape, words};
 const PATIENCE: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// Our executable, with flags that mean the same from any working directory.
-pub struct Ourselves {
+pub struct OwnCommand {
     pub program: String,
     pub flags: Vec<String>,
 }
@@ -25,7 +25,7 @@ pub struct Outcome {
     pub status: Status,
 }
 
-impl Ourselves {
+impl OwnCommand {
     pub fn new(host: &Host, scope: &Scope, language: Option<Language>) -> Result<Self> {
         let out = scope.out.clone().or_else(|| (!scope.roots.is_empty()).then(|| "user-guides".into()));
         let named = scope.roots.iter().map(|root| ("--root", root));

@@ -5,11 +5,11 @@ use object_store::memory::InMemory;
 use object_store::path::Path as Key;
 use object_store::{ObjectStore, ObjectStoreExt, PutMode};
 
-use super::{Access, s3};
+use super::s3;
 use crate::base::hash::Fingerprint;
 use crate::base::{Error, Host, Result, Text, json};
+use crate::commands::sync::failure::failure;
 use crate::settings::Settings;
-use crate::text::{escape, words};
 
 pub struct Bucket {
     /// A URL or an absolute path. It holds no secret.
@@ -127,13 +127,10 @@ fn path(key: &[&str]) -> Key {
     key.iter().copied().collect()
 }
 
-pub fn failure(address: &str, cause: &dyn std::fmt::Display) -> Error {
-    // A server's own words may quote the request, with its key; their code is enough.
-    let cause = cause.to_string();
-    let code = cause.split_once("<Code>").and_then(|(_, rest)| rest.split_once('<')).map(|(code, _)| code);
-    let cause = words::clip(&escape::line(code.unwrap_or(cause.split('<').next().unwrap_or_default())), 300);
-    Error::incomplete(text!(
-        "cannot use the store {address}: {cause}. Check its address, that the bucket exists, and the credentials; then run again.",
-        "无法使用存储 {address}：{cause}。请检查地址、存储桶是否存在以及凭据，然后重试。"
-    ))
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    /// Also makes a folder that is missing, unless it was used before: then its disk is more likely not mounted.
+    Create,
 }

@@ -2,11 +2,14 @@
 
 use super::links::Link;
 use super::revisions::Revision;
-use super::{Outcome, Sync, Transfer, refuse_odd_name};
+use super::store::SharedStore;
+use super::transfer::{Outcome, Transfer};
 use crate::agents::Library;
-use crate::agents::shared::shared_root;
+use crate::agents::known::shared_root;
+use crate::agents::openclaw::install_policy::Decision;
 use crate::base::{Error, Result, Text, files};
-use crate::commands::gate::policy::{Decision, Policy};
+use crate::commands::gate::policy::Policy;
+use crate::commands::sync::transfer::refuse_odd_name;
 use crate::commands::vet;
 use crate::rules::Pipeline;
 use crate::settings::rules::Severity;
@@ -29,7 +32,7 @@ enum Fetched {
     Refused(Text),
 }
 
-impl Sync<'_> {
+impl SharedStore<'_> {
     /// These skills, or else all but those that the settings skip. One that fails does not stop the others.
     pub fn pull(&mut self, library: &Library, names: &[String]) -> Result<Vec<Result<Transfer>>> {
         let (host, settings) = (self.host, self.settings);
@@ -121,9 +124,9 @@ impl Sync<'_> {
         if let Some(link) = self.links.get(&self.bucket.address, name).iter().rfind(is_installed) {
             return Ok(link.clone());
         }
-        let local = library.names.get(name).into_iter().flatten().find(|&&at| !library.sources[at].is_shipped());
+        let local = library.names.get(name).into_iter().flatten().find(|&&id| !library.is_shipped(id));
         let dir = match local {
-            Some(&at) => library.skills[at].dir().to_owned(),
+            Some(&id) => library.skills[id].dir().to_owned(),
             None => shared?,
         };
         Ok(Link { dir, revision: 0, hash: None, arriving: None })

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::links::Link;
 use super::revisions::Revision;
-use super::{Outcome, Sync, Transfer, refuse_odd_name};
+use super::store::SharedStore;
+use super::transfer::{Outcome, Transfer};
 use crate::base::{Error, Result, Text, decode};
+use crate::commands::sync::transfer::refuse_odd_name;
 use crate::skills::Skill;
 use crate::skills::bundle::{Bundle, Packed, Packer};
 use crate::text::escape;
-use crate::text::secrets::Secrets;
 
-impl Sync<'_> {
+impl SharedStore<'_> {
     /// With `force`, it supersedes a revision that this machine has not seen; that one stays in the store.
     pub fn push(&mut self, skill: &Skill, is_validated: impl Fn(&str) -> bool, force: bool) -> Result<Transfer> {
         let name = &skill.name;
@@ -127,7 +128,7 @@ impl Sync<'_> {
 
     /// Nothing can be taken out of a store again.
     fn refuse_secrets(&self, name: &str, bundle: &Bundle) -> Result<()> {
-        let secrets = Secrets::new(self.settings)?;
+        let secrets = self.settings.masker()?;
         match bundle.files.iter().find(|(_, file)| secrets.find(&decode::decode(&file.bytes).0).next().is_some()) {
             None => Ok(()),
             Some((path, _)) => Err(Error::usage(text!(

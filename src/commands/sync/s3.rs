@@ -7,11 +7,12 @@ use object_store::aws::AmazonS3Builder;
 use object_store::prefix::PrefixStore;
 use object_store::{ClientOptions, ObjectStore, RetryConfig};
 
-use super::bucket::failure;
-use crate::base::{Error, Host, Result, Text};
+use crate::base::{Error, Host, Result, Text, http};
+use crate::commands::sync::failure::failure;
 use crate::settings::{Secret, Settings};
 
 pub fn connect(host: &Host, settings: &Settings, scheme: &str, rest: &str) -> Result<Box<dyn ObjectStore>> {
+    http::choose_cryptography();
     let config = &settings.sync;
     let var = |names: &[&str]| names.iter().find_map(|name| host.var(name)).map(str::to_owned);
     let malformed = || {
@@ -66,14 +67,12 @@ pub fn connect(host: &Host, settings: &Settings, scheme: &str, rest: &str) -> Re
 }
 
 fn is_http_url(url: &str) -> bool {
-    let is_whole = |uri: ureq::http::Uri| {
-        let has_good_port = |authority: &ureq::http::uri::Authority| {
-            authority.as_str() == authority.host() || authority.port().is_some()
-        };
-        matches!(uri.scheme_str(), Some("http" | "https"))
-            && uri.authority().is_some_and(|it| !it.host().is_empty() && has_good_port(it))
-    };
-    url.parse().is_ok_and(is_whole)
+    let is_whole = |uri: reqwest::Url| matches!(uri.scheme(), "http" | "https") && uri.has_host();
+    // The parser would mend what object_store's own panics on.
+    url.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\\"<>`{}|^".contains(&byte))
+        && !url.contains(":///")
+        && url.contains("://")
+        && url.parse().is_ok_and(is_whole)
 }
 
 fn header_safe(value: String) -> std::result::Result<String, Text> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Sync;
+use super::store::SharedStore;
 use crate::base::{Error, Result, json, limits};
 use crate::store::usage::Evidence;
 use crate::store::usage::turn::Turn;
@@ -26,7 +26,7 @@ pub struct Exchange {
     pub errors: Vec<Error>,
 }
 
-impl Sync<'_> {
+impl SharedStore<'_> {
     /// Uploads this machine's evidence if it has opted in, and takes in the others'.
     pub fn exchange_evidence(&mut self, evidence: &Evidence) -> Result<Exchange> {
         let (own, mut exchange) = (format!("{}.json", self.links.machine(self.host)?), Exchange::default());

@@ -8,10 +8,9 @@ use std::time::{Duration, Instant};
 
 use notify::{Event, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 use plan::Plan;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::scope::Scope;
-use crate::base::{Error, Host, Result};
+use crate::base::{Error, Host, Result, interrupt};
 
 /// A burst is over when nothing has changed for this long.
 const QUIET: Duration = Duration::from_secs(1);
@@ -28,7 +27,7 @@ pub struct Watch<'a> {
     armed: Option<RecommendedWatcher>,
     plan: Option<Arc<Plan>>,
     changed: Arc<AtomicBool>,
-    stopped: Arc<AtomicBool>,
+
     /// Why some folder is not watched, and whether that has been said.
     trouble: Option<Error>,
     told: bool,
@@ -37,24 +36,9 @@ pub struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(host: &'a Host, scope: &'a Scope) -> Result<Self> {
-        let stopped = Arc::<AtomicBool>::default();
-        for signal in [SIGINT, SIGTERM] {
-            // In this order, only a second signal ends the process at once.
-            signal_hook::flag::register_conditional_shutdown(signal, 0, stopped.clone()).map_err(cannot_watch)?;
-            signal_hook::flag::register(signal, stopped.clone()).map_err(cannot_watch)?;
-        }
-        Ok(Self {
-            host,
-            scope,
-            armed: None,
-            plan: None,
-            changed: Arc::default(),
-            stopped,
-            trouble: None,
-            told: false,
-            retry: None,
-        })
+    pub fn new(host: &'a Host, scope: &'a Scope) -> Self {
+        interrupt::defer();
+        Self { host, scope, armed: None, plan: None, changed: Arc::default(), trouble: None, told: false, retry: None }
     }
 
     /// Waits until a scan is due, or returns `false` after a signal. The watches are then already
@@ -62,7 +46,8 @@ impl<'a> Watch<'a> {
     pub fn next_scan_is_due(&mut self) -> Result<bool> {
         let since = Instant::now();
         let is_retry_due = || self.retry.is_some_and(|wait| since.elapsed() >= wait);
-        while self.armed.is_some() && !self.changed.load(Ordering::SeqCst) && !self.is_stopped() && !is_retry_due() {
+        while self.armed.is_some() && !self.changed.load(Ordering::SeqCst) && !interrupt::was_asked() && !is_retry_due()
+        {
             std::thread::sleep(TICK);
         }
         let deadline = Instant::now() + LONGEST_WAIT;
@@ -70,10 +55,10 @@ impl<'a> Watch<'a> {
             self.settle(deadline);
         }
         // A folder that has only now come under watch may still be filling.
-        while !self.is_stopped() && self.arm()? && Instant::now() < deadline {
+        while !interrupt::was_asked() && self.arm()? && Instant::now() < deadline {
             self.settle(deadline);
         }
-        Ok(!self.is_stopped())
+        Ok(!interrupt::was_asked())
     }
 
     pub fn scan_ended(&mut self, is_incomplete: bool) {
@@ -86,13 +71,9 @@ impl<'a> Watch<'a> {
         self.trouble.clone().filter(|_| !told)
     }
 
-    fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::SeqCst)
-    }
-
     fn settle(&self, deadline: Instant) {
         let mut last = Instant::now();
-        while last.elapsed() < QUIET && Instant::now() < deadline && !self.is_stopped() {
+        while last.elapsed() < QUIET && Instant::now() < deadline && !interrupt::was_asked() {
             std::thread::sleep(TICK);
             if self.changed.swap(false, Ordering::SeqCst) {
                 last = Instant::now();

@@ -5,11 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use crate::agents::inventory::{Inventory, Reach};
-use crate::agents::openclaw::Paths;
-use crate::base::{Host, Result, files, json, limits};
+use crate::agents::discovery::{Discovery, Reach};
+use crate::agents::known;
+use crate::base::{Host, Result, files, limits};
 use crate::commands::scope::Scope;
 use crate::settings::{
     Settings, {self},
@@ -43,9 +41,7 @@ impl Plan {
         let mut plan = Self::default();
         let rules = scope.rules.as_ref().map(|file| host.absolute(file));
         rules.or_else(|| settings::default_path(host).ok()).inspect(|file| plan.name(file));
-        if scope.roots.is_empty() {
-            plan.add_openclaw_config(host);
-        }
+
         // The scan reports a broken configuration, and until that is mended nothing else matters.
         let _ = plan.add_skills(host, scope);
         plan
@@ -91,26 +87,15 @@ impl Plan {
         }
     }
 
-    fn add_openclaw_config(&mut self, host: &Host) {
-        let Ok(Some(paths)) = Paths::find(host) else {
-            return self.name(&host.expand(host.var("OPENCLAW_STATE_DIR").unwrap_or("~/.openclaw"), &host.cwd));
-        };
-        self.name(&paths.state.join(".env"));
-        let mut pending = vec![paths.config_file.unwrap_or_else(|| paths.state.join("openclaw.json"))];
-        let mut seen = BTreeSet::new();
-        // Loading the configuration would stop at the broken or missing file, which most needs watching.
-        while let Some(file) = pending.pop() {
-            self.name(&file);
-            let text =
-                files::read_text(&file, limits::CONFIG_BYTES).ok().flatten().filter(|_| seen.insert(real(&file)));
-            if let Some(tree) = text.and_then(|text| json::parse_json5(&text).ok()) {
-                pending.extend(includes(&tree).into_iter().map(|name| files::parent(&file).join(name)));
-            }
-        }
-    }
-
     fn add_skills(&mut self, host: &Host, scope: &Scope) -> Result<()> {
         let settings = Settings::load(host, scope.rules.as_deref())?;
+        if scope.roots.is_empty() {
+            for product in known::products(&settings) {
+                for path in product.configuration_paths(host) {
+                    self.name(&path);
+                }
+            }
+        }
         let locations = scope.locations(host, &settings)?;
         let ours = [Ok(locations.guides), Ok(locations.registry), host.data_dir(), host.cache_dir()];
         self.ours = ours.iter().flatten().map(|path| real(path)).collect();
@@ -118,12 +103,8 @@ impl Plan {
         let walker = scope.walker(host, &settings)?;
         let mut roots: Vec<PathBuf> = scope.roots.iter().map(|root| host.absolute(root)).collect();
         if roots.is_empty() {
-            let inventory = Inventory::of_machine(host, &settings, Reach::Tracked, &walker)?;
-            roots.extend(inventory.roots.into_iter().map(|root| root.dir));
-            for agent in &settings.agents {
-                let home = agent.home_variable.as_deref().and_then(|name| host.var(name)).or(agent.home.as_deref());
-                home.inspect(|home| self.name(&settings.origin.resolve(host, home)));
-            }
+            let discovery = Discovery::of_machine(host, &settings, Reach::Tracked, &walker)?;
+            roots.extend(discovery.inventory.roots.into_iter().map(|root| root.dir));
         }
         self.walker = Some(walker);
         settings.plugins.iter().for_each(|plugin| self.name(&settings.origin.resolve(host, &plugin.path)));
@@ -170,16 +151,4 @@ fn real(path: &Path) -> PathBuf {
         Some(real.components().chain(rest.components()).collect())
     };
     path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
-}
-
-/// The files that one file of OpenClaw's configuration includes.
-fn includes(tree: &Value) -> Vec<&str> {
-    match tree {
-        Value::Array(items) => items.iter().flat_map(includes).collect(),
-        Value::Object(object) => {
-            let own = object.get("$include").map(|own| own.as_array().map_or(std::slice::from_ref(own), Vec::as_slice));
-            own.into_iter().flatten().filter_map(Value::as_str).chain(object.values().flat_map(includes)).collect()
-        }
-        _ => Vec::new(),
-    }
 }

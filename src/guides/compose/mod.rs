@@ -34,6 +34,7 @@ use crate::base::{Language, Result};
 use crate::settings::Settings;
 use crate::skills::Skill;
 use crate::text::escape;
+use crate::text::language::language_of;
 
 /// Fewer requests than this may not fill a guide, once repeats are gone.
 const FEW: usize = 12;
@@ -119,6 +120,6 @@ impl Composer {
 /// The description in the reader's language, where the skill has one.
 fn description(skill: &Skill, language: Language) -> String {
     let translated = || skill.front.text(language.pick("description_en", "description_zh"));
-    let other_language = Language::of(&skill.description) != language;
+    let other_language = language_of(&skill.description) != language;
     prose::opening(other_language.then(translated).flatten().as_ref().unwrap_or(&skill.description)).to_owned()
 }

@@ -141,7 +141,7 @@ pub fn sentence(text: &str) -> String {
     let text = text.trim_end_matches([' ', '.', ',', ';', ':', '。', '，', '；', '：', '、']);
     let stop = match text.chars().next_back() {
         Some('!' | '?' | '！' | '？' | '…') => "",
-        _ if crate::base::Language::of(text) == crate::base::Language::Zh => "。",
+        _ if crate::text::language::language_of(text) == crate::base::Language::Zh => "。",
         _ => ".",
     };
     format!("{text}{stop}")

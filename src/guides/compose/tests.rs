@@ -146,7 +146,7 @@ fn a_list_is_never_left_hanging() {
 }
 
 fn said(description: &str, body: &str) -> Vec<String> {
-    let guide = compose("sample", description, body, Language::of(description));
+    let guide = compose("sample", description, body, language_of(description));
     guide.operations.into_iter().flat_map(|operation| operation.examples).collect()
 }
 
@@ -324,7 +324,7 @@ fn chinese_jobs_keep_their_word_order_and_lose_their_praise() {
 
 #[test]
 fn a_summary_is_a_sentence_and_not_a_note() {
-    let summary = |description| compose("a", description, "", Language::of(description)).summary;
+    let summary = |description| compose("a", description, "", language_of(description)).summary;
     assert_eq!(summary("购物小票+家庭人数 → 每周菜单/采购清单。"), "根据购物小票和家庭人数，给出每周菜单、采购清单。");
     assert_eq!(summary("This skill should be used for tide tables."), "For tide tables.");
     assert_eq!(summary("Manage Yum! orders."), "Manage Yum! orders.");

@@ -10,6 +10,7 @@ use crate::guides::compose::{Guide, Operation};
 use crate::review::model::Prompt;
 use crate::skills::Skill;
 use crate::text::escape;
+use crate::text::language::language_of;
 
 /// Change it with the prompt, so that cached answers are asked for again.
 pub const VERSION: &str = "1";
@@ -86,7 +87,7 @@ impl Draft {
         } else if examples.iter().any(is_command) || texts.iter().any(|text| text.contains("://") || text.contains('`'))
         {
             text!("it holds a command or a link", "含有命令或链接")
-        } else if Language::of(&language.list(&texts)) != language {
+        } else if language_of(&language.list(&texts)) != language {
             text!("it is in the wrong language", "语言不对")
         } else {
             return Ok(self);

@@ -12,15 +12,16 @@ use crate::base::hash::Fingerprint;
 use crate::base::progress::Progress;
 use crate::base::{Host, Language, Text, files, json, limits, write};
 use crate::guides::compose::Guide;
-use crate::skills::Skill;
+use crate::skills::{Skill, SkillId};
+use crate::store::cache::Cache;
 use crate::text::secrets::Secrets;
 
 #[derive(Default)]
 pub struct Authored {
     /// By position in the library.
-    pub guides: HashMap<usize, Guide>,
+    pub guides: HashMap<SkillId, Guide>,
     /// The skills whose guides stay offline, and why.
-    pub failures: Vec<(usize, Text)>,
+    pub failures: Vec<(SkillId, Text)>,
 }
 
 pub struct Author<'a> {
@@ -37,13 +38,13 @@ type Cached = Result<Draft, Text>;
 
 impl Author<'_> {
     /// Calls go to `wanted` in order, until the run's calls are used up.
-    pub fn write(&self, skills: &[Skill], wanted: &[usize]) -> Authored {
+    pub fn write(&self, skills: &[Skill], wanted: &[SkillId]) -> Authored {
         let (mut authored, progress) = (Authored::default(), Progress::new("model", wanted.len()));
         // Once the model is out of reach, asking again would only cost a time-out for each skill.
         let mut stopped: Option<Text> = None;
-        for &at in wanted {
+        for &id in wanted {
             progress.step();
-            let (skill, cache) = (&skills[at], self.cache_file(&skills[at]));
+            let (skill, cache) = (&skills[id], self.cache_file(&skills[id]));
             let cached = cache
                 .as_ref()
                 .and_then(|path| serde_json::from_slice::<Cached>(&files::read(path, limits::CONFIG_BYTES).ok()?).ok());
@@ -61,8 +62,8 @@ impl Author<'_> {
                 },
             };
             match draft {
-                Ok(draft) => drop(authored.guides.insert(at, draft.into_guide(skill))),
-                Err(cause) => authored.failures.push((at, cause)),
+                Ok(draft) => drop(authored.guides.insert(id, draft.into_guide(skill))),
+                Err(cause) => authored.failures.push((id, cause)),
             }
         }
         authored
@@ -80,6 +81,6 @@ impl Author<'_> {
         let config = self.model.config;
         let model = format!("{:?} {} {:?} {}", config.url, config.name, config.command, config.max_tokens);
         let key = Fingerprint::of([&skill.hash, self.language.code(), &model, draft::VERSION]).finish();
-        Some(self.host.cache_dir().ok()?.join("guides").join(key + ".json"))
+        Some(Cache::open(self.host)?.model_guide(&key))
     }
 }

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::rules::{category, visibility};
+use crate::skills::with_ids;
 
 pub const VISIBILITY: Builtin = Builtin {
     id: "visibility",
@@ -10,7 +11,7 @@ pub const VISIBILITY: Builtin = Builtin {
     help: ["Override it with `visibility` under [[skill]].", "可在 [[skill]] 中用 `visibility` 指定。"],
     run: |input| {
         let verdicts = visibility::judge(input.settings, &input.library.skills)?;
-        Ok(Output { visibility: verdicts.into_iter().enumerate().collect(), ..Output::default() })
+        Ok(Output { visibility: with_ids(verdicts).collect(), ..Output::default() })
     },
 };
 
@@ -23,6 +24,6 @@ pub const CATEGORY: Builtin = Builtin {
     help: ["Override it with `category` under [[skill]].", "可在 [[skill]] 中用 `category` 指定。"],
     run: |input| {
         let verdicts = category::judge(input.settings, &input.library.skills)?;
-        Ok(Output { category: verdicts.into_iter().enumerate().collect(), ..Output::default() })
+        Ok(Output { category: with_ids(verdicts).collect(), ..Output::default() })
     },
 };

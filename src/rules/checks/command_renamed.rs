@@ -1,6 +1,4 @@
 use super::prelude::*;
-use crate::agents::openclaw::commands::Clash;
-use crate::agents::trace;
 
 pub const RULE: Builtin = Builtin {
     id: "command-renamed",
@@ -22,8 +20,8 @@ fn run(input: &Input) -> Result<Output> {
     Ok(input.each_agent(|agent, skill| {
         let command = agent.command(skill)?;
         // Chinese names are common and deliberate, so they are worth no more than a note.
-        let severity = if matches!(command.clash.as_ref()?, Clash::NoLetters) { Severity::Note } else { RULE.severity };
-        let command = trace::command(agent, Some(command));
+        let severity = if command.clash.as_ref()?.is_unavoidable { Severity::Note } else { RULE.severity };
+        let command = command.describe();
         Some(Finding::new(
             skill,
             input.library.skills[skill].line_of("name"),

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::agents::openclaw::refusal::Explanation;
+use crate::agents::not_loaded::{Explanation, Obstacle};
 
 pub const RULE: Builtin = Builtin {
     id: "count-limit",
@@ -19,7 +19,8 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_agent(|agent, skill| {
-        let Explanation { cause, fix } = agent.refused.get(&skill).filter(|reason| reason.is_count_limit())?.explain();
+        let reason = agent.refused.get(&skill).filter(|reason| reason.obstacle == Obstacle::CountLimit)?;
+        let Explanation { cause, fix } = reason.why.clone();
         Some(
             Finding::new(
                 skill,

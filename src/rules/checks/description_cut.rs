@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::rules::fix::Fix;
 
 pub const RULE: Builtin = Builtin {
     id: "description-cut",
@@ -14,8 +15,10 @@ pub const RULE: Builtin = Builtin {
 };
 
 fn run(input: &Input) -> Result<Output> {
-    Ok(input.each_fault(|finding, _, fault| {
+    Ok(input.each_fault(|finding, skill, fault| {
         let FaultKind::CutByComment { lost } = &fault.kind else { return None };
+        // `# ` is how people write a real comment.
+        let finding = finding.fixed_by(Fix::quoting(skill, fault.line).filter(|_| !lost.starts_with("# ")));
         let lost = excerpt(lost);
         Some(finding.says(text!(
             "` #` starts a YAML comment, so the description loses “{lost}”",

@@ -1,6 +1,5 @@
 use super::prelude::*;
-use crate::agents::openclaw::refusal::Explanation;
-use crate::agents::trace;
+use crate::agents::status::BlockKind;
 
 pub const RULE: Builtin = Builtin {
     id: "dropped-from-prompt",
@@ -21,21 +20,14 @@ pub const RULE: Builtin = Builtin {
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_agent(|agent, skill| {
         let status = &agent.get(skill)?.status;
-        if status.is_available() && status.misspelt_os {
-            let Explanation { cause, fix } = trace::misspelt_os();
-            return Some(
-                Finding::new(skill, input.library.skills[skill].line_of("metadata"), RULE.severity, cause).help(fix),
-            );
-        }
-        let remedy = agent.catalog.as_ref().filter(|_| agent.drops(skill))?.remedy()?;
-        Some(
-            Finding::new(
-                skill,
-                1,
-                RULE.severity,
-                text!("dropped from the prompt, which has no room for it", "提示词放不下，它被舍弃了"),
-            )
-            .help(remedy),
-        )
+        let finding = if let Some(why) = status.blocked_by(BlockKind::Unlisted).filter(|_| status.is_available()) {
+            let line = input.library.skills[skill].line_of("metadata");
+            Finding::new(skill, line, RULE.severity, why.cause.clone()).help(why.fix.clone())
+        } else {
+            let remedy = agent.listing.as_ref().filter(|_| agent.drops(skill))?.remedy.clone()?;
+            let message = text!("dropped from the prompt, which has no room for it", "提示词放不下，它被舍弃了");
+            Finding::new(skill, 1, RULE.severity, message).help(remedy)
+        };
+        Some(finding.on(Topic::Prompt))
     }))
 }

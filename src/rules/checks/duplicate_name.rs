@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::prelude::*;
-use crate::agents::root::Source;
+use crate::agents::root::RootKind;
 
 pub const RULE: Builtin = Builtin {
     id: "duplicate-name",
@@ -19,15 +19,15 @@ pub const RULE: Builtin = Builtin {
 fn run(input: &Input) -> Result<Output> {
     let library = input.library;
     // Agents' separate roots may hold a name on purpose. Folders that are named together count as one.
-    let mut groups: BTreeMap<(Option<usize>, &str), Vec<usize>> = BTreeMap::new();
-    for (at, root) in library.inventory.roots.iter().enumerate() {
+    let mut groups: BTreeMap<(Option<usize>, &str), Vec<SkillId>> = BTreeMap::new();
+    for (position, root) in library.inventory.roots.iter().enumerate() {
         for entry in root
             .entries
             .iter()
             .filter(|entry| library.names.get(&library.skills[entry.skill].name).is_some_and(|copies| copies.len() > 1))
         {
             let group = groups
-                .entry(((root.source != Source::Folder).then_some(at), &library.skills[entry.skill].name))
+                .entry(((root.kind != RootKind::FOLDER).then_some(position), &library.skills[entry.skill].name))
                 .or_default();
             if !group.contains(&entry.skill) {
                 group.push(entry.skill);
@@ -37,11 +37,11 @@ fn run(input: &Input) -> Result<Output> {
     let mut findings = Vec::new();
     for ((_, name), mut copies) in groups {
         // The finding goes to the spare copies, unless only the main one is being asked about.
-        copies.sort_by_key(|&at| (input.focus[at], library.names[name].iter().position(|&copy| copy == at)));
+        copies.sort_by_key(|&id| (input.focus[id], library.names[name].iter().position(|&copy| copy == id)));
         let Some((&kept, spare)) = copies.split_first() else { continue };
-        for &at in spare {
+        for &id in spare {
             let (name, folder) = (excerpt(name), excerpt(&library.skills[kept].dirname));
-            let (severity, message) = match library.skills[at].hash == library.skills[kept].hash {
+            let (severity, message) = match library.skills[id].hash == library.skills[kept].hash {
                 true => (
                     Severity::Note,
                     text!(
@@ -59,7 +59,7 @@ fn run(input: &Input) -> Result<Output> {
             };
             findings.push(Finding {
                 other: Some(kept),
-                ..Finding::new(at, library.skills[at].line_of("name"), severity, message)
+                ..Finding::new(id, library.skills[id].line_of("name"), severity, message)
             });
         }
     }

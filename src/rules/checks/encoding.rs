@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::base::decode::Encoding;
+use crate::rules::fix::Fix;
 
 pub const RULE: Builtin = Builtin {
     id: "encoding",
@@ -18,6 +19,7 @@ fn run(input: &Input) -> Result<Output> {
         Some(match encoding {
             Encoding::Utf8 => return None,
             Encoding::Utf8Bom => finding
+                .fixed_by(Fix::DropByteOrderMark)
                 .says(text!("the file starts with a byte-order mark (BOM)", "文件以字节顺序标记（BOM）开头"))
                 .so(text!(
                     "Older OpenClaw releases and other tools then miss the frontmatter.",
@@ -30,8 +32,11 @@ fn run(input: &Input) -> Result<Output> {
             Encoding::Utf16 => finding
                 .says(text!("the file is UTF-16, not UTF-8", "文件是 UTF-16 编码，而不是 UTF-8"))
                 .so(NOT_LOADED.into()),
-            Encoding::Gbk => Finding { line: first(|c| !c.is_ascii()), ..finding }
-                .says(text!("the file is GBK, not UTF-8", "文件是 GBK 编码，而不是 UTF-8")),
+            Encoding::Legacy(encoding) => {
+                let name = encoding.name();
+                let finding = Finding { line: first(|c| !c.is_ascii()), ..finding };
+                finding.says(text!("the file is {name}, not UTF-8", "文件是 {name} 编码，而不是 UTF-8"))
+            }
             Encoding::Unknown => Finding { line: first(|c| c == '\u{FFFD}'), ..finding }
                 .says(text!("the file has bytes that are not valid UTF-8", "文件中有不是合法 UTF-8 的字节")),
         })

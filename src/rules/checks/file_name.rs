@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::base::files;
+use crate::rules::fix::Fix;
 
 pub const RULE: Builtin = Builtin {
     id: "file-name",
@@ -17,7 +18,7 @@ pub const RULE: Builtin = Builtin {
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_fault(|finding, skill, fault| {
         let name = files::file_name(&skill.path);
-        let finding = Finding { severity: RULE.severity, ..finding };
+        let finding = Finding { severity: RULE.severity, ..finding }.fixed_by(Fix::RenameToSkillFile);
         (fault.kind == FaultKind::FileName)
             .then(|| finding.says(text!("the file is named {name}, not SKILL.md", "文件名是 {name}，而不是 SKILL.md")))
     }))

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::rules::fix::Fix;
 
 pub const RULE: Builtin = Builtin {
     id: "frontmatter",
@@ -26,6 +27,7 @@ fn run(input: &Input) -> Result<Output> {
         }
         FaultKind::BlankBeforeFence => Some(
             finding
+                .fixed_by(Fix::DropLeadingSpace)
                 .says(text!(
                     "a blank line or spaces come before the frontmatter's opening `---`",
                     "frontmatter 开头的 `---` 之前有空行或空格"

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::base::limits::{FRONTMATTER_BYTES, FRONTMATTER_KEYS, NESTING};
+use crate::rules::fix::Fix;
 
 pub const RULE: Builtin = Builtin {
     id: "invalid-yaml",
@@ -20,15 +21,16 @@ fn run(input: &Input) -> Result<Output> {
             let finding = Finding { line, ..finding }.says(text!("a key is followed by a full-width colon", "键的后面是全角冒号"));
             Some(finding.help(text!("Replace `：` with `:` and a space.", "把 `：` 换成半角的 `:` 加一个空格。")))
         }
-        FaultKind::Unquoted { key, colon, .. } => {
+        FaultKind::Unquoted { key, value, .. } => {
+            let finding = finding.fixed_by(Fix::quoting(skill, fault.line));
             let key = excerpt(key);
             let finding = finding.help(text!("Put the value in double quotes; `check --fix` does that.", "给这个值加上双引号；`check --fix` 可以代劳。"));
-            let finding = finding.says(match colon {
+            let finding = finding.says(match value.contains(": ") {
                 true => text!("`{key}` has an unquoted colon, which is invalid YAML", "`{key}` 中有未加引号的冒号，不是合法的 YAML"),
                 false => text!("`{key}` is invalid YAML unless it is quoted", "`{key}` 不加引号就不是合法的 YAML"),
             });
             let repaired = text!("OpenClaw repairs this line, but older releases and other agents drop the skill.", "OpenClaw 会自动修复这一行，但旧版本和其他智能体会丢弃该 Skill。");
-            Some(if fault.stops_loading() { finding } else { finding.so(repaired) })
+            Some(if crate::agents::known::is_fatal(fault) { finding } else { finding.so(repaired) })
         }
         FaultKind::InvalidYaml { key, cause } => {
             let (place, cause) = (key.as_deref().map_or("frontmatter".to_owned(), |key| format!("`{}`", excerpt(key))), excerpt(cause));

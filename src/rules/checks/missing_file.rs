@@ -23,15 +23,15 @@ const BASE_DIR: &str = "{baseDir}/";
 const MOST_TARGETS: usize = 500;
 
 fn run(input: &Input) -> Result<Output> {
-    Ok(input.each_skill(|at, skill| {
+    Ok(input.each_skill(|id, skill| {
         let targets: Vec<(usize, String)> = skill.memo.get_or(RULE.id, || targets(skill));
         let missing = targets.into_iter().filter(|(_, target)| !skill.has_file(Path::new(target)));
         let finding = |(line, target): (usize, String)| {
             let target = excerpt(&target);
             let message = text!("it refers to `{target}`, which does not exist", "引用的 `{target}` 不存在");
-            Finding::new(at, line, RULE.severity, message)
+            Finding::new(id, line, RULE.severity, message)
         };
-        missing.take(super::MOST_PER_SKILL).map(finding).collect()
+        missing.take(crate::rules::finding::MOST_PER_SKILL).map(finding).collect()
     }))
 }
 

@@ -1,45 +1,54 @@
-//! One file for each built-in rule: its explanation, its messages and its logic.
+//! One file for each built-in rule: its explanation, its messages, its logic and its fix.
 
-pub mod classes;
-pub mod command_renamed;
-pub mod count_limit;
-pub mod description_cut;
-pub mod dropped_from_prompt;
-pub mod duplicate_name;
-pub mod encoding;
-pub mod file_name;
-pub mod frontmatter;
-pub mod invalid_yaml;
-pub mod missing_file;
-pub mod name_folder;
-pub mod needs;
-pub mod no_description;
-pub mod not_loaded;
+mod classes;
+mod command_renamed;
+mod count_limit;
+mod description_cut;
+mod dropped_from_prompt;
+mod duplicate_name;
+mod encoding;
+mod file_name;
+mod frontmatter;
+mod invalid_yaml;
+mod missing_file;
+mod name_folder;
+mod needs;
+mod no_description;
+mod not_loaded;
 pub mod overlap;
-pub mod prompt_budget;
-pub mod requirements_lost;
-pub mod shadowed;
-pub mod shared_trigger;
+mod prelude;
+mod prompt_budget;
+mod requirements_lost;
+mod shadowed;
+mod shared_trigger;
 pub mod spec;
-pub mod too_long;
-pub mod unreadable;
+mod too_long;
+mod unreadable;
 
-/// What nearly every rule's file needs.
-mod prelude {
-    pub use crate::base::{Result, Text};
-    pub use crate::rules::builtin::{Builtin, FINDINGS, Words};
-    pub use crate::rules::finding::Finding;
-    pub use crate::rules::{Input, Output, Wanted};
-    pub use crate::settings::rules::Severity;
-    pub use crate::skills::fault::FaultKind;
-
-    pub const NOT_LOADED: Words = ["The agent does not load this skill.", "智能体不会加载这个 Skill。"];
-
-    /// A skill's own words, short enough for a message.
-    pub fn excerpt(text: &str) -> String {
-        crate::text::words::clip(&crate::text::escape::line(text), 80)
-    }
-}
-
-/// One rule's findings about one skill; more would only bury the others.
-pub const MOST_PER_SKILL: usize = 10;
+/// In their default order.
+pub const ALL: &[prelude::Builtin] = &[
+    overlap::RULE,
+    classes::VISIBILITY,
+    classes::CATEGORY,
+    unreadable::RULE,
+    file_name::RULE,
+    encoding::RULE,
+    frontmatter::RULE,
+    invalid_yaml::RULE,
+    no_description::RULE,
+    description_cut::RULE,
+    too_long::RULE,
+    name_folder::RULE,
+    duplicate_name::RULE,
+    shared_trigger::RULE,
+    missing_file::RULE,
+    not_loaded::RULE,
+    count_limit::RULE,
+    shadowed::RULE,
+    requirements_lost::RULE,
+    needs::RULE,
+    dropped_from_prompt::RULE,
+    prompt_budget::RULE,
+    command_renamed::RULE,
+    spec::RULE,
+];

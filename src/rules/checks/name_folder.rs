@@ -14,14 +14,14 @@ pub const RULE: Builtin = Builtin {
 };
 
 fn run(input: &Input) -> Result<Output> {
-    Ok(input.each_skill(|at, skill| {
+    Ok(input.each_skill(|id, skill| {
         let finding = || {
             let (name, folder) = (excerpt(&skill.name), excerpt(&skill.dirname));
             let message = text!(
                 "the name `{name}` differs from the folder `{folder}`",
                 "name `{name}` 与文件夹名 `{folder}` 不一致"
             );
-            Finding::new(at, skill.line_of("name"), RULE.severity, message)
+            Finding::new(id, skill.line_of("name"), RULE.severity, message)
         };
         (skill.name != skill.dirname.trim()).then(finding).into_iter().collect()
     }))

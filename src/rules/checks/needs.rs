@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::agents::status::BlockKind;
 
 pub const RULE: Builtin = Builtin {
     id: "needs",
@@ -15,11 +16,9 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_agent(|agent, skill| {
-        let status = Some(&agent.get(skill)?.status).filter(|status| !status.missing.is_empty() && !status.disabled)?;
-        let (missing, line) = (status.missing_in_words(), input.library.skills[skill].line_of("metadata"));
-        Some(
-            Finding::new(skill, line, RULE.severity, text!("it needs {missing}", "还需要{missing}"; missing))
-                .help(status.remedy()),
-        )
+        let status = &agent.get(skill)?.status;
+        let why = status.blocked_by(BlockKind::Needs).filter(|_| !status.has(BlockKind::TurnedOff))?;
+        let line = input.library.skills[skill].line_of("metadata");
+        Some(Finding::new(skill, line, RULE.severity, why.cause.clone()).help(why.fix.clone()))
     }))
 }

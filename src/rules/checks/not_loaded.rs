@@ -1,6 +1,5 @@
 use super::prelude::*;
-use crate::agents::openclaw::refusal::{Explanation, NotLoaded};
-use crate::agents::root::Refusal;
+use crate::agents::not_loaded::{Explanation, Obstacle};
 
 pub const RULE: Builtin = Builtin {
     id: "not-loaded",
@@ -17,15 +16,15 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_agent(|agent, skill| {
-        let reason = agent.refused.get(&skill).filter(|reason| !reason.is_count_limit())?;
-        let severity = match reason {
+        let reason = agent.refused.get(&skill)?;
+        let severity = match reason.obstacle {
             // Rules of their own say more about these.
-            NotLoaded::Invalid(_) | NotLoaded::Shadowed { .. } | NotLoaded::Place(Refusal::FileName) => return None,
-            NotLoaded::TooLarge { .. } if input.library.skills[skill].text.is_empty() => return None,
-            NotLoaded::Place(Refusal::PluginOff { .. }) => Severity::Note,
-            _ => RULE.severity,
+            Obstacle::Invalid | Obstacle::Shadowed { .. } | Obstacle::FileName | Obstacle::CountLimit => return None,
+            Obstacle::TooLarge if input.library.skills[skill].text.is_empty() => return None,
+            Obstacle::TurnedOff => Severity::Note,
+            Obstacle::Place | Obstacle::TooLarge => RULE.severity,
         };
-        let Explanation { cause, fix } = reason.explain();
+        let Explanation { cause, fix } = reason.why.clone();
         Some(Finding::new(skill, 1, severity, text!("not loaded: {cause}", "未加载：{cause}"; cause)).help(fix))
     }))
 }

@@ -31,20 +31,20 @@ fn run(input: &Input) -> Result<Output> {
             && !library.is_dormant(pair.b)
     };
     // One finding a skill, about its closest match, or a family of n copies would give n² of them.
-    let mut closest: BTreeMap<usize, (usize, &Pair)> = BTreeMap::new();
+    let mut closest: BTreeMap<SkillId, (SkillId, &Pair)> = BTreeMap::new();
     for pair in pairs.iter().filter(counts) {
-        let on_b = input.newcomers[pair.b] && !(input.newcomers[pair.a] && library.sources[pair.b].is_shipped());
+        let on_b = input.newcomers[pair.b] && !(input.newcomers[pair.a] && library.is_shipped(pair.b));
         let (here, other) = if on_b { (pair.b, pair.a) } else { (pair.a, pair.b) };
         let known = closest.entry(here).or_insert((other, pair));
         if pair.score > known.1.score {
             *known = (other, pair);
         }
     }
-    let finding = |(here, (other, pair)): (usize, (usize, &Pair))| {
+    let finding = |(here, (other, pair)): (SkillId, (SkillId, &Pair))| {
         let (name, shared) = (excerpt(&skills[other].name), &pair.shared);
         let message = text!("does the same job as `{name}`: {shared}", "与 `{name}` 高度重复：{shared}"; shared);
         let finding = Finding::new(here, skills[here].line_of("description"), RULE.severity, message);
-        Finding { other: Some(other), ..finding.help(pair.advice.text()) }
+        Finding { other: Some(other), ..finding.on(Topic::Overlap).help(pair.advice.text()) }
     };
     Ok(Output { findings: closest.into_iter().map(finding).collect(), pairs, ..Output::default() })
 }

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::agents::openclaw::catalog::Descriptions;
+use crate::agents::listing::Descriptions;
 use crate::agents::view::AgentView;
 
 pub const RULE: Builtin = Builtin {
@@ -24,11 +24,12 @@ pub const RULE: Builtin = Builtin {
 fn run(input: &Input) -> Result<Output> {
     // One finding an agent, at the longest description that the operator could trim.
     let finding = |agent: &AgentView| {
-        let catalog = agent.catalog.as_ref()?;
-        let own = catalog.shortened.iter().map(|&at| &agent.loaded[at]).filter(|loaded| !loaded.source.is_shipped());
+        let listing = agent.listing.as_ref()?;
+        let own = agent.shortened().filter(|loaded| !loaded.root.is_shipped);
         let longest = own.max_by_key(|loaded| loaded.description.len())?.skill;
-        let (id, count) = (&agent.id, catalog.shortened.len());
-        let message = match catalog.descriptions {
+        let id = &agent.id;
+        let count = agent.shortened().count();
+        let message = match listing.descriptions {
             Descriptions::CutTo(cap) => text!(
                 "the prompt of {id} is over budget, so {count} descriptions are cut to {cap} characters; this is the longest",
                 "{id} 的提示词超出预算，{count} 条描述被截至 {cap} 个字符，这一条最长"
@@ -40,7 +41,7 @@ fn run(input: &Input) -> Result<Output> {
         };
         Some(
             Finding::new(longest, input.library.skills[longest].line_of("description"), RULE.severity, message)
-                .help(catalog.remedy()?),
+                .help(listing.remedy.clone()?),
         )
     };
     Ok(input.library.agents.iter().filter_map(finding).collect::<Vec<_>>().into())

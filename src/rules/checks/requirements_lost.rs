@@ -1,9 +1,5 @@
 use super::prelude::*;
-use crate::base::json;
-use crate::skills::Skill;
-use crate::skills::manifest::{
-    Manifest, NAMESPACES, {self},
-};
+use crate::agents::openclaw;
 
 pub const RULE: Builtin = Builtin {
     id: "requirements-lost",
@@ -26,40 +22,12 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     let agents = &input.library.agents;
-    Ok(input.each_skill(|at, skill| {
-        let concerns_openclaw = agents.is_empty() || agents.iter().any(|agent| agent.catalog.is_some() && agent.reaches(at));
-        let declares = !skill.manifest.needs.is_empty() && !skill.faults.iter().any(|fault| fault.stops_loading());
-        if !concerns_openclaw || !declares || !Manifest::as_loaded(skill.front_for_agents()).needs.is_empty() {
+    Ok(input.each_skill(|id, skill| {
+        let is_concerned = agents.is_empty() || agents.iter().any(|agent| agent.product == openclaw::ID && agent.reaches(id));
+        let Some((key, cause)) = openclaw::reading::lost_requirements(skill).filter(|_| is_concerned) else {
             return Vec::new();
-        }
-        let (key, cause) = cause(skill);
-        vec![Finding::new(at, skill.line_of(key), RULE.severity, text!("OpenClaw silently ignores its requirements: {cause}", "OpenClaw 会悄悄忽略它声明的依赖：{cause}"; cause))]
+        };
+        let message = text!("OpenClaw silently ignores its requirements: {cause}", "OpenClaw 会悄悄忽略它声明的依赖：{cause}"; cause);
+        vec![Finding::new(id, skill.line_of(key), RULE.severity, message)]
     }))
-}
-
-fn cause(skill: &Skill) -> (&'static str, Text) {
-    let metadata = manifest::metadata(&skill.front);
-    let declaring = metadata
-        .as_object()
-        .into_iter()
-        .flatten()
-        .find(|(_, block)| block.get("requires").or(block.get("os")).is_some());
-    let unparsed = skill.front.text("metadata").is_some_and(|text| json::parse_json5(&text).is_err());
-    match declaring.map(|(namespace, _)| excerpt(namespace)) {
-        Some(namespace) if unparsed && NAMESPACES.contains(&namespace.as_str()) => (
-            "metadata",
-            text!(
-                "it reads only the first line of `metadata`, and that alone is not JSON5",
-                "它只读取 `metadata` 的第一行，而这一行本身不是 JSON5"
-            ),
-        ),
-        Some(namespace) => (
-            "metadata",
-            text!("they are under `{namespace}`, not `openclaw`", "依赖写在 `{namespace}` 下，而不是 `openclaw`"),
-        ),
-        None => (
-            if skill.front.field("requires").is_some() { "requires" } else { "metadata" },
-            text!("they are not under `metadata.openclaw`", "依赖没有写在 `metadata.openclaw` 下"),
-        ),
-    }
 }

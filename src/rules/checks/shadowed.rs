@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::agents::openclaw::refusal::NotLoaded;
+use crate::agents::not_loaded::Obstacle;
 use crate::base::files;
 
 pub const RULE: Builtin = Builtin {
@@ -21,13 +21,14 @@ pub const RULE: Builtin = Builtin {
 fn run(input: &Input) -> Result<Output> {
     let skills = &input.library.skills;
     Ok(input.each_agent(|agent, skill| {
-        let reason @ &NotLoaded::Shadowed { by, .. } = agent.refused.get(&skill)? else { return None };
+        let reason = agent.refused.get(&skill)?;
+        let Obstacle::Shadowed { by } = reason.obstacle else { return None };
         // Neighbours in one folder are `duplicate-name`'s to report.
         let differs = skills[by].hash != skills[skill].hash
             && files::parent(skills[by].dir()) != files::parent(skills[skill].dir());
         differs.then(|| Finding {
             other: Some(by),
-            ..Finding::new(skill, skills[skill].line_of("name"), RULE.severity, reason.explain().cause)
+            ..Finding::new(skill, skills[skill].line_of("name"), RULE.severity, reason.why.cause.clone())
         })
     }))
 }

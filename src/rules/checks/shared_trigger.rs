@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::prelude::*;
 use crate::rules::overlap;
+use crate::skills::with_ids;
 use crate::text::words;
 
 pub const RULE: Builtin = Builtin {
@@ -22,12 +23,12 @@ fn run(input: &Input) -> Result<Output> {
         |skill| overlap::triggers::triggers(skill).into_iter().map(|phrase| (words::fold(&phrase), phrase)).collect();
     let declared: Vec<Vec<(String, String)>> =
         skills.par_iter().map(|skill| skill.memo.get_or(RULE.id, || with_folds(skill))).collect();
-    let mut claims: BTreeMap<&str, Vec<(usize, &str)>> = BTreeMap::new();
-    for (at, phrases) in declared.iter().enumerate().filter(|(at, _)| !library.is_dormant(*at)) {
-        phrases.iter().for_each(|(folded, phrase)| claims.entry(folded).or_default().push((at, phrase)));
+    let mut claims: BTreeMap<&str, Vec<(SkillId, &str)>> = BTreeMap::new();
+    for (id, phrases) in with_ids(&declared).filter(|(id, _)| !library.is_dormant(*id)) {
+        phrases.iter().for_each(|(folded, phrase)| claims.entry(folded).or_default().push((id, phrase)));
     }
 
-    let compete = |a: usize, b: usize| {
+    let compete = |a: SkillId, b: SkillId| {
         let distinct = overlap::are_distinct(input.settings, &skills[a], &skills[b]);
         // Skills that only different agents get never meet.
         let apart =
@@ -35,21 +36,25 @@ fn run(input: &Input) -> Result<Output> {
         skills[a].name != skills[b].name && !distinct && !apart
     };
     // One finding for each pair, however many phrases they share.
-    let mut shared: BTreeMap<(usize, usize), Vec<String>> = BTreeMap::new();
+    let mut shared: BTreeMap<(SkillId, SkillId), Vec<String>> = BTreeMap::new();
     for mut claimants in claims.into_values().filter(|claimants| claimants.len() > 1) {
-        claimants.sort_by_key(|&(at, _)| input.focus[at] && !library.sources[at].is_shipped());
-        for (position, &(at, phrase)) in claimants.iter().enumerate() {
-            if let Some(&(other, _)) = claimants[..position].iter().find(|(other, _)| compete(at, *other)) {
-                shared.entry((at, other)).or_default().push(format!("“{}”", excerpt(phrase)));
+        claimants.sort_by_key(|&(id, _)| input.focus[id] && !library.is_shipped(id));
+        for (position, &(id, phrase)) in claimants.iter().enumerate() {
+            if let Some(&(other, _)) = claimants[..position].iter().find(|(other, _)| compete(id, *other)) {
+                shared.entry((id, other)).or_default().push(format!("“{}”", excerpt(phrase)));
             }
         }
     }
-    let finding = |((at, other), phrases): ((usize, usize), Vec<String>)| {
+    let finding = |((id, other), phrases): ((SkillId, SkillId), Vec<String>)| {
         let (name, phrases) = (excerpt(&skills[other].name), Text::list(&phrases, 3));
         let message =
             text!("shares a trigger phrase with `{name}`: {phrases}", "与 `{name}` 的触发语相同：{phrases}"; phrases);
-        let key = if skills[at].front.field("triggers").is_some() { "triggers" } else { "description" };
-        Finding { other: Some(other), ..Finding::new(at, skills[at].line_of(key), RULE.severity, message) }
+        let key = if skills[id].front.field("triggers").is_some() { "triggers" } else { "description" };
+        Finding {
+            other: Some(other),
+            topic: Topic::Trigger,
+            ..Finding::new(id, skills[id].line_of(key), RULE.severity, message)
+        }
     };
     Ok(shared.into_iter().map(finding).collect::<Vec<_>>().into())
 }

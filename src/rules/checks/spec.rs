@@ -21,14 +21,14 @@ const KEYS: [&str; 6] = ["name", "description", "license", "compatibility", "met
 const ADVISED_LINES: usize = 500;
 
 fn run(input: &Input) -> Result<Output> {
-    Ok(input.each_skill(|at, skill| {
-        let error = |(key, message): (&str, Text)| Finding::new(at, skill.line_of(key), RULE.severity, message);
+    Ok(input.each_skill(|id, skill| {
+        let error = |(key, message): (&str, Text)| Finding::new(id, skill.line_of(key), RULE.severity, message);
         let mut findings: Vec<Finding> = violations(skill).into_iter().map(error).collect();
         for key in skill.front.values.keys().filter(|key| !KEYS.contains(&key.as_str())) {
             let shown = excerpt(key);
             let message = text!("`{shown}` is not a key of the specification", "`{shown}` 不是规范中的键");
             let help = text!("Move it under `metadata`, or remove it.", "把它移到 `metadata` 下，或删去。");
-            findings.push(Finding::new(at, skill.line_of(key), Severity::Warning, message).help(help));
+            findings.push(Finding::new(id, skill.line_of(key), Severity::Warning, message).help(help));
         }
         let lines = skill.text.lines().count();
         if lines > ADVISED_LINES {
@@ -36,7 +36,7 @@ fn run(input: &Input) -> Result<Output> {
                 "it has {lines} lines, and the specification advises at most {ADVISED_LINES}",
                 "共 {lines} 行，规范建议不超过 {ADVISED_LINES} 行"
             );
-            let finding = Finding::new(at, ADVISED_LINES + 1, Severity::Note, message)
+            let finding = Finding::new(id, ADVISED_LINES + 1, Severity::Note, message)
                 .so(text!("All of it enters the context on each use.", "每次使用时全文都会进入上下文。"));
             findings.push(
                 finding.help(text!("Move reference material into files of its own.", "把参考资料移到单独的文件里。")),

@@ -19,14 +19,14 @@ pub const RULE: Builtin = Builtin {
 pub const LIMITS: [(&str, usize); 2] = [("name", 64), ("description", 1024)];
 
 fn run(input: &Input) -> Result<Output> {
-    Ok(input.each_skill(|at, skill| {
+    Ok(input.each_skill(|id, skill| {
         let finding = |(key, most): (&str, usize)| {
             let length = skill.front.text(key)?.chars().count();
             let message = text!(
                 "`{key}` has {length} characters, and the limit is {most}",
                 "`{key}` 有 {length} 个字符，上限是 {most}"
             );
-            (length > most).then(|| Finding::new(at, skill.line_of(key), RULE.severity, message))
+            (length > most).then(|| Finding::new(id, skill.line_of(key), RULE.severity, message))
         };
         LIMITS.into_iter().filter_map(finding).collect()
     }))

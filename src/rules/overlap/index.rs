@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::features::Features;
 use super::vector::{Key, Vector};
+use crate::skills::{SkillId, with_ids};
 
 /// A job below this weight is a side feature.
 const MAIN_JOB: f32 = 0.2;
@@ -17,7 +18,7 @@ const PROMISING: f32 = 0.3;
 
 pub struct Index {
     keys: Vec<Vector>,
-    postings: HashMap<Key, Vec<(usize, f32)>>,
+    postings: HashMap<Key, Vec<(SkillId, f32)>>,
 }
 
 /// One thread's running totals, kept between look-ups so that each costs only what it touches.
@@ -30,7 +31,7 @@ impl Index {
     pub fn new(library: &[Features]) -> Self {
         let keys: Vec<Vector> = library.par_iter().map(keys_of).collect();
         let mut postings = HashMap::<Key, Vec<_>>::default();
-        for (skill, keys) in keys.iter().enumerate() {
+        for (skill, keys) in with_ids(&keys) {
             for (key, weight) in keys.iter() {
                 postings.entry(key).or_default().push((skill, weight));
             }
@@ -45,7 +46,7 @@ impl Index {
 
 impl Search<'_> {
     /// Both sides are indexed and looked up by the same keys, so each finds the other or neither does.
-    pub fn candidates(&mut self, skill: usize, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+    pub fn candidates(&mut self, skill: SkillId, wanted: impl Fn(SkillId) -> bool) -> Vec<SkillId> {
         let mut touched = Vec::new();
         for (key, weight) in self.index.keys[skill].iter() {
             for &(other, theirs) in self.index.postings.get(&key).into_iter().flatten() {

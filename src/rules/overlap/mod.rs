@@ -26,11 +26,11 @@ use score::{Comparison, Side};
 use super::verdict::{Level, Pair};
 use crate::base::Result;
 use crate::settings::Settings;
-use crate::skills::Skill;
+use crate::skills::{Skill, SkillId};
 
 /// Every overlapping pair with at least one side in `focus`, ordered by position.
 pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Vec<Pair>> {
-    let in_focus = |at: usize| focus.get(at) == Some(&true);
+    let in_focus = |id: SkillId| focus[id];
     if skills.len() < 2 || !focus.contains(&true) {
         return Ok(Vec::new());
     }
@@ -42,8 +42,8 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         profiles.into_par_iter().map(|profile| Features::new(profile, &lexicon, &rarity)).collect();
     let index = Index::new(&library);
 
-    let judge = |a: usize, b: usize| {
-        let sides = [a, b].map(|at| Side { skill: &skills[at], features: &library[at] });
+    let judge = |a: SkillId, b: SkillId| {
+        let sides = [a, b].map(|id| Side { skill: &skills[id], features: &library[id] });
         let comparison = Comparison::reaching(sides, settings.overlap.partial)?;
         let score = comparison.score();
         if are_distinct(settings, &skills[a], &skills[b]) {
@@ -54,13 +54,13 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         // There may be 100,000 pairs, and a copy has none of the spare room that formatting leaves.
         Some(Pair { a, b, level, score, shared: shared.clone(), differences: differences.clone(), advice })
     };
-    let pairs_of = |search: &mut index::Search, one: usize| -> Vec<Pair> {
+    let pairs_of = |search: &mut index::Search, one: SkillId| -> Vec<Pair> {
         // A pair with both sides in focus is left to the later one.
         let others = search.candidates(one, |other| other < one || !in_focus(other));
         others.into_iter().filter_map(|other| judge(one.min(other), one.max(other))).collect()
     };
     // In small batches, since skills in a crowded field take far longer than others.
-    let focused = (0..skills.len()).into_par_iter().with_max_len(64).filter(|&at| in_focus(at));
+    let focused = SkillId::all_in_parallel(skills.len()).with_max_len(64).filter(|&id| in_focus(id));
     let mut pairs: Vec<Pair> = focused.map_init(|| index.search(), pairs_of).flatten_iter().collect();
     pairs.par_sort_unstable_by_key(|pair| (pair.a, pair.b));
     Ok(pairs)

@@ -7,6 +7,7 @@ use super::triggers::{affirmed, triggers};
 use super::vector::{Key, Vector, key_of};
 use crate::base::Language;
 use crate::skills::Skill;
+use crate::text::language::language_of;
 use crate::text::traditional::fold;
 
 // A skill says what it is for early on; reading further costs time and adds set-up notes.
@@ -117,7 +118,7 @@ impl Profile {
                 .into_iter()
                 .map(|phrase| Trigger { key: key_of(&fold(&phrase)), phrase })
                 .collect(),
-            language: Language::of(description),
+            language: language_of(description),
             description: key_of(description),
         }
     }

@@ -6,13 +6,13 @@ use std::ops::Range;
 
 use scope::{Passage, Scope};
 
-use super::checks::MOST_PER_SKILL;
 use super::finding::Finding;
 use super::{About, Input, Kind, Output, Rule, Wanted};
 use crate::base::{Result, Text};
+use crate::rules::finding::MOST_PER_SKILL;
 use crate::settings::rules::{RuleEntry, Severity};
 use crate::settings::{Globs, Origin, Wording};
-use crate::skills::Skill;
+use crate::skills::{Skill, SkillId};
 use crate::text::matcher::Matcher;
 use crate::text::{escape, secrets, words};
 
@@ -67,10 +67,10 @@ impl<'a> Pattern<'a> {
             help: entry.help.as_ref().map_or(help, Wording::text),
         };
         let files = (!entry.files.is_empty()).then(|| Globs::new(&entry.files, origin)).transpose()?;
-        Ok(Self { entry, matcher: Matcher::new(entry, origin)?, scopes, files, about })
+        Ok(Self { entry, matcher: entry.matcher(origin)?, scopes, files, about })
     }
 
-    fn check(&self, at: usize, skill: &Skill) -> Vec<Finding> {
+    fn check(&self, skill_id: SkillId, skill: &Skill) -> Vec<Finding> {
         let passages = self.scopes.iter().flat_map(|scope| scope.passages(skill, self.files.as_ref()));
         let mut findings: Vec<Finding> = Vec::new();
         for passage in passages {
@@ -78,8 +78,11 @@ impl<'a> Pattern<'a> {
                 if self.entry.required {
                     return Vec::new();
                 }
-                let finding =
-                    self.finding_in(at, &passage, passage.range.start + range.start..passage.range.start + range.end);
+                let finding = self.finding_in(
+                    skill_id,
+                    &passage,
+                    passage.range.start + range.start..passage.range.start + range.end,
+                );
                 if !findings.iter().any(|known| (&known.file, known.line) == (&finding.file, finding.line)) {
                     findings.push(finding);
                 }
@@ -89,27 +92,27 @@ impl<'a> Pattern<'a> {
             }
         }
         if self.entry.required {
-            findings.push(self.finding(at, self.scopes.first().map_or(1, |scope| scope.line(skill)), ""));
+            findings.push(self.finding(skill_id, self.scopes.first().map_or(1, |scope| scope.line(skill)), ""));
         }
         findings
     }
 
-    fn finding_in(&self, at: usize, passage: &Passage, range: Range<usize>) -> Finding {
+    fn finding_in(&self, skill_id: SkillId, passage: &Passage, range: Range<usize>) -> Finding {
         let matched = &passage.text[range.clone()];
         let shown = if self.entry.secret { secrets::mask(matched) } else { matched.to_owned() };
         let line = passage.line.unwrap_or_else(|| words::line_at(&passage.text, range.start));
         let line_start = passage.text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
         let span = passage.line.is_none().then(|| range.start - line_start..range.end - line_start);
-        Finding { file: passage.file.map(Into::into), span, ..self.finding(at, line, &shown) }
+        Finding { file: passage.file.map(Into::into), span, ..self.finding(skill_id, line, &shown) }
     }
 
-    fn finding(&self, at: usize, line: usize, matched: &str) -> Finding {
+    fn finding(&self, skill_id: SkillId, line: usize, matched: &str) -> Finding {
         let About { id, severity, summary, consequence, help, .. } = &self.about;
         let matched = words::clip(&escape::line(matched), if self.entry.secret { 16 } else { 100 });
         let message = Text::each(|language| summary.get(language).replace("{match}", &matched));
         Finding {
             rule: id.clone(),
-            ..Finding::new(at, line, *severity, message).so(consequence.clone()).help(help.clone())
+            ..Finding::new(skill_id, line, *severity, message).so(consequence.clone()).help(help.clone())
         }
     }
 }
@@ -129,10 +132,10 @@ impl Rule for Pattern<'_> {
     }
 
     fn run(&self, input: &Input) -> Result<Output> {
-        Ok(input.each_skill(|at, skill| {
-            let findings: Vec<Finding> = skill.memo.get_or(("pattern", &self.entry.id), || self.check(at, skill));
+        Ok(input.each_skill(|skill_id, skill| {
+            let findings: Vec<Finding> = skill.memo.get_or(("pattern", &self.entry.id), || self.check(skill_id, skill));
             // Its position may have been another when they were found.
-            findings.into_iter().map(|finding| Finding { skill: at, ..finding }).collect()
+            findings.into_iter().map(|finding| Finding { skill: skill_id, ..finding }).collect()
         }))
     }
 }

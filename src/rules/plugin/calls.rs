@@ -6,15 +6,16 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::Plugin;
 use super::budget::Budget;
 use super::contract::{
     wit, {self},
 };
 use super::failure::{Failed, Failure, Limit, plain};
+use super::loaded::Plugin;
 use super::sandbox::Instance;
 use crate::base::{Error, Text, limits};
-use crate::rules::{Input, Output};
+use crate::rules::{About, Input, Output, Rule, Wanted};
+use crate::skills::SkillId;
 
 /// Live instances of one plugin, each of which takes memory and address space.
 const MOST_WORKERS: usize = 8;
@@ -26,7 +27,7 @@ const COST_OF_A_LIMIT: usize = 10;
 #[derive(Default)]
 struct Share {
     output: Output,
-    failures: Vec<(usize, Failed)>,
+    failures: Vec<(SkillId, Failed)>,
 }
 
 impl Plugin {
@@ -36,21 +37,21 @@ impl Plugin {
 
     pub(super) fn check_each(&self, input: &Input) -> Output {
         let skills = &input.library.skills;
-        let wanted = |&at: &usize| {
+        let wanted = |&id: &SkillId| {
             let suppressed =
-                skills[at].overrides(input.settings).is_some_and(|entry| entry.suppress.contains(&self.manifest.name));
-            (input.focus[at] || self.manifest.gives_verdicts) && skills[at].read_error().is_none() && !suppressed
+                skills[id].overrides(input.settings).is_some_and(|entry| entry.suppress.contains(&self.manifest.name));
+            (input.focus[id] || self.manifest.gives_verdicts) && skills[id].read_error().is_none() && !suppressed
         };
-        let queue: Vec<usize> = (0..skills.len()).filter(wanted).collect();
+        let queue: Vec<SkillId> = input.library.ids().filter(wanted).collect();
         let (taken, annoyance) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let work = |_| {
             let (mut share, mut instance) = (Share::default(), None);
             while annoyance.load(Relaxed) < PATIENCE
-                && let Some(&at) = queue.get(taken.fetch_add(1, Relaxed))
+                && let Some(&id) = queue.get(taken.fetch_add(1, Relaxed))
             {
-                if let Err(failure) = self.check_one(&mut instance, input, at, &mut share.output) {
+                if let Err(failure) = self.check_one(&mut instance, input, id, &mut share.output) {
                     annoyance.fetch_add(if failure.limit.is_some() { COST_OF_A_LIMIT } else { 1 }, Relaxed);
-                    share.failures.push((at, failure));
+                    share.failures.push((id, failure));
                 }
             }
             share
@@ -64,7 +65,7 @@ impl Plugin {
             output.category.extend(share.output.category);
             failures.extend(share.failures);
         }
-        failures.sort_by_key(|(at, _)| *at);
+        failures.sort_by_key(|(id, _)| *id);
         output.failures.extend(self.summarise(input, &failures, queue.len().saturating_sub(taken.into_inner())));
         output
     }
@@ -74,10 +75,10 @@ impl Plugin {
         &self,
         idle: &mut Option<Instance>,
         input: &Input,
-        at: usize,
+        id: SkillId,
         output: &mut Output,
     ) -> Result<(), Failed> {
-        let skill = contract::skill(&input.library.skills[at], &mut self.room_for_files());
+        let skill = contract::skill(&input.library.skills[id], &mut self.room_for_files());
         let budget = Budget::new(&self.limits, contract::weight(&skill));
         let ask = |instance| self.ask(instance, budget, |guest, store| guest.call_check_skill(store, &skill));
         let (instance, report) = match idle.take().map(ask) {
@@ -87,7 +88,7 @@ impl Plugin {
             None => ask(self.start()?),
         }?;
         *idle = Some(instance);
-        self.manifest.admit(&report, (input, at), budget.findings, output)
+        self.manifest.admit(&report, (input, id), budget.findings, output)
     }
 
     pub(super) fn check_all(&self, input: &Input) -> Result<Output, Failed> {
@@ -95,36 +96,36 @@ impl Plugin {
         if !self.manifest.gives_verdicts && !input.focus.contains(&true) {
             return Ok(output);
         }
-        let readable: Vec<usize> = (0..skills.len()).filter(|&at| skills[at].read_error().is_none()).collect();
+        let readable: Vec<SkillId> = input.library.ids().filter(|&id| skills[id].read_error().is_none()).collect();
         let mut room = self.room_for_files();
-        let given: Vec<wit::Skill> = readable.iter().map(|&at| contract::skill(&skills[at], &mut room)).collect();
+        let given: Vec<wit::Skill> = readable.iter().map(|&id| contract::skill(&skills[id], &mut room)).collect();
         let budget = Budget::new(&self.limits, given.iter().map(contract::weight).sum());
         let (_, reports) = self.ask(self.start()?, budget, |guest, store| guest.call_check_library(store, &given))?;
-        let mut allowances: HashMap<usize, usize> = HashMap::new();
+        let mut allowances: HashMap<SkillId, usize> = HashMap::new();
         for (position, report) in reports {
-            let Some(&at) = readable.get(position as usize) else {
+            let Some(&id) = readable.get(position as usize) else {
                 let count = readable.len();
                 return Err(Failure::bug(text!(
                     "it reported on position {position} of a list of {count} skills",
                     "它报告了第 {position} 位的 Skill，而列表中只有 {count} 个"
                 )));
             };
-            let allowance = allowances.entry(at).or_insert(budget.findings);
-            self.manifest.admit(&report, (input, at), *allowance, &mut output)?;
+            let allowance = allowances.entry(id).or_insert(budget.findings);
+            self.manifest.admit(&report, (input, id), *allowance, &mut output)?;
             *allowance -= report.findings.len();
         }
         Ok(output)
     }
 
     /// One message for all the skills that were missed, with the first one's cause in full.
-    fn summarise(&self, input: &Input, failures: &[(usize, Failed)], untried: usize) -> Option<Error> {
-        let name = |at: usize| format!("`{}`", plain(&input.library.skills[at].name));
-        let ((at, first), rest) = failures.split_first()?;
+    fn summarise(&self, input: &Input, failures: &[(SkillId, Failed)], untried: usize) -> Option<Error> {
+        let name = |id: SkillId| format!("`{}`", plain(&input.library.skills[id].name));
+        let ((id, first), rest) = failures.split_first()?;
         let (alike, unlike): (Vec<_>, Vec<_>) = rest.iter().partition(|(_, other)| other.cause() == first.cause());
-        let names: Vec<String> = [*at].into_iter().chain(alike.iter().map(|(at, _)| *at)).map(name).collect();
+        let names: Vec<String> = [*id].into_iter().chain(alike.iter().map(|(id, _)| *id)).map(name).collect();
         let mut more = Text::default();
         if !unlike.is_empty() {
-            let others = Text::list(&unlike.iter().map(|(at, _)| name(*at)).collect::<Vec<_>>(), 3);
+            let others = Text::list(&unlike.iter().map(|(id, _)| name(*id)).collect::<Vec<_>>(), 3);
             more = text!(" It failed in other ways on {others}.", "它在 {others} 上另有其他失败。"; others);
         }
         if untried > 0 {
@@ -132,5 +133,38 @@ impl Plugin {
         }
         let (plugin, names) = (self.label(), Text::list(&names, 3));
         Some(first.report(&text!("{plugin} failed on {names}", "{plugin}在检查 {names} 时失败"; plugin, names), &more))
+    }
+}
+
+impl Rule for Plugin {
+    fn id(&self) -> &str {
+        &self.manifest.name
+    }
+
+    fn about(&self) -> Vec<About> {
+        self.manifest.rules.clone()
+    }
+
+    fn gives(&self, what: Wanted) -> bool {
+        match what {
+            Wanted::Findings => !self.manifest.rules.is_empty(),
+            Wanted::Classes => self.manifest.gives_verdicts,
+            Wanted::Pairs => false,
+        }
+    }
+
+    fn runs_alone(&self) -> bool {
+        true
+    }
+
+    fn run(&self, input: &Input) -> crate::base::Result<Output> {
+        match self.manifest.scope {
+            wit::Scope::Skill => Ok(self.check_each(input)),
+            wit::Scope::Library => self.check_all(input).map_err(|failure| {
+                let plugin = self.label();
+                let what = text!("{plugin} failed on the library", "{plugin}在检查整个库时失败"; plugin);
+                failure.report(&what, &Text::default())
+            }),
+        }
     }
 }

@@ -6,11 +6,11 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 use wit_component::ComponentEncoder;
 
-use super::cache::Slot;
 use super::failure::{
     Failed, Failure, plain, {self},
 };
 use crate::base::{Host, files, hash, limits};
+use crate::store::cache::Cache;
 use crate::text::escape;
 
 const MAGIC: &[u8] = b"\0asm";
@@ -38,13 +38,20 @@ pub fn file(host: &Host, engine: &Engine, path: &Path, pin: Option<&str>) -> Res
             ),
         ));
     }
-    let slot = Slot::new(host, engine, path, &sha256);
-    if let Some(component) = slot.as_ref().and_then(|slot| slot.load(engine)) {
-        return Ok((component, sha256));
+    let mut compatibility = std::hash::DefaultHasher::new();
+    std::hash::Hash::hash(&engine.precompile_compatibility_hash(), &mut compatibility);
+    let key = format!("{sha256} {}", std::hash::Hasher::finish(&compatibility));
+    let cached = Cache::open(host).map(|cache| cache.compiled_plugin(path, &key));
+    if let Some(code) = cached.as_ref().and_then(|cached| cached.load()) {
+        // SAFETY: this is native code, so it must be what was stored below. The cache has checked that it is whole, made
+        // from this source by this engine, and writable by this user alone, who is trusted like their programs.
+        if let Ok(component) = unsafe { Component::deserialize(engine, code) } {
+            return Ok((component, sha256));
+        }
     }
     let component = Component::from_binary(engine, &as_component(bytes)?).map_err(invalid)?;
-    if let Some(slot) = slot {
-        slot.store(&component);
+    if let Some((cached, code)) = cached.zip(component.serialize().ok()) {
+        cached.store(&code);
     }
     Ok((component, sha256))
 }

@@ -1,6 +1,6 @@
 //! Loads the plugins that the settings name, and keeps account of those that are not there to run.
 
-use super::{LoadError, Plugin};
+use super::loaded::{LoadError, Plugin};
 use crate::base::{Error, Host, Result};
 use crate::settings::Settings;
 

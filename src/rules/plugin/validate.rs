@@ -12,7 +12,7 @@ use crate::rules::verdict::Verdict;
 use crate::rules::{About, Input, Kind, Output};
 use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
-use crate::skills::Skill;
+use crate::skills::{Skill, SkillId};
 
 pub struct Manifest {
     pub name: String,
@@ -57,7 +57,7 @@ impl Manifest {
     pub(super) fn admit(
         &self,
         report: &wit::Report,
-        (input, at): (&Input, usize),
+        (input, skill_id): (&Input, SkillId),
         most_findings: usize,
         output: &mut Output,
     ) -> Result<(), Failed> {
@@ -80,8 +80,8 @@ impl Manifest {
                 ),
             ));
         }
-        let skill = &input.library.skills[at];
-        let findings = report.findings.iter().map(|finding| self.finding(finding, at, skill));
+        let skill = &input.library.skills[skill_id];
+        let findings = report.findings.iter().map(|finding| self.finding(finding, skill_id, skill));
         output.findings.extend(findings.collect::<Result<Vec<_>, _>>()?);
         let name = &self.name;
         let evidence = || match report.evidence.as_ref().map(text) {
@@ -92,12 +92,12 @@ impl Manifest {
             wit::Visibility::User => Visibility::User,
             wit::Visibility::Internal => Visibility::Internal,
         });
-        output.visibility.extend(visibility.map(|value| (at, Verdict::new(value, evidence()))));
-        output.category.extend(report.category.clone().map(|value| (at, Verdict::new(value, evidence()))));
+        output.visibility.extend(visibility.map(|value| (skill_id, Verdict::new(value, evidence()))));
+        output.category.extend(report.category.clone().map(|value| (skill_id, Verdict::new(value, evidence()))));
         Ok(())
     }
 
-    fn finding(&self, said: &wit::Finding, at: usize, skill: &Skill) -> Result<Finding, Failed> {
+    fn finding(&self, said: &wit::Finding, skill_id: SkillId, skill: &Skill) -> Result<Finding, Failed> {
         let id = format!("{}/{}", self.name, said.rule);
         let Some(rule) = self.rules.iter().find(|rule| rule.id == id) else {
             let id = plain(&said.rule);
@@ -106,9 +106,10 @@ impl Manifest {
         let file = said.file.as_deref().filter(|file| *file != "SKILL.md" && *file != files::file_name(&skill.path));
         let file = file.map(|file| own_file(skill, file)).transpose()?;
         let last_line = if file.is_some() { usize::MAX } else { skill.text.lines().count() };
-        let finding = Finding::new(at, (said.line as usize).min(last_line).max(1), rule.severity, text(&said.message))
-            .so(rule.consequence.clone())
-            .help(said.help.as_ref().map_or_else(|| rule.help.clone(), text));
+        let finding =
+            Finding::new(skill_id, (said.line as usize).min(last_line).max(1), rule.severity, text(&said.message))
+                .so(rule.consequence.clone())
+                .help(said.help.as_ref().map_or_else(|| rule.help.clone(), text));
         Ok(Finding { rule: id, file, ..finding })
     }
 }

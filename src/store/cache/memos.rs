@@ -1,39 +1,37 @@
-//! Keeps each skill's [`Memo`] between runs, in one file a registry. Losing the file costs only time.
+//! What the scans of one registry keep for the next: each skill's [`Memo`], and how the last scan ended.
 
 use std::collections::HashMap;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_bytes::Bytes;
 
-use crate::base::files::{
-    Stamp, {self},
-};
+use super::file;
 use crate::base::hash::Fingerprint;
-use crate::base::{Host, limits, write};
-use crate::settings::Settings;
+use crate::base::{files, limits, write};
 use crate::skills::Skill;
-use crate::skills::memo::{
-    Memo, Slot, State, {self},
-};
+use crate::skills::memo::{Memo, Slot, State};
 
 /// Up to one skill in this many may be missing from the file before it is written anew.
 pub const STALE_SHARE: usize = 100;
+const MEMOS: &str = "memos";
+const LAST_SCAN: &str = "last-scan";
 
-pub struct Cache {
-    /// This registry's own folder in the cache.
-    pub dir: PathBuf,
+pub struct ScanCache {
+    pub(super) dir: PathBuf,
     /// Of the build and the settings: all that a memo may silently depend on.
-    pub key: String,
+    pub(super) key: String,
 }
 
-/// Each remembered skill's slots, by [`id`].
+/// Each remembered skill's slots, by [`content_id`].
 #[derive(Default)]
-pub struct Stored(HashMap<String, Vec<Slot>>);
+pub struct Memos(HashMap<String, Vec<Slot>>);
 
 /// Changes with anything in the skill's folder that is part of it.
-pub fn id(skill: &Skill) -> String {
+pub fn content_id(skill: &Skill) -> String {
     let path = skill.path.as_os_str().as_encoded_bytes();
     let mut id =
         Fingerprint::of([path, skill.dirname.as_bytes(), skill.hash.as_bytes(), skill.supporting.hash().as_bytes()]);
@@ -43,96 +41,71 @@ pub fn id(skill: &Skill) -> String {
     id.short()
 }
 
-impl Cache {
-    /// `None` with no cache folder.
-    pub fn new(host: &Host, settings: &Settings, registry: &Path) -> Option<Self> {
-        let mut key = Fingerprint::of([env!("CARGO_PKG_VERSION"), &settings.origin.text]);
-        let build = Stamp::at(&std::env::current_exe().ok()?)?;
-        key.add_value((build.size, build.modified, &settings.origin.path));
-        let name = Fingerprint::of([registry.as_os_str().as_encoded_bytes()]).short();
-        Some(Self { dir: host.cache_dir().ok()?.join("scans").join(name), key: key.finish() })
-    }
-
+impl ScanCache {
     /// Empty if the file is missing, damaged or for another key.
-    pub fn load(&self) -> Stored {
-        let parse = |buffer: Arc<Vec<u8>>| {
-            let (mut rest, mut stored) = (buffer.strip_prefix(self.key.as_bytes())?, Stored::default());
-            while !rest.is_empty() {
-                let (record, sum) = (take(&mut rest)?, take(&mut rest)?);
-                let mut record = Some(record).filter(|record| memo::key_of(record).to_le_bytes() == sum)?;
-                let slots = stored.0.entry(String::from_utf8_lossy(take(&mut record)?).into_owned()).or_default();
-                while !record.is_empty() {
-                    let key = u64::from_le_bytes(take(&mut record)?.try_into().ok()?);
-                    let bytes = take(&mut record)?;
-                    let start = bytes.as_ptr().addr() - buffer.as_ptr().addr();
-                    slots.push(Slot {
-                        key,
-                        buffer: buffer.clone(),
-                        range: start..start + bytes.len(),
-                        state: State::Idle,
-                    });
-                }
-            }
-            Some(stored)
-        };
-        files::read(&self.dir.join("memos"), limits::RECORD_BYTES)
-            .ok()
-            .map(Arc::new)
-            .and_then(parse)
-            .unwrap_or_default()
+    pub fn load_memos(&self) -> Memos {
+        self.read_memos().unwrap_or_default()
     }
 
-    /// Writes what this run used, unless nearly all of it came from the file. A failure only slows the next run.
-    pub fn save(&self, skills: &[Skill]) {
+    fn read_memos(&self) -> Option<Memos> {
+        let buffer = Arc::new(files::read(&self.dir.join(MEMOS), limits::RECORD_BYTES).ok()?);
+        let mut rest = buffer.as_slice();
+        file::read_record::<&str>(&mut rest).filter(|key| *key == self.key)?;
+        let mut memos = Memos::default();
+        while !rest.is_empty() {
+            let (id, slots): (String, Vec<(u64, &[u8])>) = file::read_record(&mut rest)?;
+            let slot = |(key, bytes): (u64, &[u8])| {
+                let start = bytes.as_ptr().addr() - buffer.as_ptr().addr();
+                Slot { key, buffer: buffer.clone(), range: start..start + bytes.len(), state: State::Idle }
+            };
+            memos.0.insert(id, slots.into_iter().map(slot).collect());
+        }
+        Some(memos)
+    }
+
+    /// Writes what this run used, unless nearly all of it came from the file.
+    pub fn save_memos(&self, skills: &[Skill]) {
         let has_new =
             |skill: &&Skill| skill.memo.slots().is_some_and(|slots| slots.iter().any(|slot| slot.state == State::New));
-        if skills.iter().filter(has_new).count() * STALE_SHARE > skills.len() && write::private_dir(&self.dir).is_ok() {
-            let _ = self.write(skills);
+        if skills.iter().filter(has_new).count() * STALE_SHARE <= skills.len() {
+            return;
         }
+        write::sweep(&self.dir);
+        file::replace(&self.dir.join(MEMOS), |out| {
+            file::write_record(out, &self.key)?;
+            for skill in skills {
+                let Some(slots) = skill.memo.slots() else { continue };
+                let used = slots.iter().filter(|slot| slot.state != State::Idle);
+                let used: Vec<_> = used.map(|slot| (slot.key, Bytes::new(slot.bytes()))).collect();
+                file::write_record(out, &(content_id(skill), used))?;
+            }
+            Ok(())
+        });
     }
 
-    /// Not synced to disk: each record has a checksum instead.
-    fn write(&self, skills: &[Skill]) -> std::io::Result<()> {
-        write::sweep(&self.dir);
-        let file = tempfile::Builder::new().prefix(write::TEMPORARY_PREFIX).tempfile_in(&self.dir)?;
-        let (mut out, mut record) = (BufWriter::with_capacity(1 << 18, file.as_file()), Vec::new());
-        out.write_all(self.key.as_bytes())?;
-        for skill in skills {
-            record.clear();
-            put(&mut record, id(skill).as_bytes())?;
-            for slot in
-                skill.memo.slots().iter().flat_map(|slots| slots.iter()).filter(|slot| slot.state != State::Idle)
-            {
-                put(&mut record, &slot.key.to_le_bytes())?;
-                put(&mut record, slot.bytes())?;
-            }
-            put(&mut out, &record)?;
-            put(&mut out, &memo::key_of(record.as_slice()).to_le_bytes())?;
-        }
-        out.flush()?;
-        drop(out);
-        file.persist(self.dir.join("memos")).map(drop).map_err(|failure| failure.error)
+    pub fn last_scan<T: DeserializeOwned>(&self) -> Option<T> {
+        let bytes = files::read(&self.dir.join(LAST_SCAN), limits::RECORD_BYTES).ok()?;
+        let mut rest = bytes.as_slice();
+        file::read_record::<&str>(&mut rest).filter(|key| *key == self.key)?;
+        file::read_record(&mut rest)
+    }
+
+    pub fn save_last_scan(&self, value: &impl Serialize) {
+        file::replace(&self.dir.join(LAST_SCAN), |out| {
+            file::write_record(out, &self.key)?;
+            file::write_record(out, value)
+        });
     }
 }
 
-impl Stored {
+impl Memos {
     /// Gives every skill a memo: its old one, or an empty one.
     pub fn hand_out(mut self, skills: &mut [Skill]) {
-        let ids: Vec<String> = skills.par_iter().map(id).collect();
+        let ids: Vec<String> = skills.par_iter().map(content_id).collect();
+        let remembered = ids.iter().filter(|id| self.0.contains_key(*id)).count();
+        log::info!("cache: earlier work on {remembered} of {} skills is reused", ids.len());
         for (skill, id) in skills.iter_mut().zip(ids) {
             skill.memo = Memo::new(self.0.remove(&id).unwrap_or_default());
         }
     }
-}
-
-fn put(out: &mut impl Write, bytes: &[u8]) -> std::io::Result<()> {
-    out.write_all(&(bytes.len() as u32).to_le_bytes())?;
-    out.write_all(bytes)
-}
-
-fn take<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (length, after) = rest.split_first_chunk()?;
-    let (bytes, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-    *rest = after;
-    Some(bytes)
 }

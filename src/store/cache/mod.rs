@@ -1,3 +1,71 @@
-//! Every cache.
+//! Every cache. Losing one costs only time, and `--no-cache` bypasses them all.
 
-pub mod memos;
+mod compiled;
+mod file;
+mod memos;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use compiled::CompiledPlugin;
+pub use memos::{STALE_SHARE, ScanCache, content_id};
+
+use crate::base::files::Stamp;
+use crate::base::hash::Fingerprint;
+use crate::base::{Host, files};
+use crate::settings::Settings;
+
+const SCANS: &str = "scans";
+const PLUGINS: &str = "plugins";
+/// What no run has used for this long belongs to a folder or a plugin that has gone.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+pub struct Cache {
+    dir: PathBuf,
+}
+
+impl Cache {
+    /// `None` under `--no-cache`, or with no home.
+    pub fn open(host: &Host) -> Option<Self> {
+        let dir = host.cache_dir().ok().filter(|_| host.uses_caches)?;
+        Some(Self { dir })
+    }
+
+    /// The caches of the scans that keep this registry.
+    pub fn of_scans(&self, settings: &Settings, registry: &Path) -> Option<ScanCache> {
+        let build = Stamp::at(&std::env::current_exe().ok()?)?;
+        let mut key = Fingerprint::of([env!("CARGO_PKG_VERSION"), &settings.origin.text]);
+        key.add_value((build.size, build.modified, &settings.origin.path));
+        Some(ScanCache { dir: self.dir.join(SCANS).join(name_for(registry)), key: key.finish() })
+    }
+
+    /// `key` must change with the source and with the compiler.
+    pub fn compiled_plugin(&self, source: &Path, key: &str) -> CompiledPlugin {
+        CompiledPlugin {
+            path: self.dir.join(PLUGINS).join(name_for(source) + ".cwasm"),
+            key: Fingerprint::of([key, env!("CARGO_PKG_VERSION")]),
+        }
+    }
+
+    pub fn model_guide(&self, key: &str) -> PathBuf {
+        self.dir.join("guides").join(format!("{key}.json"))
+    }
+
+    /// Removes what has not been used for a month. Replacing a file moves its folder's time.
+    pub fn prune(&self) {
+        for dir in [SCANS, PLUGINS].map(|name| self.dir.join(name)) {
+            for path in files::names_in(&dir).iter().map(|name| dir.join(name)) {
+                let used = path.symlink_metadata().and_then(|metadata| metadata.modified());
+                if used.is_ok_and(|used| used.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+                    let removed = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));
+                    log::info!("cache pruned: {}: {removed:?}", path.display());
+                }
+            }
+        }
+    }
+}
+
+fn name_for(path: &Path) -> String {
+    Fingerprint::of([path.as_os_str().as_encoded_bytes()]).short()
+}

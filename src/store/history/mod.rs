@@ -9,7 +9,7 @@ use rayon::prelude::*;
 pub use store::Version;
 use store::{Prepared, Store};
 
-use super::registry::Copy;
+use super::registry::SeenCopy;
 use crate::agents::Library;
 use crate::base::write::Lock;
 use crate::base::{Error, Host, Result, Text, hash, limits};
@@ -42,7 +42,7 @@ pub fn tidy(host: &Host, dir: &Path) -> Result<()> {
     crate::skills::bundle::tidy(dir)
 }
 
-fn stamp(copy: &Copy) -> String {
+fn stamp(copy: &SeenCopy) -> String {
     format!("{}{}", copy.hash, copy.files_hash)
 }
 
@@ -62,18 +62,18 @@ impl<'a> History<'a> {
     }
 
     /// Keeps each skill that differs from the last version in its folder. `copies` are the library's.
-    pub fn record(&self, library: &Library, copies: &[Copy]) -> Result<()> {
+    pub fn record(&self, library: &Library, copies: &[SeenCopy]) -> Result<()> {
         let last: HashMap<&Path, &str> =
             self.versions.iter().map(|version| (version.dir.as_path(), version.stamp.as_str())).collect();
-        let is_new = |(skill, copy): &(&Skill, &Copy)| {
+        let is_new = |(skill, copy): &(&Skill, &SeenCopy)| {
             !skill.text.is_empty() && last.get(skill.dir()) != Some(&stamp(copy).as_str())
         };
-        let new: Vec<(&Skill, &Copy)> = library.skills.iter().zip(copies).filter(is_new).collect();
+        let new: Vec<(&Skill, &SeenCopy)> = library.skills.iter().zip(copies).filter(is_new).collect();
         if new.is_empty() {
             return Ok(());
         }
         let packer = &self.packer;
-        let prepare = |&(skill, copy): &(&Skill, &Copy)| {
+        let prepare = |&(skill, copy): &(&Skill, &SeenCopy)| {
             let bundle = packer.pack(skill).ok()?.bundle;
             // A skill that was edited in mid-scan is left to the next one.
             let as_read = bundle
@@ -97,7 +97,7 @@ impl<'a> History<'a> {
     }
 
     /// What changed since the registry's copy, in a few words, if that version is still here.
-    pub fn changes_since(&self, before: &Copy, skill: &Skill) -> Option<Vec<Text>> {
+    pub fn changes_since(&self, before: &SeenCopy, skill: &Skill) -> Option<Vec<Text>> {
         let wanted = stamp(before);
         let old = self.bundle(self.versions.iter().rfind(|version| version.stamp == wanted)?).ok()?;
         Some(summary(&old, &self.packer.pack(skill).ok()?.bundle)).filter(|parts| !parts.is_empty())

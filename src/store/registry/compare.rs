@@ -5,9 +5,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Copy, Entry, Registry};
+use super::{Entry, Registry, SeenCopy};
 use crate::agents::Library;
 use crate::base::{Error, json};
+use crate::skills::SkillId;
 
 #[derive(Default)]
 pub struct Changes {
@@ -21,7 +22,7 @@ pub struct Changes {
     /// For each skill: it arrived, or differs from what was seen.
     pub touched: Vec<bool>,
     /// For each skill: what identifies its content now.
-    pub copies: Vec<Copy>,
+    pub copies: Vec<SeenCopy>,
     pub errors: Vec<Error>,
 }
 
@@ -34,7 +35,7 @@ pub struct Change {
 }
 
 pub fn compare(library: &Library, registry: &Registry) -> Changes {
-    let copy = |skill: &crate::skills::Skill| Copy {
+    let copy = |skill: &crate::skills::Skill| SeenCopy {
         path: json::path(&skill.path),
         hash: skill.hash.clone(),
         files_hash: skill.supporting.hash().to_owned(),
@@ -58,7 +59,7 @@ pub fn compare(library: &Library, registry: &Registry) -> Changes {
             }
             None => {
                 changes.new.insert(name.clone());
-                skills.iter().for_each(|&at| (changes.arrived[at], changes.touched[at]) = (true, true));
+                skills.iter().for_each(|&id| (changes.arrived[id], changes.touched[id]) = (true, true));
             }
         }
     }
@@ -90,35 +91,35 @@ impl Changes {
         }
     }
 
-    fn of_known_name(&mut self, entry: &Entry, skills: &[usize]) -> Change {
+    fn of_known_name(&mut self, entry: &Entry, skills: &[SkillId]) -> Change {
         let mut change = Change::default();
         let mut unmatched = entry.files();
         if entry.is_predecessors() {
             // It tracked one copy by its `SKILL.md` alone, and perhaps not the copy that we put first.
-            change.skill_file = !skills.iter().any(|&at| self.copies[at].hash == unmatched[0].hash);
+            change.skill_file = !skills.iter().any(|&id| self.copies[id].hash == unmatched[0].hash);
             self.touched[skills[0]] = change.skill_file;
             return change;
         }
-        let same_content = |a: &Copy, b: &Copy| a.hash == b.hash && a.files_hash == b.files_hash;
+        let same_content = |a: &SeenCopy, b: &SeenCopy| a.hash == b.hash && a.files_hash == b.files_hash;
         let another_wins =
             entry.path != self.copies[skills[0]].path && !same_content(&unmatched[0], &self.copies[skills[0]]);
         // A file is the same one if it is in the same place; else if it moved; else if it took a lost one's place.
-        let tests: [fn(&Copy, &Copy) -> bool; 3] = [|old, new| old.path == new.path, same_content, |_, _| true];
+        let tests: [fn(&SeenCopy, &SeenCopy) -> bool; 3] = [|old, new| old.path == new.path, same_content, |_, _| true];
         let mut pending = skills.to_vec();
         for is_same in tests {
-            pending.retain(|&at| {
-                let new = &self.copies[at];
+            pending.retain(|&id| {
+                let new = &self.copies[id];
                 let Some(old) = unmatched.iter().position(|old| is_same(old, new)).map(|old| unmatched.remove(old))
                 else {
                     return true;
                 };
                 change.skill_file |= old.hash != new.hash;
                 change.supporting |= old.files_hash != new.files_hash;
-                self.touched[at] = !same_content(&old, new);
+                self.touched[id] = !same_content(&old, new);
                 false
             });
         }
-        pending.iter().for_each(|&at| (self.arrived[at], self.touched[at]) = (true, true));
+        pending.iter().for_each(|&id| (self.arrived[id], self.touched[id]) = (true, true));
         change.copies = !pending.is_empty() || !unmatched.is_empty() || (another_wins && skills.len() > 1);
         change
     }

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use crate::base::json::{
     Record, {self},
 };
-use crate::base::{Host, Language, Result};
+use crate::base::{Error, Host, Language, Result, files, limits, write};
 
 pub const VERSION: u64 = 1;
 
@@ -52,7 +52,7 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files_hash: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub copies: Vec<Copy>,
+    pub copies: Vec<SeenCopy>,
     /// It came from a predecessor's registry, so one of that tool's guides may be its own.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub adopted: bool,
@@ -67,7 +67,7 @@ pub struct Entry {
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Copy {
+pub struct SeenCopy {
     pub path: String,
     pub hash: String,
     pub files_hash: String,
@@ -82,6 +82,22 @@ impl Registry {
     pub fn open(path: &Path) -> Result<Record<Self>> {
         json::open(path, VERSION)
     }
+
+    /// With `is_damaged`, the file that is there is first set aside.
+    pub fn save(&self, path: &Path, is_damaged: bool) -> Result<()> {
+        write::sweep(files::parent(path));
+        if is_damaged {
+            write::copy_aside(path)?;
+        }
+        write::atomically(path, json::pretty(self).as_bytes())
+    }
+
+    /// Changes `lastScan` in a registry that we wrote, without parsing the rest.
+    pub fn move_scan_time(path: &Path, old: &str, new: &str) -> Result<()> {
+        write::sweep(files::parent(path));
+        let text = files::read_text(path, limits::RECORD_BYTES)?.ok_or_else(|| Error::reading(path, "it has gone"))?;
+        write::atomically(path, text.replacen(old, new, 1).as_bytes())
+    }
 }
 
 impl Entry {
@@ -90,9 +106,9 @@ impl Entry {
     }
 
     /// Every file of this name, the entry's own first.
-    pub fn files(&self) -> Vec<Copy> {
+    pub fn files(&self) -> Vec<SeenCopy> {
         let files_hash = self.files_hash.clone().unwrap_or_default();
-        let own = Copy { path: self.path.clone(), hash: self.hash.trim().to_lowercase(), files_hash };
+        let own = SeenCopy { path: self.path.clone(), hash: self.hash.trim().to_lowercase(), files_hash };
         std::iter::once(own).chain(self.copies.iter().cloned()).collect()
     }
 }

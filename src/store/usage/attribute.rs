@@ -12,14 +12,16 @@ use crate::agents::transcript::Action;
 use crate::base::{Host, files};
 use crate::settings::Settings;
 use crate::skills::walk::SKILL_FILE;
+use crate::skills::{SkillId, with_ids};
 
 pub struct Attributor<'a> {
     host: &'a Host,
     settings: &'a Settings,
     library: &'a Library,
-    by_dir: HashMap<&'a Path, usize>,
-    by_dirname: HashMap<&'a str, usize>,
-    by_command: HashMap<&'a str, usize>,
+    by_dir: HashMap<&'a Path, SkillId>,
+    by_dirname: HashMap<&'a str, SkillId>,
+    by_command: HashMap<&'a str, SkillId>,
+    reserved_commands: &'a [String],
 }
 
 /// A skill that was used.
@@ -35,18 +37,18 @@ impl<'a> Attributor<'a> {
     pub fn new(host: &'a Host, settings: &'a Settings, library: &'a Library, agent: &str) -> Self {
         let entries = library.inventory.roots.iter().flat_map(|root| &root.entries);
         let as_found = entries.map(|entry| (files::parent(&entry.path), entry.skill));
-        let real = library.inventory.found.iter().enumerate().map(|(at, found)| (found.real_dir.as_path(), at));
+        let real = with_ids(&library.inventory.found).map(|(id, found)| (found.real_dir.as_path(), id));
         let agent = library.agent(Some(agent)).or_else(|_| library.agent(None)).ok();
-        let commands = agent.iter().flat_map(|agent| {
-            agent.commands.iter().map(|command| (command.name.as_str(), agent.loaded[command.loaded].skill))
-        });
+        let loaded = agent.iter().flat_map(|agent| &agent.loaded);
+        let commands = loaded.filter_map(|loaded| Some((loaded.command.as_ref()?.name.as_str(), loaded.skill)));
         Self {
             host,
             settings,
             library,
             by_dir: as_found.chain(real).collect(),
-            by_dirname: library.primaries().map(|at| (library.skills[at].dirname.as_str(), at)).collect(),
+            by_dirname: library.primaries().map(|id| (library.skills[id].dirname.as_str(), id)).collect(),
             by_command: commands.collect(),
+            reserved_commands: agent.map_or(&[], |agent| &agent.reserved_commands),
         }
     }
 
@@ -62,7 +64,7 @@ impl<'a> Attributor<'a> {
             match self.by_command.get(command.as_str()) {
                 Some(&skill) => Some(skill),
                 None if command == "skill" => by_name(words.next()?),
-                None if self.settings.openclaw.reserved_commands.contains(&command) => None,
+                None if self.reserved_commands.contains(&command) => None,
                 None => by_name(&command),
             }
         };
@@ -130,7 +132,7 @@ impl<'a> Attributor<'a> {
         }
     }
 
-    fn installed(&self, skill: usize, at: Timestamp, is_skill_file: bool) -> Touch {
+    fn installed(&self, skill: SkillId, at: Timestamp, is_skill_file: bool) -> Touch {
         let was_there = self.library.inventory.found[skill].stamp.changed <= at.as_nanosecond();
         let skill = &self.library.skills[skill];
         Touch {

@@ -14,7 +14,6 @@ use redact::Redactor;
 use store::{Cursor, Store};
 
 use crate::agents::Library;
-use crate::agents::openclaw::transcripts;
 use crate::agents::transcript::{Event, Reader, Transcript};
 use crate::base::hash::Fingerprint;
 use crate::base::write::Lock;
@@ -38,26 +37,25 @@ pub struct Evidence {
 }
 
 fn readers(library: &Library) -> Vec<Box<dyn Reader>> {
-    library.inventory.openclaw.iter().flat_map(transcripts::readers).collect()
+    library.installs.iter().flat_map(|install| install.transcripts()).collect()
 }
 
-/// The turns of one OpenClaw transcript, with nothing stored.
+/// The turns that these events make, with nothing stored.
 pub fn turns_in(
-    jsonl: &[u8],
+    events: Vec<Event>,
     host: &Host,
     settings: &Settings,
     library: &Library,
     redactor: &Redactor,
-) -> Result<Vec<turn::Turn>> {
+) -> Vec<turn::Turn> {
     let attributor = &Attributor::new(host, settings, library, "main");
     let tools = Tools { attributor, redactor, conversation: "", now: host.now().timestamp() };
     let (mut recorder, mut turns) = (Recorder::default(), Vec::new());
-    transcripts::lines::read("transcript".as_ref(), jsonl, &mut |event| {
+    for event in events {
         turns.extend(recorder.take(event, &tools));
-        Ok(())
-    })?;
+    }
     turns.extend(recorder.so_far());
-    Ok(turns)
+    turns
 }
 
 /// `days` before now.

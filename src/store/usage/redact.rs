@@ -8,7 +8,6 @@ use aho_corasick::AhoCorasick;
 use regex::Regex;
 
 use crate::agents::Library;
-use crate::agents::openclaw::Install;
 use crate::base::{Error, Host, Result, Text, dotenv, files, limits};
 use crate::settings::Settings;
 use crate::text::secrets::Secrets;
@@ -37,8 +36,8 @@ impl Redactor {
         let read_env = |dir: &Path| files::read_text(&dir.join(".env"), limits::CONFIG_BYTES).ok().flatten();
         let env_files: Vec<String> = library.skills.iter().filter_map(|skill| read_env(skill.dir())).collect();
         let of_skills = env_files.iter().flat_map(|text| text.lines()).filter_map(dotenv::line);
-        let of_openclaw = library.inventory.openclaw.iter().flat_map(Install::named_values);
-        Self::knowing(host, settings, of_skills.chain(of_openclaw).collect())
+        let of_agents = library.installs.iter().flat_map(|install| install.named_values());
+        Self::knowing(host, settings, of_skills.chain(of_agents).collect())
     }
 
     /// `named` are names and values, of which some are secrets, beside those in the environment and the settings.
@@ -64,7 +63,7 @@ impl Redactor {
         let known =
             named.map(|(_, value)| value.trim().to_owned()).chain(own).filter(|value| value.len() >= SHORTEST_SECRET);
         Ok(Self {
-            rules: Secrets::new(settings)?,
+            rules: settings.masker()?,
             patterns: settings.transcripts.redact.iter().map(compile).collect::<Result<_>>()?,
             known: AhoCorasick::new(known.flat_map(spellings))
                 .map_err(|error| Error::usage(Text::same(error.to_string())))?,

@@ -8,11 +8,11 @@ pub mod lines;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::Install;
+use super::Installation;
 use crate::agents::transcript::Reader;
 use crate::base::files::names_in;
 
-pub fn readers(install: &Install) -> Vec<Box<dyn Reader>> {
+pub fn readers(install: &Installation) -> Vec<Box<dyn Reader>> {
     let all = install.paths.state.join("agents");
     // An agent that has left the configuration still has a past.
     let mut agents: BTreeMap<String, PathBuf> =

@@ -7,26 +7,23 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use crate::agents::Library;
-use crate::base::Text;
+use crate::base::{Error, Text};
 use crate::guides::plan::Outcome;
 use crate::rules::Assessment;
-use crate::rules::finding::Finding;
-use crate::rules::verdict::Pair;
+use crate::rules::finding::{Finding, Topic};
 use crate::settings::rules::Severity;
+use crate::skills::SkillId;
 use crate::store::registry::compare::Changes;
 
-pub struct News<'a> {
-    pub library: &'a Library,
-    pub assessment: &'a Assessment,
-    pub changes: &'a Changes,
+pub struct News {
+    pub library: Library,
+    /// Of its findings and pairs, only those that are news are left.
+    pub assessment: Assessment,
+    pub changes: Changes,
     /// What changed in each changed skill, where the history can tell.
-    pub details: BTreeMap<&'a String, Vec<Text>>,
+    pub details: BTreeMap<String, Vec<Text>>,
     /// Empty when guides were skipped.
-    pub guides: &'a BTreeMap<String, Outcome>,
-    /// Those of new and changed skills, and any other that has not been reported.
-    pub findings: Vec<&'a Finding>,
-    /// Those that a newly arrived file is part of.
-    pub pairs: Vec<&'a Pair>,
+    pub guides: BTreeMap<String, Outcome>,
     pub notices: Vec<Text>,
     pub total: usize,
     /// No scan of ours came before, so nearly everything is news.
@@ -34,7 +31,13 @@ pub struct News<'a> {
     pub readme: Option<PathBuf>,
 }
 
-impl News<'_> {
+impl News {
+    /// What could not be read or checked.
+    pub fn errors(&self) -> Vec<Error> {
+        let others = self.changes.errors.iter().chain(&self.assessment.failures);
+        self.library.errors().chain(others.cloned()).collect()
+    }
+
     pub fn is_worth_telling(&self, report_removals: bool) -> bool {
         !self.changes.new.is_empty()
             || !self.changes.changed.is_empty()
@@ -45,15 +48,15 @@ impl News<'_> {
 
     /// The findings that belong in a chat message. Overlaps have a part of their own.
     fn problems(&self) -> impl Iterator<Item = &Finding> {
-        let alerted: HashSet<usize> = self.pairs.iter().flat_map(|pair| [pair.a, pair.b]).collect();
-        self.findings.iter().copied().filter(move |finding| match finding.rule.as_str() {
-            "overlap" => false,
-            "shared-trigger"
-                if alerted.contains(&finding.skill) && finding.other.is_some_and(|other| alerted.contains(&other)) =>
-            {
-                false
+        let alerted: HashSet<SkillId> = self.assessment.pairs.iter().flat_map(|pair| [pair.a, pair.b]).collect();
+        self.assessment.findings.iter().filter(move |finding| {
+            let is_alerted =
+                alerted.contains(&finding.skill) && finding.other.is_some_and(|other| alerted.contains(&other));
+            match finding.topic {
+                Topic::Overlap => false,
+                Topic::Trigger if is_alerted => false,
+                _ => finding.severity > Severity::Note,
             }
-            _ => finding.severity > Severity::Note,
         })
     }
 }

@@ -9,6 +9,7 @@ use super::News;
 use crate::agents::Library;
 use crate::base::{Language, Text};
 use crate::rules::verdict::{Level, Pair};
+use crate::skills::SkillId;
 use crate::text::words;
 
 const MOST_PER_SKILL: usize = 3;
@@ -37,15 +38,19 @@ pub struct Rest {
 }
 
 pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
-    let name = |skill: usize| news.library.skills[skill].name.as_str();
+    let name = |skill: SkillId| news.library.skills[skill].name.as_str();
     let most = if news.first { 3 } else { 6 };
     let mut seen = HashSet::default();
     let unordered = |a, b| if a < b { [a, b] } else { [b, a] };
-    let pairs = news.pairs.iter().filter(|pair| seen.insert(unordered(name(pair.a), name(pair.b))));
+    let pairs = news.assessment.pairs.iter().filter(|pair| seen.insert(unordered(name(pair.a), name(pair.b))));
 
     let (mut alerts, mut rest) = (Vec::new(), Rest::default());
     let (mut copies, mut unspelt) = (Families::default(), Families::default());
-    news.pairs.iter().filter(|pair| pair.score >= COPY_SCORE).for_each(|pair| copies.join(name(pair.a), name(pair.b)));
+    news.assessment
+        .pairs
+        .iter()
+        .filter(|pair| pair.score >= COPY_SCORE)
+        .for_each(|pair| copies.join(name(pair.a), name(pair.b)));
     let (mut spelt_out, mut per_skill) = (HashSet::default(), HashMap::<&str, usize>::default());
     for pair in pairs {
         let (new, existing) = if news.changes.arrived[pair.b] { (pair.b, pair.a) } else { (pair.a, pair.b) };
@@ -54,7 +59,7 @@ pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
         let families = || unordered(copies.head(name(new)), copies.head(name(existing)));
         if alerts.len() < most && *told < MOST_PER_SKILL && spelt_out.insert(families()) {
             *told += 1;
-            let agents = seen_by(news.library, pair).map(|text| text.get(language).to_owned()).unwrap_or_default();
+            let agents = seen_by(&news.library, pair).map(|text| text.get(language).to_owned()).unwrap_or_default();
             alerts.push(Alert { agents, ..alert(pair, name(new), name(existing), language) });
         } else if pair.level == Level::High {
             rest.high += 1;

@@ -10,6 +10,7 @@ use crate::guides::compose::Composer;
 use crate::guides::plan::Outcome;
 use crate::guides::templates::{Template, Templates};
 use crate::settings::classes::Visibility;
+use crate::skills::SkillId;
 use crate::store::registry::compare::Change;
 use crate::text::secrets::Secrets;
 use crate::text::{escape, words};
@@ -76,23 +77,21 @@ impl Section {
 
 impl Reporter<'_> {
     pub fn render(&self, news: &News) -> Result<String> {
-        let (library, language) = (news.library, self.language);
+        let (library, language) = (&news.library, self.language);
         let most = if news.first { 8 } else { 20 };
-        let mut new: Vec<usize> = news.changes.new.iter().map(|name| library.names[name][0]).collect();
+        let mut new: Vec<SkillId> = news.changes.new.iter().map(|name| library.names[name][0]).collect();
         // What the operator installed for people to use comes first.
-        new.sort_by_key(|&at| {
-            (library.sources[at].is_shipped(), news.assessment.visibility[at].value == Visibility::Internal)
-        });
+        new.sort_by_key(|&id| (library.is_shipped(id), news.assessment.visibility[id].value == Visibility::Internal));
         let mut problems: Vec<_> = news.problems().collect();
         problems.sort_by_key(|finding| Reverse(finding.severity));
         let (overlaps, more_overlaps) = overlaps::select(news, language);
         let command = |name: &str| format!("skill-guardian {name}{}", self.scope);
         let variables = Variables {
             date: self.host.now().date().to_string(),
-            new: Section::new(new, most, |at| {
+            new: Section::new(new, most, |id| {
                 (
-                    library.skills[at].name.as_str(),
-                    words::clip(&self.secrets.mask(&self.composer.summary(&library.skills[at], language)), 100),
+                    library.skills[id].name.as_str(),
+                    words::clip(&self.secrets.mask(&self.composer.summary(&library.skills[id], language)), 100),
                 )
             }),
             changed: Section::new(&news.changes.changed, most, |(name, change)| {
@@ -102,7 +101,7 @@ impl Reporter<'_> {
             findings: Section::new(problems, most / 2, |finding| {
                 (library.skills[finding.skill].name.as_str(), words::clip(finding.message.get(language), 160))
             }),
-            no_overlap: news.pairs.is_empty(),
+            no_overlap: news.assessment.pairs.is_empty(),
             overlaps,
             more_overlaps,
             notices: news.notices.iter().map(|notice| notice.get(language).to_owned()).collect(),
@@ -153,8 +152,8 @@ impl Reporter<'_> {
     /// Which copy each agent now gets.
     fn copies(&self, news: &News, name: &str) -> Text {
         let copies = &news.library.names[name];
-        let place = |&at: &usize| {
-            let (dir, agents) = (self.host.shorten(news.library.skills[at].dir()), news.library.loaders(at).join(", "));
+        let place = |&id: &SkillId| {
+            let (dir, agents) = (self.host.shorten(news.library.skills[id].dir()), news.library.loaders(id).join(", "));
             if agents.is_empty() { dir } else { format!("{agents} → {dir}") }
         };
         let (count, places) = (copies.len(), Text::list(&copies.iter().map(place).collect::<Vec<_>>(), 4));

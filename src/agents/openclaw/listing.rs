@@ -3,7 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{AgentConfig, Install};
+use super::Installation;
+use crate::agents::openclaw::config::AgentConfig;
 use crate::agents::view::Loaded;
 use crate::base::Text;
 
@@ -12,32 +13,7 @@ const CLOSE: &str = "</available_skills>";
 /// The bounds of the one length that all shortened descriptions are cut to.
 const CAPS: std::ops::RangeInclusive<usize> = 4..=220;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Descriptions {
-    Whole,
-    CutTo(usize),
-    Omitted,
-}
-
-pub struct Catalog {
-    /// The `<available_skills>` block; empty with no skills.
-    pub text: String,
-    /// These three are ascending positions among the loaded skills.
-    pub included: Vec<usize>,
-    pub dropped: Vec<usize>,
-    pub shortened: Vec<usize>,
-    pub descriptions: Descriptions,
-    /// What each included skill takes of the block.
-    pub costs: Vec<usize>,
-    /// With OpenClaw's own sentences around the block.
-    pub chars: usize,
-    /// What it would take to hold every skill whole.
-    pub chars_wanted: usize,
-    pub most_chars: usize,
-    pub most_skills: usize,
-    /// The setting that `most_chars` comes from.
-    chars_setting: String,
-}
+use crate::agents::listing::{Descriptions, Listing, Shown};
 
 #[derive(Clone, Copy)]
 struct Layout {
@@ -54,56 +30,85 @@ struct Items<'a> {
     budget: usize,
 }
 
-impl Catalog {
-    pub fn new(loaded: &[Loaded], install: &Install, agent: &AgentConfig) -> Self {
-        let limits = &install.config.limits;
-        let shown = |&at: &usize| loaded[at].status.is_offered() && !loaded[at].status.hidden_from_model;
-        let mut included: Vec<usize> = (0..loaded.len()).filter(shown).collect();
-        let items = Items::new(
-            included.iter().map(|&at| &loaded[at]),
-            &install.paths.user_homes,
-            agent.prompt_chars.unwrap_or(limits.prompt_chars),
-        );
-        let layout = items.fit(limits.prompt_skills.min(included.len()));
-        let chars_wanted =
-            items.length(Layout { count: included.len(), descriptions: Descriptions::Whole, warned: true });
-        let dropped = included.split_off(layout.count);
-        let is_shortened = |&at: &usize| match layout.descriptions {
-            Descriptions::Whole => false,
-            Descriptions::CutTo(cap) => units(&collapse(&loaded[at].description)) > cap,
-            Descriptions::Omitted => true,
-        };
-        let elements = items.elements(layout);
-        Self {
-            text: if elements.is_empty() { String::new() } else { format!("{OPEN}{}{CLOSE}", elements.concat()) },
-            costs: elements.iter().map(|element| units(element)).collect(),
-            shortened: included.iter().copied().filter(is_shortened).collect(),
-            included,
-            dropped,
-            descriptions: layout.descriptions,
-            chars: Some(items.length(layout)).filter(|&chars| chars <= items.budget).unwrap_or(0),
-            chars_wanted,
-            most_chars: items.budget,
-            most_skills: limits.prompt_skills,
-            chars_setting: match agent.prompt_chars {
-                Some(_) => format!("agents.entries.{}.skillsLimits.maxSkillsPromptChars", agent.id),
-                None => "skills.limits.maxSkillsPromptChars".to_owned(),
-            },
+/// Returns the listing, and notes in each of `loaded` how much of it is shown.
+pub fn fit(loaded: &mut [Loaded], install: &Installation, agent: &AgentConfig) -> Listing {
+    let limits = &install.config.limits;
+    let budget = agent.prompt_chars.unwrap_or(limits.prompt_chars);
+    let offered = loaded.iter().filter(|entry| entry.status.is_for_the_model());
+    let items = Items::new(offered, &install.paths.user_homes, budget);
+    let count = items.items.len();
+    let layout = items.fit(limits.prompt_skills.min(count));
+    let size = Some(items.length(layout)).filter(|&size| size <= budget).unwrap_or(0);
+    let size_wanted = items.length(Layout { count, descriptions: Descriptions::Whole, warned: true });
+    let elements = items.elements(layout);
+    let caveats = caveats(items.items.iter().any(|(entry, _)| !entry.status.nodes.is_empty()));
+
+    let offered = loaded.iter_mut().filter(|entry| entry.status.is_for_the_model());
+    for (position, entry) in offered.enumerate() {
+        match elements.get(position) {
+            Some(element) => {
+                entry.cost = units(element);
+                entry.shown = shown(entry, layout.descriptions);
+            }
+            None => entry.shown = Shown::Dropped,
         }
     }
 
-    /// Which settings would let every skill in whole; `None` if they all are.
-    pub fn remedy(&self) -> Option<Text> {
-        let (setting, count) = (&self.chars_setting, self.included.len() + self.dropped.len());
-        let chars = (self.chars_wanted > self.most_chars).then(|| format!("{setting} ≥ {}", self.chars_wanted));
-        let skills = (count > self.most_skills).then(|| format!("skills.limits.maxSkillsInPrompt ≥ {count}"));
-        let settings =
-            Some(skills.into_iter().chain(chars).collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())?;
-        Some(text!(
-            "Disable the skills that nobody uses and shorten long descriptions, or set in openclaw.json: {settings}.",
-            "停用没人用的 Skill、缩短过长的描述，或在 openclaw.json 中设置：{settings}。"
-        ))
+    let mut settings = Vec::new();
+    if count > limits.prompt_skills {
+        settings.push(format!("skills.limits.maxSkillsInPrompt ≥ {count}"));
     }
+    if size_wanted > budget {
+        settings.push(format!("{} ≥ {size_wanted}", budget_setting(agent)));
+    }
+    Listing {
+        text: if elements.is_empty() { String::new() } else { format!("{OPEN}{}{CLOSE}", elements.concat()) },
+        descriptions: layout.descriptions,
+        size,
+        size_wanted,
+        budget,
+        most_skills: limits.prompt_skills,
+        remedy: (!settings.is_empty()).then(|| remedy(&settings.join(", "))),
+        caveats,
+    }
+}
+
+fn shown(entry: &Loaded, descriptions: Descriptions) -> Shown {
+    let is_cut = |cap| units(&collapse(&entry.description)) > cap;
+    match (descriptions, description(entry, descriptions)) {
+        (_, None) => Shown::NameOnly,
+        (Descriptions::CutTo(cap), Some(text)) if is_cut(cap) => Shown::Shortened(text),
+        _ => Shown::Whole,
+    }
+}
+
+fn budget_setting(agent: &AgentConfig) -> String {
+    match agent.prompt_chars {
+        Some(_) => format!("agents.entries.{}.skillsLimits.maxSkillsPromptChars", agent.id),
+        None => "skills.limits.maxSkillsPromptChars".to_owned(),
+    }
+}
+
+fn remedy(settings: &str) -> Text {
+    text!(
+        "Disable the skills that nobody uses and shorten long descriptions, or set in openclaw.json: {settings}.",
+        "停用没人用的 Skill、缩短过长的描述，或在 openclaw.json 中设置：{settings}。"
+    )
+}
+
+fn caveats(uses_nodes: bool) -> Vec<Text> {
+    let mut caveats = Vec::new();
+    if uses_nodes {
+        caveats.push(text!(
+            "This holds while the nodes in rules.toml are connected; OpenClaw then also adds a note about them if there is room.",
+            "以上以 rules.toml 中的节点在线为前提；此时若有空间，OpenClaw 还会加一句关于节点的说明。"
+        ));
+    }
+    caveats.push(text!(
+        "For a model with a small context, OpenClaw may cut descriptions further.",
+        "若模型的上下文较小，OpenClaw 还可能进一步截短描述。"
+    ));
+    caveats
 }
 
 impl<'a> Items<'a> {
@@ -226,6 +231,6 @@ fn xml(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&apos;")
 }
 
-pub fn units(text: &str) -> usize {
+fn units(text: &str) -> usize {
     text.encode_utf16().count()
 }

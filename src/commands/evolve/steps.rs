@@ -1,32 +1,82 @@
 //! The steps of the loop, alone or in a row.
 
-use super::report::Report;
+use super::propose::{Attempt, Outcome};
 use crate::agents::Library;
-use crate::base::error::Status;
-use crate::base::{Error, Host, Result};
-use crate::cli::Context;
-use crate::commands::evolve::Workshop;
+use crate::base::{Error, Host, Result, Text};
+use crate::commands::Job;
+use crate::commands::evolve::Evolver;
 use crate::commands::evolve::state::{
     Proposal, Run, {self},
 };
-use crate::commands::scope::Scope;
 use crate::commands::sync::{
-    Access, Sync, {self},
+    Access, SharedStore, {self},
 };
 use crate::review::model::Model;
 use crate::settings::Settings;
+use crate::skills::SkillId;
 use crate::skills::bundle::Packer;
 use crate::store::usage::Evidence;
 
-pub struct Night<'a> {
-    context: &'a Context,
-    settings: &'a Settings,
-    scope: &'a Scope,
-    workshop: &'a Workshop<'a>,
-    pub report: Report<'a>,
+pub struct Steps<'a> {
+    job: &'a Job<'a>,
+    evolver: &'a Evolver<'a>,
+    pub report: Report,
 }
 
-pub fn refuse_idle_night(host: &Host, settings: &Settings) -> Result<()> {
+/// What the steps did.
+#[derive(Default)]
+pub struct Report {
+    pub events: Vec<Event>,
+    pub errors: Vec<Error>,
+}
+
+pub enum Event {
+    /// Where a proposal stands now.
+    Proposal(Box<Proposal>),
+    /// A group of evidence that the model was not asked about, or chose to skip.
+    Skipped {
+        about: String,
+        reason: Text,
+    },
+    /// A group of evidence whose draft broke a rule.
+    Refused {
+        about: String,
+        reason: Text,
+    },
+    Transfer(sync::Transfer),
+    Remark(Text),
+}
+
+impl Report {
+    /// Replaces what was told of this proposal before.
+    pub fn tell(&mut self, proposal: &Proposal) {
+        self.events.retain(|event| !matches!(event, Event::Proposal(known) if known.id == proposal.id));
+        self.events.push(Event::Proposal(Box::new(proposal.clone())));
+    }
+
+    fn say(&mut self, remark: Text) {
+        self.events.push(Event::Remark(remark));
+    }
+
+    fn tell_attempts(&mut self, attempts: Vec<Attempt>) {
+        for Attempt { about, outcome } in attempts {
+            match outcome {
+                Outcome::Proposed(proposal) => self.tell(&proposal),
+                Outcome::Skipped(reason) => self.events.push(Event::Skipped { about, reason }),
+                Outcome::Refused(reason) => self.events.push(Event::Refused { about, reason }),
+                Outcome::Failed(error) => self.errors.push(error),
+            }
+        }
+    }
+
+    fn tell_transfer(&mut self, transfer: sync::Transfer) {
+        if transfer.outcome != sync::Outcome::Unchanged {
+            self.events.push(Event::Transfer(transfer));
+        }
+    }
+}
+
+pub fn refuse_if_idle(host: &Host, settings: &Settings) -> Result<()> {
     if sync::address(host, settings, None).is_some() || Model::configured(host, settings).is_some() {
         return Ok(());
     }
@@ -36,50 +86,49 @@ pub fn refuse_idle_night(host: &Host, settings: &Settings) -> Result<()> {
     )))
 }
 
-impl<'a> Night<'a> {
-    pub fn new(context: &'a Context, scope: &'a Scope, workshop: &'a Workshop<'a>) -> Result<Self> {
-        let settings = context.settings()?;
-        Ok(Self { context, settings, scope, workshop, report: Report::new(context, settings) })
+impl<'a> Steps<'a> {
+    pub fn new(job: &'a Job<'a>, evolver: &'a Evolver<'a>) -> Self {
+        Self { job, evolver, report: Report::default() }
     }
 
-    /// A step that fails does not stop the later ones.
-    pub fn run(mut self) -> Result<Status> {
-        let (host, settings) = (&self.context.host, self.settings);
-        refuse_idle_night(host, settings)?;
+    /// The whole loop. A step that fails does not stop the later ones.
+    pub fn run_all(&mut self) -> Result<()> {
+        let (host, settings) = (self.job.host, self.job.settings);
+        refuse_if_idle(host, settings)?;
         let (store, has_model) = (sync::address(host, settings, None), Model::configured(host, settings).is_some());
         // Before the pull, while the skills on disk are those that were used.
         let evidence = self.evidence(&self.library()?)?;
         if let Some(address) = &store {
-            self.step(|night| night.take_from(address, &evidence));
+            self.step(|steps| steps.take_from(address, &evidence));
         }
         self.step(Self::tell_stale);
         if has_model {
-            self.step(|night| {
-                let attempts = night.workshop.propose(&night.library()?, &evidence, &[])?;
-                night.report.tell_attempts(attempts, false);
+            self.step(|steps| {
+                let attempts = steps.evolver.propose(&steps.library()?, &evidence, &[])?;
+                steps.report.tell_attempts(attempts);
                 Ok(())
             });
         }
         for proposal in self.open_proposals()? {
-            self.step(|night| night.validate(&proposal.id, false));
+            self.step(|steps| steps.validate(&proposal.id, false));
             if settings.evolve.auto_deploy
-                && self.workshop.store.load()?.find(&proposal.id)?.status == state::Status::Accepted
+                && self.evolver.store.load()?.find(&proposal.id)?.status == state::Status::Accepted
             {
-                self.step(|night| {
-                    night.workshop.deploy(&proposal.id, false).map(|deployed| night.report.tell(&deployed))
+                self.step(|steps| {
+                    steps.evolver.deploy(&proposal.id, false).map(|deployed| steps.report.tell(&deployed))
                 });
             }
         }
         if let Some(address) = store.filter(|_| settings.sync.push_deployed) {
-            self.step(|night| night.push_deployed(&address));
+            self.step(|steps| steps.push_deployed(&address));
         }
-        self.report.publish(self.scope)
+        Ok(())
     }
 
     fn tell_stale(&mut self) -> Result<()> {
         let open = self.open_proposals()?;
-        self.workshop.catch_up()?;
-        for proposal in self.workshop.store.load()?.proposals {
+        self.evolver.catch_up()?;
+        for proposal in self.evolver.store.load()?.proposals {
             if !proposal.status.is_open() && open.iter().any(|known| known.id == proposal.id) {
                 self.report.tell(&proposal);
             }
@@ -93,31 +142,31 @@ impl<'a> Night<'a> {
     }
 
     fn library(&self) -> Result<Library> {
-        self.scope.library(&self.context.host, self.settings)
+        self.job.library()
     }
 
     fn evidence(&mut self, library: &Library) -> Result<Evidence> {
-        let mut evidence = Evidence::collect(&self.context.host, self.settings, library)?;
+        let mut evidence = Evidence::collect(self.job.host, self.job.settings, library)?;
         self.report.errors.append(&mut evidence.errors);
         Ok(evidence)
     }
 
     fn open_proposals(&self) -> Result<Vec<Proposal>> {
-        Ok(self.workshop.store.load()?.proposals.into_iter().filter(|proposal| proposal.status.is_open()).collect())
+        Ok(self.evolver.store.load()?.proposals.into_iter().filter(|proposal| proposal.status.is_open()).collect())
     }
 
-    fn sync(&self, address: &str, access: Access) -> Result<Sync<'a>> {
-        Sync::open(&self.context.host, self.settings, self.scope, address, access, false)
+    fn sync(&self, address: &str, access: Access) -> Result<SharedStore<'a>> {
+        SharedStore::open(self.job.host, self.job.settings, &self.job.scope, address, access, false)
     }
 
     fn take_from(&mut self, address: &str, evidence: &Evidence) -> Result<()> {
-        let is_writer = self.settings.sync.share_evidence || self.settings.sync.push_deployed;
+        let is_writer = self.job.settings.sync.share_evidence || self.job.settings.sync.push_deployed;
         let mut sync = self.sync(address, if is_writer { Access::Create } else { Access::Read })?;
         for pulled in sync.pull(&self.library()?, &[])? {
-            self.step(|night| {
+            self.step(|steps| {
                 let transfer = pulled?;
                 if sync.is_news(&transfer)? {
-                    night.report.tell_transfer(&transfer);
+                    steps.report.tell_transfer(transfer);
                 }
                 Ok(())
             });
@@ -127,16 +176,16 @@ impl<'a> Night<'a> {
     }
 
     fn push_deployed(&mut self, address: &str) -> Result<()> {
-        let (state, library) = (self.workshop.store.load()?, self.library()?);
-        let (mut sync, packer) = (self.sync(address, Access::Write)?, Packer::new(self.settings)?);
+        let (state, library) = (self.evolver.store.load()?, self.library()?);
+        let (mut sync, packer) = (self.sync(address, Access::Write)?, Packer::new(self.job.settings)?);
         for proposal in state.proposals.iter().filter(|proposal| proposal.status == state::Status::Deployed) {
-            let Some(skill) = library.at_path(&proposal.dir).map(|at| &library.skills[at]) else { continue };
-            self.step(|night| {
+            let Some(skill) = library.at_path(&proposal.dir).map(|id| &library.skills[id]) else { continue };
+            self.step(|steps| {
                 // Once only, or it would undo the team's rollback.
                 if packer.pack(skill)?.bundle.hash() == proposal.candidate
                     && !sync.has_had(&skill.name, &proposal.candidate)?
                 {
-                    night.report.tell_transfer(&sync.push(skill, |hash| state.has_validated(hash), false)?);
+                    steps.report.tell_transfer(sync.push(skill, |hash| state.has_validated(hash), false)?);
                 }
                 Ok(())
             });
@@ -146,23 +195,23 @@ impl<'a> Night<'a> {
 
     pub fn propose_by_hand(&mut self, names: &[String]) -> Result<()> {
         let library = self.library()?;
-        let only: Vec<Vec<usize>> =
-            names.iter().map(|name| library.find(&self.context.host, name)).collect::<Result<_>>()?;
+        let only: Vec<Vec<SkillId>> =
+            names.iter().map(|name| library.find(self.job.host, name)).collect::<Result<_>>()?;
         let evidence = self.evidence(&library)?;
-        let attempts = self.workshop.propose(&library, &evidence, &only.concat())?;
+        let attempts = self.evolver.propose(&library, &evidence, &only.concat())?;
         if attempts.is_empty() {
             self.report.say(text!(
                 "Nothing to propose: no skill of your own has failed in its present version. See `skill-guardian usage`.",
                 "没有可提的改进：你自己的 Skill 在当前版本下都没有失败记录。详见 `skill-guardian usage`。"
             ));
         }
-        self.report.tell_attempts(attempts, true);
+        self.report.tell_attempts(attempts);
         Ok(())
     }
 
     pub fn validate_by_hand(&mut self, proposal: Option<&str>) -> Result<()> {
         let proposals = match proposal {
-            Some(wanted) => vec![self.workshop.store.load()?.find(wanted)?.clone()],
+            Some(wanted) => vec![self.evolver.store.load()?.find(wanted)?.clone()],
             None => self.open_proposals()?,
         };
         if proposals.is_empty() {
@@ -172,9 +221,9 @@ impl<'a> Night<'a> {
     }
 
     fn validate(&mut self, id: &str, always_tell: bool) -> Result<()> {
-        let before = self.workshop.store.load()?.find(id)?.status;
-        let ran = self.workshop.validate(id)?;
-        let proposal = self.workshop.store.load()?.find(id)?.clone();
+        let before = self.evolver.store.load()?.find(id)?.status;
+        let ran = self.evolver.validate(id)?;
+        let proposal = self.evolver.store.load()?.find(id)?.clone();
         if ran || always_tell || proposal.status != before {
             self.report.tell(&proposal);
         }
@@ -190,15 +239,15 @@ impl<'a> Night<'a> {
     }
 
     pub fn roll_back(&mut self, wanted: &str) -> Result<()> {
-        let proposal = self.workshop.roll_back(wanted)?;
+        let proposal = self.evolver.roll_back(wanted)?;
         self.report.tell(&proposal);
-        let [base, _] = self.workshop.store.bundles(&proposal)?;
-        for address in sync::stores_of(&self.context.host, &proposal.skill)? {
+        let [base, _] = self.evolver.store.bundles(&proposal)?;
+        for address in sync::stores_of(self.job.host, &proposal.skill)? {
             match self
                 .sync(&address, Access::Write)
                 .and_then(|mut sync| sync.take_back(&proposal.skill, &proposal.dir, &proposal.candidate, &base))
             {
-                Ok(transfer) => transfer.iter().for_each(|transfer| self.report.tell_transfer(transfer)),
+                Ok(transfer) => transfer.into_iter().for_each(|transfer| self.report.tell_transfer(transfer)),
                 Err(Error { message, .. }) => {
                     let id = &proposal.id;
                     self.report.errors.push(Error::incomplete(text!(

@@ -2,10 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
-use crate::base::{Error, Result, files, json, limits};
-use crate::cli::Context;
+use crate::base::{Error, Host, Result, Text, files, json, limits};
 use crate::commands::scope::Scope;
 use crate::rules::finding::Finding;
 use crate::rules::plugin::Plugin;
@@ -14,8 +11,6 @@ use crate::settings::Settings;
 
 const EXPECTED: &str = "expected.txt";
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Case {
     pub name: String,
     pub passed: bool,
@@ -23,17 +18,16 @@ pub struct Case {
     pub missed: Vec<String>,
     pub false_alarms: Vec<Alarm>,
     pub log: Vec<String>,
-    #[serde(skip)]
+
     pub failures: Vec<Error>,
 }
 
-#[derive(Serialize)]
 pub struct Alarm {
     /// As `expected.txt` would name it.
     pub rule: String,
     pub path: String,
     pub line: usize,
-    pub message: String,
+    pub message: Text,
 }
 
 struct Expected {
@@ -55,9 +49,9 @@ pub fn folders(fixtures: &Path) -> Result<Vec<PathBuf>> {
 }
 
 impl Case {
-    pub fn run(context: &Context, settings: &Settings, plugin: &Plugin, dir: &Path) -> Result<Self> {
+    pub fn run(host: &Host, settings: &Settings, plugin: &Plugin, dir: &Path) -> Result<Self> {
         let expected = expectations(&dir.join(EXPECTED))?;
-        let mut library = Scope { roots: vec![dir.to_owned()], ..Scope::default() }.library(&context.host, settings)?;
+        let mut library = Scope { roots: vec![dir.to_owned()], ..Scope::default() }.library(host, settings)?;
         if library.skills.is_empty() {
             let dir = dir.display();
             return Err(Error::usage(text!(
@@ -76,7 +70,7 @@ impl Case {
         let alarm = |finding: Finding| {
             let skill = &library.skills[finding.skill];
             let path = finding.file.as_ref().map_or_else(|| skill.path.clone(), |file| skill.dir().join(file));
-            let (rule, message) = (short(&finding.rule).to_owned(), context.say(&finding.message));
+            let (rule, message) = (short(&finding.rule).to_owned(), finding.message);
             Alarm { rule, path: json::path(&path), line: finding.line, message }
         };
         Ok(Self {

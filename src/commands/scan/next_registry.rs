@@ -3,32 +3,29 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::agents::Library;
-use crate::base::{Language, Text};
+use crate::base::Text;
 use crate::guides::plan::{Outcome, Plan};
 use crate::rules::Assessment;
-use crate::rules::finding::Finding;
+use crate::rules::finding::{Finding, Topic};
 use crate::rules::verdict::Pair;
 use crate::settings::classes::Visibility;
+use crate::skills::SkillId;
 use crate::store::registry::compare::Changes;
 use crate::store::registry::{
     Entry, Registry, {self},
 };
 
-const DROPPED: &str = "dropped-from-prompt";
 const AWAITING_LINK: &str = "awaiting-link";
 
-pub struct Memory<'a> {
+pub struct NextRegistry<'a> {
     library: &'a Library,
-    assessment: &'a Assessment,
     changes: &'a Changes,
     old: &'a Registry,
     entries: BTreeMap<String, Entry>,
-    /// The findings of new and changed skills, and those that a new rule or neighbour brought to others.
-    pub unreported: Vec<&'a Finding>,
 }
 
-impl<'a> Memory<'a> {
-    pub fn new(library: &'a Library, assessment: &'a Assessment, changes: &'a Changes, old: &'a Registry) -> Self {
+impl<'a> NextRegistry<'a> {
+    pub fn new(library: &'a Library, assessment: &Assessment, changes: &'a Changes, old: &'a Registry) -> Self {
         let mut entries = BTreeMap::new();
         for (name, copies) in &library.names {
             let (skill, own, before) =
@@ -41,7 +38,7 @@ impl<'a> Memory<'a> {
                 description: skill.description.clone(),
                 hash: own.hash,
                 files_hash: Some(own.files_hash),
-                copies: copies[1..].iter().map(|&at| changes.copies[at].clone()).collect(),
+                copies: copies[1..].iter().map(|&id| changes.copies[id].clone()).collect(),
                 adopted: before.is_some_and(|entry| entry.adopted || entry.is_predecessors()),
                 internal: assessment.visibility[copies[0]].value == Visibility::Internal,
                 reported: before.iter().flat_map(|entry| &entry.reported).filter(kept).cloned().collect(),
@@ -50,13 +47,7 @@ impl<'a> Memory<'a> {
             entries.insert(name.clone(), entry);
         }
         entries.extend(changes.frozen.iter().filter_map(|name| Some((name.clone(), old.skills.get(name)?.clone()))));
-        let mut memory = Self { library, assessment, changes, old, entries, unreported: Vec::new() };
-        memory.unreported = memory.tell_findings();
-        memory
-    }
-
-    pub fn total(&self) -> usize {
-        self.entries.len()
+        Self { library, changes, old, entries }
     }
 
     /// Marks something about `name` as told, and says whether it had not been.
@@ -69,35 +60,33 @@ impl<'a> Memory<'a> {
         untold
     }
 
-    fn tell_findings(&mut self) -> Vec<&'a Finding> {
-        let (library, changes, findings) = (self.library, self.changes, &self.assessment.findings);
-        let unreported = |finding: &&Finding| match finding.rule.as_str() {
-            // What came with the agent is not the operator's to mend.
-            rule if library.sources[finding.skill].is_shipped() && rule != DROPPED => false,
-            "overlap" => changes.arrived[finding.skill] || finding.other.is_some_and(|other| changes.arrived[other]),
-            _ => {
-                self.tell(&library.skills[finding.skill].name, finding.fingerprint()) || changes.touched[finding.skill]
-            }
-        };
-        findings.iter().filter(unreported).collect()
+    /// Marks a finding as told. It is news if its skill is new or changed, or a new rule or neighbour brought it.
+    pub fn is_news(&mut self, finding: &Finding) -> bool {
+        let arrived = &self.changes.arrived;
+        // What came with the agent is not the operator's to mend.
+        if self.library.is_shipped(finding.skill) && finding.topic != Topic::Prompt {
+            return false;
+        }
+        if finding.topic == Topic::Overlap {
+            return arrived[finding.skill] || finding.other.is_some_and(|other| arrived[other]);
+        }
+        self.tell(&self.library.skills[finding.skill].name, finding.fingerprint())
+            || self.changes.touched[finding.skill]
     }
 
     /// A file is checked for overlap when it arrives, against the skills of other names.
-    pub fn unreported_pairs(&self) -> Vec<&'a Pair> {
-        let (library, arrived) = (self.library, &self.changes.arrived);
-        let matters = |pair: &&Pair| {
-            let sides = [pair.a, pair.b];
-            sides.iter().any(|&at| arrived[at])
-                && library.skills[pair.a].name != library.skills[pair.b].name
-                && !sides.iter().any(|&at| library.is_dormant(at))
-                && !sides.iter().all(|&at| library.sources[at].is_shipped())
-        };
-        self.assessment.pairs.iter().filter(matters).collect()
+    pub fn is_new_pair(&self, pair: &Pair) -> bool {
+        let library = self.library;
+        let sides = [pair.a, pair.b];
+        sides.iter().any(|&id| self.changes.arrived[id])
+            && library.skills[pair.a].name != library.skills[pair.b].name
+            && !sides.iter().any(|&id| library.is_dormant(id))
+            && !sides.iter().all(|&id| library.is_shipped(id))
     }
 
-    pub fn guide_notices(&mut self, plan: &Plan, model_failures: &[(usize, Text)], scope: &str) -> Vec<Text> {
+    pub fn guide_notices(&mut self, plan: &Plan, model_failures: &[(SkillId, Text)], scope: &str) -> Vec<Text> {
         let library = self.library;
-        let installed = self.changes.new.iter().filter(|name| !library.sources[library.names[*name][0]].is_shipped());
+        let installed = self.changes.new.iter().filter(|name| !library.is_shipped(library.names[*name][0]));
         let notices = [
             self.link_notice(plan, scope),
             model_notice(library, &self.untold_model_failures(model_failures)),
@@ -117,11 +106,11 @@ impl<'a> Memory<'a> {
         untold.map(notice).collect()
     }
 
-    fn untold_model_failures(&mut self, failures: &[(usize, Text)]) -> Vec<(usize, Text)> {
+    fn untold_model_failures(&mut self, failures: &[(SkillId, Text)]) -> Vec<(SkillId, Text)> {
         let (library, changes) = (self.library, self.changes);
         failures
             .iter()
-            .filter(|(at, _)| self.tell(&library.skills[*at].name, "offline-guide".into()) || changes.touched[*at])
+            .filter(|(id, _)| self.tell(&library.skills[*id].name, "offline-guide".into()) || changes.touched[*id])
             .cloned()
             .collect()
     }
@@ -139,12 +128,13 @@ impl<'a> Memory<'a> {
         ))
     }
 
-    pub fn into_registry(self, last_scan: String, language: Option<Language>, last_report: Option<String>) -> Registry {
+    /// Its time, language and last report are still to be filled in.
+    pub fn finish(self) -> Registry {
         Registry {
             version: registry::VERSION,
-            last_scan: Some(last_scan),
-            last_report,
-            language,
+            last_scan: None,
+            last_report: None,
+            language: None,
             skills: self.entries,
             others: self.old.others.clone(),
         }
@@ -152,15 +142,11 @@ impl<'a> Memory<'a> {
 }
 
 /// Says so when skills that were there before lost their place in a prompt to newcomers.
-pub fn crowding_notice(library: &Library, changes: &Changes, unreported: &[&Finding]) -> Option<Text> {
-    let pushed = unreported.iter().filter(|finding| finding.rule == DROPPED && !changes.touched[finding.skill]);
+pub fn crowding_notice(library: &Library, changes: &Changes, unreported: &[Finding]) -> Option<Text> {
+    let pushed = unreported.iter().filter(|finding| finding.topic == Topic::Prompt && !changes.touched[finding.skill]);
     let pushed: Vec<&String> = pushed.map(|finding| &library.skills[finding.skill].name).collect();
-    let prompts = library
-        .agents
-        .iter()
-        .filter_map(|agent| Some((agent, agent.catalog.as_ref()?)))
-        .filter(|(_, catalog)| !catalog.dropped.is_empty());
-    let included = prompts.flat_map(|(agent, catalog)| catalog.included.iter().map(|&at| &agent.loaded[at]));
+    let full = library.agents.iter().filter(|agent| agent.dropped().next().is_some());
+    let included = full.flat_map(|agent| agent.listed());
     let newcomers: BTreeSet<&String> =
         included.filter(|loaded| changes.arrived[loaded.skill]).map(|loaded| &loaded.name).collect();
     if pushed.is_empty() || newcomers.is_empty() {
@@ -174,9 +160,9 @@ pub fn crowding_notice(library: &Library, changes: &Changes, unreported: &[&Find
     ))
 }
 
-pub fn model_notice(library: &Library, failures: &[(usize, Text)]) -> Option<Text> {
+pub fn model_notice(library: &Library, failures: &[(SkillId, Text)]) -> Option<Text> {
     let cause = &failures.first()?.1;
-    let names = Text::list(&failures.iter().map(|(at, _)| &library.skills[*at].name).collect::<Vec<_>>(), 5);
+    let names = Text::list(&failures.iter().map(|(id, _)| &library.skills[*id].name).collect::<Vec<_>>(), 5);
     Some(
         text!("The model wrote no guide for {names}, so the offline one is used: {cause}.", "模型未能为 {names} 撰写指南，已改用离线版本：{cause}。"; names, cause),
     )

@@ -1,0 +1,59 @@
+//! The list of products. To add one that needs code, write its folder and name it here.
+
+use std::path::PathBuf;
+
+use super::declared::Declared;
+use super::openclaw::{
+    OpenClaw, {self},
+};
+use super::product::{Product, ScanPlaces};
+use crate::base::{Error, Host, Result};
+use crate::settings::Settings;
+use crate::skills::fault::Fault;
+
+/// Where several are installed, the first provides the default agent.
+pub fn products(settings: &Settings) -> Vec<Box<dyn Product + '_>> {
+    let mut products: Vec<Box<dyn Product>> = vec![Box::new(OpenClaw)];
+    for agent in &settings.agents {
+        products.push(Box::new(Declared::new(agent, &settings.origin)));
+    }
+    products
+}
+
+/// Where a skill goes that every agent should get.
+pub fn shared_root(host: &Host, settings: &Settings) -> Result<PathBuf> {
+    for product in products(settings) {
+        if let Some(root) = product.shared_root(host)? {
+            return Ok(root);
+        }
+    }
+    Err(Error::usage(text!(
+        "no agent was found on this machine, so there is nowhere to put a skill. Start the agent once, or describe it under [[agent]] in rules.toml.",
+        "这台机器上没有找到智能体，无处安装 Skill。请先运行一次智能体，或在 rules.toml 的 [[agent]] 中描述它。"
+    )))
+}
+
+pub fn places_for_scans(host: &Host, settings: &Settings) -> Result<Option<ScanPlaces>> {
+    for product in products(settings) {
+        if let Some(places) = product.places_for_scans(host)? {
+            return Ok(Some(places));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether a fault keeps a skill from loading, where there is no installed agent to ask.
+pub fn is_fatal(fault: &Fault) -> bool {
+    openclaw::reading::rejects(fault)
+}
+
+pub fn none_found(host: &Host) -> Error {
+    let lead = openclaw::paths::moved_by(host)
+        .map(|(name, path)| text!(" {name} is {path}; check that.", "{name} 为 {path}，请核对。"))
+        .unwrap_or_default();
+    Error::usage(text!(
+        "no agent was found on this machine.{lead} To look after any folder of skills, name it:\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills",
+        "这台机器上没有找到智能体。{lead}可以直接指定 Skill 所在的文件夹：\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills";
+        lead
+    ))
+}

@@ -1,0 +1,93 @@
+//! One task that old and new are tried on, and its checks.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::hash::Fingerprint;
+use crate::base::json;
+use crate::skills::bundle::is_safe_path;
+use crate::store::usage::redact::{CUT, REDACTED};
+use crate::store::usage::turn::Turn;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Task {
+    pub prompt: String,
+    /// Files of the skill that are copied into the workspace, and a hash of them.
+    pub files: Vec<String>,
+    pub inputs: String,
+    /// All must hold.
+    pub checks: Vec<Check>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Origin {
+    Evals,
+    Success,
+    Failure,
+    /// It was done without any skill.
+    Unaided,
+}
+
+/// As written in `evals.json`. Paths are relative to the task's workspace.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    Contains(String),
+    Lacks(String),
+    Matches(String),
+    FileExists(String),
+    FileContains {
+        path: String,
+        text: String,
+    },
+    /// A program that gets the answer on stdin, and exits 0 if it is right.
+    Command(Vec<String>),
+}
+
+impl Task {
+    /// `None` if the request was not kept whole.
+    pub fn replaying(turn: &Turn, origin: Origin) -> Option<Self> {
+        let is_whole = !turn.request.is_empty() && !turn.request.contains(REDACTED) && !turn.request.contains(CUT);
+        is_whole.then(|| Self {
+            prompt: turn.request.clone(),
+            files: Vec::new(),
+            inputs: String::new(),
+            checks: Vec::new(),
+            origin,
+        })
+    }
+
+    /// Changes with any character of what would run.
+    pub fn id(&self) -> String {
+        Fingerprint::of([&self.prompt, &self.inputs, &json::pretty(&self.checks)]).short()
+    }
+
+    /// Two runs of one request are one task, whatever their checks.
+    pub(super) fn is_same_work(&self, other: &Self) -> bool {
+        self.prompt == other.prompt && self.inputs == other.inputs
+    }
+
+    pub(super) fn covers(&self, offered: &Self) -> bool {
+        self.is_same_work(offered) && offered.checks.iter().all(|check| self.checks.contains(check))
+    }
+}
+
+impl Check {
+    pub(super) fn fault(&self) -> Option<String> {
+        let is_sound = match self {
+            // Every answer contains nothing.
+            Self::Contains(text) | Self::Lacks(text) => !text.is_empty(),
+            Self::Matches(pattern) => !pattern.is_empty() && regex::Regex::new(pattern).is_ok(),
+            Self::FileExists(path) | Self::FileContains { path, .. } => is_safe_path(path),
+            Self::Command(words) => !words.is_empty(),
+        };
+        (!is_sound).then(|| self.to_string())
+    }
+}
+
+impl std::fmt::Display for Check {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&serde_json::to_string(self).unwrap_or_default())
+    }
+}

@@ -1,0 +1,149 @@
+//! The stages of a scan up to and including the rules.
+
+use jiff::Timestamp;
+
+use super::neighbours::Recalled;
+use crate::agents::Library;
+use crate::agents::discovery::{Discovery, Reach};
+use crate::base::json::Record;
+use crate::base::write::Lock;
+use crate::base::{Language, Result, files};
+use crate::commands::Job;
+use crate::commands::scope::Scope;
+use crate::guides::compose::Composer;
+use crate::guides::folder::GuidesFolder;
+use crate::guides::templates::Templates;
+use crate::rules::verdict::Neighbour;
+use crate::rules::{Assessment, Pipeline, Wanted};
+use crate::store::cache::{Cache, ScanCache};
+use crate::store::locations::Locations;
+use crate::store::registry::Registry;
+use crate::store::registry::compare::{Changes, compare};
+use crate::text::language::language_of_most;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// `--language`.
+    pub language: Option<Language>,
+    pub dry_run: bool,
+    pub with_guides: bool,
+}
+
+/// What every stage draws on.
+pub struct Scan<'a> {
+    pub job: &'a Job<'a>,
+    pub options: Options,
+    pub locations: Locations,
+    pub(super) started: Timestamp,
+    pub(super) pipeline: Pipeline<'a>,
+    pub(super) templates: Templates,
+    pub(super) composer: Composer,
+    pub(super) cache: Option<ScanCache>,
+}
+
+/// What earlier scans left.
+pub struct Stored {
+    pub registry: Registry,
+    /// Why the registry could not be parsed.
+    pub registry_damage: Option<String>,
+    pub folder: GuidesFolder,
+}
+
+pub struct Compared {
+    library: Library,
+    stored: Stored,
+    changes: Changes,
+}
+
+pub struct Judged {
+    pub library: Library,
+    pub stored: Stored,
+    pub changes: Changes,
+    pub assessment: Assessment,
+    pub neighbours: Vec<Vec<Neighbour>>,
+    /// The guides' language.
+    pub language: Language,
+}
+
+impl<'a> Scan<'a> {
+    /// Loads all that the settings can get wrong. It takes no lock, since a wrong call must write nothing.
+    pub fn prepare(job: &'a Job<'a>, options: Options) -> Result<Self> {
+        // The time comes first, so that a plugin replaced while it loads is not taken to have run.
+        let started = job.host.now().timestamp();
+        let pipeline = job.pipeline()?;
+        let templates = Templates::load(job.settings)?;
+        let composer = Composer::new(job.settings)?;
+        let locations = job.locations()?;
+        let cache = Cache::open(job.host).and_then(|cache| cache.of_scans(job.settings, &locations.registry));
+        Ok(Self { job, options, locations, started, pipeline, templates, composer, cache })
+    }
+
+    /// Finds the skills, and takes the registry's lock unless nothing will be written.
+    pub fn discover(&self) -> Result<(Discovery, Option<Lock>)> {
+        let dir = files::parent(&self.locations.registry);
+        let writes = !self.options.dry_run;
+        // The first scan has no folder to lock yet, and makes one only once it has something to keep there.
+        let mut lock = (writes && dir.exists()).then(|| Lock::take(dir)).transpose()?;
+        let scope = Scope { reach: Reach::Tracked, ..self.job.scope.clone() };
+        let discovery = scope.discover(self.job.host, self.job.settings)?;
+        let inventory = &discovery.inventory;
+        if writes && lock.is_none() && (inventory.blind.is_empty() || !inventory.found.is_empty()) {
+            lock = Some(Lock::take(dir)?);
+        }
+        Ok((discovery, lock))
+    }
+
+    pub fn read(&self, discovery: Discovery) -> Result<(Library, Stored)> {
+        let ((stored, memos), mut library) = rayon::join(
+            || (self.open_stored(), self.cache.as_ref().map(ScanCache::load_memos)),
+            || Library::read(discovery, self.job.settings),
+        );
+        if let Some(memos) = memos {
+            memos.hand_out(&mut library.skills);
+        }
+        Ok((library, stored?))
+    }
+
+    pub fn compare(&self, library: Library, stored: Stored) -> Compared {
+        let changes = compare(&library, &stored.registry);
+        Compared { library, stored, changes }
+    }
+
+    pub fn apply_rules(&self, compared: Compared, wanted: &[Wanted]) -> Judged {
+        let Compared { library, stored, changes } = compared;
+        let recalled = Recalled::new(&library, &changes);
+        let input = crate::rules::Input {
+            library: &library,
+            settings: self.job.settings,
+            focus: &vec![true; library.skills.len()],
+            newcomers: &changes.arrived,
+            pair_focus: &recalled.to_compare(),
+        };
+        let assessment = self.pipeline.run_on(&input, wanted);
+        let neighbours = recalled.complete(&library, &assessment.pairs);
+        let language = self.language_of_guides(&library, &stored);
+        Judged { library, stored, changes, assessment, neighbours, language }
+    }
+
+    fn open_stored(&self) -> Result<Stored> {
+        let (registry, registry_damage) = match Registry::open(&self.locations.registry)? {
+            Record::Found(registry) => (registry, None),
+            Record::Damaged(cause) => (Registry::default(), Some(cause)),
+            Record::Missing => (Registry::default(), None),
+        };
+        Ok(Stored { registry, registry_damage, folder: GuidesFolder::open(&self.locations.guides)? })
+    }
+
+    fn language_of_guides(&self, library: &Library, stored: &Stored) -> Language {
+        let own = library.primaries().filter(|&id| !library.is_shipped(id));
+        self.job
+            .settings
+            .language
+            .or(stored.registry.language)
+            .or(self.options.language)
+            .or_else(|| stored.folder.language())
+            .or(self.job.host.locale())
+            .or_else(|| language_of_most(own.map(|id| library.skills[id].description.as_str())))
+            .unwrap_or_default()
+    }
+}
