@@ -20,7 +20,8 @@ use crate::store::usage::redact::Redactor;
 const SECRET: &str = "correct-horse";
 const WEATHER: &[u8] = b"---\nname: weather\ndescription: Look up the weather.\n---\n";
 
-static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings::from_origin(Origin::default()).unwrap());
+static SETTINGS: LazyLock<Settings> =
+    LazyLock::new(|| Settings::from_origin(Origin::default()).unwrap());
 
 thread_local! {
     static PIPELINE: Pipeline<'static> = Pipeline::new(&Home::new().host, &SETTINGS).unwrap().strict();
@@ -35,13 +36,26 @@ struct Home {
 impl Home {
     fn new() -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let vars = [("HOME".into(), json::path(dir.path())), ("WEATHER_TOKEN".into(), SECRET.into())].into();
-        Self { host: Host { vars, cwd: dir.path().into(), ..Host::current() }, dir }
+        let vars = [
+            ("HOME".into(), json::path(dir.path())),
+            ("WEATHER_TOKEN".into(), SECRET.into()),
+        ]
+        .into();
+        Self {
+            host: Host {
+                vars,
+                cwd: dir.path().into(),
+                ..Host::current()
+            },
+            dir,
+        }
     }
 
     fn write(&self, relative: &str, bytes: &[u8]) {
         let path = self.dir.path().join(".openclaw").join(relative);
-        fs::create_dir_all(files::parent(&path)).and_then(|()| fs::write(&path, bytes)).unwrap();
+        fs::create_dir_all(files::parent(&path))
+            .and_then(|()| fs::write(&path, bytes))
+            .unwrap();
     }
 
     fn library_with(&self, skill: &[u8]) -> Library {
@@ -60,9 +74,14 @@ pub fn guide(bytes: &[u8]) {
     let skill = read(bytes);
     for language in [Language::En, Language::Zh] {
         let guide = COMPOSER.compose(&skill, language);
-        let operations =
-            guide.operations.iter().flat_map(|operation| operation.examples.iter().chain([&operation.name]));
-        for line in operations.chain(&guide.tips).chain([&guide.title, &guide.summary]) {
+        let operations = guide
+            .operations
+            .iter()
+            .flat_map(|operation| operation.examples.iter().chain([&operation.name]));
+        for line in operations
+            .chain(&guide.tips)
+            .chain([&guide.title, &guide.summary])
+        {
             assert!(!line.contains(char::is_control), "{line:?}");
         }
     }
@@ -72,10 +91,20 @@ pub fn guide(bytes: &[u8]) {
 pub fn rules(bytes: &[u8]) {
     let library = Home::new().library_with(bytes);
     PIPELINE.with(|pipeline| {
-        let findings = pipeline.run(&library, &[true], &[Wanted::Classes, Wanted::Findings]).findings;
-        for check::Located { finding, source_line: line, .. } in &check::locate(findings, &library, &pipeline.secrets) {
+        let findings = pipeline
+            .run(&library, &[true], &[Wanted::Classes, Wanted::Findings])
+            .findings;
+        for check::Located {
+            finding,
+            source_line: line,
+            ..
+        } in &check::locate(findings, &library, &pipeline.secrets)
+        {
             assert!(finding.line >= 1);
-            assert!(!crate::cli::check::text::render(finding, "SKILL.md", line, Language::En, false).contains('\x1b'));
+            assert!(
+                !crate::cli::check::text::render(finding, "SKILL.md", line, Language::En, false)
+                    .contains('\x1b')
+            );
         }
     });
 }
@@ -90,8 +119,15 @@ pub fn fix(bytes: &[u8]) {
 /// The file after every fix that the built-in rules offer.
 pub(crate) fn fixed(bytes: &[u8]) -> Option<Vec<u8>> {
     let library = Home::new().library_with(bytes);
-    let findings = PIPELINE.with(|pipeline| pipeline.run(&library, &[true], &[Wanted::Findings]).findings);
-    let fixes: Vec<_> = findings.iter().filter_map(|finding| finding.fix.as_ref()).collect();
+    let findings = PIPELINE.with(|pipeline| {
+        pipeline
+            .run(&library, &[true], &[Wanted::Findings])
+            .findings
+    });
+    let fixes: Vec<_> = findings
+        .iter()
+        .filter_map(|finding| finding.fix.as_ref())
+        .collect();
     crate::rules::fix::apply(bytes, &fixes)
 }
 
@@ -121,39 +157,69 @@ pub fn transcript(bytes: &[u8]) {
             events.push(event);
             Ok(())
         };
-        crate::agents::openclaw::transcripts::lines::read("transcript".as_ref(), bytes, &mut keep).unwrap();
+        crate::agents::openclaw::transcripts::lines::read("transcript".as_ref(), bytes, &mut keep)
+            .unwrap();
         let turns = crate::store::usage::turns_in(events, host, &SETTINGS, library, redactor);
         assert!(!json::pretty(&turns).contains(SECRET));
-        assert!(!redactor.excerpt(&String::from_utf8_lossy(bytes), bytes.len() / 2).contains(SECRET));
+        assert!(
+            !redactor
+                .excerpt(&String::from_utf8_lossy(bytes), bytes.len() / 2)
+                .contains(SECRET)
+        );
     });
 }
 
 /// `rules.toml`: a mistake is an error that names the file. No plugin is loaded.
 pub fn settings(bytes: &[u8]) {
-    let origin = Origin { path: Some(PathBuf::from("rules.toml")), text: String::from_utf8_lossy(bytes).into_owned() };
-    let pipeline = |settings: Settings| match settings.plugins.is_empty() {
-        true => Pipeline::new(&Home::new().host, &settings).map(drop),
-        false => Ok(()),
+    let origin = Origin {
+        path: Some(PathBuf::from("rules.toml")),
+        text: String::from_utf8_lossy(bytes).into_owned(),
+    };
+    let pipeline = |settings: Settings| {
+        if settings.plugins.is_empty() {
+            Pipeline::new(&Home::new().host, &settings).map(drop)
+        } else {
+            Ok(())
+        }
     };
     if let Err(error) = Settings::from_origin(origin).and_then(pipeline) {
-        assert!(error.message.get(Language::En).contains("rules.toml"), "{error:?}");
+        assert!(
+            error.message.get(Language::En).contains("rules.toml"),
+            "{error:?}"
+        );
     }
 }
 
 /// A store's bundle and the gate's request: neither is believed beyond what it proves.
 pub fn exchange(bytes: &[u8]) {
     if let Ok(request) = Request::read(bytes) {
-        assert!(request.skill().map_or(true, |(_, name)| !name.trim().is_empty()));
+        assert!(
+            request
+                .skill()
+                .map_or(true, |(_, name)| !name.trim().is_empty())
+        );
     }
     assert!(Bundle::from_json(bytes, &hash::sha256(b"another")).is_err());
     // No fuzzer finds a hash, so lines of `path content` make a bundle that has the right one.
     let text = String::from_utf8_lossy(bytes);
     let files = text.lines().filter_map(|line| line.split_once(' '));
-    let file = |content: &str| crate::skills::bundle::File { bytes: content.into(), executable: false };
-    let bundle = Bundle { files: files.map(|(path, content)| (path.to_owned(), file(content))).collect() };
+    let file = |content: &str| crate::skills::bundle::File {
+        bytes: content.into(),
+        executable: false,
+    };
+    let bundle = Bundle {
+        files: files
+            .map(|(path, content)| (path.to_owned(), file(content)))
+            .collect(),
+    };
     if let Ok(opened) = Bundle::from_json(bundle.to_json().as_bytes(), &bundle.hash()) {
-        let mut parts = opened.files.keys().flat_map(|path| Path::new(path).components());
-        assert!(opened == bundle && parts.all(|part| matches!(part, std::path::Component::Normal(_))));
+        let mut parts = opened
+            .files
+            .keys()
+            .flat_map(|path| Path::new(path).components());
+        assert!(
+            opened == bundle && parts.all(|part| matches!(part, std::path::Component::Normal(_)))
+        );
     }
 }
 
@@ -166,14 +232,19 @@ mod tests {
     #[test]
     fn only_the_faulty_bytes_change() {
         assert_eq!(
-            fixed("\u{FEFF}\r\n---\r\nname: a \ndescription:  Use when: \"x\" \\ y  \r\n---\r\n\r\nb: c: d"),
+            fixed(
+                "\u{FEFF}\r\n---\r\nname: a \ndescription:  Use when: \"x\" \\ y  \r\n---\r\n\r\nb: c: d"
+            ),
             "---\r\nname: a \ndescription:  \"Use when: \\\"x\\\" \\\\ y\"  \r\n---\r\n\r\nb: c: d"
         );
     }
 
     #[test]
     fn a_hashtag_is_quoted_and_a_real_comment_is_left() {
-        assert_eq!(fixed("---\ndescription: Post to #food\n---\n"), "---\ndescription: \"Post to #food\"\n---\n");
+        assert_eq!(
+            fixed("---\ndescription: Post to #food\n---\n"),
+            "---\ndescription: \"Post to #food\"\n---\n"
+        );
         let commented = "---\ndescription: Post a poll # shorten this\n---\n";
         assert_eq!(fixed(commented), commented);
     }
@@ -187,12 +258,14 @@ mod tests {
     #[test]
     fn fixing_twice_equals_fixing_once() {
         let pieces = [
-            "a", ": ", " #b", "\"", "'", "[", "]", "天", "\\", " ", "@", "*", "\t", "\r\n", "\n", "\nhint: ", "\r",
-            "\n  ",
+            "a", ": ", " #b", "\"", "'", "[", "]", "天", "\\", " ", "@", "*", "\t", "\r\n", "\n",
+            "\nhint: ", "\r", "\n  ",
         ];
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..1_000 {
-            let value: String = (0..random.usize(1..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let value: String = (0..random.usize(1..7))
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
             let start = ["", "\u{FEFF}", "\n", "\u{FEFF} \r\n"][random.usize(..4)];
             let text = format!("{start}---\nname: a\ndescription: {value}\n---\nbody\n");
             let once = fixed(&text);

@@ -35,7 +35,10 @@ fn log_panics() {
 
 fn with_plugin<P: Plugin, T>(check: impl FnOnce(&P) -> crate::Result<T>) -> Result<T, String> {
     CONFIGURED.with_borrow(|plugin| {
-        let plugin = plugin.as_ref().and_then(|plugin| plugin.downcast_ref()).ok_or("`configure` was not called")?;
+        let plugin = plugin
+            .as_ref()
+            .and_then(|plugin| plugin.downcast_ref())
+            .ok_or("`configure` was not called")?;
         check(plugin).map_err(|error| error.to_string())
     })
 }
@@ -63,10 +66,18 @@ impl<P: Plugin> Guest for Bridge<P> {
         let skills: Vec<Skill> = converted(skills);
         let reports = with_plugin(|plugin: &P| plugin.check_library(&skills))?;
         if reports.len() != skills.len() {
-            return Err(format!("`check_library` returned {} reports for {} skills", reports.len(), skills.len()));
+            return Err(format!(
+                "`check_library` returned {} reports for {} skills",
+                reports.len(),
+                skills.len()
+            ));
         }
-        let telling = (0..).zip(reports).filter(|(_, report)| *report != Report::default());
-        Ok(telling.map(|(position, report)| (position, report.into())).collect())
+        let telling = (0..)
+            .zip(reports)
+            .filter(|(_, report)| *report != Report::default());
+        Ok(telling
+            .map(|(position, report)| (position, report.into()))
+            .collect())
     }
 }
 
@@ -75,15 +86,44 @@ fn converted<A, B: From<A>>(items: Vec<A>) -> Vec<B> {
 }
 
 impl From<wit::Skill> for Skill {
-    fn from(wit::Skill { name, folder, description, frontmatter, source, body_line, files }: wit::Skill) -> Self {
+    fn from(
+        wit::Skill {
+            name,
+            folder,
+            description,
+            frontmatter,
+            source,
+            body_line,
+            files,
+        }: wit::Skill,
+    ) -> Self {
         let (files, frontmatter_json) = (converted(files), frontmatter);
-        Self { name, folder, description, source, body_line, files, frontmatter_json, frontmatter: OnceCell::new() }
+        Self {
+            name,
+            folder,
+            description,
+            source,
+            body_line,
+            files,
+            frontmatter_json,
+            frontmatter: OnceCell::new(),
+        }
     }
 }
 
 impl From<wit::File> for File {
-    fn from(wit::File { path, executable, text }: wit::File) -> Self {
-        Self { path, executable, text }
+    fn from(
+        wit::File {
+            path,
+            executable,
+            text,
+        }: wit::File,
+    ) -> Self {
+        Self {
+            path,
+            executable,
+            text,
+        }
     }
 }
 
@@ -99,7 +139,11 @@ impl From<Manifest> for wit::Manifest {
             name: manifest.name.into(),
             version: manifest.version.into(),
             summary: manifest.summary.into(),
-            scope: if manifest.library { wit::Scope::Library } else { wit::Scope::Skill },
+            scope: if manifest.library {
+                wit::Scope::Library
+            } else {
+                wit::Scope::Skill
+            },
             reads_files: manifest.reads_files,
             gives_verdicts: manifest.gives_verdicts,
             rules: converted(manifest.rules),
@@ -108,28 +152,68 @@ impl From<Manifest> for wit::Manifest {
 }
 
 impl From<Rule> for wit::Rule {
-    fn from(Rule { id, severity, summary, consequence, help }: Rule) -> Self {
+    fn from(
+        Rule {
+            id,
+            severity,
+            summary,
+            consequence,
+            help,
+        }: Rule,
+    ) -> Self {
         let severity = match severity {
             Severity::Note => wit::Severity::Note,
             Severity::Warning => wit::Severity::Warning,
             Severity::Error => wit::Severity::Error,
         };
-        Self { id: id.into(), severity, summary: summary.into(), consequence: consequence.into(), help: help.into() }
+        Self {
+            id: id.into(),
+            severity,
+            summary: summary.into(),
+            consequence: consequence.into(),
+            help: help.into(),
+        }
     }
 }
 
 impl From<Finding> for wit::Finding {
-    fn from(Finding { rule, line, message, help, file }: Finding) -> Self {
-        Self { rule: rule.into(), message: message.into(), help: help.map(Into::into), file, line }
+    fn from(
+        Finding {
+            rule,
+            line,
+            message,
+            help,
+            file,
+        }: Finding,
+    ) -> Self {
+        Self {
+            rule: rule.into(),
+            message: message.into(),
+            help: help.map(Into::into),
+            file,
+            line,
+        }
     }
 }
 
 impl From<Report> for wit::Report {
-    fn from(Report { findings, visibility, category, evidence }: Report) -> Self {
+    fn from(
+        Report {
+            findings,
+            visibility,
+            category,
+            evidence,
+        }: Report,
+    ) -> Self {
         let visibility = visibility.map(|visibility| match visibility {
             Visibility::User => wit::Visibility::User,
             Visibility::Internal => wit::Visibility::Internal,
         });
-        Self { findings: converted(findings), visibility, category, evidence: evidence.map(Into::into) }
+        Self {
+            findings: converted(findings),
+            visibility,
+            category,
+            evidence: evidence.map(Into::into),
+        }
     }
 }

@@ -57,17 +57,26 @@ pub(crate) fn lines_from(markdown: &str, first: u32) -> impl Iterator<Item = Lin
 /// A fence's marks and language. Any indentation counts, since fences nest in lists.
 fn fence(line: &str) -> Option<(&str, &str)> {
     let line = line.trim_ascii_start();
-    let mark = line.bytes().next().filter(|mark| matches!(mark, b'`' | b'~'))?;
+    let mark = line
+        .bytes()
+        .next()
+        .filter(|mark| matches!(mark, b'`' | b'~'))?;
     let (marks, info) = line.split_at(line.bytes().take_while(|&byte| byte == mark).count());
-    (marks.len() >= 3 && !info.contains('`')).then(|| (marks, info.split_whitespace().next().unwrap_or_default()))
+    (marks.len() >= 3 && !info.contains('`'))
+        .then(|| (marks, info.split_whitespace().next().unwrap_or_default()))
 }
 
 /// The entries of a list kept in a text file: commas or line breaks part them, and `#` starts a comment line.
 ///
 /// A plugin cannot open files, so pass it `include_str!("words.txt")`.
 pub fn word_list(list: &str) -> impl Iterator<Item = &str> {
-    let entries = list.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split(','));
-    entries.map(str::trim_ascii).filter(|entry| !entry.is_empty())
+    let entries = list
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .flat_map(|line| line.split(','));
+    entries
+        .map(str::trim_ascii)
+        .filter(|entry| !entry.is_empty())
 }
 
 #[cfg(test)]
@@ -77,13 +86,29 @@ mod tests {
 
     #[test]
     fn only_a_matching_fence_closes_a_block() {
-        let kinds: Vec<_> =
-            lines("```a```\n  ````md x\n```\n~~~~\n````\nend\n~~~\nopen").map(|line| line.kind).collect();
-        assert_eq!(kinds, [Prose, Fence, Code("md"), Code("md"), Fence, Prose, Fence, Code("")]);
+        let kinds: Vec<_> = lines("```a```\n  ````md x\n```\n~~~~\n````\nend\n~~~\nopen")
+            .map(|line| line.kind)
+            .collect();
+        assert_eq!(
+            kinds,
+            [
+                Prose,
+                Fence,
+                Code("md"),
+                Code("md"),
+                Fence,
+                Prose,
+                Fence,
+                Code("")
+            ]
+        );
     }
 
     #[test]
     fn a_word_list_has_comments_and_phrases() {
-        assert_eq!(word_list("# a, b\none, two words,\n\n三").collect::<Vec<_>>(), ["one", "two words", "三"]);
+        assert_eq!(
+            word_list("# a, b\none, two words,\n\n三").collect::<Vec<_>>(),
+            ["one", "two words", "三"]
+        );
     }
 }

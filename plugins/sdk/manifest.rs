@@ -11,7 +11,10 @@ pub struct Text {
 
 impl<S: Into<String>> From<S> for Text {
     fn from(en: S) -> Self {
-        Self { en: en.into(), zh: None }
+        Self {
+            en: en.into(),
+            zh: None,
+        }
     }
 }
 
@@ -19,7 +22,10 @@ impl<S: Into<String>> From<S> for Text {
 #[macro_export]
 macro_rules! text {
     ($en:literal, $zh:literal $(,)?) => {
-        $crate::Text { en: ::std::format!($en), zh: ::std::option::Option::Some(::std::format!($zh)) }
+        $crate::Text {
+            en: ::std::format!($en),
+            zh: ::std::option::Option::Some(::std::format!($zh)),
+        }
     };
 }
 
@@ -73,7 +79,15 @@ impl Manifest {
     /// A plugin that checks one `SKILL.md` at a time, and has no rules yet.
     pub fn new(name: &'static str, version: &'static str, summary: impl Into<Text>) -> Self {
         let summary = summary.into();
-        Self { name, version, summary, rules: Vec::new(), library: false, reads_files: false, gives_verdicts: false }
+        Self {
+            name,
+            version,
+            summary,
+            rules: Vec::new(),
+            library: false,
+            reads_files: false,
+            gives_verdicts: false,
+        }
     }
 
     /// Adds a rule.
@@ -84,16 +98,25 @@ impl Manifest {
 
     /// Asks for all skills at once, in [`Plugin::check_library`](crate::Plugin::check_library).
     pub fn library(self) -> Self {
-        Self { library: true, ..self }
+        Self {
+            library: true,
+            ..self
+        }
     }
 
     /// Asks for the text of supporting files, which costs time. Their paths always come.
     pub fn reads_files(self) -> Self {
-        Self { reads_files: true, ..self }
+        Self {
+            reads_files: true,
+            ..self
+        }
     }
 
     /// Says that reports may set a visibility or a category, so the plugin runs for `list` too.
     pub fn gives_verdicts(self) -> Self {
-        Self { gives_verdicts: true, ..self }
+        Self {
+            gives_verdicts: true,
+            ..self
+        }
     }
 }

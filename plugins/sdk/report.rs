@@ -21,17 +21,29 @@ pub struct Finding {
 impl Finding {
     /// A finding on a line of `SKILL.md`.
     pub fn new(rule: &'static str, line: u32, message: impl Into<Text>) -> Self {
-        Self { rule, line, message: message.into(), help: None, file: None }
+        Self {
+            rule,
+            line,
+            message: message.into(),
+            help: None,
+            file: None,
+        }
     }
 
     /// Moves it to that line of a supporting file.
     pub fn in_file(self, path: impl Into<String>) -> Self {
-        Self { file: Some(path.into()), ..self }
+        Self {
+            file: Some(path.into()),
+            ..self
+        }
     }
 
     /// Gives a fix that is more exact than the rule's.
     pub fn with_help(self, help: impl Into<Text>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 }
 
@@ -68,12 +80,18 @@ impl Report {
 
     /// Each finding as `rule-id:LINE`, the form of a fixture's `expected.txt`, for tests to compare.
     pub fn places(&self) -> Vec<String> {
-        self.findings.iter().map(|finding| format!("{}:{}", finding.rule, finding.line)).collect()
+        self.findings
+            .iter()
+            .map(|finding| format!("{}:{}", finding.rule, finding.line))
+            .collect()
     }
 }
 
 impl FromIterator<Finding> for Report {
     fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
-        Self { findings: findings.into_iter().collect(), ..Self::default() }
+        Self {
+            findings: findings.into_iter().collect(),
+            ..Self::default()
+        }
     }
 }

@@ -40,7 +40,8 @@ pub struct File {
 impl Skill {
     /// The frontmatter. Indexing it with a missing key gives null: `skill.frontmatter()["metadata"]["owner"]`.
     pub fn frontmatter(&self) -> &Value {
-        self.frontmatter.get_or_init(|| serde_json::from_str(&self.frontmatter_json).unwrap_or_default())
+        self.frontmatter
+            .get_or_init(|| serde_json::from_str(&self.frontmatter_json).unwrap_or_default())
     }
 
     /// The line on which a frontmatter key is first written, at any depth; 1 if it is not found.
@@ -49,12 +50,20 @@ impl Skill {
             let rest = line.trim_start_matches([' ', '"', '\'']).strip_prefix(key);
             rest.is_some_and(|rest| rest.trim_start_matches([' ', '"', '\'']).starts_with(':'))
         };
-        (1..self.body_line).zip(self.source.lines()).find(|(_, line)| opens(line)).map_or(1, |(number, _)| number)
+        (1..self.body_line)
+            .zip(self.source.lines())
+            .find(|(_, line)| opens(line))
+            .map_or(1, |(number, _)| number)
     }
 
     /// The Markdown after the frontmatter.
     pub fn body(&self) -> &str {
-        let before = self.source.split_inclusive('\n').zip(1..self.body_line).map(|(line, _)| line.len()).sum();
+        let before = self
+            .source
+            .split_inclusive('\n')
+            .zip(1..self.body_line)
+            .map(|(line, _)| line.len())
+            .sum();
         &self.source[before..]
     }
 
@@ -82,13 +91,24 @@ impl Skill {
 
     /// Replaces the frontmatter, and takes the description from it. The source stays as it is.
     pub fn with_frontmatter(self, frontmatter: Value) -> Self {
-        let description = frontmatter["description"].as_str().unwrap_or_default().to_owned();
-        Self { description, frontmatter: frontmatter.into(), ..self }
+        let description = frontmatter["description"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned();
+        Self {
+            description,
+            frontmatter: frontmatter.into(),
+            ..self
+        }
     }
 
     /// Adds a supporting file.
     pub fn with_file(mut self, path: &str, text: &str) -> Self {
-        self.files.push(File { path: path.to_owned(), executable: false, text: Some(text.to_owned()) });
+        self.files.push(File {
+            path: path.to_owned(),
+            executable: false,
+            text: Some(text.to_owned()),
+        });
         self
     }
 }
@@ -99,11 +119,23 @@ mod tests {
 
     #[test]
     fn the_body_keeps_the_line_numbers_of_the_file() {
-        let mut skill = Skill::sample("天气", "---\nname: 天气\nmetadata:\n  \"owner\": me\n---\nlicense: none\n");
+        let mut skill = Skill::sample(
+            "天气",
+            "---\nname: 天气\nmetadata:\n  \"owner\": me\n---\nlicense: none\n",
+        );
         skill.body_line = 6;
         assert_eq!(skill.body(), "license: none\n");
-        assert_eq!(skill.body_lines().map(|line| line.number).collect::<Vec<_>>(), [6]);
-        assert_eq!(["name", "owner", "meta", "license"].map(|key| skill.line_of_key(key)), [2, 4, 1, 1]);
+        assert_eq!(
+            skill
+                .body_lines()
+                .map(|line| line.number)
+                .collect::<Vec<_>>(),
+            [6]
+        );
+        assert_eq!(
+            ["name", "owner", "meta", "license"].map(|key| skill.line_of_key(key)),
+            [2, 4, 1, 1]
+        );
         assert_eq!(skill.frontmatter()["name"], "天气");
         skill.body_line = 99;
         assert_eq!(skill.body(), "");

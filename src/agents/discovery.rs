@@ -30,7 +30,12 @@ pub struct Installed {
 }
 
 impl Discovery {
-    pub fn of_machine(host: &Host, settings: &Settings, reach: Reach, walker: &Walker) -> Result<Self> {
+    pub fn of_machine(
+        host: &Host,
+        settings: &Settings,
+        reach: Reach,
+        walker: &Walker,
+    ) -> Result<Self> {
         let mut discovery = Self::default();
         let mut projects = match reach {
             Reach::Everything => projects_here(host),
@@ -43,7 +48,10 @@ impl Discovery {
         }
         let chosen = &settings.scan.agents;
         for product in known::products(settings) {
-            if reach == Reach::Tracked && !chosen.is_empty() && !chosen.iter().any(|id| id == product.id()) {
+            if reach == Reach::Tracked
+                && !chosen.is_empty()
+                && !chosen.iter().any(|id| id == product.id())
+            {
                 continue;
             }
             let Some(install) = product.find(host)? else {
@@ -51,12 +59,17 @@ impl Discovery {
                 continue;
             };
             discovery.add(install, walker, &projects);
-            if reach == Reach::Tracked && chosen.is_empty() && product.places_for_scans(host)?.is_some() {
+            if reach == Reach::Tracked
+                && chosen.is_empty()
+                && product.places_for_scans(host)?.is_some()
+            {
                 break;
             }
         }
         for written in &settings.scan.roots {
-            discovery.inventory.add_folder(&settings.origin.resolve(host, written), walker);
+            discovery
+                .inventory
+                .add_folder(&settings.origin.resolve(host, written), walker);
         }
         Ok(discovery)
     }
@@ -80,6 +93,14 @@ impl Discovery {
 
 /// The working directory and its parents, up to the top of its repository.
 fn projects_here(host: &Host) -> Vec<PathBuf> {
-    let depth = host.cwd.ancestors().position(|dir| dir.join(".git").exists()).unwrap_or(0);
-    host.cwd.ancestors().take(depth + 1).map(Path::to_owned).collect()
+    let depth = host
+        .cwd
+        .ancestors()
+        .position(|dir| dir.join(".git").exists())
+        .unwrap_or(0);
+    host.cwd
+        .ancestors()
+        .take(depth + 1)
+        .map(Path::to_owned)
+        .collect()
 }

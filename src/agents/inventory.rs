@@ -37,7 +37,11 @@ impl Inventory {
     /// Adds a folder that is no agent's, and returns the skills in it.
     pub fn add_folder(&mut self, dir: &Path, walker: &Walker) -> Vec<SkillId> {
         let (root, _) = self.add_root(dir, RootKind::FOLDER, walker);
-        self.roots[root].entries.iter().map(|entry| entry.skill).collect()
+        self.roots[root]
+            .entries
+            .iter()
+            .map(|entry| entry.skill)
+            .collect()
     }
 
     /// Forgets the skills that `keep` refuses, as if they had never been found.
@@ -48,13 +52,23 @@ impl Inventory {
             new_ids.push(keep(&found).then(|| self.add_found(found)));
         }
         for root in &mut self.roots {
-            root.entries.retain_mut(|entry| new_ids[entry.skill].map(|id| entry.skill = id).is_some());
+            root.entries
+                .retain_mut(|entry| new_ids[entry.skill].map(|id| entry.skill = id).is_some());
         }
     }
 
     /// Walks a root, unless that was done for another agent, and returns its position and whether it is new.
-    pub(super) fn add_root(&mut self, dir: &Path, kind: RootKind, walker: &Walker) -> (usize, bool) {
-        if let Some(known) = self.roots.iter().position(|root| root.dir == dir && root.kind == kind) {
+    pub(super) fn add_root(
+        &mut self,
+        dir: &Path,
+        kind: RootKind,
+        walker: &Walker,
+    ) -> (usize, bool) {
+        if let Some(known) = self
+            .roots
+            .iter()
+            .position(|root| root.dir == dir && root.kind == kind)
+        {
             return (known, false);
         }
         let is_an_agents = kind != RootKind::FOLDER;
@@ -62,24 +76,39 @@ impl Inventory {
         log::info!("searched {}: {} skills", dir.display(), walked.found.len());
         for (path, error) in walked.unreadable {
             // Agents need not have every root. A broken link in a root's place is another matter.
-            let never_made = error.kind() == ErrorKind::NotFound && is_an_agents && !path.is_symlink();
+            let never_made =
+                error.kind() == ErrorKind::NotFound && is_an_agents && !path.is_symlink();
             if !never_made && !self.blind.iter().any(|known| known.path == path) {
-                self.blind.push(BlindSpot { error: Error::reading(&path, error), path });
+                self.blind.push(BlindSpot {
+                    error: Error::reading(&path, error),
+                    path,
+                });
             }
         }
         let mut entries = Vec::new();
         for found in walked.found {
-            entries.push(Entry { path: found.path.clone(), skill: self.add_found(found), passed_over: None });
+            entries.push(Entry {
+                path: found.path.clone(),
+                skill: self.add_found(found),
+                passed_over: None,
+            });
         }
-        self.roots.push(Root { dir: dir.to_owned(), kind, entries });
+        self.roots.push(Root {
+            dir: dir.to_owned(),
+            kind,
+            entries,
+        });
         (self.roots.len() - 1, true)
     }
 
     pub fn add_found(&mut self, found: Found) -> SkillId {
-        *self.by_real_dir.entry(found.real_dir.clone()).or_insert_with(|| {
-            self.found.push(found);
-            SkillId::new(self.found.len() - 1)
-        })
+        *self
+            .by_real_dir
+            .entry(found.real_dir.clone())
+            .or_insert_with(|| {
+                self.found.push(found);
+                SkillId::new(self.found.len() - 1)
+            })
     }
 
     /// The skill in this folder, whose links are resolved.

@@ -49,7 +49,12 @@ pub fn is_fatal(fault: &Fault) -> bool {
 
 pub fn none_found(host: &Host) -> Error {
     let lead = openclaw::paths::moved_by(host)
-        .map(|(name, path)| text!(" {name} is {path}; check that.", "{name} 为 {path}，请核对。"))
+        .map(|(name, path)| {
+            text!(
+                " {name} is {path}; check that.",
+                "{name} 为 {path}，请核对。"
+            )
+        })
         .unwrap_or_default();
     Error::usage(text!(
         "no agent was found on this machine.{lead} To look after any folder of skills, name it:\n  skill-guardian scan --root path/to/skills\n  skill-guardian check path/to/skills",

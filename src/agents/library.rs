@@ -30,14 +30,26 @@ pub struct Library {
 
 impl Library {
     pub fn read(discovery: Discovery, settings: &Settings) -> Self {
-        let Discovery { mut inventory, installs } = discovery;
+        let Discovery {
+            mut inventory,
+            installs,
+        } = discovery;
         let progress = Progress::new("reading", inventory.found.len());
-        let skills: Vec<Skill> = inventory.found.par_iter().map(Skill::read).inspect(|_| progress.step()).collect();
+        let skills: Vec<Skill> = inventory
+            .found
+            .par_iter()
+            .map(Skill::read)
+            .inspect(|_| progress.step())
+            .collect();
 
         let mut agents = Vec::new();
         for installed in &installs {
             for agent in &installed.agents {
-                let roots: Vec<&Root> = agent.roots.iter().map(|&root| &inventory.roots[root]).collect();
+                let roots: Vec<&Root> = agent
+                    .roots
+                    .iter()
+                    .map(|&root| &inventory.roots[root])
+                    .collect();
                 agents.push(installed.install.view(agent, &roots, &skills, settings));
             }
         }
@@ -54,7 +66,10 @@ impl Library {
             match skill.read_error() {
                 Some(cause) => {
                     let error = Error::reading(&skill.path, cause);
-                    inventory.blind.push(BlindSpot { path: skill.path.clone(), error });
+                    inventory.blind.push(BlindSpot {
+                        path: skill.path.clone(),
+                        error,
+                    });
                 }
                 None => names.entry(skill.name.clone()).or_default().push(id),
             }
@@ -62,11 +77,24 @@ impl Library {
         for copies in names.values_mut() {
             copies.sort_by_key(|&id| {
                 let first_agent = agents.iter().position(|agent| agent.get(id).is_some());
-                (first_agent.unwrap_or(usize::MAX), skills[id].dirname != skills[id].name)
+                (
+                    first_agent.unwrap_or(usize::MAX),
+                    skills[id].dirname != skills[id].name,
+                )
             });
         }
-        let installs = installs.into_iter().map(|installed| installed.install).collect();
-        Self { skills, root_kinds, agents, names, inventory, installs }
+        let installs = installs
+            .into_iter()
+            .map(|installed| installed.install)
+            .collect();
+        Self {
+            skills,
+            root_kinds,
+            agents,
+            names,
+            inventory,
+            installs,
+        }
     }
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = SkillId> + Clone + use<> {
@@ -87,7 +115,10 @@ impl Library {
     pub fn find(&self, host: &Host, wanted: &str) -> Result<Vec<SkillId>> {
         let mut found = self.names.get(wanted).cloned().unwrap_or_default();
         if found.is_empty() {
-            found = self.ids().filter(|&id| self.skills[id].dirname == wanted).collect();
+            found = self
+                .ids()
+                .filter(|&id| self.skills[id].dirname == wanted)
+                .collect();
         }
         if found.is_empty() {
             found = self.at_path(&host.absolute(wanted)).into_iter().collect();
@@ -105,44 +136,65 @@ impl Library {
 
     /// The skill with this folder or `SKILL.md`.
     pub fn at_path(&self, path: &Path) -> Option<SkillId> {
-        let real = if path.is_file() { files::parent(path) } else { path }.canonicalize().ok()?;
+        let real = if path.is_file() {
+            files::parent(path)
+        } else {
+            path
+        }
+        .canonicalize()
+        .ok()?;
         self.inventory.in_real_dir(&real)
     }
 
     /// The agent of this id, or else the default one.
     pub fn agent(&self, id: Option<&str>) -> Result<&AgentView> {
         let answers_to = |agent: &AgentView, id: &str| {
-            agent.id == id || self.installs.iter().any(|install| agent.id == install.agent_id(id))
+            agent.id == id
+                || self
+                    .installs
+                    .iter()
+                    .any(|install| agent.id == install.agent_id(id))
         };
         self.agents.iter().find(|agent| id.is_none_or(|id| answers_to(agent, id))).ok_or_else(|| {
-            let (id, known) = (id.unwrap_or_default(), self.agents.iter().map(|agent| agent.id.as_str()));
-            let (hint, known) = (suggestion(id, known.clone()), known.collect::<Vec<_>>().join(", "));
-            Error::usage(match self.agents.is_empty() {
-                true => text!("this needs an installed agent, and --root names none. Leave --root out.", "此操作需要已安装的智能体，而 --root 不涉及智能体。请去掉 --root。"),
-                false => text!("there is no agent `{id}`; there are {known}.{hint}", "没有智能体 `{id}`，现有：{known}。{hint}"; hint),
-            })
+            let id = id.unwrap_or_default();
+            let known = self.agents.iter().map(|agent| agent.id.as_str());
+            let hint = suggestion(id, known.clone());
+            let known = known.collect::<Vec<_>>().join(", ");
+            Error::usage(if self.agents.is_empty() { text!("this needs an installed agent, and --root names none. Leave --root out.", "此操作需要已安装的智能体，而 --root 不涉及智能体。请去掉 --root。") } else { text!("there is no agent `{id}`; there are {known}.{hint}", "没有智能体 `{id}`，现有：{known}。{hint}"; hint) })
         })
     }
 
     /// The ids of the agents that load this skill.
     pub fn loaders(&self, skill: SkillId) -> Vec<&str> {
-        self.agents.iter().filter(|agent| agent.get(skill).is_some()).map(|agent| agent.id.as_str()).collect()
+        self.agents
+            .iter()
+            .filter(|agent| agent.get(skill).is_some())
+            .map(|agent| agent.id.as_str())
+            .collect()
     }
 
     /// The agents that can use both skills.
     pub fn common_users(&self, a: SkillId, b: SkillId) -> Vec<&str> {
-        let both = self.agents.iter().filter(|agent| agent.can_use(a) && agent.can_use(b));
+        let both = self
+            .agents
+            .iter()
+            .filter(|agent| agent.can_use(a) && agent.can_use(b));
         both.map(|agent| agent.id.as_str()).collect()
     }
 
     pub fn common_loaders(&self, a: SkillId, b: SkillId) -> Vec<&str> {
-        let both = self.agents.iter().filter(|agent| agent.get(a).is_some() && agent.get(b).is_some());
+        let both = self
+            .agents
+            .iter()
+            .filter(|agent| agent.get(a).is_some() && agent.get(b).is_some());
         both.map(|agent| agent.id.as_str()).collect()
     }
 
     /// Whether each of the two is loaded, and none by the other's agents.
     pub fn serve_apart(&self, a: SkillId, b: SkillId) -> bool {
-        self.common_loaders(a, b).is_empty() && !self.loaders(a).is_empty() && !self.loaders(b).is_empty()
+        self.common_loaders(a, b).is_empty()
+            && !self.loaders(a).is_empty()
+            && !self.loaders(b).is_empty()
     }
 
     /// A skill that came with an agent, and that no agent can use, is nobody's concern.

@@ -36,22 +36,37 @@ pub enum Obstacle {
 
 impl NotLoaded {
     pub fn new(obstacle: Obstacle, cause: Text, fix: Text) -> Self {
-        Self { obstacle, why: Explanation { cause, fix } }
+        Self {
+            obstacle,
+            why: Explanation { cause, fix },
+        }
     }
 
     pub fn file_name() -> Self {
         Self::new(
             Obstacle::FileName,
-            text!("the file is not named exactly SKILL.md", "文件名不是严格的 SKILL.md"),
-            text!("Rename it; `check --fix` does that.", "请改名；`check --fix` 可以代劳。"),
+            text!(
+                "the file is not named exactly SKILL.md",
+                "文件名不是严格的 SKILL.md"
+            ),
+            text!(
+                "Rename it; `check --fix` does that.",
+                "请改名；`check --fix` 可以代劳。"
+            ),
         )
     }
 
     pub fn too_deep(most: usize) -> Self {
         Self::new(
             Obstacle::Place,
-            text!("it is nested too deep: the limit below this root is {most}", "嵌套太深：该目录下最多 {most} 层"),
-            text!("Move it closer to the root.", "把它移到更靠近根目录的位置。"),
+            text!(
+                "it is nested too deep: the limit below this root is {most}",
+                "嵌套太深：该目录下最多 {most} 层"
+            ),
+            text!(
+                "Move it closer to the root.",
+                "把它移到更靠近根目录的位置。"
+            ),
         )
     }
 
@@ -59,8 +74,14 @@ impl NotLoaded {
         let path = path.display();
         Self::new(
             Obstacle::Shadowed { by },
-            text!("it is shadowed by {path}, which has the same name", "被同名的 {path} 遮蔽"),
-            text!("Remove the copy that you do not want, or rename one.", "删除不需要的那一份，或给其中一个改名。"),
+            text!(
+                "it is shadowed by {path}, which has the same name",
+                "被同名的 {path} 遮蔽"
+            ),
+            text!(
+                "Remove the copy that you do not want, or rename one.",
+                "删除不需要的那一份，或给其中一个改名。"
+            ),
         )
     }
 
@@ -77,7 +98,10 @@ fn describe(fault: &Fault) -> Text {
     let line = fault.line;
     match fault.kind {
         FaultKind::NoFrontmatter | FaultKind::BlankBeforeFence => {
-            text!("the file does not start with frontmatter", "文件开头没有 frontmatter")
+            text!(
+                "the file does not start with frontmatter",
+                "文件开头没有 frontmatter"
+            )
         }
         FaultKind::Unclosed => text!("its frontmatter is never closed", "frontmatter 没有闭合"),
         FaultKind::NoDescription => text!("it has no description", "没有 description"),
@@ -85,6 +109,9 @@ fn describe(fault: &Fault) -> Text {
         FaultKind::Unreadable { .. } | FaultKind::NotAFile | FaultKind::TooLarge => {
             text!("the file cannot be read", "文件无法读取")
         }
-        _ => text!("its frontmatter is invalid YAML at line {line}", "frontmatter 第 {line} 行不是合法的 YAML"),
+        _ => text!(
+            "its frontmatter is invalid YAML at line {line}",
+            "frontmatter 第 {line} 行不是合法的 YAML"
+        ),
     }
 }

@@ -39,10 +39,21 @@ pub trait Product {
 /// A product as it is installed here. It has one agent, or several.
 pub trait Install: Send + Sync {
     /// Walks its roots into `inventory`, and returns its agents, the default one first.
-    fn discover(&self, inventory: &mut Inventory, walker: &Walker, projects: &[PathBuf]) -> Vec<Agent>;
+    fn discover(
+        &self,
+        inventory: &mut Inventory,
+        walker: &Walker,
+        projects: &[PathBuf],
+    ) -> Vec<Agent>;
 
     /// What one of its agents loads from its roots, and tells its model.
-    fn view(&self, agent: &Agent, roots: &[&Root], skills: &[Skill], settings: &Settings) -> AgentView;
+    fn view(
+        &self,
+        agent: &Agent,
+        roots: &[&Root],
+        skills: &[Skill],
+        settings: &Settings,
+    ) -> AgentView;
 
     fn transcripts(&self) -> Vec<Box<dyn Reader>> {
         Vec::new()
@@ -102,10 +113,16 @@ pub enum Probe {
 
 impl Variable {
     pub fn path(name: &str) -> Self {
-        Self { name: name.to_owned(), is_path: true }
+        Self {
+            name: name.to_owned(),
+            is_path: true,
+        }
     }
 
     pub fn plain(name: &str) -> Self {
-        Self { name: name.to_owned(), is_path: false }
+        Self {
+            name: name.to_owned(),
+            is_path: false,
+        }
     }
 }

@@ -19,10 +19,17 @@ impl RootKind {
     /// Named by `--root` or by the settings, and no agent's.
     pub const FOLDER: Self = Self::new("folder");
     pub const OWN: Self = Self::new("agent-root");
-    pub const SHIPPED: Self = Self { is_shipped: true, ..Self::new("agent-bundled") };
+    pub const SHIPPED: Self = Self {
+        is_shipped: true,
+        ..Self::new("agent-bundled")
+    };
 
     pub const fn new(name: &'static str) -> Self {
-        Self { name, label: name, is_shipped: false }
+        Self {
+            name,
+            label: name,
+            is_shipped: false,
+        }
     }
 }
 

@@ -41,11 +41,17 @@ pub enum BlockKind {
 
 impl Status {
     pub fn block(&mut self, kind: BlockKind, cause: Text, fix: Text) {
-        self.blocks.push(Block { kind, why: Explanation { cause, fix } });
+        self.blocks.push(Block {
+            kind,
+            why: Explanation { cause, fix },
+        });
     }
 
     pub fn blocked_by(&self, kind: BlockKind) -> Option<&Explanation> {
-        self.blocks.iter().find(|block| block.kind == kind).map(|block| &block.why)
+        self.blocks
+            .iter()
+            .find(|block| block.kind == kind)
+            .map(|block| &block.why)
     }
 
     pub fn has(&self, kind: BlockKind) -> bool {
@@ -54,11 +60,15 @@ impl Status {
 
     /// Whether any agent on this machine could use it.
     pub fn is_eligible(&self) -> bool {
-        self.blocks.iter().all(|block| block.kind >= BlockKind::NotForThisAgent)
+        self.blocks
+            .iter()
+            .all(|block| block.kind >= BlockKind::NotForThisAgent)
     }
 
     pub fn is_available(&self) -> bool {
-        self.blocks.iter().all(|block| block.kind == BlockKind::Unlisted)
+        self.blocks
+            .iter()
+            .all(|block| block.kind == BlockKind::Unlisted)
     }
 
     /// Available in fact, and not only by the agent's own account.

@@ -62,7 +62,14 @@ pub enum Event {
 }
 
 pub enum Action {
-    Read { path: String },
-    Run { command: String, dir: Option<String> },
-    Other { input: String },
+    Read {
+        path: String,
+    },
+    Run {
+        command: String,
+        dir: Option<String>,
+    },
+    Other {
+        input: String,
+    },
 }

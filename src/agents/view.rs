@@ -57,7 +57,13 @@ pub struct Clash {
 }
 
 impl Loaded {
-    pub fn new(skill: SkillId, name: String, description: String, path: PathBuf, root: RootKind) -> Self {
+    pub fn new(
+        skill: SkillId,
+        name: String,
+        description: String,
+        path: PathBuf,
+        root: RootKind,
+    ) -> Self {
         Self {
             skill,
             name,
@@ -75,9 +81,16 @@ impl Loaded {
 impl Command {
     pub fn describe(&self) -> Text {
         let name = &self.name;
-        let because = self.clash.as_ref().map(|clash| clash.because.clone()).unwrap_or_default();
+        let because = self
+            .clash
+            .as_ref()
+            .map(|clash| clash.because.clone())
+            .unwrap_or_default();
         let tool = match &self.tool {
-            Some(tool) => text!("; it calls the tool {tool} directly", "；直接调用工具 {tool}"),
+            Some(tool) => text!(
+                "; it calls the tool {tool} directly",
+                "；直接调用工具 {tool}"
+            ),
             None => Text::default(),
         };
         text!("/{name}{because}{tool}", "/{name}{because}{tool}"; because, tool)
@@ -85,7 +98,12 @@ impl Command {
 }
 
 impl AgentView {
-    pub fn new(id: &str, product: &str, loaded: Vec<Loaded>, refused: HashMap<SkillId, NotLoaded>) -> Self {
+    pub fn new(
+        id: &str,
+        product: &str,
+        loaded: Vec<Loaded>,
+        refused: HashMap<SkillId, NotLoaded>,
+    ) -> Self {
         let positions = loaded.iter().map(|loaded| loaded.skill).zip(0..).collect();
         Self {
             id: id.to_owned(),
@@ -99,7 +117,9 @@ impl AgentView {
     }
 
     pub fn get(&self, skill: SkillId) -> Option<&Loaded> {
-        self.positions.get(&skill).map(|&position| &self.loaded[position])
+        self.positions
+            .get(&skill)
+            .map(|&position| &self.loaded[position])
     }
 
     /// Whether the skill is in any of its roots.
@@ -108,12 +128,14 @@ impl AgentView {
     }
 
     pub fn can_use(&self, skill: SkillId) -> bool {
-        self.get(skill).is_some_and(|loaded| loaded.status.is_available())
+        self.get(skill)
+            .is_some_and(|loaded| loaded.status.is_available())
     }
 
     /// Whether the prompt has no room for it.
     pub fn drops(&self, skill: SkillId) -> bool {
-        self.get(skill).is_some_and(|loaded| loaded.shown == Shown::Dropped)
+        self.get(skill)
+            .is_some_and(|loaded| loaded.shown == Shown::Dropped)
     }
 
     pub fn command(&self, skill: SkillId) -> Option<&Command> {
@@ -126,11 +148,15 @@ impl AgentView {
     }
 
     pub fn dropped(&self) -> impl Iterator<Item = &Loaded> {
-        self.loaded.iter().filter(|loaded| loaded.shown == Shown::Dropped)
+        self.loaded
+            .iter()
+            .filter(|loaded| loaded.shown == Shown::Dropped)
     }
 
     /// The listed skills that lose some or all of their description.
     pub fn shortened(&self) -> impl Iterator<Item = &Loaded> {
-        self.loaded.iter().filter(|loaded| loaded.shown.loses_description())
+        self.loaded
+            .iter()
+            .filter(|loaded| loaded.shown.loses_description())
     }
 }

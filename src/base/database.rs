@@ -20,8 +20,12 @@ impl Database {
             create_private(path).map_err(|error| Error::writing(path, error))?;
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(path, flags).map_err(|error| failure(path, &error))?;
-        let database = Self { path: path.to_owned(), connection };
+        let connection =
+            Connection::open_with_flags(path, flags).map_err(|error| failure(path, &error))?;
+        let database = Self {
+            path: path.to_owned(),
+            connection,
+        };
         let found = database.with(|db| {
             let stored = || db.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0));
             db.busy_timeout(Duration::from_secs(60))?;
@@ -36,7 +40,11 @@ impl Database {
             }
             stored()
         })?;
-        if found > version { Err(Error::newer_format(path, found.into(), version.into())) } else { Ok(database) }
+        if found > version {
+            Err(Error::newer_format(path, found.into(), version.into()))
+        } else {
+            Ok(database)
+        }
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {

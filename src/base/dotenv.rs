@@ -2,11 +2,21 @@
 
 pub fn line(line: &str) -> Option<(&str, &str)> {
     let line = line.trim();
-    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
-    let (name, value) = (name.trim(), value.trim());
-    let quoted = ['"', '\'', '`'].iter().find_map(|&quote| Some(value.strip_prefix(quote)?.split_once(quote)?.0));
-    (!name.starts_with('#'))
-        .then(|| (name, quoted.unwrap_or_else(|| value.split('#').next().unwrap_or_default().trim())))
+    let (name, value) = line
+        .strip_prefix("export ")
+        .unwrap_or(line)
+        .split_once('=')?;
+    let name = name.trim();
+    let value = value.trim();
+    let quoted = ['"', '\'', '`']
+        .iter()
+        .find_map(|&quote| Some(value.strip_prefix(quote)?.split_once(quote)?.0));
+    (!name.starts_with('#')).then(|| {
+        (
+            name,
+            quoted.unwrap_or_else(|| value.split('#').next().unwrap_or_default().trim()),
+        )
+    })
 }
 
 #[cfg(test)]

@@ -25,11 +25,17 @@ pub struct Error {
 
 impl Error {
     pub fn usage(message: Text) -> Self {
-        Self { status: Status::Usage, message }
+        Self {
+            status: Status::Usage,
+            message,
+        }
     }
 
     pub fn incomplete(message: Text) -> Self {
-        Self { status: Status::Incomplete, message }
+        Self {
+            status: Status::Incomplete,
+            message,
+        }
     }
 
     pub fn reading(path: &Path, cause: impl Display) -> Self {
@@ -70,9 +76,13 @@ impl Error {
 /// " Did you mean …?" for the closest of `known`, or nothing.
 pub fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Text {
     let wrong = wrong.to_lowercase();
-    let scored = known.into_iter().map(|word| (strsim::jaro_winkler(&wrong, &word.to_lowercase()), word));
+    let scored = known
+        .into_iter()
+        .map(|word| (strsim::jaro_winkler(&wrong, &word.to_lowercase()), word));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, word)) if likeness > 0.8 => text!(" Did you mean `{word}`?", "是不是 `{word}`？"),
+        Some((likeness, word)) if likeness > 0.8 => {
+            text!(" Did you mean `{word}`?", "是不是 `{word}`？")
+        }
         _ => Text::default(),
     }
 }

@@ -12,23 +12,37 @@ use super::{Error, Result, decode};
 
 /// Reads a regular file of at most `limit` bytes. Opening a FIFO would block, so the kind is checked first.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than {limit} bytes"));
+    let too_large = || {
+        io::Error::new(
+            ErrorKind::FileTooLarge,
+            format!("it is larger than {limit} bytes"),
+        )
+    };
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
-        return Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file"));
+        return Err(io::Error::new(
+            ErrorKind::InvalidInput,
+            "it is not a regular file",
+        ));
     }
     if metadata.len() > limit {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 pub fn read_optional(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     match read(path, limit) {
         Ok(bytes) => Ok(Some(bytes)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
         Err(error) => Err(Error::reading(path, error)),
     }
 }
@@ -40,11 +54,19 @@ pub fn read_text(path: &Path, limit: u64) -> Result<Option<String>> {
 
 /// For a settings file that is not there: an error if it was saved as `Rules.toml` or `rules.toml.txt`.
 pub fn refuse_misnamed(missing: &Path) -> Result<()> {
-    let (dir, right) = (parent(missing), file_name(missing));
+    let dir = parent(missing);
+    let right = file_name(missing);
     let is_meant = |name: &&String| {
-        **name != right && name.to_lowercase().trim_end().trim_end_matches(".txt") == right.to_lowercase()
+        **name != right
+            && name.to_lowercase().trim_end().trim_end_matches(".txt") == right.to_lowercase()
     };
-    let Some(found) = names_in(dir).iter().find(is_meant).map(|name| dir.join(name)) else { return Ok(()) };
+    let Some(found) = names_in(dir)
+        .iter()
+        .find(is_meant)
+        .map(|name| dir.join(name))
+    else {
+        return Ok(());
+    };
     let found = found.display();
     Err(Error::usage(text!(
         "{found} is not read under that name. Rename it to {right}, or move it away.",
@@ -55,13 +77,18 @@ pub fn refuse_misnamed(missing: &Path) -> Result<()> {
 /// The sorted names in a folder; none if it cannot be listed.
 pub fn names_in(dir: &Path) -> Vec<String> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let mut names: Vec<String> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
     names.sort();
     names
 }
 
 pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 pub fn parent(path: &Path) -> &Path {
@@ -69,7 +96,9 @@ pub fn parent(path: &Path) -> &Path {
 }
 
 pub fn is_program(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && (cfg!(not(unix)) || Stamp::of(&metadata).executable))
+    fs::metadata(path).is_ok_and(|metadata| {
+        metadata.is_file() && (cfg!(not(unix)) || Stamp::of(&metadata).executable)
+    })
 }
 
 /// What the file system says of a file. Any write moves `changed`, even one that keeps size and mtime.
@@ -92,13 +121,18 @@ impl Stamp {
     /// Whether any write after `time` is sure to move it. A file system's clock ticks, on some only every 2 s.
     pub fn is_settled_by(&self, time: jiff::Timestamp) -> bool {
         const SECOND: i128 = 1_000_000_000;
-        let tick = if self.changed % SECOND == 0 { 2 * SECOND } else { SECOND / 50 };
+        let tick = if self.changed % SECOND == 0 {
+            2 * SECOND
+        } else {
+            SECOND / 50
+        };
         self.changed < time.as_nanosecond() - tick
     }
     #[cfg(unix)]
     pub fn of(metadata: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
-        let nanoseconds = |seconds: i64, nanos: i64| i128::from(seconds) * 1_000_000_000 + i128::from(nanos);
+        let nanoseconds =
+            |seconds: i64, nanos: i64| i128::from(seconds) * 1_000_000_000 + i128::from(nanos);
         Self {
             size: metadata.len(),
             modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
@@ -112,8 +146,18 @@ impl Stamp {
     /// With no change time to trust, a file always counts as just changed.
     #[cfg(not(unix))]
     pub fn of(metadata: &Metadata) -> Self {
-        let since_1970 = metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        let since_1970 = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
         let modified = since_1970.map_or(0, |time| time.as_nanos() as i128);
-        Self { size: metadata.len(), modified, changed: i128::MAX, inode: 0, links: 1, executable: false }
+        Self {
+            size: metadata.len(),
+            modified,
+            changed: i128::MAX,
+            inode: 0,
+            links: 1,
+            executable: false,
+        }
     }
 }

@@ -38,7 +38,10 @@ impl Host {
 
     /// A variable's value; a blank one counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.vars.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+        self.vars
+            .get(name)
+            .map(|value| value.trim())
+            .filter(|value| !value.is_empty())
     }
 
     pub fn home(&self) -> Result<PathBuf> {
@@ -92,7 +95,9 @@ impl Host {
 
     pub fn search_path(&self) -> Vec<PathBuf> {
         let dirs = std::env::split_paths(self.var("PATH").unwrap_or_default());
-        dirs.filter(|dir| !dir.as_os_str().is_empty()).map(|dir| self.absolute(dir)).collect()
+        dirs.filter(|dir| !dir.as_os_str().is_empty())
+            .map(|dir| self.absolute(dir))
+            .collect()
     }
 
     pub fn which(&self, program: &str) -> Option<PathBuf> {
@@ -101,7 +106,9 @@ impl Host {
 
     /// The locale's language. `C` and `POSIX` say nothing.
     pub fn locale(&self) -> Option<Language> {
-        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].iter().find_map(|name| self.var(name))?;
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
+            .iter()
+            .find_map(|name| self.var(name))?;
         match locale.split(['_', '-', '.', '@']).next()? {
             "C" | "POSIX" => None,
             "zh" => Some(Language::Zh),

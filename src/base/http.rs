@@ -15,7 +15,10 @@ pub struct Response {
 }
 
 /// rustls must be told which library to use before any client is built.
-#[expect(deprecated, reason = "the other library, aws-lc, adds post-quantum key exchange and minutes of compiling C")]
+#[expect(
+    deprecated,
+    reason = "the other library, aws-lc, adds post-quantum key exchange and minutes of compiling C"
+)]
 pub fn choose_cryptography() {
     // It fails only if it was told before.
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -30,32 +33,55 @@ pub fn post_json(
     timeout: Duration,
 ) -> Result<Response, Text> {
     let url = Url::parse(url).map_err(|_| malformed())?;
-    let failed = |error: reqwest::Error| describe(&error.without_url(), timeout, proxy_variable(host, &url));
+    let failed =
+        |error: reqwest::Error| describe(&error.without_url(), timeout, proxy_variable(host, &url));
     let mut request = client(&url, timeout).map_err(failed)?.post(url.clone());
     request = request.header("Content-Type", "application/json; charset=utf-8");
     for (name, value) in headers {
         request = request.header(*name, *value);
     }
-    let response = request.body(body.to_owned()).timeout(timeout).send().map_err(failed)?;
+    let response = request
+        .body(body.to_owned())
+        .timeout(timeout)
+        .send()
+        .map_err(failed)?;
     let status = response.status().as_u16();
-    log::info!("POST to {}: HTTP {status}", url.host_str().unwrap_or_default());
-    let retry_after = response.headers().get("retry-after").and_then(|value| wait(value.to_str().ok()?));
+    log::info!(
+        "POST to {}: HTTP {status}",
+        url.host_str().unwrap_or_default()
+    );
+    let retry_after = response
+        .headers()
+        .get("retry-after")
+        .and_then(|value| wait(value.to_str().ok()?));
     let most = limits::REPLY_BYTES;
     let mut bytes = Vec::new();
-    response.take(most + 1).read_to_end(&mut bytes).map_err(|error| {
-        log::info!("the reply broke off: {}", error.kind());
-        text!("the reply broke off", "响应中断")
-    })?;
+    response
+        .take(most + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| {
+            log::info!("the reply broke off: {}", error.kind());
+            text!("the reply broke off", "响应中断")
+        })?;
     if bytes.len() as u64 > most {
-        return Err(text!("the reply is larger than {most} bytes", "响应超过 {most} 字节"));
+        return Err(text!(
+            "the reply is larger than {most} bytes",
+            "响应超过 {most} 字节"
+        ));
     }
-    Ok(Response { status, retry_after, body: String::from_utf8_lossy(&bytes).into_owned() })
+    Ok(Response {
+        status,
+        retry_after,
+        body: String::from_utf8_lossy(&bytes).into_owned(),
+    })
 }
 
 /// It trusts the platform's certificates, and takes its proxy from the environment.
 fn client(url: &Url, timeout: Duration) -> reqwest::Result<Client> {
     choose_cryptography();
-    let mut builder = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(timeout);
+    let mut builder = Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .timeout(timeout);
     if is_loopback(url) {
         builder = builder.no_proxy();
         if url.scheme() == "http" {
@@ -68,14 +94,24 @@ fn client(url: &Url, timeout: Duration) -> reqwest::Result<Client> {
 
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    host == "localhost"
+        || host
+            .parse::<std::net::IpAddr>()
+            .is_ok_and(|address| address.is_loopback())
 }
 
 /// The variable that names a proxy for this address. Its value may hold a login, so errors give only its name.
 fn proxy_variable(host: &Host, url: &Url) -> Option<String> {
     let own = format!("{}_proxy", url.scheme());
-    let names = [own.to_uppercase(), own, "ALL_PROXY".to_owned(), "all_proxy".to_owned()];
-    names.into_iter().find(|name| !is_loopback(url) && host.var(name).is_some())
+    let names = [
+        own.to_uppercase(),
+        own,
+        "ALL_PROXY".to_owned(),
+        "all_proxy".to_owned(),
+    ];
+    names
+        .into_iter()
+        .find(|name| !is_loopback(url) && host.var(name).is_some())
 }
 
 /// `Retry-After` is a number of seconds, or a date.
@@ -84,20 +120,37 @@ fn wait(value: &str) -> Option<Duration> {
         return Some(Duration::from_secs(seconds));
     }
     let date = jiff::fmt::rfc2822::parse(value).ok()?;
-    Some(date.timestamp().duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
+    Some(
+        date.timestamp()
+            .duration_since(jiff::Timestamp::now())
+            .try_into()
+            .unwrap_or_default(),
+    )
 }
 
 fn malformed() -> Text {
-    text!("the address or the key is malformed", "地址或密钥的格式不对")
+    text!(
+        "the address or the key is malformed",
+        "地址或密钥的格式不对"
+    )
 }
 
 fn describe(error: &reqwest::Error, timeout: Duration, proxy: Option<String>) -> Text {
-    let chain = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
-    let causes = chain.clone().map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    let chain = std::iter::successors(Some(error as &dyn std::error::Error), |error| {
+        error.source()
+    });
+    let causes = chain
+        .clone()
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(": ");
     log::info!("the request failed: {causes}");
     let seconds = timeout.as_secs();
     let cause = if error.is_timeout() {
-        text!("there was no answer within {seconds} s", "{seconds} 秒内没有响应")
+        text!(
+            "there was no answer within {seconds} s",
+            "{seconds} 秒内没有响应"
+        )
     } else if causes.contains("certificate") {
         text!(
             "the server's certificate is not trusted (a company's own authority can be named in SSL_CERT_FILE)",
@@ -107,14 +160,19 @@ fn describe(error: &reqwest::Error, timeout: Duration, proxy: Option<String>) ->
         return malformed();
     } else if causes.contains("dns error") {
         text!("the host was not found", "找不到主机")
-    } else if let Some(error) = chain.filter_map(|error| error.downcast_ref::<std::io::Error>()).next() {
+    } else if let Some(error) = chain
+        .filter_map(|error| error.downcast_ref::<std::io::Error>())
+        .next()
+    {
         let kind = error.kind();
         text!("the connection failed ({kind})", "连接失败（{kind}）")
     } else {
         text!("the request failed", "请求失败")
     };
     match proxy {
-        Some(name) => text!("{cause}, with the proxy in {name} set", "{cause}（已设置 {name} 中的代理）"; cause),
+        Some(name) => {
+            text!("{cause}, with the proxy in {name} set", "{cause}（已设置 {name} 中的代理）"; cause)
+        }
         None => cause,
     }
 }

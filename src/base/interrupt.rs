@@ -29,7 +29,9 @@ fn listen() {
     use signal_hook::consts::{SIGINT, SIGTERM};
     static STARTED: std::sync::Once = std::sync::Once::new();
     STARTED.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
+            return;
+        };
         std::thread::spawn(move || {
             for signal in &mut signals {
                 if IS_DEFERRED.load(Ordering::SeqCst) && !WAS_ASKED.swap(true, Ordering::SeqCst) {
@@ -52,7 +54,10 @@ fn listen() {
 fn end(groups: &[u32]) {
     use rustix::process::{Pid, Signal, kill_process_group};
     let send = |signal| {
-        for pid in groups.iter().filter_map(|&id| Pid::from_raw(id.try_into().ok()?)) {
+        for pid in groups
+            .iter()
+            .filter_map(|&id| Pid::from_raw(id.try_into().ok()?))
+        {
             // It fails only if the group has already gone.
             let _ = kill_process_group(pid, signal);
         }

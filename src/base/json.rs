@@ -11,13 +11,17 @@ use super::{Error, Result, Text, files, limits};
 /// Parses JSON5. The parser recurses without a limit, so nesting is measured first.
 pub fn parse_json5(text: &str) -> std::result::Result<Value, String> {
     if nesting(text) > limits::NESTING {
-        return Err(format!("it nests more than {} levels deep", limits::NESTING));
+        return Err(format!(
+            "it nests more than {} levels deep",
+            limits::NESTING
+        ));
     }
     serde_json::from_str(text).or_else(|_| json5::from_str(text).map_err(|error| error.to_string()))
 }
 
 fn nesting(text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         match c {
@@ -34,7 +38,10 @@ fn nesting(text: &str) -> usize {
                 chars.find(|c| matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}'));
             }
             '/' if chars.next_if_eq(&'*').is_some() => {
-                while chars.next().is_some_and(|c| c != '*' || chars.next_if_eq(&'/').is_none()) {}
+                while chars
+                    .next()
+                    .is_some_and(|c| c != '*' || chars.next_if_eq(&'/').is_none())
+                {}
             }
             _ => {}
         }
@@ -67,15 +74,21 @@ impl<T: Default> Record<T> {
 
 /// Opens one of our records, refusing one whose `version` is above `known`.
 pub fn open<T: DeserializeOwned>(path: &Path, known: u64) -> Result<Record<T>> {
-    let Some(text) = files::read_text(path, limits::RECORD_BYTES)? else { return Ok(Record::Missing) };
+    let Some(text) = files::read_text(path, limits::RECORD_BYTES)? else {
+        return Ok(Record::Missing);
+    };
     if let Some(found) = version_of(text.as_bytes()).filter(|&found| found > known) {
         return Err(Error::newer_format(path, found, known));
     }
-    Ok(serde_json::from_str(&text).map_or_else(|error| Record::Damaged(error.to_string()), Record::Found))
+    Ok(serde_json::from_str(&text)
+        .map_or_else(|error| Record::Damaged(error.to_string()), Record::Found))
 }
 
 /// The same for a record that is not a file of ours.
-pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], known: u64) -> std::result::Result<T, Text> {
+pub fn parse_versioned<T: DeserializeOwned>(
+    bytes: &[u8],
+    known: u64,
+) -> std::result::Result<T, Text> {
     if let Some(found) = version_of(bytes).filter(|&found| found > known) {
         return Err(text!(
             "it has format version {found}, which needs a later skill-guardian",
@@ -90,7 +103,9 @@ fn version_of(bytes: &[u8]) -> Option<u64> {
     struct Versioned {
         version: u64,
     }
-    serde_json::from_slice::<Versioned>(bytes).ok().map(|record| record.version)
+    serde_json::from_slice::<Versioned>(bytes)
+        .ok()
+        .map(|record| record.version)
 }
 
 /// Indented JSON with a final newline.
@@ -108,9 +123,14 @@ pub fn path(path: &Path) -> String {
 pub fn first_object<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     // Each try may read to the end, so their number is bounded.
     const MOST_TRIES: usize = 200;
-    let parse = |start: usize| T::deserialize(&mut serde_json::Deserializer::from_str(&text[start..]));
-    let mut starts = text.match_indices('{').map(|(start, _)| start).take(MOST_TRIES);
-    parse(starts.next().unwrap_or(0)).or_else(|error| starts.find_map(|start| parse(start).ok()).ok_or(error))
+    let parse =
+        |start: usize| T::deserialize(&mut serde_json::Deserializer::from_str(&text[start..]));
+    let mut starts = text
+        .match_indices('{')
+        .map(|(start, _)| start)
+        .take(MOST_TRIES);
+    parse(starts.next().unwrap_or(0))
+        .or_else(|error| starts.find_map(|start| parse(start).ok()).ok_or(error))
 }
 
 #[cfg(test)]
@@ -119,7 +139,11 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_refused_but_brackets_in_strings_and_comments_are_not() {
-        assert!(parse_json5(&format!("/* ' */{}", "[".repeat(100_000))).unwrap_err().contains("nests"));
+        assert!(
+            parse_json5(&format!("/* ' */{}", "[".repeat(100_000)))
+                .unwrap_err()
+                .contains("nests")
+        );
         let brackets = "[".repeat(100);
         assert_eq!(
             parse_json5(&format!("// {brackets}\n{{a: '\\'{brackets}',}}")).unwrap()["a"],

@@ -14,7 +14,9 @@ macro_rules! text {
     };
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     #[default]
@@ -36,7 +38,11 @@ impl Language {
 
     pub fn list<S: AsRef<str>>(self, items: impl IntoIterator<Item = S>) -> String {
         let items: Vec<S> = items.into_iter().collect();
-        items.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(self.pick(", ", "、"))
+        items
+            .iter()
+            .map(AsRef::as_ref)
+            .collect::<Vec<_>>()
+            .join(self.pick(", ", "、"))
     }
 }
 
@@ -50,7 +56,10 @@ pub struct Text {
 
 impl From<[&str; 2]> for Text {
     fn from([en, zh]: [&str; 2]) -> Self {
-        Self { en: en.to_owned(), zh: zh.to_owned() }
+        Self {
+            en: en.to_owned(),
+            zh: zh.to_owned(),
+        }
     }
 }
 
@@ -62,7 +71,10 @@ impl Text {
     }
 
     pub fn each(write: impl Fn(Language) -> String) -> Self {
-        Self { en: write(Language::En), zh: write(Language::Zh) }
+        Self {
+            en: write(Language::En),
+            zh: write(Language::Zh),
+        }
     }
 
     /// A list that names at most `most` items and counts the rest.
@@ -76,9 +88,14 @@ impl Text {
 
     /// `parts` in a row, with the English or the Chinese separator between each two.
     pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, [en, zh]: [&str; 2]) -> Self {
-        let (english, chinese): (Vec<&str>, Vec<&str>) =
-            parts.into_iter().map(|part| (part.en.as_str(), part.zh.as_str())).unzip();
-        Self { en: english.join(en), zh: chinese.join(zh) }
+        let (english, chinese): (Vec<&str>, Vec<&str>) = parts
+            .into_iter()
+            .map(|part| (part.en.as_str(), part.zh.as_str()))
+            .unzip();
+        Self {
+            en: english.join(en),
+            zh: chinese.join(zh),
+        }
     }
 
     pub fn get(&self, language: Language) -> &str {
@@ -98,7 +115,10 @@ mod tests {
     fn a_long_list_counts_what_it_leaves_out() {
         assert_eq!(
             Text::list(&["a", "b", "c"], 2),
-            Text { en: "a, b and 1 more".into(), zh: "a、b，另有 1 个".into() }
+            Text {
+                en: "a, b and 1 more".into(),
+                zh: "a、b，另有 1 个".into()
+            }
         );
     }
 }

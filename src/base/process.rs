@@ -20,13 +20,25 @@ pub struct Finished {
 impl Finished {
     /// Its output if it succeeded, or else its status and last words.
     pub fn into_stdout(self) -> Result<String, Text> {
-        let last =
-            [&self.stderr, &self.stdout].iter().find_map(|text| text.lines().rfind(|line| !line.trim().is_empty()));
-        let shown = |line: &str| line.trim().chars().filter(|c| !c.is_control()).take(200).collect::<String>();
-        let last = last.map(|line| format!(": {}", shown(line))).unwrap_or_default();
+        let last = [&self.stderr, &self.stdout]
+            .iter()
+            .find_map(|text| text.lines().rfind(|line| !line.trim().is_empty()));
+        let shown = |line: &str| {
+            line.trim()
+                .chars()
+                .filter(|c| !c.is_control())
+                .take(200)
+                .collect::<String>()
+        };
+        let last = last
+            .map(|line| format!(": {}", shown(line)))
+            .unwrap_or_default();
         match self.code {
             Some(0) => Ok(self.stdout),
-            Some(code) => Err(text!("it exited with status {code}{last}", "退出状态为 {code}{last}")),
+            Some(code) => Err(text!(
+                "it exited with status {code}{last}",
+                "退出状态为 {code}{last}"
+            )),
             None => Err(text!("it was killed{last}", "被信号终止{last}")),
         }
     }
@@ -36,20 +48,34 @@ impl Finished {
 pub fn command<S: AsRef<str>>(host: &Host, words: &[S]) -> Command {
     let program = words.first().map_or("", AsRef::as_ref);
     let mut command = Command::new(program);
-    command.args(words.iter().skip(1).map(AsRef::as_ref)).env_clear().envs(&host.vars).current_dir(&host.cwd);
+    command
+        .args(words.iter().skip(1).map(AsRef::as_ref))
+        .env_clear()
+        .envs(&host.vars)
+        .current_dir(&host.cwd);
     command
 }
 
 /// The first program of this name in `dirs`.
 pub fn find_in(name: &str, dirs: &[PathBuf]) -> Option<PathBuf> {
-    which::which_in_global(name, Some(std::env::join_paths(dirs).ok()?)).ok()?.next()
+    which::which_in_global(name, Some(std::env::join_paths(dirs).ok()?))
+        .ok()?
+        .next()
 }
 
 pub fn run(mut command: Command, input: &[u8], timeout: Duration) -> Result<Finished, Text> {
     let program = command.get_program().to_string_lossy().into_owned();
-    let failed = |error: io::Error| text!("cannot run `{program}` ({error})", "无法运行 `{program}`（{error}）");
+    let failed = |error: io::Error| {
+        text!(
+            "cannot run `{program}` ({error})",
+            "无法运行 `{program}`（{error}）"
+        )
+    };
     log::info!("running {program}");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = Running::start(command).map_err(failed)?;
     if let Some(mut stdin) = child.0.stdin().take() {
         let input = input.to_owned();
@@ -60,9 +86,16 @@ pub fn run(mut command: Command, input: &[u8], timeout: Duration) -> Result<Fini
     let stderr = collect(child.0.stderr().take());
     let Some(status) = child.wait(timeout).map_err(failed)? else {
         let seconds = timeout.as_secs();
-        return Err(text!("`{program}` did not finish within {seconds} s", "`{program}` 未在 {seconds} 秒内结束"));
+        return Err(text!(
+            "`{program}` did not finish within {seconds} s",
+            "`{program}` 未在 {seconds} 秒内结束"
+        ));
     };
-    Ok(Finished { code: status.code(), stdout: text_of(&stdout), stderr: text_of(&stderr) })
+    Ok(Finished {
+        code: status.code(),
+        stdout: text_of(&stdout),
+        stderr: text_of(&stderr),
+    })
 }
 
 /// A child in a group of its own, so that a time-out or Ctrl-C also ends what it started.
@@ -104,14 +137,17 @@ impl Drop for Running {
 
 /// Something that the child left running may hold the pipe open for ever, so a second's silence ends it.
 fn text_of(chunks: &mpsc::Receiver<Vec<u8>>) -> String {
-    let bytes: Vec<u8> = std::iter::from_fn(|| chunks.recv_timeout(Duration::from_secs(1)).ok()).flatten().collect();
+    let bytes: Vec<u8> = std::iter::from_fn(|| chunks.recv_timeout(Duration::from_secs(1)).ok())
+        .flatten()
+        .collect();
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
 fn collect(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        let (mut pipe, mut buffer) = (pipe?.take(limits::REPLY_BYTES), [0; 8192]);
+        let mut pipe = pipe?.take(limits::REPLY_BYTES);
+        let mut buffer = [0; 8192];
         while let Ok(length @ 1..) = pipe.read(&mut buffer) {
             sender.send(buffer[..length].to_vec()).ok()?;
         }

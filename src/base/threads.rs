@@ -5,11 +5,17 @@ use super::{Host, limits};
 /// Under `ulimit -v`, a thread for each of many cores would use up the address space before any work is done.
 pub fn fit_address_space(host: &Host) {
     let Some(limit) = address_space() else { return };
-    let asked = host.var("RAYON_NUM_THREADS").and_then(|count| count.parse().ok()).filter(|&count| count > 0);
-    let wanted = asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let asked = host
+        .var("RAYON_NUM_THREADS")
+        .and_then(|count| count.parse().ok())
+        .filter(|&count| count > 0);
+    let wanted =
+        asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let room = usize::try_from(limit / limits::ADDRESS_SPACE_PER_THREAD).unwrap_or(usize::MAX);
     // Should this fail, rayon tries again with its defaults on first use.
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(wanted.min(room).max(1)).build_global();
+    let _ = rayon::ThreadPoolBuilder::new()
+        .num_threads(wanted.min(room).max(1))
+        .build_global();
 }
 
 #[cfg(unix)]

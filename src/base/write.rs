@@ -26,21 +26,29 @@ pub struct Batch {
 
 impl Batch {
     pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.stage(path, bytes).map_err(|error| Error::writing(path, error))
+        self.stage(path, bytes)
+            .map_err(|error| Error::writing(path, error))
     }
 
     fn stage(&mut self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         // People link their files into dotfile repositories: replace the target, not the link.
         let existing = fs::symlink_metadata(path).ok();
         let linked = existing.as_ref().is_some_and(fs::Metadata::is_symlink);
-        let path = if linked { fs::canonicalize(path)? } else { path.to_owned() };
+        let path = if linked {
+            fs::canonicalize(path)?
+        } else {
+            path.to_owned()
+        };
         let dir = parent(&path);
         if self.dirs.insert(dir.to_owned()) {
             fs::create_dir_all(dir)?;
         }
-        let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(dir, |path| File::create_new(path))?;
+        let mut file = tempfile::Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .make_in(dir, |path| File::create_new(path))?;
         if existing.is_some() {
-            file.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
+            file.as_file()
+                .set_permissions(fs::metadata(&path)?.permissions())?;
         }
         file.as_file_mut().write_all(bytes)?;
         self.staged.push((file.into_temp_path(), path));
@@ -49,10 +57,14 @@ impl Batch {
 
     /// Puts the files in place, in the order in which they were added.
     pub fn commit(self) -> Result<()> {
-        let Some((_, first)) = self.staged.first() else { return Ok(()) };
+        let Some((_, first)) = self.staged.first() else {
+            return Ok(());
+        };
         self.sync().map_err(|error| Error::writing(first, error))?;
         for (temporary, path) in self.staged {
-            temporary.persist(&path).map_err(|failure| Error::writing(&path, failure.error))?;
+            temporary
+                .persist(&path)
+                .map_err(|failure| Error::writing(&path, failure.error))?;
         }
         for dir in &self.dirs {
             // Not every platform can sync a folder, and the files themselves are already safe.
@@ -65,9 +77,14 @@ impl Batch {
         // One flush of the file system beats thousands of single ones, but also waits for other programs' writes.
         #[cfg(target_os = "linux")]
         if self.staged.len() > 32 {
-            return self.dirs.iter().try_for_each(|dir| Ok(rustix::fs::syncfs(File::open(dir)?)?));
+            return self
+                .dirs
+                .iter()
+                .try_for_each(|dir| Ok(rustix::fs::syncfs(File::open(dir)?)?));
         }
-        self.staged.iter().try_for_each(|(temporary, _)| File::open(temporary)?.sync_all())
+        self.staged
+            .iter()
+            .try_for_each(|(temporary, _)| File::open(temporary)?.sync_all())
     }
 }
 
@@ -79,7 +96,10 @@ pub fn atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Removes what a killed run left in `dir`. Call it only under the lock that guards `dir`.
 pub fn sweep(dir: &Path) {
-    for name in names_in(dir).iter().filter(|name| name.starts_with(TEMPORARY_PREFIX)) {
+    for name in names_in(dir)
+        .iter()
+        .filter(|name| name.starts_with(TEMPORARY_PREFIX))
+    {
         let _ = fs::remove_file(dir.join(name));
     }
 }
@@ -107,7 +127,9 @@ pub fn aside(path: &Path) -> PathBuf {
 /// A copy, so that a run killed before it replaces the original still finds the damage and reports it.
 pub fn copy_aside(path: &Path) -> Result<()> {
     let aside = aside(path);
-    fs::copy(path, &aside).map(drop).map_err(|error| Error::writing(&aside, error))
+    fs::copy(path, &aside)
+        .map(drop)
+        .map_err(|error| Error::writing(&aside, error))
 }
 
 /// Held until dropped, or until the process ends in any way.
@@ -122,8 +144,16 @@ impl Lock {
         fs::create_dir_all(path).map_err(|error| Error::writing(path, error))?;
         // Locking the folder itself leaves no file behind, but Windows and NFS cannot.
         let lockable = |dir: &File| !matches!(dir.try_lock(), Err(TryLockError::Error(_)));
-        let lock_file = || File::options().create(true).append(true).open(path.join(".skill-guardian.lock"));
-        let file = File::open(path).ok().filter(lockable).map_or_else(lock_file, Ok);
+        let lock_file = || {
+            File::options()
+                .create(true)
+                .append(true)
+                .open(path.join(".skill-guardian.lock"))
+        };
+        let file = File::open(path)
+            .ok()
+            .filter(lockable)
+            .map_or_else(lock_file, Ok);
         let file = file.map_err(|error| Error::writing(path, error))?;
         let started = Instant::now();
         loop {
@@ -150,7 +180,10 @@ pub fn scratch() -> Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("skill-guardian-").tempdir().map_err(|error| Error::writing(&std::env::temp_dir(), error))
+    builder
+        .prefix("skill-guardian-")
+        .tempdir()
+        .map_err(|error| Error::writing(&std::env::temp_dir(), error))
 }
 
 /// Makes a folder that only this user may enter.
@@ -158,5 +191,8 @@ pub fn private_dir(path: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(|error| Error::writing(path, error))
+    builder
+        .recursive(true)
+        .create(path)
+        .map_err(|error| Error::writing(path, error))
 }

@@ -20,9 +20,16 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         // Given stdout itself, the generator would panic on a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut Cli::command(),
+            env!("CARGO_PKG_NAME"),
+            &mut script,
+        );
         // For bash it spells the hyphen in our name in two ways, and then nothing after a command completes.
-        context.print_raw(&String::from_utf8_lossy(&script).replace("skill__subcmd__guardian", "skill__guardian"))?;
+        context.print_raw(
+            &String::from_utf8_lossy(&script).replace("skill__subcmd__guardian", "skill__guardian"),
+        )?;
         Ok(Status::Done)
     }
 }

@@ -25,8 +25,15 @@ pub struct Context {
 
 impl Context {
     pub(super) fn new(host: Host, global: Global) -> Self {
-        let host = Host { uses_caches: !global.no_cache, ..host };
-        Self { host, global, settings: OnceLock::new() }
+        let host = Host {
+            uses_caches: !global.no_cache,
+            ..host
+        };
+        Self {
+            host,
+            global,
+            settings: OnceLock::new(),
+        }
     }
 
     /// Loaded on first use, since some commands must work while the file is broken or missing.
@@ -39,15 +46,28 @@ impl Context {
 
     pub fn language(&self) -> Language {
         let configured = || self.settings.get()?.as_ref().ok()?.language;
-        self.global.language.or_else(configured).or(self.host.locale()).unwrap_or_default()
+        self.global
+            .language
+            .or_else(configured)
+            .or(self.host.locale())
+            .unwrap_or_default()
     }
 
     pub(super) fn scope(&self, place: Where) -> Scope {
-        Scope { roots: place.roots, out: place.out, rules: self.global.rules.clone(), ..Scope::default() }
+        Scope {
+            roots: place.roots,
+            out: place.out,
+            rules: self.global.rules.clone(),
+            ..Scope::default()
+        }
     }
 
     pub(super) fn job(&self, place: Where) -> Result<Job<'_>> {
-        Ok(Job { host: &self.host, settings: self.settings()?, scope: self.scope(place) })
+        Ok(Job {
+            host: &self.host,
+            settings: self.settings()?,
+            scope: self.scope(place),
+        })
     }
 
     pub fn pipeline(&self) -> Result<Pipeline<'_>> {
@@ -60,7 +80,10 @@ impl Context {
 
     /// Relative where it is below the working directory, so that editors can follow it.
     pub fn shown_path(&self, path: &Path) -> String {
-        path.strip_prefix(&self.host.cwd).unwrap_or(path).display().to_string()
+        path.strip_prefix(&self.host.cwd)
+            .unwrap_or(path)
+            .display()
+            .to_string()
     }
 
     pub fn wants_json(&self) -> bool {
@@ -73,11 +96,20 @@ impl Context {
 
     /// Prints the result in the form that was asked for.
     pub fn emit(&self, view: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        if self.wants_json() { self.print_raw(&views::document(view)) } else { self.print(&text()) }
+        if self.wants_json() {
+            self.print_raw(&views::document(view))
+        } else {
+            self.print(&text())
+        }
     }
 
     /// As [`Self::emit`], for a command that has `--dry-run`.
-    pub fn emit_change(&self, dry_run: bool, view: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+    pub fn emit_change(
+        &self,
+        dry_run: bool,
+        view: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
         struct Change<V> {
@@ -104,8 +136,13 @@ impl Context {
     /// Prints, and says whether a reader was still there.
     pub fn offer(&self, text: &str) -> Result<bool> {
         let mut stdout = io::stdout().lock();
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::writing(Path::new("stdout"), error)),
+        match stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush())
+        {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::writing(Path::new("stdout"), error))
+            }
             written => Ok(written.is_ok()),
         }
     }
@@ -120,9 +157,17 @@ impl Context {
         self.complain_in(self.language(), errors)
     }
 
-    pub fn complain_in(&self, language: Language, errors: impl IntoIterator<Item = Error>) -> Status {
+    pub fn complain_in(
+        &self,
+        language: Language,
+        errors: impl IntoIterator<Item = Error>,
+    ) -> Status {
         let print = |error: Error| {
-            self.note(&format!("{}{}", language.pick("error: ", "错误："), error.message.get(language)));
+            self.note(&format!(
+                "{}{}",
+                language.pick("error: ", "错误："),
+                error.message.get(language)
+            ));
             error.status
         };
         errors.into_iter().map(print).max().unwrap_or(Status::Done)

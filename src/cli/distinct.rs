@@ -37,14 +37,23 @@ struct View<'a> {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let job = context.job(self.place)?;
-        let Recorded { names, edit } = distinct::run(&job, &self.skills, self.reason.as_deref(), self.dry_run)?;
-        let (listed, path) = (context.language().list(&names), context.host.shorten(&edit.path));
+        let Recorded { names, edit } =
+            distinct::run(&job, &self.skills, self.reason.as_deref(), self.dry_run)?;
+        let listed = context.language().list(&names);
+        let path = context.host.shorten(&edit.path);
         context.emit_change(
             self.dry_run,
-            &View { skills: &names, path: json::path(&edit.path), changed: edit.changed },
+            &View {
+                skills: &names,
+                path: json::path(&edit.path),
+                changed: edit.changed,
+            },
             || {
                 context.say(&match (edit.changed, self.dry_run) {
-                    (false, _) => text!("{listed} are already known to differ.", "{listed} 已记录为有意并存。"),
+                    (false, _) => text!(
+                        "{listed} are already known to differ.",
+                        "{listed} 已记录为有意并存。"
+                    ),
                     (true, true) => text!(
                         "Would record in {path} that {listed} differ on purpose.",
                         "将在 {path} 中记录：{listed} 有意并存。"

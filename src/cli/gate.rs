@@ -29,12 +29,17 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (host, rules, language) = (context.host.clone(), context.global.rules.clone(), context.global.language);
+        let host = context.host.clone();
+        let rules = context.global.rules.clone();
+        let language = context.global.language;
         if self.print_config {
             // A mistake in the rules should show now, and not at the next install.
             context.pipeline()?;
             let invocation = Invocation::current(&host, rules.as_deref(), language)?;
-            context.print_raw(&json::pretty(&config::snippet(&invocation, context.settings()?)))?;
+            context.print_raw(&json::pretty(&config::snippet(
+                &invocation,
+                context.settings()?,
+            )))?;
             return Ok(Status::Done);
         }
         if io::stdin().is_terminal() {
@@ -44,9 +49,15 @@ impl Arguments {
             )));
             let fault = text!("there was no request.", "没有收到请求。");
             let answer = Judgement::fault(fault).answer(context.language());
-            return Ok(if io::stdout().is_terminal() { Status::Done } else { reply(context, move || answer) });
+            return Ok(if io::stdout().is_terminal() {
+                Status::Done
+            } else {
+                reply(context, move || answer)
+            });
         }
-        Ok(reply(context, move || gate::answer(&host, rules.as_deref(), language, io::stdin())))
+        Ok(reply(context, move || {
+            gate::answer(&host, rules.as_deref(), language, io::stdin())
+        }))
     }
 }
 
@@ -59,7 +70,8 @@ fn reply(context: &Context, work: impl FnOnce() -> Answer + Send + 'static) -> S
 
 /// Answers a wrong command line in the protocol, if it is OpenClaw's call of `gate`.
 pub fn answer_misuse(error: &clap::Error) -> Option<Status> {
-    let (cli, words) = (Cli::command(), std::env::args_os().skip(1).collect::<Vec<_>>());
+    let cli = Cli::command();
+    let words = std::env::args_os().skip(1).collect::<Vec<_>>();
     let command = words.iter().find_map(|word| cli.find_subcommand(word))?;
     let by_hand = io::stdin().is_terminal() || words.iter().any(|word| word == "--print-config");
     if command.get_name() != "gate" || by_hand || !error.use_stderr() {
@@ -67,7 +79,11 @@ pub fn answer_misuse(error: &clap::Error) -> Option<Status> {
     }
     let context = Context::new(Host::current(), Global::default());
     let error = error.to_string();
-    let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    let cause = error
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches("error: ");
     let fault: Text = text!(
         "{cause}. Correct `args` of the install policy in openclaw.json.",
         "{cause}。请修正 openclaw.json 中安装策略的 `args`。"

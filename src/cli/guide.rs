@@ -43,27 +43,53 @@ struct Row<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let action = if self.decline { guide::Action::Decline } else { guide::Action::Write { force: self.force } };
-        let options = scan::Options { language: context.global.language, dry_run: self.dry_run, with_guides: true };
-        let guide::Written { guides, notes } = guide::run(&context.job(self.place)?, &self.names, action, options)?;
+        let action = if self.decline {
+            guide::Action::Decline
+        } else {
+            guide::Action::Write { force: self.force }
+        };
+        let options = scan::Options {
+            language: context.global.language,
+            dry_run: self.dry_run,
+            with_guides: true,
+        };
+        let guide::Written { guides, notes } =
+            guide::run(&context.job(self.place)?, &self.names, action, options)?;
         let rows = guides.iter().map(|guide| Row {
             name: &guide.name,
             outcome: &guide.outcome,
             path: guide.path.as_deref().map(json::path),
         });
-        let view = View { guides: rows.collect(), notes: notes.iter().map(|note| context.say(note)).collect() };
+        let view = View {
+            guides: rows.collect(),
+            notes: notes.iter().map(|note| context.say(note)).collect(),
+        };
         context.emit_change(self.dry_run, &view, || {
-            let dry_run = self.dry_run.then(|| text!("Dry run: nothing was written.", "试运行：没有写入任何内容。"));
-            view.guides.iter().map(line).chain(notes).chain(dry_run).map(|text| context.say(&text) + "\n").collect()
+            let dry_run = self.dry_run.then(|| {
+                text!(
+                    "Dry run: nothing was written.",
+                    "试运行：没有写入任何内容。"
+                )
+            });
+            view.guides
+                .iter()
+                .map(line)
+                .chain(notes)
+                .chain(dry_run)
+                .map(|text| context.say(&text) + "\n")
+                .collect()
         })?;
         Ok(Status::Done)
     }
 }
 
 fn line(row: &Row) -> Text {
-    let (name, path) = (row.name, row.path.as_deref().unwrap_or_default());
+    let name = row.name;
+    let path = row.path.as_deref().unwrap_or_default();
     match row.outcome {
-        Outcome::Created | Outcome::Updated => text!("{name}: wrote {path}", "{name}：已写入 {path}"),
+        Outcome::Created | Outcome::Updated => {
+            text!("{name}: wrote {path}", "{name}：已写入 {path}")
+        }
         Outcome::Current => text!("{name}: {path} is up to date", "{name}：{path} 已是最新"),
         Outcome::Replaced => {
             text!(

@@ -88,7 +88,11 @@ impl List {
             version: &described.version.hash[..SHORT],
             seen: described.version.seen,
             current: described.is_on_disk,
-            changes: described.changes.iter().map(|part| context.say(part)).collect(),
+            changes: described
+                .changes
+                .iter()
+                .map(|part| context.say(part))
+                .collect(),
         });
         let view = View {
             name: &timeline.name,
@@ -97,18 +101,33 @@ impl List {
             versions: rows.collect(),
         };
         context.emit(&view, || {
-            let (language, zone) = (context.language(), context.host.now().time_zone().clone());
+            let language = context.language();
+            let zone = context.host.now().time_zone().clone();
             let cells = |row: &Row| {
-                let seen = zone.to_datetime(row.seen).strftime("%Y-%m-%d %H:%M").to_string();
+                let seen = zone
+                    .to_datetime(row.seen)
+                    .strftime("%Y-%m-%d %H:%M")
+                    .to_string();
                 vec![
                     row.version.to_owned(),
                     seen,
-                    if row.current { language.pick("yes", "是") } else { "" }.to_owned(),
+                    if row.current {
+                        language.pick("yes", "是")
+                    } else {
+                        ""
+                    }
+                    .to_owned(),
                     language.list(&row.changes),
                 ]
             };
-            let heading = table::heading(language.pick("VERSION|SEEN|ON DISK|CHANGES", "版本|发现时间|当前|改动"));
-            let state = if view.removed { language.pick(" (removed)", "（已移除）") } else { "" };
+            let heading = table::heading(
+                language.pick("VERSION|SEEN|ON DISK|CHANGES", "版本|发现时间|当前|改动"),
+            );
+            let state = if view.removed {
+                language.pick(" (removed)", "（已移除）")
+            } else {
+                ""
+            };
             format!(
                 "{}{state}\n{}",
                 context.host.shorten(&timeline.dir),
@@ -156,18 +175,27 @@ impl Restore {
         let timeline = self.skill.timeline(context)?;
         let crate::commands::history::Difference { version, diff } =
             timeline.restore(&context.host, self.version.as_deref(), self.dry_run)?;
-        let (name, short, dir) = (&timeline.name, &version.hash[..SHORT], context.host.shorten(&timeline.dir));
-        let view = Difference { name, dir: json::path(&timeline.dir), version: Some(short), diff };
-        context.emit_change(self.dry_run, &view, || match (self.dry_run, &timeline.current) {
-            (true, _) => view.diff.clone(),
-            (false, Some(_)) => context.say(&text!(
-                "Restored {name} to {short} in {dir}. What it replaced is in its history.",
-                "已把 {dir} 中的 {name} 恢复为 {short}，被替换的内容已存入历史记录。"
-            )),
-            (false, None) => context.say(&text!(
-                "Brought {name} back in {dir}. History keeps no .env or key files.",
-                "已在 {dir} 找回 {name}。历史记录不含 .env 和密钥文件。"
-            )),
+        let name = &timeline.name;
+        let short = &version.hash[..SHORT];
+        let dir = context.host.shorten(&timeline.dir);
+        let view = Difference {
+            name,
+            dir: json::path(&timeline.dir),
+            version: Some(short),
+            diff,
+        };
+        context.emit_change(self.dry_run, &view, || {
+            match (self.dry_run, &timeline.current) {
+                (true, _) => view.diff.clone(),
+                (false, Some(_)) => context.say(&text!(
+                    "Restored {name} to {short} in {dir}. What it replaced is in its history.",
+                    "已把 {dir} 中的 {name} 恢复为 {short}，被替换的内容已存入历史记录。"
+                )),
+                (false, None) => context.say(&text!(
+                    "Brought {name} back in {dir}. History keeps no .env or key files.",
+                    "已在 {dir} 找回 {name}。历史记录不含 .env 和密钥文件。"
+                )),
+            }
         })?;
         Ok(Status::Done)
     }

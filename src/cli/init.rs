@@ -29,17 +29,36 @@ struct View {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let rules = context.global.rules.as_deref();
-        let done = crate::commands::init::run(&context.host, rules, context.language(), self.templates, self.dry_run)?;
+        let done = crate::commands::init::run(
+            &context.host,
+            rules,
+            context.language(),
+            self.templates,
+            self.dry_run,
+        )?;
         let shown = |paths: &[PathBuf]| paths.iter().map(|path| json::path(path)).collect();
-        let view = View { written: shown(&done.written), kept: shown(&done.kept) };
+        let view = View {
+            written: shown(&done.written),
+            kept: shown(&done.kept),
+        };
         context.emit_change(self.dry_run, &view, || {
-            let written = view.written.iter().map(|path| match self.dry_run {
-                true => text!("Would write {path}", "将写入 {path}"),
-                false => text!("Wrote {path}", "已写入 {path}"),
+            let written = view.written.iter().map(|path| {
+                if self.dry_run {
+                    text!("Would write {path}", "将写入 {path}")
+                } else {
+                    text!("Wrote {path}", "已写入 {path}")
+                }
             });
-            let kept =
-                view.kept.iter().map(|path| text!("Kept {path}, which already exists", "{path} 已存在，保持不变"));
-            written.chain(kept).map(|text| context.say(&text) + "\n").collect()
+            let kept = view.kept.iter().map(|path| {
+                text!(
+                    "Kept {path}, which already exists",
+                    "{path} 已存在，保持不变"
+                )
+            });
+            written
+                .chain(kept)
+                .map(|text| context.say(&text) + "\n")
+                .collect()
         })?;
         Ok(Status::Done)
     }

@@ -34,9 +34,17 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let host = &context.host;
         let job = context.job(Where::default())?;
-        let Installed { path, outcome, backup } = install_skill::run(&job, self.force, self.dry_run)?;
+        let Installed {
+            path,
+            outcome,
+            backup,
+        } = install_skill::run(&job, self.force, self.dry_run)?;
         let shown = host.shorten(&path);
-        let view = View { path: json::path(&path), outcome, backup: backup.as_deref().map(json::path) };
+        let view = View {
+            path: json::path(&path),
+            outcome,
+            backup: backup.as_deref().map(json::path),
+        };
         context.emit_change(self.dry_run, &view, || {
             let done = match outcome {
                 Outcome::Unchanged => text!("{shown} is up to date.", "{shown} 已是最新。"),
@@ -47,8 +55,17 @@ impl Arguments {
                 ),
             };
             let kept = backup.iter().map(|path| host.shorten(path));
-            let kept = kept.map(|path| text!("Backup of the edited copy: {path}", "修改过的版本备份至：{path}"));
-            [done].into_iter().chain(kept).map(|line| context.say(&line) + "\n").collect()
+            let kept = kept.map(|path| {
+                text!(
+                    "Backup of the edited copy: {path}",
+                    "修改过的版本备份至：{path}"
+                )
+            });
+            [done]
+                .into_iter()
+                .chain(kept)
+                .map(|line| context.say(&line) + "\n")
+                .collect()
         })?;
         Ok(Status::Done)
     }

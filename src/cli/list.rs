@@ -88,9 +88,18 @@ impl<'a> Gates<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let crate::commands::list::Listed { assessed, guides } = crate::commands::list::run(&context.job(self.place)?)?;
-        let Assessed { library, assessment, .. } = &assessed;
-        let agent = self.agent.as_deref().map(|id| library.agent(Some(id))).transpose()?;
+        let crate::commands::list::Listed { assessed, guides } =
+            crate::commands::list::run(&context.job(self.place)?)?;
+        let Assessed {
+            library,
+            assessment,
+            ..
+        } = &assessed;
+        let agent = self
+            .agent
+            .as_deref()
+            .map(|id| library.agent(Some(id)))
+            .transpose()?;
         let row = |id: SkillId, loaded| {
             let (skill, loaded): (_, Option<&Loaded>) = (&library.skills[id], loaded);
             Row {
@@ -103,17 +112,28 @@ impl Arguments {
                 guide: guides[id].as_deref().map(json::path),
                 agents: library.loaders(id),
                 loaded: agent.map(|_| loaded.is_some()),
-                reason: agent.and_then(|agent| trace::why_not_loaded(agent, id)).map(|why| context.say(&why.cause)),
+                reason: agent
+                    .and_then(|agent| trace::why_not_loaded(agent, id))
+                    .map(|why| context.say(&why.cause)),
                 gates: loaded.map(Gates::new),
             }
         };
-        let loaded = agent.iter().flat_map(|agent| &agent.loaded).map(|loaded| row(loaded.skill, Some(loaded)));
-        let others = library.names.values().flatten().filter(|&&id| agent.is_none_or(|agent| agent.get(id).is_none()));
-        let mut view = View { skills: loaded.chain(others.map(|&id| row(id, None))).collect() };
+        let loaded = agent
+            .iter()
+            .flat_map(|agent| &agent.loaded)
+            .map(|loaded| row(loaded.skill, Some(loaded)));
+        let others = library
+            .names
+            .values()
+            .flatten()
+            .filter(|&&id| agent.is_none_or(|agent| agent.get(id).is_none()));
+        let mut view = View {
+            skills: loaded.chain(others.map(|&id| row(id, None))).collect(),
+        };
         view.skills.sort_by_key(|row| row.name);
         context.emit(&view, || match agent {
             Some(agent) => for_one_agent(context, agent, &view.skills),
-            None => against_agents(context, &library, &view.skills),
+            None => against_agents(context, library, &view.skills),
         })?;
         Ok(context.complain(assessed.errors()))
     }
@@ -121,17 +141,25 @@ impl Arguments {
 
 fn against_agents(context: &Context, library: &Library, rows: &[Row]) -> String {
     let language = context.language();
-    let mut heading = table::heading(language.pick("SKILL|FOR|CATEGORY|FOLDER", "SKILL|面向|分类|文件夹"));
+    let mut heading =
+        table::heading(language.pick("SKILL|FOR|CATEGORY|FOLDER", "SKILL|面向|分类|文件夹"));
     heading.splice(3..3, library.agents.iter().map(|agent| agent.id.clone()));
     let cells = |row: &Row| {
         let visibility = row.visibility.label(language);
-        let states = library.agents.iter().map(|agent| state(agent, row.skill, language).to_owned());
+        let states = library
+            .agents
+            .iter()
+            .map(|agent| state(agent, row.skill, language).to_owned());
         let folder = context.host.shorten(files::parent(row.path.as_ref()));
-        [words::clip(row.name, 40), visibility.to_owned(), row.category.to_owned()]
-            .into_iter()
-            .chain(states)
-            .chain([folder])
-            .collect()
+        [
+            words::clip(row.name, 40),
+            visibility.to_owned(),
+            row.category.to_owned(),
+        ]
+        .into_iter()
+        .chain(states)
+        .chain([folder])
+        .collect()
     };
     table::render([heading].into_iter().chain(rows.iter().map(cells)))
 }
@@ -140,10 +168,22 @@ fn for_one_agent(context: &Context, agent: &AgentView, rows: &[Row]) -> String {
     let language = context.language();
     let cells = |row: &Row| {
         let steps = trace::trace(agent, row.skill);
-        let by_node = row.gates.as_ref().is_some_and(|gates| !gates.nodes.is_empty());
-        let telling = steps.iter().rfind(|step| step.fix.is_some() || (by_node && step.stage == trace::Stage::Gated));
-        let detail = telling.or(steps.last()).map(|step| context.say(&step.detail)).unwrap_or_default();
-        vec![words::clip(row.name, 40), state(agent, row.skill, language).to_owned(), detail]
+        let by_node = row
+            .gates
+            .as_ref()
+            .is_some_and(|gates| !gates.nodes.is_empty());
+        let telling = steps
+            .iter()
+            .rfind(|step| step.fix.is_some() || (by_node && step.stage == trace::Stage::Gated));
+        let detail = telling
+            .or(steps.last())
+            .map(|step| context.say(&step.detail))
+            .unwrap_or_default();
+        vec![
+            words::clip(row.name, 40),
+            state(agent, row.skill, language).to_owned(),
+            detail,
+        ]
     };
     let heading = table::heading(language.pick("SKILL|STATE|DETAIL", "SKILL|状态|说明"));
     table::render([heading].into_iter().chain(rows.iter().map(cells)))

@@ -33,18 +33,28 @@ impl Arguments {
             context.print_raw(&Page::of(&cli)?.roff)?;
             return Ok(Status::Done);
         };
-        let (mut batch, mut pages, mut pending) = (Batch::default(), Vec::new(), vec![&cli]);
+        let mut batch = Batch::default();
+        let mut pages = Vec::new();
+        let mut pending = vec![&cli];
         while let Some(command) = pending.pop() {
             let page = Page::of(command)?;
             let path = out.join(page.file_name);
             batch.add(&path, page.roff.as_bytes())?;
             pages.push(json::path(&path));
-            pending.extend(command.get_subcommands().filter(|below| !below.is_hide_set()));
+            pending.extend(
+                command
+                    .get_subcommands()
+                    .filter(|below| !below.is_hide_set()),
+            );
         }
         batch.commit()?;
         pages.sort();
-        let (count, out) = (pages.len(), context.host.shorten(&out));
-        let done = text!("Wrote {count} man pages to {out}.", "已将 {count} 个手册页写入 {out}。");
+        let count = pages.len();
+        let out = context.host.shorten(&out);
+        let done = text!(
+            "Wrote {count} man pages to {out}.",
+            "已将 {count} 个手册页写入 {out}。"
+        );
         context.emit(&View { pages }, || context.say(&done))?;
         Ok(Status::Done)
     }
@@ -57,11 +67,18 @@ struct Page {
 
 impl Page {
     fn of(command: &Command) -> Result<Self> {
-        let man = Man::new(command.clone()).source(concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION")));
-        let (file_name, mut roff) = (man.get_filename(), Vec::new());
-        man.render(&mut roff).map_err(|error| Error::writing(Path::new(&file_name), error))?;
+        let man = Man::new(command.clone()).source(concat!(
+            env!("CARGO_PKG_NAME"),
+            " ",
+            env!("CARGO_PKG_VERSION")
+        ));
+        let file_name = man.get_filename();
+        let mut roff = Vec::new();
+        man.render(&mut roff)
+            .map_err(|error| Error::writing(Path::new(&file_name), error))?;
         // clap_mangen has one fixed heading for the end of the help, which here is always the examples.
-        let roff = String::from_utf8_lossy(&roff).replace(".SH EXTRA\nExamples:\n", ".SH EXAMPLES\n");
+        let roff =
+            String::from_utf8_lossy(&roff).replace(".SH EXTRA\nExamples:\n", ".SH EXAMPLES\n");
         Ok(Self { file_name, roff })
     }
 }

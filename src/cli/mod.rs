@@ -130,7 +130,8 @@ enum Command {
 
 impl Command {
     fn run(self, context: &Context) -> Result<Status> {
-        if context.global.format == Format::Sarif && !matches!(self, Self::Check(_) | Self::Gate(_)) {
+        if context.global.format == Format::Sarif && !matches!(self, Self::Check(_) | Self::Gate(_))
+        {
             return Err(Error::usage(text!(
                 "only `check` writes SARIF. Use --format json.",
                 "只有 `check` 支持 SARIF。请改用 --format json。"
@@ -170,21 +171,33 @@ fn log_to_stderr() {
     use std::io::Write;
     env_logger::Builder::new()
         .filter_module(env!("CARGO_CRATE_NAME"), log::LevelFilter::Info)
-        .format(|out, record| writeln!(out, "verbose: {}", crate::text::escape::line(&record.args().to_string())))
+        .format(|out, record| {
+            writeln!(
+                out,
+                "verbose: {}",
+                crate::text::escape::line(&record.args().to_string())
+            )
+        })
         .init();
 }
 
 pub fn run() -> ExitCode {
     let Cli { command, global } = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return ExitCode::from(gate::answer_misuse(&error).unwrap_or_else(|| error.exit()) as u8),
+        Err(error) => {
+            return ExitCode::from(
+                gate::answer_misuse(&error).unwrap_or_else(|| error.exit()) as u8
+            );
+        }
     };
     if global.verbose {
         log_to_stderr();
     }
     let context = Context::new(Host::current(), global);
     crate::base::threads::fit_address_space(&context.host);
-    let status = command.run(&context).unwrap_or_else(|error| context.complain([error]));
+    let status = command
+        .run(&context)
+        .unwrap_or_else(|error| context.complain([error]));
     ExitCode::from(status as u8)
 }
 
@@ -195,17 +208,29 @@ mod tests {
     use super::Cli;
 
     fn check_examples(command: &clap::Command, call: &str) {
-        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let help = command
+            .get_after_help()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         let lines = help.lines().skip_while(|line| *line != "Examples:").skip(1);
-        let examples: Vec<&str> = lines.take_while(|line| !line.is_empty()).map(str::trim).collect();
+        let examples: Vec<&str> = lines
+            .take_while(|line| !line.is_empty())
+            .map(str::trim)
+            .collect();
         assert!(!examples.is_empty(), "`{call}` has no examples");
         for example in examples {
-            assert!(example.starts_with(call), "`{example}` is no example of `{call}`");
+            assert!(
+                example.starts_with(call),
+                "`{example}` is no example of `{call}`"
+            );
             if let Err(error) = Cli::try_parse_from(shlex::split(example).unwrap()) {
                 panic!("{example}\n{error}");
             }
         }
-        for below in command.get_subcommands().filter(|below| !below.is_hide_set()) {
+        for below in command
+            .get_subcommands()
+            .filter(|below| !below.is_hide_set())
+        {
             check_examples(below, &format!("{call} {}", below.get_name()));
         }
     }

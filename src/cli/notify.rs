@@ -38,7 +38,8 @@ struct Row<'a> {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let Action::Test = self.action;
-        let (host, settings) = (&context.host, context.settings()?);
+        let host = &context.host;
+        let settings = context.settings()?;
         if settings.channels.is_empty() {
             return Err(Error::usage(text!(
                 "there is no channel to try. Add a [[notify]] entry to rules.toml.",
@@ -49,12 +50,27 @@ impl Arguments {
             "🔔 Skill scan reports from skill-guardian will arrive here. This is a test.",
             "🔔 skill-guardian 的 Skill 扫描报告将发送到这里。这是一条测试通知。"
         ));
-        let registry = context.scope(Where::default()).locations(host, settings)?.registry;
-        let message = Message { text: &text, language: context.language(), retry: false };
+        let registry = context
+            .scope(Where::default())
+            .locations(host, settings)?
+            .registry;
+        let message = Message {
+            text: &text,
+            language: context.language(),
+            retry: false,
+        };
         let (reached, errors) = notify::send(host, settings, &registry, &message)?;
-        let rows = settings.channels.iter().map(|it| Row { id: &it.id, delivered: reached.contains(&it.id) });
+        let rows = settings.channels.iter().map(|it| Row {
+            id: &it.id,
+            delivered: reached.contains(&it.id),
+        });
         let line = |id: &String| context.say(&text!("Delivered to {id}.\n", "已送达 {id}。\n"));
-        context.emit(&Tested { channels: rows.collect() }, || reached.iter().map(line).collect())?;
+        context.emit(
+            &Tested {
+                channels: rows.collect(),
+            },
+            || reached.iter().map(line).collect(),
+        )?;
         Ok(context.complain(errors))
     }
 }

@@ -31,18 +31,45 @@ struct View<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let assessed = context.job(self.place)?.assess(&self.skills, &[Wanted::Pairs])?;
-        let Assessed { library, assessment, .. } = &assessed;
-        let pairs = assessment.pairs.iter().map(|pair| PairView::new(pair, &library, context.language()));
-        context.emit(&View { pairs: pairs.collect() }, || {
-            let high = assessment.pairs.iter().filter(|pair| pair.level == Level::High).count();
-            let total = match assessment.pairs.len() - high {
-                0 if high == 0 => text!("No overlap found.", "未发现功能重叠。"),
-                partial => text!("{high} high, {partial} partial.", "高度重复 {high} 对，部分重叠 {partial} 对。"),
-            };
-            let described = assessment.pairs.iter().map(|pair| describe(context, &library, pair));
-            described.chain([total]).map(|text| context.say(&text) + "\n\n").collect()
-        })?;
+        let assessed = context
+            .job(self.place)?
+            .assess(&self.skills, &[Wanted::Pairs])?;
+        let Assessed {
+            library,
+            assessment,
+            ..
+        } = &assessed;
+        let pairs = assessment
+            .pairs
+            .iter()
+            .map(|pair| PairView::new(pair, library, context.language()));
+        context.emit(
+            &View {
+                pairs: pairs.collect(),
+            },
+            || {
+                let high = assessment
+                    .pairs
+                    .iter()
+                    .filter(|pair| pair.level == Level::High)
+                    .count();
+                let total = match assessment.pairs.len() - high {
+                    0 if high == 0 => text!("No overlap found.", "未发现功能重叠。"),
+                    partial => text!(
+                        "{high} high, {partial} partial.",
+                        "高度重复 {high} 对，部分重叠 {partial} 对。"
+                    ),
+                };
+                let described = assessment
+                    .pairs
+                    .iter()
+                    .map(|pair| describe(context, library, pair));
+                described
+                    .chain([total])
+                    .map(|text| context.say(&text) + "\n\n")
+                    .collect()
+            },
+        )?;
         Ok(context.complain(assessed.errors()))
     }
 }
@@ -50,7 +77,10 @@ impl Arguments {
 pub fn describe(context: &Context, library: &Library, pair: &Pair) -> Text {
     let [a, b] = [pair.a, pair.b].map(|id| {
         let skill = &library.skills[id];
-        let ambiguous = library.names.get(&skill.name).is_some_and(|copies| copies.len() > 1);
+        let ambiguous = library
+            .names
+            .get(&skill.name)
+            .is_some_and(|copies| copies.len() > 1);
         escape::line(&if ambiguous {
             format!("{} ({})", skill.name, context.host.shorten(skill.dir()))
         } else {
@@ -61,7 +91,12 @@ pub fn describe(context: &Context, library: &Library, pair: &Pair) -> Text {
         Level::High => text!("🔴 high", "🔴 高度重复"),
         Level::Partial => text!("🟡 partial", "🟡 部分重叠"),
     };
-    let Pair { score, shared, differences, .. } = pair;
+    let Pair {
+        score,
+        shared,
+        differences,
+        ..
+    } = pair;
     let advice = pair.advice.text();
     let agents = overlaps::seen_by(library, pair)
         .map(|ids| text!("\n  Both seen by: {ids}", "\n  同时可见：{ids}"; ids))

@@ -62,12 +62,18 @@ use crate::commands::test_rules::{
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         if let Action::Schema = self.action {
-            return context.print_raw(&json::pretty(&schemars::schema_for!(Settings))).map(|()| Status::Done);
+            return context
+                .print_raw(&json::pretty(&schemars::schema_for!(Settings)))
+                .map(|()| Status::Done);
         }
-        let (settings, pipeline) = (context.settings()?, context.pipeline()?);
-        let (catalogue, language) = (pipeline.catalogue(), context.language());
-        let mut rules: Vec<Row> =
-            catalogue.iter().map(|(about, on)| Row::new(about, *on, settings, language)).collect();
+        let settings = context.settings()?;
+        let pipeline = context.pipeline()?;
+        let catalogue = pipeline.catalogue();
+        let language = context.language();
+        let mut rules: Vec<Row> = catalogue
+            .iter()
+            .map(|(about, on)| Row::new(about, *on, settings, language))
+            .collect();
         match &self.action {
             Action::Explain { id } => {
                 if pipeline.absent.failures.is_empty() {
@@ -75,9 +81,16 @@ impl Arguments {
                 }
                 rules.retain(|row| row.id == id);
                 let view = Rules { rules };
-                context.emit(&view, || view.rules.iter().map(|row| explain(row, settings, language)).collect())?;
+                context.emit(&view, || {
+                    view.rules
+                        .iter()
+                        .map(|row| explain(row, settings, language))
+                        .collect()
+                })?;
             }
-            Action::Test { ids } => return refuse_unknown(ids, &rules).and_then(|()| test(context, settings, ids)),
+            Action::Test { ids } => {
+                return refuse_unknown(ids, &rules).and_then(|()| test(context, settings, ids));
+            }
             Action::List | Action::Schema => {
                 let view = Rules { rules };
                 context.emit(&view, || list(&view.rules, language))?;
@@ -105,7 +118,11 @@ impl<'a> Row<'a> {
     }
 
     fn state(&self, language: Language) -> &'static str {
-        if self.enabled { self.severity.label() } else { language.pick("off", "已关闭") }
+        if self.enabled {
+            self.severity.label()
+        } else {
+            language.pick("off", "已关闭")
+        }
     }
 
     fn kind(&self, language: Language) -> &'static str {
@@ -118,11 +135,16 @@ impl<'a> Row<'a> {
 }
 
 fn pattern_of<'a>(settings: &'a Settings, id: &str) -> Option<&'a RuleEntry> {
-    settings.rules.iter().find(|entry| entry.id == id && entry.has_pattern())
+    settings
+        .rules
+        .iter()
+        .find(|entry| entry.id == id && entry.has_pattern())
 }
 
 fn refuse_unknown(ids: &[String], rules: &[Row]) -> Result<()> {
-    let Some(id) = ids.iter().find(|id| !rules.iter().any(|row| row.id == *id)) else { return Ok(()) };
+    let Some(id) = ids.iter().find(|id| !rules.iter().any(|row| row.id == *id)) else {
+        return Ok(());
+    };
     let hint = suggestion(id, rules.iter().map(|row| row.id));
     Err(Error::usage(
         text!("there is no rule `{id}`.{hint} `skill-guardian rules list` shows them all.", "没有规则 `{id}`。{hint}可用 `skill-guardian rules list` 查看全部。"; hint),
@@ -130,28 +152,50 @@ fn refuse_unknown(ids: &[String], rules: &[Row]) -> Result<()> {
 }
 
 fn list(rules: &[Row], language: Language) -> String {
-    let cells = |row: &Row| [row.id, row.state(language), row.kind(language), row.summary].map(str::to_owned).to_vec();
-    let heading = table::heading(language.pick("RULE|SEVERITY|KIND|FINDS", "规则|级别|类型|检查内容"));
+    let cells = |row: &Row| {
+        [row.id, row.state(language), row.kind(language), row.summary]
+            .map(str::to_owned)
+            .to_vec()
+    };
+    let heading =
+        table::heading(language.pick("RULE|SEVERITY|KIND|FINDS", "规则|级别|类型|检查内容"));
     table::render([heading].into_iter().chain(rules.iter().map(cells)))
 }
 
 fn explain(row: &Row, settings: &Settings, language: Language) -> String {
-    let Row { id, summary, consequence, help, .. } = row;
-    let (state, kind) = (row.state(language), row.kind(language));
+    let Row {
+        id,
+        summary,
+        consequence,
+        help,
+        ..
+    } = row;
+    let state = row.state(language);
+    let kind = row.kind(language);
     let mut parts = vec![text!(
         "{id} ({kind}, {state})\n\n{summary}\n\nSo: {consequence}\nFix: {help}\n",
         "{id}（{kind}，{state}）\n\n{summary}\n\n影响：{consequence}\n修复：{help}\n"
     )];
     if let Some(entry) = pattern_of(settings, id) {
-        let scope = entry.scope.as_ref().map_or("all".to_owned(), |scopes| scopes.names().join(", "));
+        let scope = entry
+            .scope
+            .as_ref()
+            .map_or("all".to_owned(), |scopes| scopes.names().join(", "));
         parts.push(text!("\nScope: {scope}\n", "\n范围：{scope}\n"));
         let phrases = Some(entry.phrases.join(", ")).filter(|phrases| !phrases.is_empty());
-        parts.extend(phrases.iter().chain(&entry.regex).map(|pattern| match entry.required {
-            true => text!("Requires: {pattern}\n", "必须包含：{pattern}\n"),
-            false => text!("Forbids: {pattern}\n", "禁止：{pattern}\n"),
+        parts.extend(phrases.iter().chain(&entry.regex).map(|pattern| {
+            if entry.required {
+                text!("Requires: {pattern}\n", "必须包含：{pattern}\n")
+            } else {
+                text!("Forbids: {pattern}\n", "禁止：{pattern}\n")
+            }
         }));
         parts.extend(
-            entry.examples.matching.iter().map(|example| text!("Matches: {example:?}\n", "匹配：{example:?}\n")),
+            entry
+                .examples
+                .matching
+                .iter()
+                .map(|example| text!("Matches: {example:?}\n", "匹配：{example:?}\n")),
         );
         parts.extend(
             entry
@@ -169,21 +213,38 @@ fn explain(row: &Row, settings: &Settings, language: Language) -> String {
 }
 
 fn test(context: &Context, settings: &Settings, ids: &[String]) -> Result<Status> {
-    let view = Rules { rules: test_rules::run(settings, ids)? };
+    let view = Rules {
+        rules: test_rules::run(settings, ids)?,
+    };
     context.emit(&view, || {
         let mut lines = Vec::new();
         for tested @ Tested { id, examples, .. } in &view.rules {
             lines.push(match (examples, tested.passes()) {
                 (0, _) => text!("none  {id} has no examples", "未测  {id} 没有示例"),
-                (_, true) => text!("ok    {id} (examples: {examples})", "通过  {id}（{examples} 个示例）"),
+                (_, true) => text!(
+                    "ok    {id} (examples: {examples})",
+                    "通过  {id}（{examples} 个示例）"
+                ),
                 (_, false) => text!("FAIL  {id}", "失败  {id}"),
             });
-            lines.extend(tested.misses.iter().map(|text| text!("        missed: {text:?}", "        漏报：{text:?}")));
             lines.extend(
-                tested.false_alarms.iter().map(|text| text!("        false alarm: {text:?}", "        误报：{text:?}")),
+                tested
+                    .misses
+                    .iter()
+                    .map(|text| text!("        missed: {text:?}", "        漏报：{text:?}")),
+            );
+            lines.extend(
+                tested
+                    .false_alarms
+                    .iter()
+                    .map(|text| text!("        false alarm: {text:?}", "        误报：{text:?}")),
             );
         }
         lines.iter().map(|line| context.say(line) + "\n").collect()
     })?;
-    Ok(if view.rules.iter().all(Tested::passes) { Status::Done } else { Status::Findings })
+    Ok(if view.rules.iter().all(Tested::passes) {
+        Status::Done
+    } else {
+        Status::Findings
+    })
 }

@@ -29,15 +29,25 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let options =
-            scan::Options { language: context.global.language, dry_run: self.dry_run, with_guides: !self.no_guides };
+        let options = scan::Options {
+            language: context.global.language,
+            dry_run: self.dry_run,
+            with_guides: !self.no_guides,
+        };
         tell(context, scan::run(&context.job(self.place)?, options)?)
     }
 }
 
 /// Prints a scan's report, and delivers it and all that earlier scans left undelivered.
 pub(super) fn tell(context: &Context, scanned: Scanned) -> Result<Status> {
-    let Scanned { news, report, total, language, mut errors, outbox } = scanned;
+    let Scanned {
+        news,
+        report,
+        total,
+        language,
+        mut errors,
+        outbox,
+    } = scanned;
     // Each scan is a process of its own, and freeing a large library takes a tenth of its time.
     let news = std::mem::ManuallyDrop::new(news);
     let json = match &*news {
@@ -51,7 +61,11 @@ pub(super) fn tell(context: &Context, scanned: Scanned) -> Result<Status> {
         let gap = if printed.replace(true) { "\n" } else { "" };
         context.offer(&format!("{gap}{}\n", escape::terminal(report.trim_end())))
     };
-    let stdout = if context.wants_json() { Stdout::Json(&print_json) } else { Stdout::Text(&print_text) };
+    let stdout = if context.wants_json() {
+        Stdout::Json(&print_json)
+    } else {
+        Stdout::Text(&print_text)
+    };
     match (outbox, report) {
         (Some((outbox, _lock)), _) => errors.extend(outbox.deliver(&stdout, language)),
         (None, _) if context.wants_json() => context.print_raw(&json)?,
@@ -61,7 +75,13 @@ pub(super) fn tell(context: &Context, scanned: Scanned) -> Result<Status> {
         (None, None) => {}
     }
     if !printed.get() && !context.wants_json() && std::io::stderr().is_terminal() {
-        context.note(text!("No news. Skills tracked: {total}.", "没有新情况，共追踪 {total} 个 Skill。").get(language));
+        context.note(
+            text!(
+                "No news. Skills tracked: {total}.",
+                "没有新情况，共追踪 {total} 个 Skill。"
+            )
+            .get(language),
+        );
     }
     Ok(context.complain_in(language, errors))
 }

@@ -67,7 +67,12 @@ struct Install {
     #[arg(long, requires = "to")]
     channel: Option<String>,
     /// The chat or person on that channel
-    #[arg(long, value_name = "TARGET", requires = "channel", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "TARGET",
+        requires = "channel",
+        allow_negative_numbers = true
+    )]
     to: Option<String>,
     #[command(flatten)]
     place: Where,
@@ -99,20 +104,31 @@ struct Shown {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let chosen =
-            || Record::open(&context.host).map(|record| (self.with.or(record.with).unwrap_or_default(), record));
+        let chosen = || {
+            Record::open(&context.host)
+                .map(|record| (self.with.or(record.with).unwrap_or_default(), record))
+        };
         match self.action.unwrap_or(Action::Show) {
             Action::Install(install) => install.run(context, chosen()?.0),
             Action::Show => chosen().and_then(|(with, record)| show(context, with, record)),
             Action::Remove { dry_run } => remove(context, chosen()?.0, dry_run),
-            Action::Run { place, evolve } => run_job(context, self.with.unwrap_or_default(), place, evolve),
+            Action::Run { place, evolve } => {
+                run_job(context, self.with.unwrap_or_default(), place, evolve)
+            }
         }
     }
 }
 
 impl Install {
     fn run(self, context: &Context, with: Scheduler) -> Result<Status> {
-        let Self { cron, channel, to, place, evolve, dry_run } = self;
+        let Self {
+            cron,
+            channel,
+            to,
+            place,
+            evolve,
+            dry_run,
+        } = self;
         let job = context.job(place)?;
         let plan = actions::Plan {
             with,
@@ -121,13 +137,22 @@ impl Install {
             evolve,
             language: context.global.language,
         };
-        let actions::Installed { preview, warnings, left_behind } = actions::install(&job, plan, dry_run)?;
+        let actions::Installed {
+            preview,
+            warnings,
+            left_behind,
+        } = actions::install(&job, plan, dry_run)?;
         let name = with.name();
-        let head = match dry_run {
-            true => text!("Would install with {name}:", "将通过 {name} 安装："),
-            false => text!("Installed with {name}:", "已通过 {name} 安装："),
+        let head = if dry_run {
+            text!("Would install with {name}:", "将通过 {name} 安装：")
+        } else {
+            text!("Installed with {name}:", "已通过 {name} 安装：")
         };
-        let view = Change { with, job: Some(preview.clone()), dry_run };
+        let view = Change {
+            with,
+            job: Some(preview.clone()),
+            dry_run,
+        };
         context.emit(&view, || format!("{}\n{preview}", context.say(&head)))?;
         for warning in &warnings {
             context.note(&context.say(warning));
@@ -141,7 +166,10 @@ fn remove(context: &Context, with: Scheduler, dry_run: bool) -> Result<Status> {
     let name = with.name();
     let said = match &job {
         None => text!("There is no job in {name}.", "{name} 中没有定时任务。"),
-        Some(job) if dry_run => text!("Would remove from {name}:\n{job}", "将从 {name} 移除：\n{job}"),
+        Some(job) if dry_run => text!(
+            "Would remove from {name}:\n{job}",
+            "将从 {name} 移除：\n{job}"
+        ),
         Some(job) => text!("Removed from {name}:\n{job}", "已从 {name} 移除：\n{job}"),
     };
     context.emit(&Change { with, job, dry_run }, || context.say(&said))?;
@@ -149,10 +177,18 @@ fn remove(context: &Context, with: Scheduler, dry_run: bool) -> Result<Status> {
 }
 
 fn show(context: &Context, with: Scheduler, record: Record) -> Result<Status> {
-    let (name, found) = (with.name(), with.find(&context.host));
+    let name = with.name();
+    let found = with.find(&context.host);
     let job = match &found {
-        Ok(Some(Entry { cron, command, enabled: true })) => {
-            text!("{cron}, with {name}\n  {command}", "{cron}，由 {name} 运行\n  {command}")
+        Ok(Some(Entry {
+            cron,
+            command,
+            enabled: true,
+        })) => {
+            text!(
+                "{cron}, with {name}\n  {command}",
+                "{cron}，由 {name} 运行\n  {command}"
+            )
         }
         Ok(Some(Entry { cron, .. })) => text!(
             "{cron}, disabled in {name}. Installing it again turns it on.",
@@ -176,9 +212,16 @@ fn show(context: &Context, with: Scheduler, record: Record) -> Result<Status> {
         "定时任务：{job}\n上次定时运行：{run}\n上次扫描：{scan}";
         job, run, scan
     );
-    let errors = [found.as_ref().err().cloned(), last_scan.as_ref().err().cloned()];
-    let view =
-        Shown { with, job: found.ok().flatten(), last_run: record.last_run, last_scan: last_scan.ok().flatten() };
+    let errors = [
+        found.as_ref().err().cloned(),
+        last_scan.as_ref().err().cloned(),
+    ];
+    let view = Shown {
+        with,
+        job: found.ok().flatten(),
+        last_run: record.last_run,
+        last_scan: last_scan.ok().flatten(),
+    };
     context.emit(&view, || context.say(&said))?;
     Ok(context.complain(errors.into_iter().flatten()))
 }
@@ -186,7 +229,12 @@ fn show(context: &Context, with: Scheduler, record: Record) -> Result<Status> {
 fn last_scan(context: &Context, record: &Record) -> Result<Option<String>> {
     let registry = match &record.registry {
         Some(path) => PathBuf::from(path),
-        None => context.scope(Where::default()).locations(&context.host, context.settings()?)?.registry,
+        None => {
+            context
+                .scope(Where::default())
+                .locations(&context.host, context.settings()?)?
+                .registry
+        }
     };
     Ok(match Registry::open(&registry)? {
         json::Record::Found(registry) => registry.last_scan,
@@ -196,17 +244,34 @@ fn last_scan(context: &Context, record: &Record) -> Result<Option<String>> {
 
 fn describe(Run { started, ended }: &Run) -> Text {
     match ended {
-        None => text!("{started}, still running or killed", "{started}，仍在运行或已被终止"),
-        Some(Ending { status, error: Some(error), .. }) => {
-            text!("{started}, ended with status {status}\n  {error}", "{started}，退出状态为 {status}\n  {error}")
+        None => text!(
+            "{started}, still running or killed",
+            "{started}，仍在运行或已被终止"
+        ),
+        Some(Ending {
+            status,
+            error: Some(error),
+            ..
+        }) => {
+            text!(
+                "{started}, ended with status {status}\n  {error}",
+                "{started}，退出状态为 {status}\n  {error}"
+            )
         }
-        Some(Ending { news: true, .. }) => text!("{started}, done, with a report", "{started}，已完成，有报告"),
+        Some(Ending { news: true, .. }) => text!(
+            "{started}, done, with a report",
+            "{started}，已完成，有报告"
+        ),
         Some(_) => text!("{started}, done, no news", "{started}，已完成，没有新情况"),
     }
 }
 
 fn run_job(context: &Context, with: Scheduler, place: Where, evolve: bool) -> Result<Status> {
-    let own_command = OwnCommand::new(&context.host, &context.scope(place), context.global.language)?;
+    let own_command = OwnCommand::new(
+        &context.host,
+        &context.scope(place),
+        context.global.language,
+    )?;
     let (outcome, recorded) = own_command.run_job(&context.host, evolve, context.language());
     // OpenClaw posts both streams to a chat, and obeys the directives in them.
     let [report, problems] = [outcome.stdout, outcome.stderr].map(|text| match with {
@@ -219,8 +284,12 @@ fn run_job(context: &Context, with: Scheduler, place: Where, evolve: bool) -> Re
     }
     let status = outcome.status.max(context.complain(recorded.err()));
     match (with, status) {
-        (Scheduler::Openclaw, Status::Done) if report.trim().is_empty() && problems.trim().is_empty() => {
-            context.print(crate::agents::openclaw::cron::SILENCE).map(|()| status)
+        (Scheduler::Openclaw, Status::Done)
+            if report.trim().is_empty() && problems.trim().is_empty() =>
+        {
+            context
+                .print(crate::agents::openclaw::cron::SILENCE)
+                .map(|()| status)
         }
         // OpenClaw disables a job after ten failures in a row, and one dead webhook must not end the scans.
         (Scheduler::Openclaw, Status::Incomplete) => Ok(Status::Done),

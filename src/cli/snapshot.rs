@@ -57,7 +57,11 @@ impl Arguments {
         })?;
         let commands = agent.loaded.iter().filter_map(|loaded| {
             let command = loaded.command.as_ref()?;
-            Some(CommandView { command: &command.name, skill: &loaded.name, tool: command.tool.as_deref() })
+            Some(CommandView {
+                command: &command.name,
+                skill: &loaded.name,
+                tool: command.tool.as_deref(),
+            })
         });
         let view = View {
             agent: id,
@@ -65,7 +69,10 @@ impl Arguments {
             catalog: &catalog.text,
             commands: commands.collect(),
             dropped: agent.dropped().map(|loaded| loaded.name.as_str()).collect(),
-            shortened: agent.shortened().map(|loaded| loaded.name.as_str()).collect(),
+            shortened: agent
+                .shortened()
+                .map(|loaded| loaded.name.as_str())
+                .collect(),
             skills: agent.listed().count(),
             max_skills: catalog.most_skills,
             chars: catalog.size,
@@ -74,8 +81,10 @@ impl Arguments {
             advice: catalog.remedy.as_ref().map(|remedy| context.say(remedy)),
         };
         context.emit(&view, || {
-            let lines: String =
-                summary(&view, agent, catalog).iter().map(|line| format!("\n{}", context.say(line))).collect();
+            let lines: String = summary(&view, agent, catalog)
+                .iter()
+                .map(|line| format!("\n{}", context.say(line)))
+                .collect();
             format!("{}\n{lines}", catalog.text).trim_start().to_owned()
         })?;
         Ok(context.complain(library.errors()))
@@ -83,30 +92,61 @@ impl Arguments {
 }
 
 fn summary(view: &View, agent: &AgentView, catalog: &crate::agents::listing::Listing) -> Vec<Text> {
-    let View { agent: id, version, skills, max_skills, chars, max_chars, .. } = view;
+    let View {
+        agent: id,
+        version,
+        skills,
+        max_skills,
+        chars,
+        max_chars,
+        ..
+    } = view;
     let mut lines = vec![text!(
         "Agent {id}, version {version}: {skills} of at most {max_skills} skills, {chars} of at most {max_chars} characters.",
         "智能体 {id}，版本 {version}：{skills} 个 Skill（上限 {max_skills}），{chars} 个字符（上限 {max_chars}）。"
     )];
-    let (dropped, shortened) = (Text::list(&view.dropped, 20), Text::list(&view.shortened, 20));
-    lines.extend((!view.dropped.is_empty()).then(|| text!("Dropped: {dropped}", "被舍弃：{dropped}"; dropped)));
+    let dropped = Text::list(&view.dropped, 20);
+    let shortened = Text::list(&view.shortened, 20);
+    lines.extend(
+        (!view.dropped.is_empty())
+            .then(|| text!("Dropped: {dropped}", "被舍弃：{dropped}"; dropped)),
+    );
     lines.extend(view.shortened.first().map(|_| match catalog.descriptions {
         Descriptions::CutTo(cap) => text!("Descriptions cut to {cap} characters: {shortened}", "描述被截至 {cap} 个字符：{shortened}"; shortened),
         _ => text!("Every description is left out.", "所有描述都被省略了。"),
     }));
     if let Some(remedy) = catalog.remedy.clone() {
         let offered = agent.listed().chain(agent.dropped());
-        let mut longest: Vec<_> =
-            offered.map(|loaded| (loaded.description.encode_utf16().count(), &loaded.name)).collect();
+        let mut longest: Vec<_> = offered
+            .map(|loaded| (loaded.description.encode_utf16().count(), &loaded.name))
+            .collect();
         longest.sort_by(|a, b| b.cmp(a));
         let longest = Text::list(
-            &longest.iter().take(5).map(|(length, name)| format!("{name} ({length})")).collect::<Vec<_>>(),
+            &longest
+                .iter()
+                .take(5)
+                .map(|(length, name)| format!("{name} ({length})"))
+                .collect::<Vec<_>>(),
             5,
         );
-        lines.extend([remedy, text!("The longest descriptions: {longest}", "最长的描述：{longest}"; longest)]);
+        lines.extend([
+            remedy,
+            text!("The longest descriptions: {longest}", "最长的描述：{longest}"; longest),
+        ]);
     }
-    let commands = Text::list(&view.commands.iter().map(|row| format!("/{}", row.command)).collect::<Vec<_>>(), 40);
-    lines.extend(view.commands.first().map(|_| text!("Commands: {commands}", "命令：{commands}"; commands)));
+    let commands = Text::list(
+        &view
+            .commands
+            .iter()
+            .map(|row| format!("/{}", row.command))
+            .collect::<Vec<_>>(),
+        40,
+    );
+    lines.extend(
+        view.commands
+            .first()
+            .map(|_| text!("Commands: {commands}", "命令：{commands}"; commands)),
+    );
     lines.extend(catalog.caveats.iter().cloned());
     lines
 }

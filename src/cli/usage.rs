@@ -22,7 +22,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (usage, errors) = crate::commands::usage::run(&context.job(Where::default())?, self.days)?;
+        let (usage, errors) =
+            crate::commands::usage::run(&context.job(Where::default())?, self.days)?;
         context.emit(&usage, || usage.text(context))?;
         Ok(context.complain(errors))
     }
@@ -31,42 +32,69 @@ impl Arguments {
 impl Usage {
     fn text(&self, context: &Context) -> String {
         let zone = context.host.now().time_zone().clone();
-        let day =
-            |time: Option<Timestamp>| time.map(|time| zone.to_datetime(time).date().to_string()).unwrap_or_default();
+        let day = |time: Option<Timestamp>| {
+            time.map(|time| zone.to_datetime(time).date().to_string())
+                .unwrap_or_default()
+        };
         if self.conversations == 0 {
             return context.say(&text!(
                 "No data: no OpenClaw conversation was found for this period, so nothing is known about use.",
                 "没有数据：这段时间内没有找到 OpenClaw 的对话记录，使用情况未知。"
             ));
         }
-        let (count, since, until) = (self.conversations, day(self.since), day(self.until));
+        let count = self.conversations;
+        let since = day(self.since);
+        let until = day(self.until);
         let mut parts = vec![context.say(&text!(
             "Conversations from {since} to {until}: {count}.\n",
             "{since} 至 {until} 共 {count} 次对话。\n"
         ))];
         let having = |state: State| self.skills.iter().filter(move |row| row.state == state);
         if having(State::Used).next().is_some() {
-            let heading =
-                table::heading(context.language().pick("SKILL|USES|FAILURES|LAST USED", "SKILL|使用|失败|最近使用"));
-            let cells =
-                |row: &Row| vec![row.name.clone(), row.uses.to_string(), row.failures.to_string(), day(row.last_used)];
-            parts.push(table::render([heading].into_iter().chain(having(State::Used).map(cells))));
+            let heading = table::heading(
+                context
+                    .language()
+                    .pick("SKILL|USES|FAILURES|LAST USED", "SKILL|使用|失败|最近使用"),
+            );
+            let cells = |row: &Row| {
+                vec![
+                    row.name.clone(),
+                    row.uses.to_string(),
+                    row.failures.to_string(),
+                    day(row.last_used),
+                ]
+            };
+            parts.push(table::render(
+                [heading].into_iter().chain(having(State::Used).map(cells)),
+            ));
         }
-        let mut errors: Vec<_> =
-            self.skills.iter().flat_map(|row| row.repeated_errors.iter().map(|it| (&row.name, it))).collect();
+        let mut errors: Vec<_> = self
+            .skills
+            .iter()
+            .flat_map(|row| row.repeated_errors.iter().map(|it| (&row.name, it)))
+            .collect();
         errors.sort_by_key(|(_, repeated)| Reverse(repeated.conversations));
         if !errors.is_empty() {
-            let heading =
-                table::heading(context.language().pick("SKILL|TIMES|REPEATED ERROR", "SKILL|次数|反复出现的错误"));
-            let rows = errors
-                .iter()
-                .take(MOST_SHOWN)
-                .map(|(name, it)| vec![name.to_string(), it.conversations.to_string(), it.error.clone()]);
+            let heading = table::heading(
+                context
+                    .language()
+                    .pick("SKILL|TIMES|REPEATED ERROR", "SKILL|次数|反复出现的错误"),
+            );
+            let rows = errors.iter().take(MOST_SHOWN).map(|(name, it)| {
+                vec![
+                    name.to_string(),
+                    it.conversations.to_string(),
+                    it.error.clone(),
+                ]
+            });
             parts.push(table::render([heading].into_iter().chain(rows)));
         }
-        let idle: Vec<&Row> = having(State::Unused).filter(|row| row.prompt_chars > 0).collect();
+        let idle: Vec<&Row> = having(State::Unused)
+            .filter(|row| row.prompt_chars > 0)
+            .collect();
         if !idle.is_empty() {
-            let (chars, names) = (idle.iter().map(|row| row.prompt_chars).sum::<usize>(), names(idle.into_iter()));
+            let chars = idle.iter().map(|row| row.prompt_chars).sum::<usize>();
+            let names = names(idle.into_iter());
             parts.push(context.say(&text!(
                 "Not used in these conversations, yet taking {chars} characters of the prompt: {names}.\n",
                 "在这些对话中未被使用，却占用提示词 {chars} 个字符：{names}。\n";
@@ -75,7 +103,9 @@ impl Usage {
         }
         let unknown = names(having(State::NoData));
         if !unknown.is_empty() {
-            parts.push(context.say(&text!("No data on: {unknown}.\n", "没有数据：{unknown}。\n"; unknown)));
+            parts.push(
+                context.say(&text!("No data on: {unknown}.\n", "没有数据：{unknown}。\n"; unknown)),
+            );
         }
         if let skipped @ 1.. = self.lines_skipped {
             parts.push(context.say(&text!(
@@ -88,5 +118,10 @@ impl Usage {
 }
 
 fn names<'a>(rows: impl Iterator<Item = &'a Row>) -> Text {
-    Text::list(&rows.map(|row| crate::text::escape::line(&row.name)).collect::<Vec<_>>(), MOST_SHOWN)
+    Text::list(
+        &rows
+            .map(|row| crate::text::escape::line(&row.name))
+            .collect::<Vec<_>>(),
+        MOST_SHOWN,
+    )
 }

@@ -56,7 +56,8 @@ pub struct PairView<'a> {
 
 impl<'a> PairView<'a> {
     pub fn new(pair: &'a Pair, library: &'a Library, language: Language) -> Self {
-        let (a, b) = (&library.skills[pair.a], &library.skills[pair.b]);
+        let a = &library.skills[pair.a];
+        let b = &library.skills[pair.b];
         Self {
             a: json::path(&a.path),
             b: json::path(&b.path),
@@ -84,7 +85,10 @@ pub struct ScanView<'a> {
 
 impl<'a> ScanView<'a> {
     pub fn quiet(total: usize) -> Self {
-        Self { total, ..Self::default() }
+        Self {
+            total,
+            ..Self::default()
+        }
     }
     pub fn new(news: &'a News, language: Language) -> Self {
         Self {
@@ -98,8 +102,17 @@ impl<'a> ScanView<'a> {
                 .iter()
                 .map(|finding| FindingView::new(finding, &news.library, language))
                 .collect(),
-            pairs: news.assessment.pairs.iter().map(|pair| PairView::new(pair, &news.library, language)).collect(),
-            notices: news.notices.iter().map(|notice| notice.get(language)).collect(),
+            pairs: news
+                .assessment
+                .pairs
+                .iter()
+                .map(|pair| PairView::new(pair, &news.library, language))
+                .collect(),
+            notices: news
+                .notices
+                .iter()
+                .map(|notice| notice.get(language))
+                .collect(),
         }
     }
 }

@@ -26,11 +26,15 @@ impl Arguments {
                 "`watch` 只输出文本报告。需要 JSON 请用 `scan --format json`。"
             )));
         }
-        let (host, scope) = (&context.host, context.scope(self.place));
+        let host = &context.host;
+        let scope = context.scope(self.place);
         let own_command = OwnCommand::new(host, &scope, context.global.language)?;
         let mut watch = Watch::new(host, &scope);
         if std::io::stderr().is_terminal() {
-            context.note(&context.say(&text!("Watching for changes. Ctrl-C stops.", "正在监视变化，按 Ctrl-C 停止。")));
+            context.note(&context.say(&text!(
+                "Watching for changes. Ctrl-C stops.",
+                "正在监视变化，按 Ctrl-C 停止。"
+            )));
         }
         let mut last_trouble = String::new();
         while watch.next_scan_is_due()? {

@@ -77,36 +77,64 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let wanted = [Wanted::Classes, Wanted::Pairs, Wanted::Findings];
         let assessed = context.job(self.place)?.assess(&[self.name], &wanted)?;
-        let Assessed { library, assessment, focus } = &assessed;
+        let Assessed {
+            library,
+            assessment,
+            focus,
+        } = &assessed;
         let language = context.language();
-        let only = self.agent.as_deref().map(|id| library.agent(Some(id))).transpose()?.map(|agent| agent.id.as_str());
+        let only = self
+            .agent
+            .as_deref()
+            .map(|id| library.agent(Some(id)))
+            .transpose()?
+            .map(|agent| agent.id.as_str());
         let copy = |skill_id: SkillId| {
-            let (visibility, category) = (&assessment.visibility[skill_id], &assessment.category[skill_id]);
+            let visibility = &assessment.visibility[skill_id];
+            let category = &assessment.category[skill_id];
             let findings = assessment
                 .findings
                 .iter()
                 .filter(|finding| finding.skill == skill_id && finding.topic != Topic::Overlap);
-            let findings: Vec<_> = findings.map(|finding| FindingView::new(finding, &library, language)).collect();
+            let findings: Vec<_> = findings
+                .map(|finding| FindingView::new(finding, library, language))
+                .collect();
             SkillView {
                 skill: skill_id,
                 name: &library.skills[skill_id].name,
                 path: json::path(&library.skills[skill_id].path),
-                traces: traces(&library, skill_id, only, &findings, language),
-                visibility: Judged { value: visibility.value, evidence: visibility.reason.get(language) },
-                category: Judged { value: category.value.as_str(), evidence: category.reason.get(language) },
+                traces: traces(library, skill_id, only, &findings, language),
+                visibility: Judged {
+                    value: visibility.value,
+                    evidence: visibility.reason.get(language),
+                },
+                category: Judged {
+                    value: category.value.as_str(),
+                    evidence: category.reason.get(language),
+                },
                 pairs: assessment
                     .pairs
                     .iter()
                     .filter(|pair| pair.has(skill_id))
-                    .map(|pair| PairView::new(pair, &library, language))
+                    .map(|pair| PairView::new(pair, library, language))
                     .collect(),
                 findings,
             }
         };
-        let mut view = View { skills: library.ids().filter(|&skill_id| focus[skill_id]).map(copy).collect() };
-        view.skills.sort_by_key(|copy| library.loaders(copy.skill).is_empty());
+        let mut view = View {
+            skills: library
+                .ids()
+                .filter(|&skill_id| focus[skill_id])
+                .map(copy)
+                .collect(),
+        };
+        view.skills
+            .sort_by_key(|copy| library.loaders(copy.skill).is_empty());
         context.emit(&view, || {
-            view.skills.iter().map(|copy| describe(context, &library, &assessment, copy) + "\n").collect()
+            view.skills
+                .iter()
+                .map(|copy| describe(context, library, assessment, copy) + "\n")
+                .collect()
         })?;
         Ok(context.complain(assessed.errors()))
     }
@@ -121,33 +149,60 @@ fn traces<'a>(
 ) -> Vec<Trace<'a>> {
     let step = |step: Step| {
         // The rule that found the fault says more about it than the loader does.
-        let fault =
-            findings.iter().find(|finding| finding.topic == Topic::Reading && finding.severity == Severity::Error);
-        let (detail, fix) = match fault.filter(|_| step.stage == Stage::Parsed && step.fix.is_some()) {
-            Some(finding) => (finding.message, Some(finding.help)),
-            None => (step.detail.get(language), step.fix.as_ref().map(|fix| fix.get(language))),
-        };
-        StepView { step: step.stage, ok: fix.is_none(), detail: detail.to_owned(), fix: fix.map(str::to_owned) }
+        let fault = findings
+            .iter()
+            .find(|finding| finding.topic == Topic::Reading && finding.severity == Severity::Error);
+        let (detail, fix) =
+            match fault.filter(|_| step.stage == Stage::Parsed && step.fix.is_some()) {
+                Some(finding) => (finding.message, Some(finding.help)),
+                None => (
+                    step.detail.get(language),
+                    step.fix.as_ref().map(|fix| fix.get(language)),
+                ),
+            };
+        StepView {
+            step: step.stage,
+            ok: fix.is_none(),
+            detail: detail.to_owned(),
+            fix: fix.map(str::to_owned),
+        }
     };
     let in_no_root = !library.agents.iter().any(|agent| agent.reaches(skill));
     let mut traces: Vec<Trace> = Vec::new();
-    for agent in
-        library.agents.iter().filter(|agent| only.map_or(in_no_root || agent.reaches(skill), |id| agent.id == id))
+    for agent in library
+        .agents
+        .iter()
+        .filter(|agent| only.map_or(in_no_root || agent.reaches(skill), |id| agent.id == id))
     {
         let steps: Vec<StepView> = trace::trace(agent, skill).into_iter().map(step).collect();
         match traces.iter_mut().find(|known| known.steps == steps) {
             Some(known) => known.agents.push(&agent.id),
-            None => traces.push(Trace { agents: vec![&agent.id], steps }),
+            None => traces.push(Trace {
+                agents: vec![&agent.id],
+                steps,
+            }),
         }
     }
     traces
 }
 
-fn describe(context: &Context, library: &Library, assessment: &Assessment, copy: &SkillView) -> String {
+fn describe(
+    context: &Context,
+    library: &Library,
+    assessment: &Assessment,
+    copy: &SkillView,
+) -> String {
     let language = context.language();
-    let indent = |text: &str| text.lines().map(|line| format!("  {line}\n")).collect::<String>();
-    let mut text =
-        format!("{}  {}\n", escape::line(copy.name), escape::line(&context.host.shorten(copy.path.as_ref())));
+    let indent = |text: &str| {
+        text.lines()
+            .map(|line| format!("  {line}\n"))
+            .collect::<String>()
+    };
+    let mut text = format!(
+        "{}  {}\n",
+        escape::line(copy.name),
+        escape::line(&context.host.shorten(copy.path.as_ref()))
+    );
     for trace in &copy.traces {
         let rows = trace.steps.iter().flat_map(|step| {
             let row = vec![
@@ -155,7 +210,12 @@ fn describe(context: &Context, library: &Library, assessment: &Assessment, copy:
                 label(step.step, language).to_owned(),
                 step.detail.clone(),
             ];
-            [Some(row), step.fix.clone().map(|fix| vec![String::new(), language.pick("fix", "修复").to_owned(), fix])]
+            [
+                Some(row),
+                step.fix
+                    .clone()
+                    .map(|fix| vec![String::new(), language.pick("fix", "修复").to_owned(), fix]),
+            ]
         });
         text += &format!(
             "\n{}{}\n{}",
@@ -166,8 +226,16 @@ fn describe(context: &Context, library: &Library, assessment: &Assessment, copy:
     }
     let visibility = copy.visibility.value.label(language);
     let verdicts = [
-        [language.pick("visibility", "可见性"), visibility, copy.visibility.evidence],
-        [language.pick("category", "分类"), copy.category.value, copy.category.evidence],
+        [
+            language.pick("visibility", "可见性"),
+            visibility,
+            copy.visibility.evidence,
+        ],
+        [
+            language.pick("category", "分类"),
+            copy.category.value,
+            copy.category.evidence,
+        ],
     ];
     let told = |finding: &&FindingView| {
         !copy
@@ -176,14 +244,30 @@ fn describe(context: &Context, library: &Library, assessment: &Assessment, copy:
             .flat_map(|trace| &trace.steps)
             .any(|step| !step.ok && finding.message.contains(&step.detail))
     };
-    let findings =
-        copy.findings.iter().filter(told).map(|finding| [finding.severity.label(), finding.rule, finding.message]);
+    let findings = copy
+        .findings
+        .iter()
+        .filter(told)
+        .map(|finding| [finding.severity.label(), finding.rule, finding.message]);
     text += &format!(
         "\n{}",
-        table::render(verdicts.into_iter().chain(findings).map(|row| row.map(str::to_owned).to_vec()))
+        table::render(
+            verdicts
+                .into_iter()
+                .chain(findings)
+                .map(|row| row.map(str::to_owned).to_vec())
+        )
     );
-    for pair in assessment.pairs.iter().filter(|pair| pair.has(copy.skill)).take(MOST_OVERLAPS) {
-        text += &format!("\n{}\n", context.say(&overlap::describe(context, library, pair)));
+    for pair in assessment
+        .pairs
+        .iter()
+        .filter(|pair| pair.has(copy.skill))
+        .take(MOST_OVERLAPS)
+    {
+        text += &format!(
+            "\n{}\n",
+            context.say(&overlap::describe(context, library, pair))
+        );
     }
     let name = escape::shell(copy.name);
     let more = match copy.pairs.len() {

@@ -17,7 +17,10 @@ pub struct Recorded {
 
 pub fn run(job: &Job, skills: &[String], reason: Option<&str>, dry_run: bool) -> Result<Recorded> {
     let (library, focus) = job.scope.library_about(job.host, job.settings, skills)?;
-    let meant = library.ids().filter(|&id| focus[id]).map(|id| &library.skills[id]);
+    let meant = library
+        .ids()
+        .filter(|&id| focus[id])
+        .map(|id| &library.skills[id]);
     let mut names: BTreeSet<String> = meant.clone().map(|skill| skill.name.clone()).collect();
     if names.len() < 2 {
         // Copies of one name can be told apart only by their folders.
@@ -30,7 +33,11 @@ pub fn run(job: &Job, skills: &[String], reason: Option<&str>, dry_run: bool) ->
         )));
     }
     let (edit, ()) = Edit::prepare(job.host, job.scope.rules.as_deref(), |document, before| {
-        if !before.distinct.iter().any(|entry| names.iter().all(|name| entry.skills.contains(name))) {
+        if !before
+            .distinct
+            .iter()
+            .any(|entry| names.iter().all(|name| entry.skills.contains(name)))
+        {
             let mut entry = Table::new();
             entry["skills"] = value(names.iter().collect::<Array>());
             entry.extend(reason.map(|reason| ("reason", value(reason))));

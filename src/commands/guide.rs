@@ -30,7 +30,12 @@ pub struct Guide {
     pub path: Option<PathBuf>,
 }
 
-pub fn run(job: &Job, wanted: &[String], action: Action, options: scan::Options) -> Result<Written> {
+pub fn run(
+    job: &Job,
+    wanted: &[String],
+    action: Action,
+    options: scan::Options,
+) -> Result<Written> {
     let scan = Scan::prepare(job, options)?;
     let (discovery, _lock) = scan.discover()?;
     let (library, stored) = scan.read(discovery)?;
@@ -40,25 +45,56 @@ pub fn run(job: &Job, wanted: &[String], action: Action, options: scan::Options)
         Action::Decline => Request::Decline { names },
     };
     let judged = scan.apply_rules(scan.compare(library, stored), &[Wanted::Classes]);
-    let scan::Rendered { plan, model_failures } = scan.render(&judged, &request)?;
+    let scan::Rendered {
+        plan,
+        model_failures,
+    } = scan.render(&judged, &request)?;
     let folder = &judged.stored.folder;
     if !options.dry_run {
         folder.save(&plan.ledger, &plan.files)?;
     }
     let mut guides = Vec::new();
-    for (name, outcome) in plan.outcomes.iter().filter(|(name, _)| request.covers(name)) {
-        let file = plan.ledger.guides.get(name).and_then(|record| record.file.as_ref());
-        let path = file.filter(|_| action != Action::Decline).map(|file| folder.dir.join(file));
-        guides.push(Guide { name: name.clone(), outcome: outcome.clone(), path });
+    for (name, outcome) in plan
+        .outcomes
+        .iter()
+        .filter(|(name, _)| request.covers(name))
+    {
+        let file = plan
+            .ledger
+            .guides
+            .get(name)
+            .and_then(|record| record.file.as_ref());
+        let path = file
+            .filter(|_| action != Action::Decline)
+            .map(|file| folder.dir.join(file));
+        guides.push(Guide {
+            name: name.clone(),
+            outcome: outcome.clone(),
+            path,
+        });
     }
-    let notes = [scan::model_notice(&judged.library, &model_failures), plan.thin_note(plan.contents.keys())];
-    Ok(Written { guides, notes: notes.into_iter().flatten().collect() })
+    let notes = [
+        scan::model_notice(&judged.library, &model_failures),
+        plan.thin_note(plan.contents.keys()),
+    ];
+    Ok(Written {
+        guides,
+        notes: notes.into_iter().flatten().collect(),
+    })
 }
 
-fn names(job: &Job, library: &Library, wanted: &[String], action: Action) -> Result<BTreeSet<String>> {
+fn names(
+    job: &Job,
+    library: &Library,
+    wanted: &[String],
+    action: Action,
+) -> Result<BTreeSet<String>> {
     let mut names = BTreeSet::new();
     for wanted in wanted {
-        for id in library.find(job.host, wanted).map_err(|error| untracked(job, wanted).unwrap_or(error))? {
+        for id in library
+            .find(job.host, wanted)
+            .map_err(|error| untracked(job, wanted).unwrap_or(error))?
+        {
             let skill = &library.skills[id];
             let name = &skill.name;
             if let Some(entry) = skill.overrides(job.settings)

@@ -55,16 +55,30 @@ impl<'a> Timeline<'a> {
         let library = job.library().ok();
         let mut copies: Vec<&Skill> = Vec::new();
         if let Some(library) = &library {
-            copies.extend(library.find(host, wanted).into_iter().flatten().map(|id| &library.skills[id]));
+            copies.extend(
+                library
+                    .find(host, wanted)
+                    .into_iter()
+                    .flatten()
+                    .map(|id| &library.skills[id]),
+            );
         }
         // A removed skill is known only to the history, which other roots share.
         let in_scope = |version: &Version| {
-            library
-                .as_ref()
-                .is_none_or(|library| library.inventory.roots.iter().any(|root| version.dir.starts_with(&root.dir)))
+            library.as_ref().is_none_or(|library| {
+                library
+                    .inventory
+                    .roots
+                    .iter()
+                    .any(|root| version.dir.starts_with(&root.dir))
+            })
         };
         let path = host.absolute(wanted);
-        let folder = if path.ends_with(SKILL_FILE) { files::parent(&path) } else { &path };
+        let folder = if path.ends_with(SKILL_FILE) {
+            files::parent(&path)
+        } else {
+            &path
+        };
         let is_meant = |version: &&Version| {
             let has_the_name = version.name == wanted || files::file_name(&version.dir) == wanted;
             version.dir == folder || (has_the_name && in_scope(version))
@@ -77,7 +91,8 @@ impl<'a> Timeline<'a> {
 
         // A skill that moved brings its past along.
         let is_its = |version: &&Version| {
-            version.dir == dir || (version.name == name && in_scope(version) && !version.dir.exists())
+            version.dir == dir
+                || (version.name == name && in_scope(version) && !version.dir.exists())
         };
         let mut versions: Vec<Version> = history.versions.iter().filter(is_its).cloned().collect();
         versions.dedup_by(|later, earlier| later.hash == earlier.hash);
@@ -98,7 +113,16 @@ impl<'a> Timeline<'a> {
         let ambiguity = (!others.is_empty()).then(|| ambiguity(host, wanted, &dir, &others));
         let walker = job.walker()?;
         let current = history.current(&dir, &walker)?.map(|(_, bundle)| bundle);
-        Ok(Self { secrets: job.settings.masker()?, history, walker, name, dir, versions, current, ambiguity })
+        Ok(Self {
+            secrets: job.settings.masker()?,
+            history,
+            walker,
+            name,
+            dir,
+            versions,
+            current,
+            ambiguity,
+        })
     }
 
     /// The newest first.
@@ -108,8 +132,14 @@ impl<'a> Timeline<'a> {
         let mut described = Vec::new();
         for version in &self.versions {
             let bundle = self.history.bundle(version)?;
-            let changes = before.map(|before| history::summary(&before, &bundle)).unwrap_or_default();
-            described.push(Described { version, is_on_disk: on_disk.as_ref() == Some(&version.hash), changes });
+            let changes = before
+                .map(|before| history::summary(&before, &bundle))
+                .unwrap_or_default();
+            described.push(Described {
+                version,
+                is_on_disk: on_disk.as_ref() == Some(&version.hash),
+                changes,
+            });
             before = Some(bundle);
         }
         described.reverse();
@@ -124,19 +154,34 @@ impl<'a> Timeline<'a> {
             None => self.current.clone().unwrap_or_default(),
         };
         let Some(version) = from else { return Ok(None) };
-        let diff = self.history.bundle(version)?.diff(&new, |text| self.secrets.mask(text));
+        let diff = self
+            .history
+            .bundle(version)?
+            .diff(&new, |text| self.secrets.mask(text));
         Ok(Some(Difference { version, diff }))
     }
 
-    pub fn restore(&self, host: &Host, wanted: Option<&str>, dry_run: bool) -> Result<Difference<'_>> {
+    pub fn restore(
+        &self,
+        host: &Host,
+        wanted: Option<&str>,
+        dry_run: bool,
+    ) -> Result<Difference<'_>> {
         if let Some(ambiguity) = &self.ambiguity {
             return Err(Error::usage(ambiguity.clone()));
         }
-        let version = self.named_or_previous(wanted)?.ok_or_else(|| Error::usage(self.unchanged()))?;
+        let version = self
+            .named_or_previous(wanted)?
+            .ok_or_else(|| Error::usage(self.unchanged()))?;
         let bundle = self.history.bundle(version)?;
-        let diff = self.current.clone().unwrap_or_default().diff(&bundle, |text| self.secrets.mask(text));
+        let diff = self
+            .current
+            .clone()
+            .unwrap_or_default()
+            .diff(&bundle, |text| self.secrets.mask(text));
         if !dry_run && self.current.as_ref() != Some(&bundle) {
-            self.history.replace(&self.dir, &bundle, &self.walker, |_| Ok(()))?;
+            self.history
+                .replace(&self.dir, &bundle, &self.walker, |_| Ok(()))?;
         } else if !dry_run {
             history::tidy(host, &self.dir)?;
         }
@@ -145,12 +190,18 @@ impl<'a> Timeline<'a> {
 
     pub fn unchanged(&self) -> Text {
         let name = &self.name;
-        text!("`{name}` has not changed since it was first seen.", "`{name}` 自首次发现以来没有改动。")
+        text!(
+            "`{name}` has not changed since it was first seen.",
+            "`{name}` 自首次发现以来没有改动。"
+        )
     }
 
     fn named(&self, wanted: &str) -> Result<&Version> {
-        let mut matching =
-            self.versions.iter().rev().filter(|version| wanted.len() >= 4 && version.hash.starts_with(wanted));
+        let mut matching = self
+            .versions
+            .iter()
+            .rev()
+            .filter(|version| wanted.len() >= 4 && version.hash.starts_with(wanted));
         matching.next().filter(|first| matching.all(|other| other.hash == first.hash)).ok_or_else(|| {
             let name = escape::shell(&self.name);
             Error::usage(text!(
@@ -165,13 +216,22 @@ impl<'a> Timeline<'a> {
             return self.named(wanted).map(Some);
         }
         let on_disk = self.current.as_ref().map(Bundle::hash);
-        Ok(self.versions.iter().rfind(|version| Some(&version.hash) != on_disk.as_ref()))
+        Ok(self
+            .versions
+            .iter()
+            .rfind(|version| Some(&version.hash) != on_disk.as_ref()))
     }
 }
 
 fn ambiguity(host: &Host, name: &str, own: &Path, others: &BTreeSet<&Path>) -> Text {
     let own = host.shorten(own);
-    let others = Text::list(&others.iter().map(|dir| host.shorten(dir)).collect::<Vec<_>>(), 5);
+    let others = Text::list(
+        &others
+            .iter()
+            .map(|dir| host.shorten(dir))
+            .collect::<Vec<_>>(),
+        5,
+    );
     text!(
         "`{name}` is in {own}, and also in {others}. Give a folder's path to choose.",
         "`{name}` 既在 {own}，也在 {others}。请用文件夹路径指定其中一个。";

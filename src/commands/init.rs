@@ -26,14 +26,19 @@ pub fn run(
         None => settings::default_path(host)?,
     };
     let templates = files::parent(&rules).join(settings::TEMPLATES_DIR);
-    let starter =
-        language.pick(include_str!("../../rules/starter/en.toml"), include_str!("../../rules/starter/zh.toml"));
+    let starter = language.pick(
+        include_str!("../../rules/starter/en.toml"),
+        include_str!("../../rules/starter/zh.toml"),
+    );
     let mut wanted = vec![(rules, starter)];
     if with_templates {
         for language in [Language::En, Language::Zh] {
-            wanted.extend(
-                Template::ALL.map(|template| (templates.join(template.file(language)), template.embedded(language))),
-            );
+            wanted.extend(Template::ALL.map(|template| {
+                (
+                    templates.join(template.file(language)),
+                    template.embedded(language),
+                )
+            }));
         }
     }
     let mut result = Written::default();

@@ -28,8 +28,14 @@ pub struct Installed {
 }
 
 pub fn run(job: &Job, force: bool, dry_run: bool) -> Result<Installed> {
-    let path = known::shared_root(job.host, job.settings)?.join(own_skill::NAME).join(SKILL_FILE);
-    let wanted = own_skill::text(&Invocation::current(job.host, job.scope.rules.as_deref(), None)?);
+    let path = known::shared_root(job.host, job.settings)?
+        .join(own_skill::NAME)
+        .join(SKILL_FILE);
+    let wanted = own_skill::text(&Invocation::current(
+        job.host,
+        job.scope.rules.as_deref(),
+        None,
+    )?);
     let present = files::read_optional(&path, limits::SKILL_FILE_BYTES)?;
     let outcome = match &present {
         None => Outcome::Installed,
@@ -53,5 +59,9 @@ pub fn run(job: &Job, force: bool, dry_run: bool) -> Result<Installed> {
         batch.add(&path, wanted.as_bytes())?;
         batch.commit()?;
     }
-    Ok(Installed { path, outcome, backup })
+    Ok(Installed {
+        path,
+        outcome,
+        backup,
+    })
 }

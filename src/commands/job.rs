@@ -44,13 +44,20 @@ impl<'a> Job<'a> {
         let pipeline = self.pipeline()?;
         let (library, focus) = self.scope.library_about(self.host, self.settings, names)?;
         let assessment = pipeline.run(&library, &focus, wanted);
-        Ok(Assessed { library, assessment, focus })
+        Ok(Assessed {
+            library,
+            assessment,
+            focus,
+        })
     }
 }
 
 impl Assessed {
     /// What could not be read or checked.
     pub fn errors(&self) -> Vec<Error> {
-        self.library.errors().chain(self.assessment.failures.iter().cloned()).collect()
+        self.library
+            .errors()
+            .chain(self.assessment.failures.iter().cloned())
+            .collect()
     }
 }

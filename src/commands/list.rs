@@ -20,14 +20,26 @@ pub fn run(job: &Job) -> Result<Listed> {
     let library = job.library()?;
     let focus = vec![false; library.skills.len()];
     let assessment = pipeline.run(&library, &focus, &[Wanted::Classes]);
-    let folder = job.locations().and_then(|locations| GuidesFolder::open(&locations.guides)).ok();
+    let folder = job
+        .locations()
+        .and_then(|locations| GuidesFolder::open(&locations.guides))
+        .ok();
     let guide = |skill: &Skill| {
         let folder = folder.as_ref()?;
         let file = folder.ledger.guides.get(&skill.name)?.file.as_ref()?;
         let primary = library.names.get(&skill.name)?[0];
-        let is_wanted = reason_for_no_guide(&library, &assessment, job.settings, &folder.ledger, primary).is_none();
+        let is_wanted =
+            reason_for_no_guide(&library, &assessment, job.settings, &folder.ledger, primary)
+                .is_none();
         (is_wanted && folder.files.contains(file)).then(|| folder.dir.join(file))
     };
     let guides = library.skills.iter().map(guide).collect();
-    Ok(Listed { assessed: Assessed { library, assessment, focus }, guides })
+    Ok(Listed {
+        assessed: Assessed {
+            library,
+            assessment,
+            focus,
+        },
+        guides,
+    })
 }

@@ -26,7 +26,9 @@ impl Scope {
     }
 
     pub fn walker(&self, host: &Host, settings: &Settings) -> Result<Walker> {
-        let ours = self.locations(host, settings).map(|ours| vec![ours.guides, ours.registry]);
+        let ours = self
+            .locations(host, settings)
+            .map(|ours| vec![ours.guides, ours.registry]);
         Walker::new(settings, ours.unwrap_or_default())
     }
 
@@ -45,7 +47,9 @@ impl Scope {
         }
         let mut discovery = Discovery::default();
         for root in &self.roots {
-            discovery.inventory.add_folder(&host.absolute(root), &walker);
+            discovery
+                .inventory
+                .add_folder(&host.absolute(root), &walker);
         }
         Ok(discovery)
     }
@@ -56,7 +60,12 @@ impl Scope {
 
     /// The library, and which of its skills `wanted` means: all, if it is empty. A path need not be in
     /// the library, or hold just one skill, and with no agent installed the paths are the library.
-    pub fn library_about(&self, host: &Host, settings: &Settings, wanted: &[String]) -> Result<(Library, Vec<bool>)> {
+    pub fn library_about(
+        &self,
+        host: &Host,
+        settings: &Settings,
+        wanted: &[String],
+    ) -> Result<(Library, Vec<bool>)> {
         let mut discovery = self.look(host, settings)?;
         if discovery.inventory.roots.is_empty() && wanted.is_empty() {
             return Err(known::none_found(host));
@@ -65,12 +74,20 @@ impl Scope {
         let mut in_folders = Vec::new();
         for word in wanted {
             let folder = as_folder(&host.absolute(word));
-            in_folders.push(folder.map(|dir| discovery.inventory.add_folder(&dir, &walker)).unwrap_or_default());
+            in_folders.push(
+                folder
+                    .map(|dir| discovery.inventory.add_folder(&dir, &walker))
+                    .unwrap_or_default(),
+            );
         }
         let library = Library::read(discovery, settings);
         let mut focus = vec![wanted.is_empty(); library.skills.len()];
         for (word, in_folder) in wanted.iter().zip(in_folders) {
-            let meant = if in_folder.is_empty() { library.find(host, word)? } else { in_folder };
+            let meant = if in_folder.is_empty() {
+                library.find(host, word)?
+            } else {
+                in_folder
+            };
             for id in meant {
                 focus[id] = true;
             }
@@ -81,9 +98,12 @@ impl Scope {
     /// The flags that give another command the same scope, each after a space.
     pub fn flags(&self) -> String {
         let named = self.roots.iter().map(|root| ("root", root));
-        let named =
-            named.chain(self.out.iter().map(|out| ("out", out))).chain(self.rules.iter().map(|file| ("rules", file)));
-        named.map(|(flag, path)| format!(" --{flag} {}", escape::shell(&path.to_string_lossy()))).collect()
+        let named = named
+            .chain(self.out.iter().map(|out| ("out", out)))
+            .chain(self.rules.iter().map(|file| ("rules", file)));
+        named
+            .map(|(flag, path)| format!(" --{flag} {}", escape::shell(&path.to_string_lossy())))
+            .collect()
     }
 }
 
@@ -91,5 +111,12 @@ impl Scope {
 fn as_folder(path: &Path) -> Option<PathBuf> {
     path.symlink_metadata().ok()?;
     let names_the_file = path.file_name().is_some_and(is_skill_file) && !path.is_dir();
-    Some(if names_the_file { files::parent(path) } else { path }.to_owned())
+    Some(
+        if names_the_file {
+            files::parent(path)
+        } else {
+            path
+        }
+        .to_owned(),
+    )
 }

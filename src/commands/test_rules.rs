@@ -30,7 +30,10 @@ pub fn run<'a>(settings: &'a Settings, ids: &[String]) -> Result<Vec<Tested<'a>>
         }
         let matcher = entry.matcher(&settings.origin)?;
         let matches = |text: &&String| matcher.find(text).next().is_some();
-        let Examples { matching, not_matching } = &entry.examples;
+        let Examples {
+            matching,
+            not_matching,
+        } = &entry.examples;
         results.push(Tested {
             id: &entry.id,
             examples: matching.len() + not_matching.len(),

@@ -61,14 +61,27 @@ pub fn run(job: &Job, days: Option<u32>) -> Result<(Usage, Vec<Error>)> {
     let evidence = Evidence::collect(job.host, job.settings, &library)?;
     let since = days.map_or(Timestamp::MIN, |days| usage::days_ago(job.host, days));
     let usage = Usage::new(&library, &evidence, since)?;
-    Ok((usage, evidence.errors.into_iter().chain(library.errors()).collect()))
+    Ok((
+        usage,
+        evidence
+            .errors
+            .into_iter()
+            .chain(library.errors())
+            .collect(),
+    ))
 }
 
 impl Usage {
     fn new(library: &Library, evidence: &Evidence, since: Timestamp) -> Result<Self> {
-        let (counts, coverage) = (evidence.store.counts(since)?, evidence.store.coverage(since)?);
-        let (errors, costs) = (evidence.store.repeated_errors(since)?, prompt_costs(library));
-        let live = library.names.iter().filter(|(_, copies)| !library.is_dormant(copies[0])).map(|(name, _)| name);
+        let counts = evidence.store.counts(since)?;
+        let coverage = evidence.store.coverage(since)?;
+        let errors = evidence.store.repeated_errors(since)?;
+        let costs = prompt_costs(library);
+        let live = library
+            .names
+            .iter()
+            .filter(|(_, copies)| !library.is_dormant(copies[0]))
+            .map(|(name, _)| name);
         let row = |name: &String| {
             let count = counts.get(name).cloned().unwrap_or_default();
             let repeated = errors.iter().filter(|error| error.skill == *name);
@@ -85,11 +98,19 @@ impl Usage {
                 last_used: count.last_used,
                 prompt_chars: costs.get(name.as_str()).copied().unwrap_or(0),
                 repeated_errors: repeated
-                    .map(|it| Repeated { error: it.line.clone(), conversations: it.conversations })
+                    .map(|it| Repeated {
+                        error: it.line.clone(),
+                        conversations: it.conversations,
+                    })
                     .collect(),
             }
         };
-        let mut skills: Vec<Row> = live.chain(counts.keys()).collect::<BTreeSet<_>>().into_iter().map(row).collect();
+        let mut skills: Vec<Row> = live
+            .chain(counts.keys())
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(row)
+            .collect();
         skills.sort_by_key(|row| Reverse((row.uses, row.failures, row.prompt_chars)));
         Ok(Self {
             conversations: coverage.iter().map(|agent| agent.conversations).sum(),
@@ -105,14 +126,21 @@ impl Usage {
 /// Whether every agent that can use the skill has left transcripts.
 fn is_covered(library: &Library, coverage: &[Coverage], name: &str) -> bool {
     let copies = library.names.get(name).map_or(&[][..], Vec::as_slice);
-    let mut users = library.agents.iter().filter(|agent| copies.iter().any(|&copy| agent.can_use(copy))).peekable();
-    users.peek().is_some() && users.all(|agent| coverage.iter().any(|known| known.agent == agent.id))
+    let mut users = library
+        .agents
+        .iter()
+        .filter(|agent| copies.iter().any(|&copy| agent.can_use(copy)))
+        .peekable();
+    users.peek().is_some()
+        && users.all(|agent| coverage.iter().any(|known| known.agent == agent.id))
 }
 
 fn prompt_costs(library: &Library) -> BTreeMap<&str, usize> {
     let mut costs = BTreeMap::new();
     for loaded in library.agents.iter().flat_map(|agent| agent.listed()) {
-        let known = costs.entry(library.skills[loaded.skill].name.as_str()).or_default();
+        let known = costs
+            .entry(library.skills[loaded.skill].name.as_str())
+            .or_default();
         *known = loaded.cost.max(*known);
     }
     costs

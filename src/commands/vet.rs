@@ -51,7 +51,10 @@ pub fn vet(
     installed_as: &str,
 ) -> Result<Vetted> {
     let dir = host.absolute(dir);
-    let found = scope.walker(host, settings)?.skill_in(&dir).map_err(|error| Error::reading(&dir, error))?;
+    let found = scope
+        .walker(host, settings)?
+        .skill_in(&dir)
+        .map_err(|error| Error::reading(&dir, error))?;
     let found = found.ok_or_else(|| {
         let dir = dir.display();
         Error::usage(text!(
@@ -60,17 +63,25 @@ pub fn vet(
         ))
     })?;
     let mut discovery = scope.discover(host, settings)?;
-    let strongest_root = discovery.agents().next().and_then(|agent| agent.roots.first().copied());
+    let strongest_root = discovery
+        .agents()
+        .next()
+        .and_then(|agent| agent.roots.first().copied());
     let inventory = &mut discovery.inventory;
-    let places: Vec<PathBuf> =
-        inventory.roots.iter().filter_map(|root| root.dir.join(installed_as).canonicalize().ok()).collect();
+    let places: Vec<PathBuf> = inventory
+        .roots
+        .iter()
+        .filter_map(|root| root.dir.join(installed_as).canonicalize().ok())
+        .collect();
     let is_update = !places.is_empty();
     inventory.retain(|other| other.real_dir != found.real_dir && !places.contains(&other.real_dir));
     let id = place(inventory, strongest_root, found, installed_as);
     let registry = scope.locations(host, settings)?.registry;
     let cache = Cache::open(host).and_then(|cache| cache.of_scans(settings, &registry));
-    let (memos, mut library) =
-        rayon::join(|| cache.map(|cache| cache.load_memos()), || Library::read(discovery, settings));
+    let (memos, mut library) = rayon::join(
+        || cache.map(|cache| cache.load_memos()),
+        || Library::read(discovery, settings),
+    );
     rename(&mut library, id, installed_as);
     if let Some(memos) = memos {
         memos.hand_out(&mut library.skills);
@@ -85,20 +96,33 @@ pub fn vet(
             && (is_update || skill.name == installed_as || library.is_shipped(other))
     };
     let mut overlaps: Vec<Overlap> = Vec::new();
-    for pair in assessment.pairs.into_iter().filter(|pair| pair.level == Level::High && pair.has(id)) {
+    for pair in assessment
+        .pairs
+        .into_iter()
+        .filter(|pair| pair.level == Level::High && pair.has(id))
+    {
         let other = if pair.a == id { pair.b } else { pair.a };
         let name = &library.skills[other].name;
-        if !is_itself(other) && !library.is_dormant(other) && overlaps.iter().all(|known| known.other != *name) {
-            overlaps.push(Overlap { other: name.clone(), shared: pair.shared });
+        if !is_itself(other)
+            && !library.is_dormant(other)
+            && overlaps.iter().all(|known| known.other != *name)
+        {
+            overlaps.push(Overlap {
+                other: name.clone(),
+                shared: pair.shared,
+            });
         }
     }
     let findings = assessment.findings.into_iter();
-    let findings = findings.filter(|finding| finding.topic != Topic::Overlap && !finding.other.is_some_and(is_itself));
+    let findings = findings
+        .filter(|finding| finding.topic != Topic::Overlap && !finding.other.is_some_and(is_itself));
     let findings = findings.map(|finding| Flaw {
         rule: finding.rule,
         severity: finding.severity,
         message: finding.message,
-        file: finding.file.unwrap_or_else(|| files::file_name(&skill.path).into()),
+        file: finding
+            .file
+            .unwrap_or_else(|| files::file_name(&skill.path).into()),
         line: finding.line,
     });
     Ok(Vetted {
@@ -109,14 +133,30 @@ pub fn vet(
 }
 
 /// Puts the skill in the default agent's strongest root, so that this agent's limits apply to it.
-fn place(inventory: &mut Inventory, root: Option<usize>, found: Found, installed_as: &str) -> SkillId {
+fn place(
+    inventory: &mut Inventory,
+    root: Option<usize>,
+    found: Found,
+    installed_as: &str,
+) -> SkillId {
     let root = root.unwrap_or_else(|| {
-        inventory.roots.push(Root { dir: found.real_dir.clone(), kind: RootKind::FOLDER, entries: Vec::new() });
+        inventory.roots.push(Root {
+            dir: found.real_dir.clone(),
+            kind: RootKind::FOLDER,
+            entries: Vec::new(),
+        });
         inventory.roots.len() - 1
     });
-    let path = inventory.roots[root].dir.join(installed_as).join(files::file_name(&found.path));
+    let path = inventory.roots[root]
+        .dir
+        .join(installed_as)
+        .join(files::file_name(&found.path));
     let skill = inventory.add_found(found);
-    inventory.roots[root].entries.push(Entry { skill, path, passed_over: None });
+    inventory.roots[root].entries.push(Entry {
+        skill,
+        path,
+        passed_over: None,
+    });
     skill
 }
 
@@ -130,6 +170,10 @@ fn rename(library: &mut Library, id: SkillId, installed_as: &str) {
             copies.retain(|&copy| copy != id);
             !copies.is_empty()
         });
-        library.names.entry(installed_as.to_owned()).or_default().push(id);
+        library
+            .names
+            .entry(installed_as.to_owned())
+            .or_default()
+            .push(id);
     }
 }

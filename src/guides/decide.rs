@@ -21,32 +21,54 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
     let unclaimed = adopt::link(materials, &mut ledger);
     if let Request::Write { names, .. } | Request::Decline { names } = request {
         for name in names {
-            ledger.guides.entry(name.clone()).or_default().wanted = Some(matches!(request, Request::Write { .. }));
+            ledger.guides.entry(name.clone()).or_default().wanted =
+                Some(matches!(request, Request::Write { .. }));
         }
     }
-    let known_files = materials
-        .folder
-        .files
-        .iter()
-        .chain(materials.folder.ledger.guides.values().filter_map(|record| record.file.as_ref()));
-    let linked_files = ledger.guides.values().filter_map(|record| record.file.as_ref());
-    let mut highest = known_files.chain(linked_files).filter_map(|file| number_of(file)).max().unwrap_or(0);
+    let known_files = materials.folder.files.iter().chain(
+        materials
+            .folder
+            .ledger
+            .guides
+            .values()
+            .filter_map(|record| record.file.as_ref()),
+    );
+    let linked_files = ledger
+        .guides
+        .values()
+        .filter_map(|record| record.file.as_ref());
+    let mut highest = known_files
+        .chain(linked_files)
+        .filter_map(|file| number_of(file))
+        .max()
+        .unwrap_or(0);
 
     let mut outcomes = BTreeMap::new();
     let mut wanted = Vec::new();
     for (name, skill) in materials.names() {
         let record = ledger.guides.get(name);
         let has_file = record.is_some_and(|record| record.file.is_some());
-        let adopted = materials.registry.skills.get(name).is_some_and(|entry| entry.adopted || entry.is_predecessors());
-        let chosen =
-            materials.library.skills[skill].overrides(materials.settings).is_some_and(|entry| entry.guide.is_some())
-                && !broken_links.contains_key(name);
+        let adopted = materials
+            .registry
+            .skills
+            .get(name)
+            .is_some_and(|entry| entry.adopted || entry.is_predecessors());
+        let chosen = materials.library.skills[skill]
+            .overrides(materials.settings)
+            .is_some_and(|entry| entry.guide.is_some())
+            && !broken_links.contains_key(name);
         let awaits = adopted
             && !has_file
             && !unclaimed.is_empty()
             && !chosen
             && record.is_none_or(|record| record.wanted.is_none());
-        let reason = reason_for_no_guide(materials.library, materials.assessment, materials.settings, &ledger, skill);
+        let reason = reason_for_no_guide(
+            materials.library,
+            materials.assessment,
+            materials.settings,
+            &ledger,
+            skill,
+        );
         if let Some(reason) = reason.or(awaits.then_some(Outcome::AwaitingLink)) {
             outcomes.insert(name.clone(), reason);
         } else if request.covers(name) {
@@ -59,10 +81,15 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
     let stems: Vec<Option<String>> = wanted.par_iter().map(stem).collect();
     let mut due = Vec::new();
     for ((name, skill, _), stem) in wanted.into_iter().zip(stems) {
-        let file = ledger.guides.entry(name.clone()).or_default().file.get_or_insert_with(|| {
-            highest += 1;
-            format!("{highest:02}-{}.md", stem.unwrap_or_default())
-        });
+        let file = ledger
+            .guides
+            .entry(name.clone())
+            .or_default()
+            .file
+            .get_or_insert_with(|| {
+                highest += 1;
+                format!("{highest:02}-{}.md", stem.unwrap_or_default())
+            });
         due.push((name, skill, file.clone()));
     }
 
@@ -72,33 +99,66 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
         progress.step();
         decide(materials, *skill, file, &ledger.guides[*name], force)
     };
-    let decisions: Vec<Decision> = due.par_iter().with_max_len(32).map(decide).collect::<Result<_>>()?;
-    let (mut files, mut contents) = (Vec::new(), BTreeMap::new());
+    let decisions: Vec<Decision> = due
+        .par_iter()
+        .with_max_len(32)
+        .map(decide)
+        .collect::<Result<_>>()?;
+    let mut files = Vec::new();
+    let mut contents = BTreeMap::new();
     for ((name, ..), decision) in due.into_iter().zip(decisions) {
         ledger.guides.insert(name.clone(), decision.record);
         outcomes.insert(name.clone(), decision.outcome);
         files.extend(decision.files);
         contents.extend(decision.guide.map(|guide| (name.clone(), guide)));
     }
-    Ok(Plan { ledger, files, outcomes, contents, unclaimed, broken_links, notes: Vec::new() })
+    Ok(Plan {
+        ledger,
+        files,
+        outcomes,
+        contents,
+        unclaimed,
+        broken_links,
+        notes: Vec::new(),
+    })
 }
 
 /// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says. Returns [`Plan::broken_links`].
 fn apply_links(materials: &Materials, ledger: &mut Ledger) -> BTreeMap<String, [String; 2]> {
-    let (files, mut broken) = (&materials.folder.files, BTreeMap::new());
+    let files = &materials.folder.files;
+    let mut broken = BTreeMap::new();
     for (name, skill) in materials.names() {
         let entry = materials.library.skills[skill].overrides(materials.settings);
-        let Some(GuideChoice::File(file)) = entry.and_then(|entry| entry.guide.as_ref()) else { continue };
+        let Some(GuideChoice::File(file)) = entry.and_then(|entry| entry.guide.as_ref()) else {
+            continue;
+        };
         let number = number_of(file).filter(|_| !files.contains(file));
-        if let Some(rival) = number.and_then(|number| files.iter().find(|other| number_of(other) == Some(number))) {
+        if let Some(rival) =
+            number.and_then(|number| files.iter().find(|other| number_of(other) == Some(number)))
+        {
             broken.insert(name.clone(), [file.clone(), rival.clone()]);
             continue;
         }
-        if ledger.guides.get(name).is_none_or(|record| record.file.as_ref() != Some(file)) {
+        if ledger
+            .guides
+            .get(name)
+            .is_none_or(|record| record.file.as_ref() != Some(file))
+        {
             // A renamed skill takes over its old record, and with it our right to rewrite the guide.
-            let holder = ledger.guides.iter().find(|(_, record)| record.file.as_ref() == Some(file));
-            let record = holder.map(|(holder, _)| holder.clone()).and_then(|holder| ledger.guides.remove(&holder));
-            ledger.guides.insert(name.clone(), GuideRecord { file: Some(file.clone()), ..record.unwrap_or_default() });
+            let holder = ledger
+                .guides
+                .iter()
+                .find(|(_, record)| record.file.as_ref() == Some(file));
+            let record = holder
+                .map(|(holder, _)| holder.clone())
+                .and_then(|holder| ledger.guides.remove(&holder));
+            ledger.guides.insert(
+                name.clone(),
+                GuideRecord {
+                    file: Some(file.clone()),
+                    ..record.unwrap_or_default()
+                },
+            );
         }
     }
     broken
@@ -111,7 +171,13 @@ struct Decision {
     files: Vec<(String, Vec<u8>)>,
 }
 
-fn decide(materials: &Materials, skill: SkillId, file: &str, record: &GuideRecord, force: bool) -> Result<Decision> {
+fn decide(
+    materials: &Materials,
+    skill: SkillId,
+    file: &str,
+    record: &GuideRecord,
+    force: bool,
+) -> Result<Decision> {
     let page = page::render(materials, skill)?;
     let category = materials.assessment.category[skill].value.clone();
     let mut record = GuideRecord {
@@ -123,7 +189,10 @@ fn decide(materials: &Materials, skill: SkillId, file: &str, record: &GuideRecor
     let digest = |text: &str| Fingerprint::of([text]).short();
     let new = digest(&page.text);
     // What cannot be read is not known to be ours.
-    let old = materials.folder.read(file).map_or_else(|_| Some(String::new()), |text| text.as_deref().map(digest));
+    let old = materials
+        .folder
+        .read(file)
+        .map_or_else(|_| Some(String::new()), |text| text.as_deref().map(digest));
     let outcome = match &old {
         None => Outcome::Created,
         Some(old) if *old == new => Outcome::Current,
@@ -135,16 +204,27 @@ fn decide(materials: &Materials, skill: SkillId, file: &str, record: &GuideRecor
     if outcome == Outcome::Replaced {
         let path = materials.folder.dir.join(file);
         let original = files::read_optional(&path, limits::RECORD_BYTES)?.unwrap_or_default();
-        files.push((files::file_name(&write::unused_name(&path, ".bak")), original));
+        files.push((
+            files::file_name(&write::unused_name(&path, ".bak")),
+            original,
+        ));
     }
     match outcome {
         Outcome::Kept => {}
         Outcome::Current if record.ours.first() == Some(&new) => {}
         Outcome::Current => record.ours = vec![new],
         _ => {
-            record.ours = [Some(new), old.filter(|_| outcome == Outcome::Updated)].into_iter().flatten().collect();
+            record.ours = [Some(new), old.filter(|_| outcome == Outcome::Updated)]
+                .into_iter()
+                .flatten()
+                .collect();
             files.push((file.to_owned(), page.text.into_bytes()));
         }
     }
-    Ok(Decision { record, guide: (outcome != Outcome::Kept).then_some(page.guide), outcome, files })
+    Ok(Decision {
+        record,
+        guide: (outcome != Outcome::Kept).then_some(page.guide),
+        outcome,
+        files,
+    })
 }

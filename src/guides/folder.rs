@@ -30,22 +30,36 @@ pub struct GuidesFolder {
 
 impl GuidesFolder {
     pub fn open(dir: &Path) -> Result<Self> {
-        let (mut ledger, damage) = match json::open::<Ledger>(&dir.join(OUTPUT_MARKER), ledger::VERSION)? {
-            Record::Found(ledger) => (ledger, None),
-            Record::Damaged(cause) => (Ledger::default(), Some(cause)),
-            Record::Missing => (Ledger::default(), None),
-        };
+        let (mut ledger, damage) =
+            match json::open::<Ledger>(&dir.join(OUTPUT_MARKER), ledger::VERSION)? {
+                Record::Found(ledger) => (ledger, None),
+                Record::Damaged(cause) => (Ledger::default(), Some(cause)),
+                Record::Missing => (Ledger::default(), None),
+            };
         // A shared folder's ledger is not to be trusted with a path.
         for record in ledger.guides.values_mut() {
-            record.file.take_if(|file| file.contains(['/', '\\']) || !file.ends_with(".md"));
+            record
+                .file
+                .take_if(|file| file.contains(['/', '\\']) || !file.ends_with(".md"));
         }
         let markdown = files::names_in(dir)
             .into_iter()
             .filter(|name| name.to_lowercase().ends_with(".md") && !name.starts_with('.'));
-        let (readmes, files): (BTreeSet<_>, _) = markdown.partition(|name| name.eq_ignore_ascii_case(README));
-        let readme_name = readmes.into_iter().next().unwrap_or_else(|| README.to_owned());
+        let (readmes, files): (BTreeSet<_>, _) =
+            markdown.partition(|name| name.eq_ignore_ascii_case(README));
+        let readme_name = readmes
+            .into_iter()
+            .next()
+            .unwrap_or_else(|| README.to_owned());
         let readme = files::read_optional(&dir.join(&readme_name), limits::RECORD_BYTES)?;
-        Ok(Self { dir: dir.to_owned(), ledger, damage, files, readme_name, readme })
+        Ok(Self {
+            dir: dir.to_owned(),
+            ledger,
+            damage,
+            files,
+            readme_name,
+            readme,
+        })
     }
 
     /// Writes the ledger and then `files`, so that a guide is known to be ours wherever the run is killed.
@@ -81,11 +95,23 @@ impl GuidesFolder {
 
     /// The language of the guides that are already here.
     pub fn language(&self) -> Option<Language> {
-        let numbered = self.files.iter().filter(|file| ledger::number_of(file).is_some());
-        let texts: Vec<String> = numbered.take(20).filter_map(|file| self.read(file).ok()?).collect();
+        let numbered = self
+            .files
+            .iter()
+            .filter(|file| ledger::number_of(file).is_some());
+        let texts: Vec<String> = numbered
+            .take(20)
+            .filter_map(|file| self.read(file).ok()?)
+            .collect();
         // The heading has the template's words, while the rest may be a skill's own in the other language.
-        let chinese =
-            texts.iter().filter(|text| text.contains("使用指南") || language_of(text) == Language::Zh).count();
-        (!texts.is_empty()).then_some(if chinese * 2 > texts.len() { Language::Zh } else { Language::En })
+        let chinese = texts
+            .iter()
+            .filter(|text| text.contains("使用指南") || language_of(text) == Language::Zh)
+            .count();
+        (!texts.is_empty()).then_some(if chinese * 2 > texts.len() {
+            Language::Zh
+        } else {
+            Language::En
+        })
     }
 }

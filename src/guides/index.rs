@@ -78,37 +78,51 @@ pub enum Index {
 }
 
 pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result<Index> {
-    let old_checksum = match files::read_optional(&materials.folder.dir.join(FILE), limits::RECORD_BYTES)? {
-        Some(old) if !is_ours(&old) => {
-            let was_ours = memchr::memmem::rfind(&old, CHECKSUM_MARK.as_bytes()).is_some();
-            return Ok(if was_ours { Index::Edited } else { Index::Foreign });
-        }
-        old => old.map(|old| old[old.len().saturating_sub(checksum_line(b"").len())..].to_vec()),
-    };
-    let (mut overlaps, mut problems) = (overlaps(materials), problems(materials));
-    let grouped =
-        contents.categories.iter().flat_map(|group| group.rows.iter().map(|row| (row, Some(group.id.as_str()))));
-    let cards = grouped.chain(contents.internal.iter().map(|row| (row, None))).map(|(row, category)| {
-        let guide = plan.contents.get(&row.name);
-        let file = plan
-            .ledger
-            .guides
-            .get(&row.name)
-            .and_then(|record| record.file.as_ref())
-            .filter(|_| guide.is_none() && category.is_some());
-        Card {
-            name: &row.name,
-            title: &row.title,
-            summary: &row.summary,
-            category,
-            link: &row.link,
-            operations: guide.map_or(&[], |guide| &guide.operations),
-            tips: guide.map_or(&[], |guide| &guide.tips),
-            text: file.and_then(|file| materials.folder.read(file).ok()?).unwrap_or_default(),
-            overlaps: overlaps.remove(row.name.as_str()).unwrap_or_default(),
-            problems: problems.remove(row.name.as_str()).unwrap_or_default(),
-        }
-    });
+    let old_checksum =
+        match files::read_optional(&materials.folder.dir.join(FILE), limits::RECORD_BYTES)? {
+            Some(old) if !is_ours(&old) => {
+                let was_ours = memchr::memmem::rfind(&old, CHECKSUM_MARK.as_bytes()).is_some();
+                return Ok(if was_ours {
+                    Index::Edited
+                } else {
+                    Index::Foreign
+                });
+            }
+            old => {
+                old.map(|old| old[old.len().saturating_sub(checksum_line(b"").len())..].to_vec())
+            }
+        };
+    let mut overlaps = overlaps(materials);
+    let mut problems = problems(materials);
+    let grouped = contents
+        .categories
+        .iter()
+        .flat_map(|group| group.rows.iter().map(|row| (row, Some(group.id.as_str()))));
+    let cards = grouped
+        .chain(contents.internal.iter().map(|row| (row, None)))
+        .map(|(row, category)| {
+            let guide = plan.contents.get(&row.name);
+            let file = plan
+                .ledger
+                .guides
+                .get(&row.name)
+                .and_then(|record| record.file.as_ref())
+                .filter(|_| guide.is_none() && category.is_some());
+            Card {
+                name: &row.name,
+                title: &row.title,
+                summary: &row.summary,
+                category,
+                link: &row.link,
+                operations: guide.map_or(&[], |guide| &guide.operations),
+                tips: guide.map_or(&[], |guide| &guide.tips),
+                text: file
+                    .and_then(|file| materials.folder.read(file).ok()?)
+                    .unwrap_or_default(),
+                overlaps: overlaps.remove(row.name.as_str()).unwrap_or_default(),
+                problems: problems.remove(row.name.as_str()).unwrap_or_default(),
+            }
+        });
     let groups = contents.categories.iter().map(|group| Group {
         id: &group.id,
         title: &group.title,
@@ -118,18 +132,24 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
     let variables = Variables {
         total: contents.total,
         categories: groups.collect(),
-        data: serde_json::to_string(&cards.collect::<Vec<_>>()).unwrap_or_default().replace('<', "\\u003c"),
+        data: serde_json::to_string(&cards.collect::<Vec<_>>())
+            .unwrap_or_default()
+            .replace('<', "\\u003c"),
         style: include_str!("../../guides-templates/index.css"),
         script: include_str!("../../guides-templates/index.js"),
     };
-    let mut page = materials.templates.render(Template::Index, materials.language, &variables)?;
+    let mut page = materials
+        .templates
+        .render(Template::Index, materials.language, &variables)?;
     let checksum_line = checksum_line(page.as_bytes());
     page += &checksum_line;
-    Ok(if old_checksum.as_deref() == Some(checksum_line.as_bytes()) {
-        Index::Current
-    } else {
-        Index::Due(page.into_bytes())
-    })
+    Ok(
+        if old_checksum.as_deref() == Some(checksum_line.as_bytes()) {
+            Index::Current
+        } else {
+            Index::Due(page.into_bytes())
+        },
+    )
 }
 
 /// The last line is a hash of the rest, which tells our page from one that a person wrote or edited.
@@ -138,17 +158,26 @@ fn checksum_line(page: &[u8]) -> String {
 }
 
 fn is_ours(page: &[u8]) -> bool {
-    let unix: std::borrow::Cow<[u8]> =
-        if page.ends_with(b"\r\n") { crate::base::decode::lossy(page).into_bytes().into() } else { page.into() };
+    let unix: std::borrow::Cow<[u8]> = if page.ends_with(b"\r\n") {
+        crate::base::decode::lossy(page).into_bytes().into()
+    } else {
+        page.into()
+    };
     let (body, last_line) = unix.split_at(unix.len().saturating_sub(checksum_line(b"").len()));
     last_line == checksum_line(body).as_bytes()
 }
 
 fn overlaps<'a>(materials: &Materials<'a>) -> HashMap<&'a str, Vec<Overlap<'a>>> {
-    let (library, mut all) = (materials.library, HashMap::<&str, Vec<Overlap>>::new());
-    for (own, neighbours) in with_ids(materials.neighbours).filter(|(own, _)| !library.is_dormant(*own)) {
+    let library = materials.library;
+    let mut all = HashMap::<&str, Vec<Overlap>>::new();
+    for (own, neighbours) in
+        with_ids(materials.neighbours).filter(|(own, _)| !library.is_dormant(*own))
+    {
         let known = all.entry(library.skills[own].name.as_str()).or_default();
-        for neighbour in neighbours.iter().filter(|neighbour| !library.is_dormant(neighbour.skill)) {
+        for neighbour in neighbours
+            .iter()
+            .filter(|neighbour| !library.is_dormant(neighbour.skill))
+        {
             let name = library.skills[neighbour.skill].name.as_str();
             if known.len() < MOST_OVERLAPS && !known.iter().any(|overlap| overlap.name == name) {
                 known.push(Overlap {
@@ -170,12 +199,17 @@ fn problems<'a>(materials: &Materials<'a>) -> HashMap<&'a str, Vec<Problem<'a>>>
         .iter()
         .filter(|finding| finding.severity > Severity::Note && finding.topic != Topic::Overlap)
     {
-        let about = materials.rules.iter().find(|about| about.id == finding.rule);
+        let about = materials
+            .rules
+            .iter()
+            .find(|about| about.id == finding.rule);
         let problem = Problem {
             error: finding.severity == Severity::Error,
             summary: about.map_or(&finding.rule, |about| about.summary.get(materials.language)),
         };
-        let known = all.entry(&materials.library.skills[finding.skill].name).or_default();
+        let known = all
+            .entry(&materials.library.skills[finding.skill].name)
+            .or_default();
         if !known.contains(&problem) {
             known.push(problem);
         }

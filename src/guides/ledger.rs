@@ -17,7 +17,10 @@ pub struct Ledger {
 
 impl Default for Ledger {
     fn default() -> Self {
-        Self { version: VERSION, guides: BTreeMap::new() }
+        Self {
+            version: VERSION,
+            guides: BTreeMap::new(),
+        }
     }
 }
 
@@ -42,5 +45,8 @@ pub struct GuideRecord {
 pub fn number_of(file: &str) -> Option<u64> {
     let (number, _) = file.split_once(['-', '_', ' ', '.'])?;
     // A longer run of digits is a date or the like.
-    number.parse().ok().filter(|_| number.len() <= 6 && number.bytes().all(|byte| byte.is_ascii_digit()))
+    number
+        .parse()
+        .ok()
+        .filter(|_| number.len() <= 6 && number.bytes().all(|byte| byte.is_ascii_digit()))
 }

@@ -32,26 +32,48 @@ struct Variables<'a> {
 }
 
 pub fn render(materials: &Materials, id: SkillId) -> Result<Page> {
-    let (memo, tips) =
-        (&materials.library.skills[id].memo, tips::complete(materials.library, id, Vec::new(), materials.language));
+    let memo = &materials.library.skills[id].memo;
+    let tips = tips::complete(materials.library, id, Vec::new(), materials.language);
     let authored = materials.authored.get(&id).map(crate::base::json::pretty);
     let category = &materials.assessment.category[id].value;
-    let key = ("page", materials.language.code(), &materials.templates.fingerprint, category, &tips, &authored);
-    memo.get(key).map_or_else(|| write(materials, id).inspect(|page| memo.set(key, page)), Ok)
+    let key = (
+        "page",
+        materials.language.code(),
+        &materials.templates.fingerprint,
+        category,
+        &tips,
+        &authored,
+    );
+    memo.get(key).map_or_else(
+        || write(materials, id).inspect(|page| memo.set(key, page)),
+        Ok,
+    )
 }
 
 fn write(materials: &Materials, id: SkillId) -> Result<Page> {
     let skill = &materials.library.skills[id];
-    let mut guide =
-        materials.authored.get(&id).cloned().unwrap_or_else(|| materials.composer.compose(skill, materials.language));
-    if let Some(title) = skill.overrides(materials.settings).and_then(|entry| entry.title.clone()) {
+    let mut guide = materials
+        .authored
+        .get(&id)
+        .cloned()
+        .unwrap_or_else(|| materials.composer.compose(skill, materials.language));
+    if let Some(title) = skill
+        .overrides(materials.settings)
+        .and_then(|entry| entry.title.clone())
+    {
         guide.title = title;
     }
     guide.tips = tips::complete(materials.library, id, guide.tips, materials.language);
     fit(&mut guide);
     // Guides get published, and a skill may have a key in any of its words.
-    let examples = guide.operations.iter_mut().flat_map(|operation| &mut operation.examples);
-    examples.chain(&mut guide.tips).chain([&mut guide.summary]).for_each(|text| *text = materials.secrets.mask(text));
+    let examples = guide
+        .operations
+        .iter_mut()
+        .flat_map(|operation| &mut operation.examples);
+    examples
+        .chain(&mut guide.tips)
+        .chain([&mut guide.summary])
+        .for_each(|text| *text = materials.secrets.mask(text));
     let category = &materials.assessment.category[id].value;
     let category_emoji = materials
         .settings
@@ -60,19 +82,31 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
         .find(|known| known.id == *category)
         .and_then(|known| known.emoji.as_deref());
     let is_emoji = |text: &&str| {
-        (1..=8).contains(&text.chars().count()) && !text.contains(|c: char| c.is_ascii() || c.is_whitespace())
+        (1..=8).contains(&text.chars().count())
+            && !text.contains(|c: char| c.is_ascii() || c.is_whitespace())
     };
     let variables = Variables {
         name: &skill.name,
         title: &guide.title,
-        summary: if guide.summary.is_empty() { &guide.title } else { &guide.summary },
+        summary: if guide.summary.is_empty() {
+            &guide.title
+        } else {
+            &guide.summary
+        },
         description: &materials.secrets.mask(&skill.description),
-        emoji: guide.emoji.as_deref().filter(is_emoji).or(category_emoji).unwrap_or("🧩"),
+        emoji: guide
+            .emoji
+            .as_deref()
+            .filter(is_emoji)
+            .or(category_emoji)
+            .unwrap_or("🧩"),
         category,
         operations: &guide.operations,
         tips: &guide.tips,
     };
-    let text = materials.templates.render(Template::Guide, materials.language, &variables)?;
+    let text = materials
+        .templates
+        .render(Template::Guide, materials.language, &variables)?;
     Ok(Page { guide, text })
 }
 
@@ -80,10 +114,20 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
 fn fit(guide: &mut Guide) {
     guide.tips.truncate(MOST_TIPS);
     let lines = |guide: &Guide| {
-        6 + guide.tips.len() + guide.operations.iter().map(|operation| 3 + operation.examples.len()).sum::<usize>()
+        6 + guide.tips.len()
+            + guide
+                .operations
+                .iter()
+                .map(|operation| 3 + operation.examples.len())
+                .sum::<usize>()
     };
     while lines(guide) > MOST_LINES {
-        match guide.operations.iter_mut().rev().find(|operation| operation.examples.len() > 2) {
+        match guide
+            .operations
+            .iter_mut()
+            .rev()
+            .find(|operation| operation.examples.len() > 2)
+        {
             Some(operation) => drop(operation.examples.pop()),
             None => drop(guide.operations.pop()),
         }

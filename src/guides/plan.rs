@@ -1,15 +1,13 @@
-//! Works out what the guides folder should hold. It reads that folder, and writes nothing.
+//! What the guides are made from, and the plan that comes of it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::compose::{Composer, Guide};
 use super::folder::GuidesFolder;
-use super::index::Index;
 use super::ledger::Ledger;
 use super::templates::Templates;
 use crate::agents::Library;
-use crate::base::{Language, Result, Text};
-use crate::guides::{decide, index, readme};
+use crate::base::{Language, Text};
 use crate::rules::verdict::Neighbour;
 use crate::rules::{About, Assessment};
 use crate::settings::classes::Visibility;
@@ -96,9 +94,17 @@ pub struct Plan {
 impl Plan {
     /// Tells the authors of these skills what to add, if their guides came out short.
     pub fn thin_note<'a>(&self, names: impl Iterator<Item = &'a String>) -> Option<Text> {
-        let is_thin =
-            |guide: &Guide| guide.operations.iter().map(|operation| operation.examples.len()).sum::<usize>() < 3;
-        let thin: Vec<&String> = names.filter(|name| self.contents.get(*name).is_some_and(is_thin)).collect();
+        let is_thin = |guide: &Guide| {
+            guide
+                .operations
+                .iter()
+                .map(|operation| operation.examples.len())
+                .sum::<usize>()
+                < 3
+        };
+        let thin: Vec<&String> = names
+            .filter(|name| self.contents.get(*name).is_some_and(is_thin))
+            .collect();
         let names = Text::list(&thin, 5);
         thin.first().map(|_| {
             text!(
@@ -110,30 +116,6 @@ impl Plan {
     }
 }
 
-pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
-    let mut plan = decide::plan(materials, request)?;
-    let contents = readme::contents(materials, &plan);
-    // The page shows every guide, so only a run that went through them all can write it.
-    let page = || matches!(request, Request::All).then(|| index::render(materials, &plan, &contents)).transpose();
-    let (page, readme) = rayon::join(page, || readme::render(materials, &contents));
-    let readme = readme?;
-    match page? {
-        Some(Index::Due(page)) => plan.files.push((index::FILE.to_owned(), page)),
-        Some(Index::Edited) if plan.outcomes.values().any(|outcome| *outcome == Outcome::Created) => {
-            plan.notes.push(text!(
-                "index.html was edited, so it is no longer kept up to date. Delete it to get a new one.",
-                "index.html 已被人修改，因此不再更新。删除它即可重新生成。"
-            ));
-        }
-        _ => {}
-    }
-    plan.notes.extend(readme::lost_marker_note(materials));
-    if materials.folder.readme.as_ref() != Some(&readme) {
-        plan.files.push((materials.folder.readme_name.clone(), readme));
-    }
-    Ok(plan)
-}
-
 /// Why a skill gets no guide, if it gets none. The settings outrank the `guide` command, which outranks the rules.
 pub fn reason_for_no_guide(
     library: &Library,
@@ -142,29 +124,43 @@ pub fn reason_for_no_guide(
     ledger: &Ledger,
     skill: SkillId,
 ) -> Option<Outcome> {
-    let setting = library.skills[skill].overrides(settings).and_then(|entry| entry.guide.as_ref());
+    let setting = library.skills[skill]
+        .overrides(settings)
+        .and_then(|entry| entry.guide.as_ref());
     let told = || ledger.guides.get(&library.skills[skill].name)?.wanted;
-    match setting.map(|choice| *choice != GuideChoice::Wanted(false)).or_else(told) {
+    match setting
+        .map(|choice| *choice != GuideChoice::Wanted(false))
+        .or_else(told)
+    {
         Some(true) => None,
         Some(false) => Some(Outcome::Declined),
         None if library.is_dormant(skill) => Some(Outcome::Dormant),
-        None => (assessment.visibility[skill].value == Visibility::Internal).then_some(Outcome::Internal),
+        None => (assessment.visibility[skill].value == Visibility::Internal)
+            .then_some(Outcome::Internal),
     }
 }
 
 impl Materials<'_> {
     pub(super) fn title(&self, id: SkillId) -> String {
         let skill = &self.library.skills[id];
-        let chosen = skill.overrides(self.settings).and_then(|entry| entry.title.clone());
-        let composed =
-            || skill.memo.get_or(("title", self.language.code()), || self.composer.title(skill, self.language));
-        chosen.or_else(|| Some(self.authored.get(&id)?.title.clone())).unwrap_or_else(composed)
+        let chosen = skill
+            .overrides(self.settings)
+            .and_then(|entry| entry.title.clone());
+        let composed = || {
+            skill.memo.get_or(("title", self.language.code()), || {
+                self.composer.title(skill, self.language)
+            })
+        };
+        chosen
+            .or_else(|| Some(self.authored.get(&id)?.title.clone()))
+            .unwrap_or_else(composed)
     }
 
     pub(super) fn summary(&self, skill: SkillId) -> String {
         let skill = &self.library.skills[skill];
         skill.memo.get_or(("summary", self.language.code()), || {
-            self.secrets.mask(&self.composer.summary(skill, self.language))
+            self.secrets
+                .mask(&self.composer.summary(skill, self.language))
         })
     }
 

@@ -13,7 +13,8 @@ use crate::base::{Result, Text};
 use crate::skills::SkillId;
 use crate::text::{escape, words};
 
-const BEGIN: &str = "<!-- skill-guardian:begin (rewritten by each scan; write outside this block) -->";
+const BEGIN: &str =
+    "<!-- skill-guardian:begin (rewritten by each scan; write outside this block) -->";
 const BEGIN_PREFIX: &[u8] = b"<!-- skill-guardian:begin";
 const END: &str = "<!-- skill-guardian:end -->";
 
@@ -50,22 +51,42 @@ impl Row {
         Self {
             number: 0,
             name: name.to_owned(),
-            title: if record.title.is_empty() { name.to_owned() } else { record.title.clone() },
+            title: if record.title.is_empty() {
+                name.to_owned()
+            } else {
+                record.title.clone()
+            },
             summary: record.summary.clone(),
-            link: record.file.as_deref().map(escape::link_target).unwrap_or_default(),
+            link: record
+                .file
+                .as_deref()
+                .map(escape::link_target)
+                .unwrap_or_default(),
         }
     }
 }
 
 pub fn render(materials: &Materials, contents: &Contents) -> Result<Vec<u8>> {
-    let block = materials.templates.render(Template::Readme, materials.language, contents)?;
-    let heading = materials.language.pick("# Skill guides\n", "# Skill 使用指南\n");
-    Ok(splice(materials.folder.readme.as_deref().unwrap_or(heading.as_bytes()), &block))
+    let block = materials
+        .templates
+        .render(Template::Readme, materials.language, contents)?;
+    let heading = materials
+        .language
+        .pick("# Skill guides\n", "# Skill 使用指南\n");
+    Ok(splice(
+        materials
+            .folder
+            .readme
+            .as_deref()
+            .unwrap_or(heading.as_bytes()),
+        &block,
+    ))
 }
 
 /// Where one of our markers was deleted, the old block stays as a person's text, and a new one follows it.
 pub fn lost_marker_note(materials: &Materials) -> Option<Text> {
-    let (readme, name) = (materials.folder.readme.as_deref()?, &materials.folder.readme_name);
+    let readme = materials.folder.readme.as_deref()?;
+    let name = &materials.folder.readme_name;
     let has = |marker: &[u8]| memchr::memmem::find(readme, marker).is_some();
     (has(BEGIN_PREFIX) != has(END.as_bytes())).then(|| {
         text!(
@@ -82,7 +103,9 @@ pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
         category: materials.assessment.category[skill].value.clone(),
         ..GuideRecord::default()
     };
-    let (mut listed, mut internal, mut removed) = (Vec::new(), Vec::new(), Vec::new());
+    let mut listed = Vec::new();
+    let mut internal = Vec::new();
+    let mut removed = Vec::new();
     for (name, skill) in materials.names() {
         match (plan.outcomes.get(name), plan.ledger.guides.get(name)) {
             (Some(Outcome::Internal), _) => internal.push((name, skill)),
@@ -92,59 +115,118 @@ pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
             _ => {}
         }
     }
-    let mut internal: Vec<Row> =
-        internal.into_par_iter().map(|(name, skill)| Row::new(name, &unwritten(skill))).collect();
-    let is_internal = |name: &String| materials.registry.skills.get(name).filter(|entry| entry.internal);
-    for (name, entry) in materials.frozen.iter().filter_map(|name| Some((name, is_internal(name)?))) {
-        let summary = words::sentences(&entry.description).first().map(|first| words::clip(first, 120));
-        internal.push(Row::new(name, &GuideRecord { summary: summary.unwrap_or_default(), ..GuideRecord::default() }));
+    let mut internal: Vec<Row> = internal
+        .into_par_iter()
+        .map(|(name, skill)| Row::new(name, &unwritten(skill)))
+        .collect();
+    let is_internal = |name: &String| {
+        materials
+            .registry
+            .skills
+            .get(name)
+            .filter(|entry| entry.internal)
+    };
+    for (name, entry) in materials
+        .frozen
+        .iter()
+        .filter_map(|name| Some((name, is_internal(name)?)))
+    {
+        let summary = words::sentences(&entry.description)
+            .first()
+            .map(|first| words::clip(first, 120));
+        internal.push(Row::new(
+            name,
+            &GuideRecord {
+                summary: summary.unwrap_or_default(),
+                ..GuideRecord::default()
+            },
+        ));
     }
     for (name, record) in &plan.ledger.guides {
-        let is_present = record.file.as_ref().is_some_and(|file| materials.folder.files.contains(file));
+        let is_present = record
+            .file
+            .as_ref()
+            .is_some_and(|file| materials.folder.files.contains(file));
         match (is_present, materials.frozen.contains(name)) {
             (true, true) if is_internal(name).is_none() => listed.push((name, record.clone())),
-            (true, false) if !materials.library.names.contains_key(name) => removed.push(Row::new(name, record)),
+            (true, false) if !materials.library.names.contains_key(name) => {
+                removed.push(Row::new(name, record))
+            }
             _ => {}
         }
     }
     internal.sort_by(|a, b| a.name.cmp(&b.name));
-    listed.sort_by_cached_key(|(name, record)| (record.file.as_deref().and_then(number_of).unwrap_or(u64::MAX), *name));
-    Contents { total: listed.len(), categories: groups(materials, &listed), internal, removed }
+    listed.sort_by_cached_key(|(name, record)| {
+        (
+            record
+                .file
+                .as_deref()
+                .and_then(number_of)
+                .unwrap_or(u64::MAX),
+            *name,
+        )
+    });
+    Contents {
+        total: listed.len(),
+        categories: groups(materials, &listed),
+        internal,
+        removed,
+    }
 }
 
 fn groups(materials: &Materials, listed: &[(&String, GuideRecord)]) -> Vec<Group> {
     let group = |category: &crate::settings::classes::Category| Group {
         id: category.id.clone(),
-        title: category
-            .title
-            .as_ref()
-            .map_or_else(|| category.id.clone(), |title| title.text().get(materials.language).to_owned()),
+        title: category.title.as_ref().map_or_else(
+            || category.id.clone(),
+            |title| title.text().get(materials.language).to_owned(),
+        ),
         emoji: category.emoji.clone().unwrap_or_default(),
         rows: Vec::new(),
     };
     let mut groups: Vec<Group> = materials.settings.categories.iter().map(group).collect();
     for (name, record) in listed {
-        let at = groups.iter().position(|group| group.id == record.category).unwrap_or(groups.len() - 1);
+        let at = groups
+            .iter()
+            .position(|group| group.id == record.category)
+            .unwrap_or(groups.len() - 1);
         groups[at].rows.push(Row::new(name, record));
     }
     groups.retain(|group| !group.rows.is_empty());
-    groups.iter_mut().flat_map(|group| &mut group.rows).zip(1..).for_each(|(row, number)| row.number = number);
+    groups
+        .iter_mut()
+        .flat_map(|group| &mut group.rows)
+        .zip(1..)
+        .for_each(|(row, number)| row.number = number);
     groups
 }
 
 /// Replaces our block or appends it, and keeps every other byte. One in another encoding is converted to UTF-8.
 fn splice(readme: &[u8], block: &str) -> Vec<u8> {
     let (text, encoding) = decode::decode(readme);
-    let readme = if matches!(encoding, Encoding::Utf16 | Encoding::Legacy(_)) { text.as_bytes() } else { readme };
+    let readme = if matches!(encoding, Encoding::Utf16 | Encoding::Legacy(_)) {
+        text.as_bytes()
+    } else {
+        readme
+    };
     let last = memchr::memmem::rfind;
-    let newline = if last(readme, b"\r\n").is_some() { "\r\n" } else { "\n" };
+    let newline = if last(readme, b"\r\n").is_some() {
+        "\r\n"
+    } else {
+        "\n"
+    };
     let block = format!("{BEGIN}\n\n{}\n\n{END}", block.trim()).replace('\n', newline);
     // The innermost pair, so that a marker that lost its partner never swallows a person's text.
     let end = last(readme, END.as_bytes());
     let begin = end.and_then(|end| last(&readme[..end], BEGIN_PREFIX));
     let end = begin.and_then(|begin| memchr::memmem::find(&readme[begin..], END.as_bytes()));
     match begin.zip(end) {
-        Some((begin, length)) => [&readme[..begin], block.as_bytes(), &readme[begin + length + END.len()..]].concat(),
+        Some((begin, length)) => [
+            &readme[..begin],
+            block.as_bytes(),
+            &readme[begin + length + END.len()..],
+        ]
+        .concat(),
         None => {
             let gap = newline.repeat(if readme.ends_with(b"\n") { 1 } else { 2 });
             [readme, gap.as_bytes(), block.as_bytes(), newline.as_bytes()].concat()
@@ -158,12 +240,17 @@ mod tests {
 
     #[test]
     fn what_people_wrote_survives_even_a_deleted_marker() {
-        let first = String::from_utf8(splice(b"\xEF\xBB\xBFtop\r\n", "old")).unwrap() + "bottom\r\n";
+        let first =
+            String::from_utf8(splice(b"\xEF\xBB\xBFtop\r\n", "old")).unwrap() + "bottom\r\n";
         let second = String::from_utf8(splice(first.as_bytes(), "new")).unwrap();
         assert_eq!(second, first.replace("old", "new"));
 
         let broken = first.replace(END, "");
         let twice = String::from_utf8(splice(&splice(broken.as_bytes(), "a"), "b")).unwrap();
-        assert!(twice.starts_with(&broken) && twice.contains("\r\nb\r\n") && !twice.contains("\r\na\r\n"));
+        assert!(
+            twice.starts_with(&broken)
+                && twice.contains("\r\nb\r\n")
+                && !twice.contains("\r\na\r\n")
+        );
     }
 }

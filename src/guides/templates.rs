@@ -74,34 +74,68 @@ struct Loaded {
 
 impl Templates {
     pub fn load(settings: &Settings) -> Result<Self> {
-        let (mut loaded, mut fingerprint) = (Vec::new(), Fingerprint::default());
-        for (template, language) in
-            Template::ALL.into_iter().flat_map(|kind| [(kind, Language::En), (kind, Language::Zh)])
+        let mut loaded = Vec::new();
+        let mut fingerprint = Fingerprint::default();
+        for (template, language) in Template::ALL
+            .into_iter()
+            .flat_map(|kind| [(kind, Language::En), (kind, Language::Zh)])
         {
-            let own = settings.templates_dir().map(|dir| dir.join(template.file(language)));
-            let text = own.as_ref().map(|path| files::read_text(path, limits::CONFIG_BYTES)).transpose();
+            let own = settings
+                .templates_dir()
+                .map(|dir| dir.join(template.file(language)));
+            let text = own
+                .as_ref()
+                .map(|path| files::read_text(path, limits::CONFIG_BYTES))
+                .transpose();
             let text = text.map_err(Error::into_usage)?.flatten();
             fingerprint.add_value(&text);
-            let mut entry = Loaded { template, language, path: own.unwrap_or_default(), engine: Handlebars::new() };
+            let mut entry = Loaded {
+                template,
+                language,
+                path: own.unwrap_or_default(),
+                engine: Handlebars::new(),
+            };
             // Strict, so that a misspelt variable is an error and not a blank in every guide.
             entry.engine.set_strict_mode(true);
             entry.engine.register_escape_fn(template.escape());
             let source = text.as_deref().unwrap_or(template.embedded(language));
-            entry.engine.register_template_string("template", source).map_err(|error| entry.error(error))?;
+            entry
+                .engine
+                .register_template_string("template", source)
+                .map_err(|error| entry.error(error))?;
             loaded.push(entry);
         }
-        Ok(Self { loaded, fingerprint: fingerprint.finish() })
+        Ok(Self {
+            loaded,
+            fingerprint: fingerprint.finish(),
+        })
     }
 
-    pub fn render(&self, template: Template, language: Language, data: &impl Serialize) -> Result<String> {
-        let wanted = self.loaded.iter().filter(|entry| (entry.template, entry.language) == (template, language));
-        wanted.map(|entry| entry.engine.render("template", data).map_err(|error| entry.error(error))).collect()
+    pub fn render(
+        &self,
+        template: Template,
+        language: Language,
+        data: &impl Serialize,
+    ) -> Result<String> {
+        let wanted = self
+            .loaded
+            .iter()
+            .filter(|entry| (entry.template, entry.language) == (template, language));
+        wanted
+            .map(|entry| {
+                entry
+                    .engine
+                    .render("template", data)
+                    .map_err(|error| entry.error(error))
+            })
+            .collect()
     }
 }
 
 impl Loaded {
     fn error(&self, cause: impl std::fmt::Display) -> Error {
-        let (path, cause) = (self.path.display(), cause.to_string());
+        let path = self.path.display();
+        let cause = cause.to_string();
         let cause = cause.trim_end();
         Error::usage(text!(
             "the template {path} does not work: {cause}\nCorrect it, or delete it to get the built-in one back.",

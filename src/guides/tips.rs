@@ -6,14 +6,29 @@ use crate::skills::SkillId;
 use crate::text::{escape, words};
 
 /// Puts what keeps the skill from working here first, and how to call it by name last.
-pub fn complete(library: &Library, skill: SkillId, own: Vec<String>, language: Language) -> Vec<String> {
+pub fn complete(
+    library: &Library,
+    skill: SkillId,
+    own: Vec<String>,
+    language: Language,
+) -> Vec<String> {
     let say = |text: Text| text.get(language).to_owned();
-    obstacle(library, skill).map(say).into_iter().chain(own).chain([say(by_name(library, skill))]).collect()
+    obstacle(library, skill)
+        .map(say)
+        .into_iter()
+        .chain(own)
+        .chain([say(by_name(library, skill))])
+        .collect()
 }
 
 fn by_name(library: &Library, skill: SkillId) -> Text {
     // A command with a number may get another one tomorrow.
-    match library.agents.iter().find_map(|agent| agent.command(skill)).filter(|command| command.clash.is_none()) {
+    match library
+        .agents
+        .iter()
+        .find_map(|agent| agent.command(skill))
+        .filter(|command| command.clash.is_none())
+    {
         Some(command) => {
             let name = &command.name;
             text!(
@@ -33,7 +48,10 @@ fn by_name(library: &Library, skill: SkillId) -> Text {
 
 fn obstacle(library: &Library, skill: SkillId) -> Option<Text> {
     library.agents.first()?;
-    let statuses = library.agents.iter().filter_map(|agent| Some(&agent.get(skill)?.status));
+    let statuses = library
+        .agents
+        .iter()
+        .filter_map(|agent| Some(&agent.get(skill)?.status));
     let Some(status) = statuses.min_by_key(|status| !status.is_available()) else {
         return Some(text!(
             "No agent loads this skill at the moment; ask your administrator.",
@@ -43,7 +61,10 @@ fn obstacle(library: &Library, skill: SkillId) -> Option<Text> {
     let missing = status.missing.in_words();
     match (status.is_available(), status.nodes.first()) {
         (true, node) => node.map(|node| {
-            text!("It works only while the computer {node} is connected.", "只有电脑 {node} 在线时才能用。")
+            text!(
+                "It works only while the computer {node} is connected.",
+                "只有电脑 {node} 在线时才能用。"
+            )
         }),
         _ if status.missing.is_empty() => Some(text!(
             "This skill is turned off here; ask your administrator.",

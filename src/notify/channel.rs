@@ -27,7 +27,12 @@ pub struct Sender<'a> {
 
 impl<'a> Sender<'a> {
     pub fn new(host: &'a Host, origin: &'a Origin, channel: &'a Channel) -> Self {
-        Self { host, origin, channel, sent: 0 }
+        Self {
+            host,
+            origin,
+            channel,
+            sent: 0,
+        }
     }
 
     /// Sends as much of `text` as one message holds, and returns the rest.
@@ -52,30 +57,62 @@ impl<'a> Sender<'a> {
     }
 
     fn post<'t>(&self, service: Service, text: &'t str) -> Result<&'t str, Text> {
-        let reveal = |secret: &Option<Secret>| secret.as_ref().map(|it| it.reveal(self.host, self.origin)).transpose();
-        let (url, key) = (reveal(&self.channel.url)?.unwrap_or_default(), reveal(&self.channel.key)?);
-        let (part, rest) = plain::split(text, service.most_bytes(), |part| service.encode(part).len());
+        let reveal = |secret: &Option<Secret>| {
+            secret
+                .as_ref()
+                .map(|it| it.reveal(self.host, self.origin))
+                .transpose()
+        };
+        let url = reveal(&self.channel.url)?.unwrap_or_default();
+        let key = reveal(&self.channel.key)?;
+        let (part, rest) = plain::split(text, service.most_bytes(), |part| {
+            service.encode(part).len()
+        });
         if self.sent > 0 {
             std::thread::sleep(service.pause());
         }
-        let hook = webhook::Hook { service, url: &url, key: key.as_deref(), timeout: self.timeout(10) };
+        let hook = webhook::Hook {
+            service,
+            url: &url,
+            key: key.as_deref(),
+            timeout: self.timeout(10),
+        };
         hook.post(self.host, part).map(|()| rest)
     }
 
     fn command(&self, text: &str) -> Result<(), Text> {
-        let finished =
-            self.run(self.origin.command(self.host, &self.channel.command), &(plain::defuse(text) + "\n"))?;
+        let finished = self.run(
+            self.origin.command(self.host, &self.channel.command),
+            &(plain::defuse(text) + "\n"),
+        )?;
         // What it printed may hold an address that only it knows, in any form.
-        Finished { stdout: String::new(), stderr: String::new(), ..finished }.into_stdout().map(drop)
+        Finished {
+            stdout: String::new(),
+            stderr: String::new(),
+            ..finished
+        }
+        .into_stdout()
+        .map(drop)
     }
 
     fn openclaw<'t>(&self, text: &'t str) -> Result<&'t str, Text> {
-        let (part, rest) = plain::split(text, openclaw::cli::MESSAGE_BYTES, |part| plain::defuse(part).len());
+        let (part, rest) = plain::split(text, openclaw::cli::MESSAGE_BYTES, |part| {
+            plain::defuse(part).len()
+        });
         let channel = self.channel.channel.as_deref();
         let target = self.channel.target.as_deref();
         let command = openclaw::cli::send_message(self.host, channel, target, &plain::defuse(part));
-        let Finished { code, stdout, stderr } = self.run(command, "")?;
-        Finished { code, stdout: without_addresses(&stdout), stderr: without_addresses(&stderr) }.into_stdout()?;
+        let Finished {
+            code,
+            stdout,
+            stderr,
+        } = self.run(command, "")?;
+        Finished {
+            code,
+            stdout: without_addresses(&stdout),
+            stderr: without_addresses(&stderr),
+        }
+        .into_stdout()?;
         Ok(rest)
     }
 
@@ -89,5 +126,8 @@ impl<'a> Sender<'a> {
 }
 
 fn without_addresses(output: &str) -> String {
-    output.split_inclusive(char::is_whitespace).map(|word| if word.contains("://") { "… " } else { word }).collect()
+    output
+        .split_inclusive(char::is_whitespace)
+        .map(|word| if word.contains("://") { "… " } else { word })
+        .collect()
 }

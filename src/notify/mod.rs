@@ -33,7 +33,12 @@ pub struct Message<'a> {
 
 /// Sends a text through the configured channels, after whatever waits in this registry's outbox. It takes the
 /// registry's lock, so the caller must not hold it. Returns the ids of the channels that took it, and the failures.
-pub fn send(host: &Host, settings: &Settings, registry: &Path, message: &Message) -> Result<(Vec<String>, Vec<Error>)> {
+pub fn send(
+    host: &Host,
+    settings: &Settings,
+    registry: &Path,
+    message: &Message,
+) -> Result<(Vec<String>, Vec<Error>)> {
     if settings.channels.is_empty() {
         return Ok(Default::default());
     }

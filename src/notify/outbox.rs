@@ -54,7 +54,12 @@ impl Queue {
     }
 
     fn settle(&mut self, last_report: Option<&str>) {
-        self.notices.retain_mut(|notice| notice.awaits.take().is_none_or(|id| Some(id.as_str()) == last_report));
+        self.notices.retain_mut(|notice| {
+            notice
+                .awaits
+                .take()
+                .is_none_or(|id| Some(id.as_str()) == last_report)
+        });
         while self.notices.len() > BACKLOG {
             self.notices.pop_front();
             self.dropped = self.dropped.saturating_add(1);
@@ -67,7 +72,11 @@ impl Queue {
             "Older notices from skill-guardian that could not be delivered and were dropped: {count}. For the present state: skill-guardian list",
             "skill-guardian 有 {count} 条较早的通知未能送达，已被丢弃。查看现状：skill-guardian list"
         );
-        if count > 0 { Some(apology.get(language).to_owned()) } else { Some(self.notices.front()?.text.clone()) }
+        if count > 0 {
+            Some(apology.get(language).to_owned())
+        } else {
+            Some(self.notices.front()?.text.clone())
+        }
     }
 
     /// Records that all of `next` but `rest` has arrived.
@@ -76,7 +85,10 @@ impl Queue {
             self.notices.pop_front();
         }
         if !rest.is_empty() {
-            self.notices.push_front(Notice { text: rest.to_owned(), awaits: None });
+            self.notices.push_front(Notice {
+                text: rest.to_owned(),
+                awaits: None,
+            });
         }
     }
 }
@@ -94,17 +106,33 @@ pub struct Outbox<'a> {
 
 impl<'a> Outbox<'a> {
     /// `last_report` is what the registry at `registry` carries.
-    pub fn open(host: &'a Host, settings: &'a Settings, registry: &Path, last_report: Option<String>) -> Result<Self> {
-        let real = files::parent(registry).canonicalize().map(|dir| dir.join(files::file_name(registry)));
-        let name = Fingerprint::of([real.as_deref().unwrap_or(registry).as_os_str().as_encoded_bytes()]).short();
-        let path = host.data_dir().ok().map(|dir| dir.join("outbox").join(name).join("notices.json"));
+    pub fn open(
+        host: &'a Host,
+        settings: &'a Settings,
+        registry: &Path,
+        last_report: Option<String>,
+    ) -> Result<Self> {
+        let real = files::parent(registry)
+            .canonicalize()
+            .map(|dir| dir.join(files::file_name(registry)));
+        let name = Fingerprint::of([real
+            .as_deref()
+            .unwrap_or(registry)
+            .as_os_str()
+            .as_encoded_bytes()])
+        .short();
+        let path = host
+            .data_dir()
+            .ok()
+            .map(|dir| dir.join("outbox").join(name).join("notices.json"));
         if path.is_none() && !settings.channels.is_empty() {
             return Err(Error::usage(text!(
                 "[[notify]] needs a folder for undelivered notices. Set HOME or XDG_DATA_HOME.",
                 "[[notify]] 需要一个文件夹来保存未送达的通知。请设置 HOME 或 XDG_DATA_HOME。"
             )));
         }
-        let (mut stored, mut errors) = (Stored::default(), Vec::new());
+        let mut stored = Stored::default();
+        let mut errors = Vec::new();
         if let Some(path) = path.as_deref().filter(|path| path.exists()) {
             match json::open(path, VERSION)? {
                 Record::Found(found) => stored = found,
@@ -113,7 +141,15 @@ impl<'a> Outbox<'a> {
             }
         }
         stored.version = VERSION;
-        let mut outbox = Self { host, settings, path, stored, last_report, has_news: false, errors };
+        let mut outbox = Self {
+            host,
+            settings,
+            path,
+            stored,
+            last_report,
+            has_news: false,
+            errors,
+        };
         outbox.settle();
         Ok(outbox)
     }
@@ -122,14 +158,22 @@ impl<'a> Outbox<'a> {
     pub fn queue(&mut self, report: Option<&str>) -> Result<Option<String>> {
         if let Some(report) = report.filter(|report| !report.trim().is_empty()) {
             // Made from the one before, so that it differs from it even where the text and the second are the same.
-            self.last_report = Some(Fingerprint::of([self.last_report.as_deref().unwrap_or_default(), report]).short());
-            let notice = Notice { text: report.trim_end().to_owned(), awaits: self.last_report.clone() };
+            self.last_report = Some(
+                Fingerprint::of([self.last_report.as_deref().unwrap_or_default(), report]).short(),
+            );
+            let notice = Notice {
+                text: report.trim_end().to_owned(),
+                awaits: self.last_report.clone(),
+            };
             self.push(&notice);
             self.stored.stdout.notices.push_back(notice);
             self.has_news = true;
             match self.save() {
                 // A home that is read-only, as in many containers, does not stop a scan that only prints.
-                Err(_) if self.settings.channels.is_empty() && !self.path.as_deref().is_some_and(Path::exists) => {
+                Err(_)
+                    if self.settings.channels.is_empty()
+                        && !self.path.as_deref().is_some_and(Path::exists) =>
+                {
                     self.path = None;
                 }
                 saved => saved?,
@@ -152,7 +196,10 @@ impl<'a> Outbox<'a> {
     }
 
     pub(super) fn send(mut self, message: &Message) -> Result<(Vec<String>, Vec<Error>)> {
-        self.push(&Notice { text: message.text.trim_end().to_owned(), awaits: None });
+        self.push(&Notice {
+            text: message.text.trim_end().to_owned(),
+            awaits: None,
+        });
         self.save()?;
         let mut reached = Vec::new();
         for channel in &self.settings.channels {
@@ -181,7 +228,11 @@ impl<'a> Outbox<'a> {
     }
 
     fn settle(&mut self) {
-        let queues = self.stored.channels.values_mut().chain([&mut self.stored.stdout]);
+        let queues = self
+            .stored
+            .channels
+            .values_mut()
+            .chain([&mut self.stored.stdout]);
         queues.for_each(|queue| queue.settle(self.last_report.as_deref()));
     }
 
@@ -210,7 +261,9 @@ impl<'a> Outbox<'a> {
     fn drain(&mut self, channel: &Channel, language: Language, retry: bool) -> Result<()> {
         let mut sender = Sender::new(self.host, &self.settings.origin, channel);
         while let Some(text) = self.queue_of(channel).next(language) {
-            let rest = sender.send_part(&text).map_err(|cause| undelivered(&channel.id, cause, retry))?;
+            let rest = sender
+                .send_part(&text)
+                .map_err(|cause| undelivered(&channel.id, cause, retry))?;
             self.queue_of(channel).advance(rest);
             self.save()?;
         }
@@ -219,7 +272,9 @@ impl<'a> Outbox<'a> {
 
     /// An empty outbox leaves no file.
     fn save(&mut self) -> Result<()> {
-        let Some(path) = &self.path else { return Ok(()) };
+        let Some(path) = &self.path else {
+            return Ok(());
+        };
         self.stored.channels.retain(|_, queue| !queue.is_empty());
         write::sweep(files::parent(path));
         if !self.stored.stdout.is_empty() || !self.stored.channels.is_empty() {
@@ -243,7 +298,10 @@ fn undelivered(id: &str, cause: Text, retry: bool) -> Error {
             "通知已保留，下次扫描时重发。测试渠道：skill-guardian notify test"
         )
     } else {
-        text!("Check its [[notify]] entry.", "请检查对应的 [[notify]] 配置。")
+        text!(
+            "Check its [[notify]] entry.",
+            "请检查对应的 [[notify]] 配置。"
+        )
     };
     Error::incomplete(
         text!("a notice did not reach `{id}`: {cause}. {next}", "通知未送达 `{id}`：{cause}。{next}"; cause, next),
@@ -267,11 +325,25 @@ mod tests {
 
     #[test]
     fn a_full_backlog_drops_the_oldest_and_says_so_first() {
-        let notices = (0..BACKLOG + 2).map(|number| Notice { text: number.to_string(), awaits: None }).collect();
-        let mut queue = Queue { notices, dropped: 0 };
+        let notices = (0..BACKLOG + 2)
+            .map(|number| Notice {
+                text: number.to_string(),
+                awaits: None,
+            })
+            .collect();
+        let mut queue = Queue {
+            notices,
+            dropped: 0,
+        };
         queue.settle(None);
         assert!(queue.next(Language::En).unwrap().contains("dropped: 2."));
         queue.advance("");
-        assert_eq!((queue.next(Language::En).unwrap().as_str(), queue.notices.len()), ("2", BACKLOG));
+        assert_eq!(
+            (
+                queue.next(Language::En).unwrap().as_str(),
+                queue.notices.len()
+            ),
+            ("2", BACKLOG)
+        );
     }
 }

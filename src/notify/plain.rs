@@ -7,7 +7,8 @@ use crate::text::escape;
 pub fn defuse(text: &str) -> String {
     let chars: Vec<char> = escape::terminal(text).chars().collect();
     let is_syntax = |at: usize, c: char| {
-        let (before, next) = (&chars[..at], chars.get(at + 1).copied().unwrap_or(' '));
+        let before = &chars[..at];
+        let next = chars.get(at + 1).copied().unwrap_or(' ');
         let previous = before.last().copied().unwrap_or(' ');
         match c {
             '@' | '<' | '>' | '[' | ']' | '*' | '`' | '|' | '\\' => true,
@@ -16,12 +17,21 @@ pub fn defuse(text: &str) -> String {
             '&' => next == '#' || next.is_ascii_alphabetic(),
             '#' => next == '#' || next.is_whitespace(),
             // OpenClaw attaches the file that follows `MEDIA:`.
-            ':' => before.iter().rev().take(5).map(char::to_ascii_lowercase).eq("media".chars().rev()),
+            ':' => before
+                .iter()
+                .rev()
+                .take(5)
+                .map(char::to_ascii_lowercase)
+                .eq("media".chars().rev()),
             _ => false,
         }
     };
     let wide = |c: char| char::from_u32(u32::from(c) + 0xFEE0).unwrap_or(' ');
-    chars.iter().enumerate().map(|(at, &c)| if is_syntax(at, c) { wide(c) } else { c }).collect()
+    chars
+        .iter()
+        .enumerate()
+        .map(|(at, &c)| if is_syntax(at, c) { wide(c) } else { c })
+        .collect()
 }
 
 /// The longest start of `text` whose `size` is within `most` bytes, and the rest. It ends at a line's end, unless
@@ -31,9 +41,16 @@ pub fn split(text: &str, most: usize, size: impl Fn(&str) -> usize) -> (&str, &s
     if size(text) <= most {
         return (text, "");
     }
-    let ends: Vec<usize> = text.char_indices().map(|(at, c)| at + c.len_utf8()).take(most).collect();
+    let ends: Vec<usize> = text
+        .char_indices()
+        .map(|(at, c)| at + c.len_utf8())
+        .take(most)
+        .collect();
     let fitting = ends.partition_point(|&end| size(&text[..end]) <= most);
-    let end = ends.get(fitting.saturating_sub(1)).copied().unwrap_or(text.len());
+    let end = ends
+        .get(fitting.saturating_sub(1))
+        .copied()
+        .unwrap_or(text.len());
     let (part, rest) = text.split_at(text[..end].rfind('\n').unwrap_or(end));
     (part.trim_end_matches('\n'), rest.trim_start_matches('\n'))
 }

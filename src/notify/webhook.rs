@@ -51,7 +51,11 @@ impl Service {
 
     pub fn encode(self, text: &str) -> String {
         let text = plain::defuse(text);
-        if self == Self::Slack { text.replace('&', "&amp;") } else { text }
+        if self == Self::Slack {
+            text.replace('&', "&amp;")
+        } else {
+            text
+        }
     }
 
     fn explain(self, code: i64) -> Text {
@@ -87,11 +91,17 @@ struct Answer {
 impl Hook<'_> {
     pub fn post(&self, host: &Host, text: &str) -> Result<(), Text> {
         let attempt = || {
-            let (url, body) = self.request(&self.service.encode(text), host.now().timestamp().as_millisecond());
+            let (url, body) = self.request(
+                &self.service.encode(text),
+                host.now().timestamp().as_millisecond(),
+            );
             http::post_json(host, &url, &[], &body, self.timeout)
         };
         let mut response = attempt()?;
-        if let Some(wait) = response.retry_after.filter(|&wait| response.status == 429 && wait <= PATIENCE) {
+        if let Some(wait) = response
+            .retry_after
+            .filter(|&wait| response.status == 429 && wait <= PATIENCE)
+        {
             std::thread::sleep(wait);
             response = attempt()?;
         }
@@ -103,9 +113,13 @@ impl Hook<'_> {
         let mut url = self.url.to_owned();
         let mut body = match self.service {
             Service::Json => json!({"schema": 1, "text": text}),
-            Service::Slack => json!({"text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}),
+            Service::Slack => {
+                json!({"text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false})
+            }
             Service::Feishu => json!({"msg_type": "text", "content": {"text": text}}),
-            Service::WeCom | Service::DingTalk => json!({"msgtype": "text", "text": {"content": text}}),
+            Service::WeCom | Service::DingTalk => {
+                json!({"msgtype": "text", "text": {"content": text}})
+            }
         };
         match (self.service, self.key) {
             (Service::Feishu, Some(key)) => {
@@ -115,8 +129,8 @@ impl Hook<'_> {
             }
             (Service::DingTalk, Some(key)) => {
                 let signature = sign(key, &format!("{milliseconds}\n{key}"));
-                let (joint, signature) =
-                    (if url.contains('?') { '&' } else { '?' }, utf8_percent_encode(&signature, NON_ALPHANUMERIC));
+                let joint = if url.contains('?') { '&' } else { '?' };
+                let signature = utf8_percent_encode(&signature, NON_ALPHANUMERIC);
                 url = format!("{url}{joint}timestamp={milliseconds}&sign={signature}");
             }
             _ => {}
@@ -137,14 +151,22 @@ impl Hook<'_> {
             (200..300, Some(0)) => Ok(()),
             (_, Some(code)) if code != 0 => {
                 let meaning = self.service.explain(code);
-                Err(text!("the service answered with error {code}{meaning}", "服务返回错误码 {code}{meaning}"; meaning))
+                Err(
+                    text!("the service answered with error {code}{meaning}", "服务返回错误码 {code}{meaning}"; meaning),
+                )
             }
             (200..300, _) => Err(text!(
                 "the reply does not confirm it (does `kind` match the address?)",
                 "响应未确认送达（`kind` 与地址是否匹配？）"
             )),
-            (429, _) => Err(text!("HTTP 429 (too many messages)", "HTTP 429（发送过于频繁）")),
-            (status, _) => Err(text!("the service answered HTTP {status}", "服务返回 HTTP {status}")),
+            (429, _) => Err(text!(
+                "HTTP 429 (too many messages)",
+                "HTTP 429（发送过于频繁）"
+            )),
+            (status, _) => Err(text!(
+                "the service answered HTTP {status}",
+                "服务返回 HTTP {status}"
+            )),
         }
     }
 }
@@ -153,7 +175,8 @@ impl Hook<'_> {
 fn sign(key: &str, message: &str) -> String {
     // HMAC takes a key of any length.
     let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes());
-    mac.map(|mac| STANDARD.encode(mac.chain_update(message).finalize().into_bytes())).unwrap_or_default()
+    mac.map(|mac| STANDARD.encode(mac.chain_update(message).finalize().into_bytes()))
+        .unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -164,13 +187,17 @@ mod tests {
     #[test]
     fn each_service_signs_in_its_own_way() {
         let request = |service| {
-            Hook { service, url: "hook?a=b", key: Some("SECkey"), timeout: PATIENCE }.request("hi", 1_700_000_000_123)
+            Hook {
+                service,
+                url: "hook?a=b",
+                key: Some("SECkey"),
+                timeout: PATIENCE,
+            }
+            .request("hi", 1_700_000_000_123)
         };
-        assert!(
-            request(Service::Feishu)
-                .1
-                .ends_with(r#""timestamp":"1700000000","sign":"X3PRhuTg+jduG7PhnBDPB3AdIjFS67kt0BWmF47Vh8c="}"#)
-        );
+        assert!(request(Service::Feishu).1.ends_with(
+            r#""timestamp":"1700000000","sign":"X3PRhuTg+jduG7PhnBDPB3AdIjFS67kt0BWmF47Vh8c="}"#
+        ));
         assert_eq!(
             request(Service::DingTalk).0,
             "hook?a=b&timestamp=1700000000123&sign=0TVkYRBCO7MqlH0UoVlUcu2w8GSt%2BXXc%2FOGTtHfVRno%3D"

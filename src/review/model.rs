@@ -36,7 +36,10 @@ impl Failure {
     pub fn describe(&self) -> Text {
         match self {
             Self::CallsUsed => {
-                text!("this run reached `max_calls`; later runs go on", "本次运行已达到 `max_calls`，之后的运行会继续")
+                text!(
+                    "this run reached `max_calls`; later runs go on",
+                    "本次运行已达到 `max_calls`，之后的运行会继续"
+                )
             }
             Self::Unreachable(cause) | Self::BadReply(cause) => cause.clone(),
         }
@@ -53,7 +56,12 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     pub fn configured(host: &'a Host, settings: &'a Settings) -> Option<Self> {
         let config = settings.model.as_ref().filter(|config| config.enabled)?;
-        Some(Self { host, settings, config, calls: Cell::new(0) })
+        Some(Self {
+            host,
+            settings,
+            config,
+            calls: Cell::new(0),
+        })
     }
 
     pub fn ask<T: DeserializeOwned>(&self, prompt: &Prompt) -> Result<T, Failure> {
@@ -82,10 +90,24 @@ impl<'a> Model<'a> {
     }
 
     fn post(&self, base: &str, prompt: &Prompt) -> Result<String, Failure> {
-        let url = format!("{}/chat/completions", base.trim_end_matches('/').trim_end_matches("/chat/completions"));
-        let key = self.config.key.as_ref().map(|key| key.reveal(self.host, &self.settings.origin)).transpose();
-        let bearer = key.map_err(Failure::Unreachable)?.map(|key| format!("Bearer {key}"));
-        let headers: Vec<(&str, &str)> = bearer.iter().map(|bearer| ("Authorization", bearer.as_str())).collect();
+        let url = format!(
+            "{}/chat/completions",
+            base.trim_end_matches('/')
+                .trim_end_matches("/chat/completions")
+        );
+        let key = self
+            .config
+            .key
+            .as_ref()
+            .map(|key| key.reveal(self.host, &self.settings.origin))
+            .transpose();
+        let bearer = key
+            .map_err(Failure::Unreachable)?
+            .map(|key| format!("Bearer {key}"));
+        let headers: Vec<(&str, &str)> = bearer
+            .iter()
+            .map(|bearer| ("Authorization", bearer.as_str()))
+            .collect();
         let turns = [
             ("system", &prompt.instructions),
             ("user", &prompt.example.0),
@@ -102,14 +124,26 @@ impl<'a> Model<'a> {
         });
         let mut attempt = 1;
         loop {
-            let response = http::post_json(self.host, &url, &headers, &body.to_string(), self.count_call()?)
-                .map_err(Failure::Unreachable)?;
-            let wait = response.retry_after.unwrap_or(Duration::from_secs(attempt.into()));
+            let response = http::post_json(
+                self.host,
+                &url,
+                &headers,
+                &body.to_string(),
+                self.count_call()?,
+            )
+            .map_err(Failure::Unreachable)?;
+            let wait = response
+                .retry_after
+                .unwrap_or(Duration::from_secs(attempt.into()));
             match response.status {
                 200..=299 => return completion(&response.body),
-                429 | 500..=599 if attempt < ATTEMPTS && wait <= LONGEST_WAIT => std::thread::sleep(wait),
+                429 | 500..=599 if attempt < ATTEMPTS && wait <= LONGEST_WAIT => {
+                    std::thread::sleep(wait)
+                }
                 // Some servers know no schemas, and newer models take neither a temperature nor `max_tokens`.
-                400 | 422 if attempt == 1 => body = json!({"model": self.config.name, "messages": messages}),
+                400 | 422 if attempt == 1 => {
+                    body = json!({"model": self.config.name, "messages": messages})
+                }
                 // The body is left out, because servers quote the key in it.
                 status => {
                     return Err(Failure::Unreachable(text!(
@@ -123,12 +157,32 @@ impl<'a> Model<'a> {
     }
 
     fn run(&self, prompt: &Prompt) -> Result<String, Failure> {
-        let Prompt { instructions, example: (asked, answered), question, schema } = prompt;
+        let Prompt {
+            instructions,
+            example: (asked, answered),
+            question,
+            schema,
+        } = prompt;
         let text = format!("{instructions}\nAnswer with JSON of this schema: {schema}\n\nExample:\n{asked}\n\nAnswer:\n{answered}\n\nNow this:\n{question}\n\nAnswer:").replace('\0', "");
-        let words: Vec<String> = self.config.command.iter().map(|word| word.replace("{prompt}", &text)).collect();
-        let input = if words == self.config.command { text.as_bytes() } else { &[] };
-        let finished = process::run(self.settings.origin.command(self.host, &words), input, self.count_call()?);
-        let output = finished.and_then(process::Finished::into_stdout).map_err(Failure::Unreachable)?;
+        let words: Vec<String> = self
+            .config
+            .command
+            .iter()
+            .map(|word| word.replace("{prompt}", &text))
+            .collect();
+        let input = if words == self.config.command {
+            text.as_bytes()
+        } else {
+            &[]
+        };
+        let finished = process::run(
+            self.settings.origin.command(self.host, &words),
+            input,
+            self.count_call()?,
+        );
+        let output = finished
+            .and_then(process::Finished::into_stdout)
+            .map_err(Failure::Unreachable)?;
         Ok(crate::agents::openclaw::cli::inference_reply(&output).unwrap_or(output))
     }
 }

@@ -53,7 +53,11 @@ impl Place {
 
     /// Headings count with the body, so that one repeated below itself adds nothing.
     fn part(self) -> Self {
-        if self == Self::Heading { Self::Body } else { self }
+        if self == Self::Heading {
+            Self::Body
+        } else {
+            self
+        }
     }
 }
 
@@ -69,13 +73,24 @@ impl Passages {
         let places = std::iter::once(Place::Lead).chain(std::iter::repeat(Place::Description));
         passages.extend(places.zip(sentences(description(skill)).into_iter().map(fold)));
 
-        let (mut left, mut in_code) = (PROSE_BYTES, false);
-        for line in opening(skill).lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let mut left = PROSE_BYTES;
+        let mut in_code = false;
+        for line in opening(skill)
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+        {
             if line.starts_with("```") || line.starts_with("~~~") {
                 in_code = !in_code;
             } else if !in_code {
-                passages
-                    .push((if line.starts_with('#') { Place::Heading } else { Place::Body }, fold(head(line, left))));
+                passages.push((
+                    if line.starts_with('#') {
+                        Place::Heading
+                    } else {
+                        Place::Body
+                    },
+                    fold(head(line, left)),
+                ));
                 left = left.saturating_sub(line.len());
                 if left == 0 {
                     break;
@@ -119,14 +134,19 @@ impl<S: Copy + PartialEq> Scales<S> {
         reading: &'a Reading,
         lists: impl IntoIterator<Item = (S, Strength, &'a Vec<String>)>,
     ) -> Result<Self> {
-        let signs = lists.into_iter().map(|(side, strength, words)| (words, Meaning::Sign(side, strength)));
+        let signs = lists
+            .into_iter()
+            .map(|(side, strength, words)| (words, Meaning::Sign(side, strength)));
         let lists = signs.chain([
             (&reading.negations, Meaning::Negation),
             (&reading.neutral, Meaning::Neutral),
             (&reading.means, Meaning::Means),
         ]);
-        let words = lists.flat_map(|(words, meaning)| words.iter().map(move |word| (word.as_str(), meaning)));
-        Ok(Self { vocabulary: vocabulary(words)? })
+        let words = lists
+            .flat_map(|(words, meaning)| words.iter().map(move |word| (word.as_str(), meaning)));
+        Ok(Self {
+            vocabulary: vocabulary(words)?,
+        })
     }
 
     pub fn weigh(&self, passages: &Passages) -> Tally<'_, S> {
@@ -145,8 +165,12 @@ impl<S: Copy + PartialEq> Scales<S> {
     /// Adds what a passage affirms, and says whether it goes on to deny something.
     fn read<'a>(&'a self, place: Place, folded: &str, tally: &mut Tally<'a, S>) -> bool {
         let mut found: Vec<_> = self.vocabulary.find(folded).collect();
-        let negation =
-            found.iter().find(|(_, entry)| entry.meanings.iter().any(|meaning| matches!(meaning, Meaning::Negation)));
+        let negation = found.iter().find(|(_, entry)| {
+            entry
+                .meanings
+                .iter()
+                .any(|meaning| matches!(meaning, Meaning::Negation))
+        });
         let denied_from = negation.map(|(at, entry)| denial_start(folded, *at, &entry.word));
         found.retain(|(at, _)| denied_from.is_none_or(|from| *at < from));
         let mut means_until = 0;
@@ -156,9 +180,16 @@ impl<S: Copy + PartialEq> Scales<S> {
                 match *meaning {
                     Meaning::Sign(side, strength) => {
                         let weight = strength.weight() * place.weight();
-                        tally.add(Clue { side, word: &entry.word, part: place.part(), weight });
+                        tally.add(Clue {
+                            side,
+                            word: &entry.word,
+                            part: place.part(),
+                            weight,
+                        });
                     }
-                    Meaning::Means => means_until = folded[at..].find('|').map_or(folded.len(), |end| at + end),
+                    Meaning::Means => {
+                        means_until = folded[at..].find('|').map_or(folded.len(), |end| at + end)
+                    }
                     Meaning::Negation | Meaning::Neutral => {}
                 }
             }
@@ -170,7 +201,11 @@ impl<S: Copy + PartialEq> Scales<S> {
 /// A negation that ends its clause, as in "查天气时不要使用", denies what came before it too.
 fn denial_start(folded: &str, at: usize, negation: &str) -> usize {
     let (before, rest) = folded.split_at(at);
-    if rest.split('|').next() == Some(&fold(negation)) { before.rfind('|').unwrap_or(0) } else { at }
+    if rest.split('|').next() == Some(&fold(negation)) {
+        before.rfind('|').unwrap_or(0)
+    } else {
+        at
+    }
 }
 
 struct Clue<'a, S> {
@@ -204,7 +239,10 @@ impl<'a, S: Copy + PartialEq> Tally<'a, S> {
 
     /// The weight in the name and the description alone.
     pub fn stated(&self, side: S) -> u32 {
-        self.of(side).filter(|clue| clue.part != Place::Body).map(|clue| clue.weight).sum()
+        self.of(side)
+            .filter(|clue| clue.part != Place::Body)
+            .map(|clue| clue.weight)
+            .sum()
     }
 
     /// The words that weigh most for a side, as a list to show.
@@ -223,7 +261,10 @@ impl<'a, S: Copy + PartialEq> Tally<'a, S> {
 
 #[cfg(test)]
 pub fn described(name: &str, description: &str) -> Skill {
-    Skill::sample(name, &format!("---\nname: {name}\ndescription: |\n  {description}\n---\n"))
+    Skill::sample(
+        name,
+        &format!("---\nname: {name}\ndescription: |\n  {description}\n---\n"),
+    )
 }
 
 #[cfg(test)]
@@ -232,7 +273,8 @@ mod tests {
     use crate::settings::Settings;
 
     fn weight(skill: &Skill) -> u32 {
-        let (settings, words) = (Settings::with(""), vec!["kite".to_owned(), "风筝".to_owned(), "zip".to_owned()]);
+        let settings = Settings::with("");
+        let words = vec!["kite".to_owned(), "风筝".to_owned(), "zip".to_owned()];
         let scales = Scales::new(&settings.evidence, [((), Strength::Word, &words)]).unwrap();
         scales.weigh(&Passages::of(skill)).weight(())
     }
@@ -244,26 +286,52 @@ mod tests {
     #[test]
     fn a_word_weighs_by_its_place_and_once_in_each() {
         assert_eq!(weight(&described("kites", "Helps.")), HEADLINE_WORD);
-        assert_eq!(weight(&described("a", "Kites, kites and a kite.")), HEADLINE_WORD);
-        assert_eq!(weight(&described("a", "Helps. Knows kites. Flies kites.")), HEADLINE_WORD / 2);
-        assert_eq!(weight(&with_body("# Kites\n\nAll about kites.")), HEADLINE_WORD / 4);
+        assert_eq!(
+            weight(&described("a", "Kites, kites and a kite.")),
+            HEADLINE_WORD
+        );
+        assert_eq!(
+            weight(&described("a", "Helps. Knows kites. Flies kites.")),
+            HEADLINE_WORD / 2
+        );
+        assert_eq!(
+            weight(&with_body("# Kites\n\nAll about kites.")),
+            HEADLINE_WORD / 4
+        );
     }
 
     #[test]
     fn what_a_skill_is_not_for_does_not_count() {
-        for text in
-            ["Helps. Do NOT use for boats, kites or cars.", "不适用于：帆船、风筝。", "帮忙，放风筝时不要使用。"]
-        {
+        for text in [
+            "Helps. Do NOT use for boats, kites or cars.",
+            "不适用于：帆船、风筝。",
+            "帮忙，放风筝时不要使用。",
+        ] {
             assert_eq!(weight(&described("a", text)), 0, "{text}");
         }
-        assert_eq!(weight(&described("a", "Flies kites but is not for boats.")), HEADLINE_WORD);
-        assert_eq!(weight(&described("a", "不负责帆船。会放风筝。")), HEADLINE_WORD / 2);
-        assert_eq!(weight(&with_body("## When not to use\n- kites\n## Uses\n- 风筝")), HEADLINE_WORD / 4);
+        assert_eq!(
+            weight(&described("a", "Flies kites but is not for boats.")),
+            HEADLINE_WORD
+        );
+        assert_eq!(
+            weight(&described("a", "不负责帆船。会放风筝。")),
+            HEADLINE_WORD / 2
+        );
+        assert_eq!(
+            weight(&with_body("## When not to use\n- kites\n## Uses\n- 风筝")),
+            HEADLINE_WORD / 4
+        );
     }
 
     #[test]
     fn code_neutral_phrases_and_the_far_body_do_not_count() {
-        assert_eq!(weight(&with_body("```sh\nkite --fly\n```\nEnter a zip code.")), 0);
-        assert_eq!(weight(&with_body(&format!("a{}风筝", "长".repeat(PROSE_BYTES)))), 0);
+        assert_eq!(
+            weight(&with_body("```sh\nkite --fly\n```\nEnter a zip code.")),
+            0
+        );
+        assert_eq!(
+            weight(&with_body(&format!("a{}风筝", "长".repeat(PROSE_BYTES)))),
+            0
+        );
     }
 }

@@ -71,7 +71,10 @@ impl Finding {
     }
 
     pub fn fixed_by(self, fix: impl Into<Option<Fix>>) -> Self {
-        Self { fix: fix.into(), ..self }
+        Self {
+            fix: fix.into(),
+            ..self
+        }
     }
 
     pub fn says(self, message: Text) -> Self {
@@ -80,11 +83,16 @@ impl Finding {
 
     pub fn path(&self, library: &Library) -> PathBuf {
         let skill = &library.skills[self.skill];
-        self.file.as_ref().map_or_else(|| skill.path.clone(), |file| skill.dir().join(file))
+        self.file
+            .as_ref()
+            .map_or_else(|| skill.path.clone(), |file| skill.dir().join(file))
     }
 
     pub fn so(self, consequence: Text) -> Self {
-        Self { consequence, ..self }
+        Self {
+            consequence,
+            ..self
+        }
     }
 
     pub fn help(self, help: Text) -> Self {
@@ -93,8 +101,17 @@ impl Finding {
 
     /// The same for as long as the fault is, even if lines move or counts in the message change.
     pub fn fingerprint(&self) -> String {
-        let file = self.file.as_deref().map(|file| file.to_string_lossy()).unwrap_or_default();
-        let words: String = self.message.en.chars().filter(|c| !c.is_ascii_digit()).collect();
+        let file = self
+            .file
+            .as_deref()
+            .map(|file| file.to_string_lossy())
+            .unwrap_or_default();
+        let words: String = self
+            .message
+            .en
+            .chars()
+            .filter(|c| !c.is_ascii_digit())
+            .collect();
         Fingerprint::of([self.rule.as_str(), &file, &words]).short()
     }
 }

@@ -29,15 +29,20 @@ impl Fix {
         let end = skill.text.lines().nth(line - 1)?.trim_end().len();
         let start = end.checked_sub(field.inline.len())?;
         let text = serde_json::Value::from(unquote(&field.inline)).to_string();
-        Some(Self::Replace { line, span: start..end, text })
+        Some(Self::Replace {
+            line,
+            span: start..end,
+            text,
+        })
     }
 }
 
 /// A file's bytes after the fixes. `None` for one that is not UTF-8, where a byte may be half of a character.
 pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
     let plain = bytes.strip_prefix(BOM).unwrap_or(bytes);
-    let source =
-        std::str::from_utf8(plain).ok().filter(|text| !text.contains('\0') && !text.starts_with('\u{FEFF}'))?;
+    let source = std::str::from_utf8(plain)
+        .ok()
+        .filter(|text| !text.contains('\0') && !text.starts_with('\u{FEFF}'))?;
     let mut lines = lines_with_endings(source);
     let mut replacements: Vec<_> = fixes
         .iter()
@@ -57,8 +62,16 @@ pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
         }
     }
     let text = lines.concat();
-    let text = if fixes.contains(&&Fix::DropLeadingSpace) { text.trim_start() } else { &text };
-    let mark = if fixes.contains(&&Fix::DropByteOrderMark) { &[] } else { &bytes[..bytes.len() - plain.len()] };
+    let text = if fixes.contains(&&Fix::DropLeadingSpace) {
+        text.trim_start()
+    } else {
+        &text
+    };
+    let mark = if fixes.contains(&&Fix::DropByteOrderMark) {
+        &[]
+    } else {
+        &bytes[..bytes.len() - plain.len()]
+    };
     Some([mark, text.as_bytes()].concat())
 }
 
@@ -66,7 +79,10 @@ pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
 fn lines_with_endings(text: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for piece in text.split_inclusive(['\n', '\r']) {
-        match lines.last_mut().filter(|last| piece == "\n" && last.ends_with('\r')) {
+        match lines
+            .last_mut()
+            .filter(|last| piece == "\n" && last.ends_with('\r'))
+        {
             Some(last) => last.push('\n'),
             None => lines.push(piece.to_owned()),
         }

@@ -42,15 +42,29 @@ pub struct Assessment {
 impl<'a> Pipeline<'a> {
     pub fn new(host: &Host, settings: &'a Settings) -> Result<Self> {
         let pipeline = Self::for_gate(host, settings)?;
-        pipeline.unknown_in_gate().into_iter().next().map_or(Ok(pipeline), Err)
+        pipeline
+            .unknown_in_gate()
+            .into_iter()
+            .next()
+            .map_or(Ok(pipeline), Err)
     }
 
     /// It bears with unknown ids in `[gate] block`, which must not stop the known ones from blocking.
     pub fn for_gate(host: &Host, settings: &'a Settings) -> Result<Self> {
-        let mut rules: Vec<Box<dyn Rule>> = checks::ALL.iter().map(|rule| Box::new(*rule) as _).collect();
-        for entry in settings.rules.iter().filter(|entry| entry.has_pattern() || entry.message.is_some()) {
+        let mut rules: Vec<Box<dyn Rule>> = checks::ALL
+            .iter()
+            .map(|rule| Box::new(*rule) as _)
+            .collect();
+        for entry in settings
+            .rules
+            .iter()
+            .filter(|entry| entry.has_pattern() || entry.message.is_some())
+        {
             let id = &entry.id;
-            let problem = match (rules.iter().any(|rule| rule.id() == id), entry.has_pattern()) {
+            let problem = match (
+                rules.iter().any(|rule| rule.id() == id),
+                entry.has_pattern(),
+            ) {
                 (false, true) => {
                     rules.push(Box::new(Pattern::new(entry, &settings.origin)?));
                     continue;
@@ -60,16 +74,33 @@ impl<'a> Pipeline<'a> {
                     "`{id}` 是内置规则，只接受 `enabled`、`severity` 和 `skip`。请给自己的规则换一个 id。"
                 ),
                 (false, false) => {
-                    text!("the rule `{id}` needs `phrases` or a `regex`.", "规则 `{id}` 需要 `phrases` 或 `regex`。")
+                    text!(
+                        "the rule `{id}` needs `phrases` or a `regex`.",
+                        "规则 `{id}` 需要 `phrases` 或 `regex`。"
+                    )
                 }
             };
             return Err(settings.origin.error(id, problem));
         }
-        let (plugins, absent) = plugin::load_all(host, settings, |name| rules.iter().any(|rule| rule.id() == name))?;
+        let (plugins, absent) = plugin::load_all(host, settings, |name| {
+            rules.iter().any(|rule| rule.id() == name)
+        })?;
         // Some built-in rules give every skill a verdict, so a plugin after them would never be heard.
         rules.splice(..0, plugins.into_iter().map(|plugin| Box::new(plugin) as _));
-        rules.sort_by_key(|rule| settings.pipeline.iter().position(|id| id == rule.id()).unwrap_or(usize::MAX));
-        let pipeline = Self { settings, rules, secrets: settings.masker()?, absent, forced: None };
+        rules.sort_by_key(|rule| {
+            settings
+                .pipeline
+                .iter()
+                .position(|id| id == rule.id())
+                .unwrap_or(usize::MAX)
+        });
+        let pipeline = Self {
+            settings,
+            rules,
+            secrets: settings.masker()?,
+            absent,
+            forced: None,
+        };
         let entries = settings.rules.iter().map(|entry| &entry.id);
         let suppressed = settings.skills.iter().flat_map(|entry| &entry.suppress);
         let mistakes = pipeline.unknown(settings.pipeline.iter().chain(entries).chain(suppressed));
@@ -81,30 +112,50 @@ impl<'a> Pipeline<'a> {
     }
 
     fn unknown<'b>(&self, ids: impl Iterator<Item = &'b String>) -> Vec<Error> {
-        let mut known: Vec<String> = self.rules.iter().flat_map(|rule| rule.about()).map(|about| about.id).collect();
+        let mut known: Vec<String> = self
+            .rules
+            .iter()
+            .flat_map(|rule| rule.about())
+            .map(|about| about.id)
+            .collect();
         known.extend(self.rules.iter().map(|rule| rule.id().to_owned()));
         let mistake = |id: &String| {
             let hint = suggestion(id, known.iter().map(String::as_str));
-            self.settings.origin.error(id, text!("there is no rule `{id}`.{hint}", "没有规则 `{id}`。{hint}"; hint))
+            self.settings.origin.error(
+                id,
+                text!("there is no rule `{id}`.{hint}", "没有规则 `{id}`。{hint}"; hint),
+            )
         };
-        ids.filter(|id| !known.contains(id) && !self.absent.may_own(id)).map(mistake).collect()
+        ids.filter(|id| !known.contains(id) && !self.absent.may_own(id))
+            .map(mistake)
+            .collect()
     }
 
     /// Adds the strict profile.
     pub fn strict(self) -> Self {
-        Self { forced: Some(checks::spec::RULE.id), ..self }
+        Self {
+            forced: Some(checks::spec::RULE.id),
+            ..self
+        }
     }
 
     /// Every rule in order, with the operator's severity, and whether it is on.
     pub fn catalogue(&self) -> Vec<(About, bool)> {
-        let entries = self
-            .rules
-            .iter()
-            .flat_map(|rule| rule.about().into_iter().map(|about| (self.is_enabled(rule.id()), about)));
+        let entries = self.rules.iter().flat_map(|rule| {
+            rule.about()
+                .into_iter()
+                .map(|about| (self.is_enabled(rule.id()), about))
+        });
         let configured = |(on, about): (bool, About)| {
-            let (on, severity) =
-                (on && self.is_enabled(&about.id), self.entry(&about.id).and_then(|entry| entry.severity));
-            (About { severity: severity.unwrap_or(about.severity), ..about }, on)
+            let on = on && self.is_enabled(&about.id);
+            let severity = self.entry(&about.id).and_then(|entry| entry.severity);
+            (
+                About {
+                    severity: severity.unwrap_or(about.severity),
+                    ..about
+                },
+                on,
+            )
         };
         entries.map(configured).collect()
     }
@@ -113,7 +164,10 @@ impl<'a> Pipeline<'a> {
     pub fn overlap_rule(&self) -> About {
         let about = checks::overlap::RULE.describe();
         let severity = self.entry(&about.id).and_then(|entry| entry.severity);
-        About { severity: severity.unwrap_or(about.severity), ..about }
+        About {
+            severity: severity.unwrap_or(about.severity),
+            ..about
+        }
     }
 
     fn entry(&self, id: &str) -> Option<&RuleEntry> {
@@ -121,37 +175,63 @@ impl<'a> Pipeline<'a> {
     }
 
     fn is_enabled(&self, id: &str) -> bool {
-        self.forced == Some(id) || self.entry(id).is_none_or(|entry| entry.enabled != Some(false))
+        self.forced == Some(id)
+            || self
+                .entry(id)
+                .is_none_or(|entry| entry.enabled != Some(false))
     }
 
     fn is_silenced(&self, id: &str, library: &Library, skill: SkillId) -> bool {
         let skill = &library.skills[skill];
-        let skipped = |entry: &RuleEntry| entry.skip.iter().any(|name| *name == skill.name || *name == skill.dirname);
+        let skipped = |entry: &RuleEntry| {
+            entry
+                .skip
+                .iter()
+                .any(|name| *name == skill.name || *name == skill.dirname)
+        };
         !self.is_enabled(id)
             || self.entry(id).is_some_and(skipped)
-            || skill.overrides(self.settings).is_some_and(|entry| entry.suppress.iter().any(|rule| rule == id))
+            || skill
+                .overrides(self.settings)
+                .is_some_and(|entry| entry.suppress.iter().any(|rule| rule == id))
     }
 
     /// Runs the rules that give any of `wanted`. One that fails does not stop the others.
     pub fn run(&self, library: &Library, focus: &[bool], wanted: &[Wanted]) -> Assessment {
-        self.run_on(&Input { library, settings: self.settings, focus, pair_focus: focus, newcomers: focus }, wanted)
+        self.run_on(
+            &Input {
+                library,
+                settings: self.settings,
+                focus,
+                pair_focus: focus,
+                newcomers: focus,
+            },
+            wanted,
+        )
     }
 
     pub fn run_on(&self, input: &Input, wanted: &[Wanted]) -> Assessment {
         let Input { library, focus, .. } = *input;
         let (mut visibility, mut category) = self.overrides(library);
-        let (mut findings, mut pairs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        let mut findings = Vec::new();
+        let mut pairs = Vec::new();
+        let mut failures = Vec::new();
         if wanted != [Wanted::Pairs] {
             failures.clone_from(&self.absent.failures);
         }
         let due: Vec<_> = self
             .rules
             .iter()
-            .filter(|rule| self.is_enabled(rule.id()) && wanted.iter().any(|&what| rule.gives(what)))
+            .filter(|rule| {
+                self.is_enabled(rule.id()) && wanted.iter().any(|&what| rule.gives(what))
+            })
             .collect();
         // No rule sees another's output, so only the merging has to be in order.
-        let outputs: Vec<_> =
-            due.par_iter().with_max_len(1).map(|rule| (!rule.runs_alone()).then(|| rule.run(input))).collect();
+        let outputs: Vec<_> = due
+            .par_iter()
+            .with_max_len(1)
+            .map(|rule| (!rule.runs_alone()).then(|| rule.run(input)))
+            .collect();
         for (rule, output) in due.into_iter().zip(outputs) {
             let mut output = match output.unwrap_or_else(|| rule.run(input)) {
                 Ok(output) => output,
@@ -160,24 +240,47 @@ impl<'a> Pipeline<'a> {
                     continue;
                 }
             };
-            let can_be_silenced = !self.settings.skills.is_empty() || self.entry(rule.id()).is_some();
-            let heard = |skill: SkillId| !can_be_silenced || !self.is_silenced(rule.id(), library, skill);
-            for (skill, verdict) in output.visibility.into_iter().filter(|(skill, _)| heard(*skill)) {
+            let can_be_silenced =
+                !self.settings.skills.is_empty() || self.entry(rule.id()).is_some();
+            let heard =
+                |skill: SkillId| !can_be_silenced || !self.is_silenced(rule.id(), library, skill);
+            for (skill, verdict) in output
+                .visibility
+                .into_iter()
+                .filter(|(skill, _)| heard(*skill))
+            {
                 visibility[skill].get_or_insert(verdict);
             }
-            for (skill, verdict) in output.category.into_iter().filter(|(skill, _)| heard(*skill)) {
+            for (skill, verdict) in output
+                .category
+                .into_iter()
+                .filter(|(skill, _)| heard(*skill))
+            {
                 category[skill].get_or_insert(verdict);
             }
             let counts = |finding: &Finding| {
                 let mut sides = [Some(finding.skill), finding.other].into_iter().flatten();
                 focus[finding.skill]
-                    && sides.all(|skill| heard(skill) && !self.is_silenced(&finding.rule, library, skill))
+                    && sides.all(|skill| {
+                        heard(skill) && !self.is_silenced(&finding.rule, library, skill)
+                    })
             };
-            findings.par_extend(output.findings.into_par_iter().filter(counts).map(|finding| Finding {
-                message: Text::each(|language| self.secrets.mask(finding.message.get(language))),
-                severity: self.entry(&finding.rule).and_then(|entry| entry.severity).unwrap_or(finding.severity),
-                ..finding
-            }));
+            findings.par_extend(
+                output
+                    .findings
+                    .into_par_iter()
+                    .filter(counts)
+                    .map(|finding| Finding {
+                        message: Text::each(|language| {
+                            self.secrets.mask(finding.message.get(language))
+                        }),
+                        severity: self
+                            .entry(&finding.rule)
+                            .and_then(|entry| entry.severity)
+                            .unwrap_or(finding.severity),
+                        ..finding
+                    }),
+            );
             output.pairs.retain(|pair| heard(pair.a) && heard(pair.b));
             output.pairs.append(&mut pairs);
             pairs = output.pairs;
@@ -185,9 +288,17 @@ impl<'a> Pipeline<'a> {
         }
         findings.sort_by(|a, b| (a.skill, &a.file, a.line).cmp(&(b.skill, &b.file, b.line)));
         pairs.par_sort_unstable_by(|x, y| {
-            y.level.cmp(&x.level).then(y.score.total_cmp(&x.score)).then((x.a, x.b).cmp(&(y.a, y.b)))
+            y.level
+                .cmp(&x.level)
+                .then(y.score.total_cmp(&x.score))
+                .then((x.a, x.b).cmp(&(y.a, y.b)))
         });
-        let last_category = self.settings.categories.last().map(|category| category.id.clone()).unwrap_or_default();
+        let last_category = self
+            .settings
+            .categories
+            .last()
+            .map(|category| category.id.clone())
+            .unwrap_or_default();
         Assessment {
             visibility: or_else(visibility, &Visibility::User),
             category: or_else(category, &last_category),
@@ -199,10 +310,20 @@ impl<'a> Pipeline<'a> {
 
     fn overrides(&self, library: &Library) -> (Verdicts<Visibility>, Verdicts<String>) {
         let reason = || text!("set in rules.toml", "由 rules.toml 指定");
-        let entries = library.skills.iter().map(|skill| skill.overrides(self.settings));
+        let entries = library
+            .skills
+            .iter()
+            .map(|skill| skill.overrides(self.settings));
         let verdicts = entries.map(|entry| {
-            let visibility = entry.and_then(|entry| entry.visibility).map(|value| Verdict::new(value, reason()));
-            (visibility, entry.and_then(|entry| entry.category.clone()).map(|value| Verdict::new(value, reason())))
+            let visibility = entry
+                .and_then(|entry| entry.visibility)
+                .map(|value| Verdict::new(value, reason()));
+            (
+                visibility,
+                entry
+                    .and_then(|entry| entry.category.clone())
+                    .map(|value| Verdict::new(value, reason())),
+            )
         });
         verdicts.unzip()
     }
@@ -211,6 +332,14 @@ impl<'a> Pipeline<'a> {
 type Verdicts<T> = Vec<Option<Verdict<T>>>;
 
 fn or_else<T: Clone>(verdicts: Verdicts<T>, default: &T) -> Vec<Verdict<T>> {
-    let by_default = || Verdict::new(default.clone(), text!("no rule gave a verdict", "没有规则给出结论"));
-    verdicts.into_iter().map(|verdict| verdict.unwrap_or_else(by_default)).collect()
+    let by_default = || {
+        Verdict::new(
+            default.clone(),
+            text!("no rule gave a verdict", "没有规则给出结论"),
+        )
+    };
+    verdicts
+        .into_iter()
+        .map(|verdict| verdict.unwrap_or_else(by_default))
+        .collect()
 }

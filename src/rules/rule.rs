@@ -78,7 +78,10 @@ pub struct Output {
 
 impl Input<'_> {
     /// Checks each skill in focus, in parallel.
-    pub(super) fn each_skill(&self, check: impl Fn(SkillId, &Skill) -> Vec<Finding> + Sync) -> Output {
+    pub(super) fn each_skill(
+        &self,
+        check: impl Fn(SkillId, &Skill) -> Vec<Finding> + Sync,
+    ) -> Output {
         let skills = &self.library.skills;
         let findings: Vec<Finding> = SkillId::all_in_parallel(skills.len())
             .filter(|&id| self.focus[id] && skills[id].read_error().is_none())
@@ -88,20 +91,32 @@ impl Input<'_> {
     }
 
     /// Checks each skill in focus for each agent. Agents with the same finding share it, and are named in it.
-    pub(super) fn each_agent(&self, check: impl Fn(&AgentView, SkillId) -> Option<Finding> + Sync) -> Output {
+    pub(super) fn each_agent(
+        &self,
+        check: impl Fn(&AgentView, SkillId) -> Option<Finding> + Sync,
+    ) -> Output {
         let agents = &self.library.agents;
         self.each_skill(|id, _| {
             let mut found: Vec<(Finding, Vec<&str>)> = Vec::new();
-            for (agent, finding) in agents.iter().filter_map(|agent| Some((agent, check(agent, id)?))) {
-                match found.iter_mut().find(|(known, _)| known.message == finding.message) {
+            for (agent, finding) in agents
+                .iter()
+                .filter_map(|agent| Some((agent, check(agent, id)?)))
+            {
+                match found
+                    .iter_mut()
+                    .find(|(known, _)| known.message == finding.message)
+                {
                     Some((_, ids)) => ids.push(&agent.id),
                     None => found.push((finding, vec![&agent.id])),
                 }
             }
             let named = |(finding, ids): (Finding, Vec<&str>)| {
-                let (message, ids) = (finding.message.clone(), Text::list(&ids, 5));
+                let message = finding.message.clone();
+                let ids = Text::list(&ids, 5);
                 if agents.len() > 1 {
-                    finding.says(text!("{message} (for {ids})", "{message}（涉及 {ids}）"; message, ids))
+                    finding.says(
+                        text!("{message} (for {ids})", "{message}（涉及 {ids}）"; message, ids),
+                    )
                 } else {
                     finding
                 }
@@ -111,13 +126,28 @@ impl Input<'_> {
     }
 
     /// Turns those reading faults into findings that `describe` has words for.
-    pub(super) fn each_fault(&self, describe: impl Fn(Finding, &Skill, &Fault) -> Option<Finding> + Sync) -> Output {
+    pub(super) fn each_fault(
+        &self,
+        describe: impl Fn(Finding, &Skill, &Fault) -> Option<Finding> + Sync,
+    ) -> Output {
         self.each_skill(|id, skill| {
             let finding = |fault: &Fault| {
-                let severity = if known::is_fatal(fault) { Severity::Error } else { Severity::Warning };
-                let finding =
-                    describe(Finding::new(id, fault.line, severity, Text::default()).on(Topic::Reading), skill, fault)?;
-                let mut agents = self.library.agents.iter().filter(|agent| agent.reaches(id)).peekable();
+                let severity = if known::is_fatal(fault) {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                };
+                let finding = describe(
+                    Finding::new(id, fault.line, severity, Text::default()).on(Topic::Reading),
+                    skill,
+                    fault,
+                )?;
+                let mut agents = self
+                    .library
+                    .agents
+                    .iter()
+                    .filter(|agent| agent.reaches(id))
+                    .peekable();
                 let tolerated = finding.severity == Severity::Error
                     && agents.peek().is_some()
                     && agents.all(|agent| agent.get(id).is_some());
@@ -128,18 +158,29 @@ impl Input<'_> {
                     )
                 };
                 Some(if tolerated {
-                    Finding { severity: Severity::Warning, ..finding.so(elsewhere()) }
+                    Finding {
+                        severity: Severity::Warning,
+                        ..finding.so(elsewhere())
+                    }
                 } else {
                     finding
                 })
             };
-            skill.faults.iter().filter_map(finding).take(super::finding::MOST_PER_SKILL).collect()
+            skill
+                .faults
+                .iter()
+                .filter_map(finding)
+                .take(super::finding::MOST_PER_SKILL)
+                .collect()
         })
     }
 }
 
 impl From<Vec<Finding>> for Output {
     fn from(findings: Vec<Finding>) -> Self {
-        Self { findings, ..Self::default() }
+        Self {
+            findings,
+            ..Self::default()
+        }
     }
 }

@@ -70,14 +70,18 @@ impl Advice {
     pub fn get(self, language: Language) -> &'static str {
         let (en, zh) = match self {
             Self::KeepOneCopy => ("Merge them: keep one copy.", "合并：只保留一份。"),
-            Self::Merge => ("Merge them, or keep the better one.", "合并，或只保留更好的一个。"),
+            Self::Merge => (
+                "Merge them, or keep the better one.",
+                "合并，或只保留更好的一个。",
+            ),
             Self::KeepInStep => (
                 "No agent loads both, so removing one takes it from its agent. Keep them in step, or make one a link to the other.",
                 "没有智能体同时加载两者，删去一个就会让对应的智能体失去它。请保持两者一致，或把其中一个改为指向另一个的链接。",
             ),
-            Self::SplitTriggers => {
-                ("Keep both, and adjust the triggers so that each has its own.", "两个都保留，并调整触发词，避免共用。")
-            }
+            Self::SplitTriggers => (
+                "Keep both, and adjust the triggers so that each has its own.",
+                "两个都保留，并调整触发词，避免共用。",
+            ),
             Self::NameTheService => (
                 "Keep both if you use both services, and name the service when you ask.",
                 "两个服务都在用就都保留，提问时说明用哪一个。",

@@ -42,21 +42,31 @@ enum Side {
 pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<Visibility>>> {
     let rule = &settings.visibility;
     let topics = settings.categories.iter().filter(|category| category.broad);
-    let lists = topics.map(|category| (Side::Everyday, Strength::Word, &category.words)).chain([
-        (Side::Everyday, Strength::Word, &rule.user.words),
-        (Side::Everyday, Strength::Hint, &rule.user.hints),
-        (Side::Technical, Strength::Word, &rule.internal.words),
-        (Side::Technical, Strength::Hint, &rule.internal.hints),
-        (Side::Helper, Strength::Word, &rule.helper_phrases),
-    ]);
-    let (scales, dependents) =
-        rayon::join(|| Scales::new(&settings.evidence, lists), || dependents(&rule.dependency_phrases, skills));
-    let (scales, dependents) = (scales?, dependents?);
+    let lists = topics
+        .map(|category| (Side::Everyday, Strength::Word, &category.words))
+        .chain([
+            (Side::Everyday, Strength::Word, &rule.user.words),
+            (Side::Everyday, Strength::Hint, &rule.user.hints),
+            (Side::Technical, Strength::Word, &rule.internal.words),
+            (Side::Technical, Strength::Hint, &rule.internal.hints),
+            (Side::Helper, Strength::Word, &rule.helper_phrases),
+        ]);
+    let (scales, dependents) = rayon::join(
+        || Scales::new(&settings.evidence, lists),
+        || dependents(&rule.dependency_phrases, skills),
+    );
+    let scales = scales?;
+    let dependents = dependents?;
     let judge_one = |skill: &Skill| {
         let names = [&skill.name, &skill.dirname].into_iter();
-        let needed_by: BTreeSet<&str> =
-            names.filter_map(|name| dependents.get(name.as_str())).flatten().copied().collect();
-        skill.memo.get_or(("visibility", &needed_by), || verdict(&scales.weigh(&Passages::of(skill)), &needed_by))
+        let needed_by: BTreeSet<&str> = names
+            .filter_map(|name| dependents.get(name.as_str()))
+            .flatten()
+            .copied()
+            .collect();
+        skill.memo.get_or(("visibility", &needed_by), || {
+            verdict(&scales.weigh(&Passages::of(skill)), &needed_by)
+        })
     };
     Ok(skills.par_iter().map(judge_one).collect())
 }
@@ -69,24 +79,37 @@ fn verdict(tally: &Tally<Side>, needed_by: &BTreeSet<&str>) -> Verdict<Visibilit
             text!("it says that it is a helper: {said}", "它自述为辅助 Skill：{said}"; said),
         );
     }
-    let dependence: u32 = needed_by.iter().take(DEPENDENTS_COUNTED).map(|_| DEPENDENT).sum();
+    let dependence: u32 = needed_by
+        .iter()
+        .take(DEPENDENTS_COUNTED)
+        .map(|_| DEPENDENT)
+        .sum();
     // Everyday words count half, because tools for developers name everyday things too: "video in React".
     let outweighs = |weight: u32| weight + dependence >= MARGIN + tally.weight(Side::Everyday) / 2;
     // How a skill is built is not who it is for: where it names an everyday job, its body alone can't overrule that.
-    let only_plumbing = tally.stated(Side::Everyday) > 0 && tally.stated(Side::Technical) + dependence < MARGIN;
+    let only_plumbing =
+        tally.stated(Side::Everyday) > 0 && tally.stated(Side::Technical) + dependence < MARGIN;
     let internal = outweighs(tally.weight(Side::Technical)) && !only_plumbing;
-    let (technical, everyday) = (tally.words(Side::Technical), tally.words(Side::Everyday));
-    let names: Vec<_> = needed_by.iter().map(|name| words::clip(&escape::line(name), 40)).collect();
+    let technical = tally.words(Side::Technical);
+    let everyday = tally.words(Side::Everyday);
+    let names: Vec<_> = needed_by
+        .iter()
+        .map(|name| words::clip(&escape::line(name), 40))
+        .collect();
     let names = Text::list(&names, DEPENDENTS_COUNTED);
     let reason = match (internal, technical.is_empty()) {
         (true, true) => text!("other skills need it: {names}", "被其他 Skill 依赖：{names}"; names),
-        (true, false) if names.is_empty() => text!("technical words: {technical}", "技术用语：{technical}"; technical),
+        (true, false) if names.is_empty() => {
+            text!("technical words: {technical}", "技术用语：{technical}"; technical)
+        }
         (true, false) => text!(
             "technical words: {technical}; other skills need it: {names}",
             "技术用语：{technical}；被其他 Skill 依赖：{names}";
             technical, names
         ),
-        (false, true) if everyday.is_empty() => text!("nothing marks it as internal", "没有迹象表明它是内部工具"),
+        (false, true) if everyday.is_empty() => {
+            text!("nothing marks it as internal", "没有迹象表明它是内部工具")
+        }
         (false, true) => text!("everyday words: {everyday}", "日常用语：{everyday}"; everyday),
         (false, false) if everyday.is_empty() => {
             text!("too little is technical: only {technical}", "技术用语太少，只有：{technical}"; technical)
@@ -101,17 +124,33 @@ fn verdict(tally: &Tally<Side>, needed_by: &BTreeSet<&str>) -> Verdict<Visibilit
 }
 
 /// For each name or folder name, the names of the other skills that need it.
-fn dependents<'a>(phrases: &[String], skills: &'a [Skill]) -> Result<HashMap<&'a str, Vec<&'a str>>> {
+fn dependents<'a>(
+    phrases: &[String],
+    skills: &'a [Skill],
+) -> Result<HashMap<&'a str, Vec<&'a str>>> {
     let phrases = Phrases::new(phrases)?;
-    let known: HashSet<&str> = skills.iter().flat_map(|skill| [skill.name.as_str(), skill.dirname.as_str()]).collect();
+    let known: HashSet<&str> = skills
+        .iter()
+        .flat_map(|skill| [skill.name.as_str(), skill.dirname.as_str()])
+        .collect();
     let needs = |skill: &'a Skill| {
         let names: Vec<String> = skill.memo.get_or("needed-skills", || {
             let texts = [clues::description(skill), clues::opening(skill)];
-            let mentioned = texts.into_iter().flat_map(|text| mentioned_needs(text, &phrases));
-            declared_needs(skill).into_iter().chain(mentioned.map(str::to_owned)).collect()
+            let mentioned = texts
+                .into_iter()
+                .flat_map(|text| mentioned_needs(text, &phrases));
+            declared_needs(skill)
+                .into_iter()
+                .chain(mentioned.map(str::to_owned))
+                .collect()
         });
-        let others = names.iter().map(String::as_str).filter(|name| *name != skill.name && *name != skill.dirname);
-        others.filter_map(|name| Some((*known.get(name)?, skill.name.as_str()))).collect::<Vec<_>>()
+        let others = names
+            .iter()
+            .map(String::as_str)
+            .filter(|name| *name != skill.name && *name != skill.dirname);
+        others
+            .filter_map(|name| Some((*known.get(name)?, skill.name.as_str())))
+            .collect::<Vec<_>>()
     };
     let mut dependents = HashMap::<_, Vec<_>>::default();
     for (needed, by) in skills.par_iter().flat_map_iter(needs).collect::<Vec<_>>() {
@@ -122,25 +161,45 @@ fn dependents<'a>(phrases: &[String], skills: &'a [Skill]) -> Result<HashMap<&'a
 
 fn declared_needs(skill: &Skill) -> Vec<String> {
     let metadata = manifest::metadata(&skill.front);
-    let namespaces = metadata.as_object().into_iter().flat_map(|namespaces| namespaces.values());
-    let blocks = namespaces.chain([&metadata]).filter_map(|block| block.as_object()).chain([&skill.front.values]);
-    let lists = blocks.flat_map(|block| DEPENDENCY_KEYS.into_iter().filter_map(|key| block.get(key)));
-    lists.flat_map(|list| strings(Some(list.get("skills").unwrap_or(list)))).collect()
+    let namespaces = metadata
+        .as_object()
+        .into_iter()
+        .flat_map(|namespaces| namespaces.values());
+    let blocks = namespaces
+        .chain([&metadata])
+        .filter_map(|block| block.as_object())
+        .chain([&skill.front.values]);
+    let lists =
+        blocks.flat_map(|block| DEPENDENCY_KEYS.into_iter().filter_map(|key| block.get(key)));
+    lists
+        .flat_map(|list| strings(Some(list.get("skills").unwrap_or(list))))
+        .collect()
 }
 
 /// The possible names after each dependency phrase, to the end of its sentence.
 fn mentioned_needs<'a>(text: &'a str, phrases: &Phrases) -> Vec<&'a str> {
     let mut names = Vec::new();
     for phrase in phrases.find(text) {
-        let line = text[phrase.end..].split(['\n', '。']).next().unwrap_or_default();
+        let line = text[phrase.end..]
+            .split(['\n', '。'])
+            .next()
+            .unwrap_or_default();
         let sentence = line.split(". ").next().unwrap_or_default();
-        let pieces =
-            || sentence.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_').filter(|piece| !piece.is_empty());
+        let pieces = || {
+            sentence
+                .split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
+                .filter(|piece| !piece.is_empty())
+        };
         // A plain word such as "weather" is a name only before "skill", as also in `weather/SKILL.md`.
         let is_name = |(piece, next): &(&str, &str)| {
             piece.contains('-') || next.eq_ignore_ascii_case("skill") || next.starts_with("技能")
         };
-        names.extend(pieces().zip(pieces().skip(1).chain([""])).filter(is_name).map(|(piece, _)| piece));
+        names.extend(
+            pieces()
+                .zip(pieces().skip(1).chain([""]))
+                .filter(is_name)
+                .map(|(piece, _)| piece),
+        );
     }
     names
 }
@@ -151,9 +210,20 @@ mod tests {
     use crate::rules::clues::described;
 
     fn assert_all(rules: &str, expected: Visibility, descriptions: &[&str]) {
-        let skills: Vec<Skill> = descriptions.iter().map(|description| described("sample", description)).collect();
-        for (verdict, description) in judge(&Settings::with(rules), &skills).unwrap().iter().zip(descriptions) {
-            assert_eq!(verdict.value, expected, "{description} {:?}", verdict.reason);
+        let skills: Vec<Skill> = descriptions
+            .iter()
+            .map(|description| described("sample", description))
+            .collect();
+        for (verdict, description) in judge(&Settings::with(rules), &skills)
+            .unwrap()
+            .iter()
+            .zip(descriptions)
+        {
+            assert_eq!(
+                verdict.value, expected,
+                "{description} {:?}",
+                verdict.reason
+            );
         }
     }
 
@@ -175,8 +245,12 @@ mod tests {
     #[test]
     fn plumbing_in_the_body_does_not_hide_an_everyday_job() {
         let body = "Deployed with Docker behind nginx on a VPS. Keeps state in Redis and Postgres; debug over SSH.";
-        let skills = ["Shows the lunch recipe.", "Helps."]
-            .map(|description| Skill::sample("a", &format!("---\ndescription: {description}\n---\n{body}")));
+        let skills = ["Shows the lunch recipe.", "Helps."].map(|description| {
+            Skill::sample(
+                "a",
+                &format!("---\ndescription: {description}\n---\n{body}"),
+            )
+        });
         let verdicts = judge(&Settings::with(""), &skills).unwrap();
         assert_eq!([verdicts[0].value, verdicts[1].value], [User, Internal]);
     }
@@ -197,8 +271,10 @@ mod tests {
 
     #[test]
     fn the_authors_own_word_outweighs_any_topic() {
-        let descriptions =
-            ["Formats email, calendar and PDF text. Not user-facing.", "整理合同、表格和文档，不单独使用。"];
+        let descriptions = [
+            "Formats email, calendar and PDF text. Not user-facing.",
+            "整理合同、表格和文档，不单独使用。",
+        ];
         assert_all("", Internal, &descriptions);
     }
 
@@ -224,14 +300,21 @@ mod tests {
                 Skill::sample("jam", text),
             ];
             let verdicts = judge(&Settings::with(""), &skills).unwrap();
-            assert_eq!([verdicts[0].value, verdicts[1].value], [Internal, User], "{text}");
+            assert_eq!(
+                [verdicts[0].value, verdicts[1].value],
+                [Internal, User],
+                "{text}"
+            );
             assert_eq!(verdicts[0].reason.en, "other skills need it: jam");
         }
     }
 
     #[test]
     fn a_plain_word_or_a_skills_own_name_is_no_dependency() {
-        let skills = [Skill::sample("jars", "Requires the jars skill."), Skill::sample("jam", "Requires clean jars.")];
+        let skills = [
+            Skill::sample("jars", "Requires the jars skill."),
+            Skill::sample("jam", "Requires clean jars."),
+        ];
         assert_eq!(judge(&Settings::with(""), &skills).unwrap()[0].value, User);
     }
 }

@@ -40,7 +40,10 @@ pub struct Evolve {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected \"openclaw\", or a list of a program and its arguments")]
+#[serde(
+    untagged,
+    expecting = "expected \"openclaw\", or a list of a program and its arguments"
+)]
 pub enum Runner {
     Ready(ReadyRunner),
     Command(Vec<String>),
@@ -78,7 +81,10 @@ impl Evolve {
         let (key, problem) = if !(0.000_001..=0.5).contains(&self.significance) {
             (
                 "significance",
-                text!("`significance` must be from 0.000001 to 0.5.", "`significance` 须在 0.000001 到 0.5 之间。"),
+                text!(
+                    "`significance` must be from 0.000001 to 0.5.",
+                    "`significance` 须在 0.000001 到 0.5 之间。"
+                ),
             )
         } else if self.min_conversations < 2 {
             (

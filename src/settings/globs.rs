@@ -15,21 +15,38 @@ pub struct Globs {
 
 impl Globs {
     pub fn new(globs: &[String], origin: &Origin) -> Result<Self> {
-        let (mut names, mut paths) = (GlobSetBuilder::new(), GlobSetBuilder::new());
+        let mut names = GlobSetBuilder::new();
+        let mut paths = GlobSetBuilder::new();
         let invalid = |written: &str, error: globset::Error| {
-            origin.error(written, text!("{error}. Correct the glob.", "{error}。请修正这个通配模式。"))
+            origin.error(
+                written,
+                text!(
+                    "{error}. Correct the glob.",
+                    "{error}。请修正这个通配模式。"
+                ),
+            )
         };
         for written in globs {
             let glob = written.trim_end_matches('/');
             let (set, glob) = match glob.contains('/') {
-                true if !glob.starts_with('/') => (&mut paths, format!("**/{}", glob.trim_start_matches("./"))),
+                true if !glob.starts_with('/') => {
+                    (&mut paths, format!("**/{}", glob.trim_start_matches("./")))
+                }
                 true => (&mut paths, glob.to_owned()),
                 false => (&mut names, glob.to_owned()),
             };
-            set.add(GlobBuilder::new(&glob).literal_separator(true).build().map_err(|error| invalid(written, error))?);
+            set.add(
+                GlobBuilder::new(&glob)
+                    .literal_separator(true)
+                    .build()
+                    .map_err(|error| invalid(written, error))?,
+            );
         }
         let build = |set: GlobSetBuilder| set.build().map_err(|error| invalid("[scan]", error));
-        Ok(Self { names: build(names)?, paths: build(paths)? })
+        Ok(Self {
+            names: build(names)?,
+            paths: build(paths)?,
+        })
     }
 
     pub fn matches(&self, path: &Path) -> bool {

@@ -114,7 +114,10 @@ pub enum GuideChoice {
 
 /// Words of the operator's: one string for both languages, or `{ en = "…", zh = "…" }`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a string, or a table with `en` and `zh`")]
+#[serde(
+    untagged,
+    expecting = "expected a string, or a table with `en` and `zh`"
+)]
 pub enum Wording {
     Same(String),
     Both(Text),
@@ -133,21 +136,35 @@ impl Settings {
     /// Finds and masks the keys in a skill's text. A rule that is turned off or suppressed still masks.
     pub fn masker(&self) -> Result<Secrets> {
         let rules = self.rules.iter().filter(|entry| entry.secret);
-        Ok(Secrets::new(rules.map(|entry| entry.matcher(&self.origin)).collect::<Result<_>>()?))
+        Ok(Secrets::new(
+            rules
+                .map(|entry| entry.matcher(&self.origin))
+                .collect::<Result<_>>()?,
+        ))
     }
 
     /// Every secret that the settings name.
     pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
-        let channels = self.channels.iter().flat_map(|channel| [&channel.url, &channel.key]);
+        let channels = self
+            .channels
+            .iter()
+            .flat_map(|channel| [&channel.url, &channel.key]);
         let model = self.model.iter().map(|model| &model.key);
-        channels.chain(model).chain([&self.sync.access_key, &self.sync.secret_key]).flatten()
+        channels
+            .chain(model)
+            .chain([&self.sync.access_key, &self.sync.secret_key])
+            .flatten()
     }
 
     /// Every name by which the settings mean a skill.
     pub fn skill_names(&self) -> impl Iterator<Item = &String> {
         let distinct = self.distinct.iter().flat_map(|entry| &entry.skills);
         let skipped = self.rules.iter().flat_map(|entry| &entry.skip);
-        self.skills.iter().map(|entry| &entry.id).chain(distinct).chain(skipped)
+        self.skills
+            .iter()
+            .map(|entry| &entry.id)
+            .chain(distinct)
+            .chain(skipped)
     }
 
     /// Where the operator's own templates are, if there is anywhere to look.

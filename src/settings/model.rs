@@ -47,13 +47,18 @@ impl Default for Model {
 impl Model {
     pub(super) fn validate(&self, origin: &Origin) -> Result<()> {
         let problem = match (&self.url, self.command.is_empty()) {
-            (Some(url), true) if url.starts_with("http://") || url.starts_with("https://") => return Ok(()),
+            (Some(url), true) if url.starts_with("http://") || url.starts_with("https://") => {
+                return Ok(());
+            }
             (None, false) => return Ok(()),
             (Some(_), true) => text!(
                 "the model's `url` must start with http:// or https://.",
                 "模型的 `url` 必须以 http:// 或 https:// 开头。"
             ),
-            _ => text!("[model] needs either `url` or `command`.", "[model] 需要 `url` 或 `command`，二者取其一。"),
+            _ => text!(
+                "[model] needs either `url` or `command`.",
+                "[model] 需要 `url` 或 `command`，二者取其一。"
+            ),
         };
         Err(origin.error("[model]", problem))
     }

@@ -58,13 +58,22 @@ impl Channel {
             ("channel", self.channel.is_some()),
             ("target", self.target.is_some()),
         ];
-        let missing = keys.iter().find(|(key, given)| !given && needed.contains(key));
-        let stray = keys.iter().find(|(key, given)| *given && !needed.contains(key) && !optional.contains(key));
+        let missing = keys
+            .iter()
+            .find(|(key, given)| !given && needed.contains(key));
+        let stray = keys
+            .iter()
+            .find(|(key, given)| *given && !needed.contains(key) && !optional.contains(key));
         // The name of a secret is shown when it cannot be read.
-        let is_address = |(Secret::Env { env: name } | Secret::File { file: name }): &Secret| name.contains("://");
+        let is_address = |(Secret::Env { env: name } | Secret::File { file: name }): &Secret| {
+            name.contains("://")
+        };
         let id = &self.id;
         let problem = if let Some((key, _)) = missing {
-            text!("the [[notify]] entry `{id}` needs `{key}`. Add it.", "[[notify]] `{id}` 缺少 `{key}`。请补上。")
+            text!(
+                "the [[notify]] entry `{id}` needs `{key}`. Add it.",
+                "[[notify]] `{id}` 缺少 `{key}`。请补上。"
+            )
         } else if let Some((key, _)) = stray {
             text!(
                 "`{key}` means nothing to the kind of the [[notify]] entry `{id}`. Remove it, or change `kind`.",
@@ -75,7 +84,10 @@ impl Channel {
                 "the [[notify]] entry `{id}` holds an address. Put it in a variable or a file, and name that.",
                 "[[notify]] `{id}` 中直接写了地址。请把它放进环境变量或文件，再在此写其名称。"
             )
-        } else if self.timeout_seconds.is_some_and(|seconds| !(1..=600).contains(&seconds)) {
+        } else if self
+            .timeout_seconds
+            .is_some_and(|seconds| !(1..=600).contains(&seconds))
+        {
             text!(
                 "`timeout_seconds` of the [[notify]] entry `{id}` must be from 1 to 600.",
                 "[[notify]] `{id}` 的 `timeout_seconds` 须在 1 到 600 之间。"

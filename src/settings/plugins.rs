@@ -53,7 +53,10 @@ impl PluginEntry {
 }
 
 fn object(table: &toml::Table) -> Value {
-    table.iter().map(|(key, value)| (key.clone(), json(value))).collect()
+    table
+        .iter()
+        .map(|(key, value)| (key.clone(), json(value)))
+        .collect()
 }
 
 /// By hand, because serde would write a date as an object with a private key.
@@ -75,7 +78,12 @@ mod tests {
 
     #[test]
     fn settings_reach_a_plugin_as_plain_json() {
-        let settings = Settings::with("[[plugin]]\npath = 'a.wasm'\nsettings = { a = ['!x', 1], b.c = 2026-01-31 }");
-        assert_eq!(settings.plugins[0].settings_as_json(), r#"{"a":["!x",1],"b":{"c":"2026-01-31"}}"#);
+        let settings = Settings::with(
+            "[[plugin]]\npath = 'a.wasm'\nsettings = { a = ['!x', 1], b.c = 2026-01-31 }",
+        );
+        assert_eq!(
+            settings.plugins[0].settings_as_json(),
+            r#"{"a":["!x",1],"b":{"c":"2026-01-31"}}"#
+        );
     }
 }

@@ -29,8 +29,15 @@ impl Secret {
             Self::File { file } => {
                 let text = files::read_text(&origin.resolve(host, file), limits::CONFIG_BYTES)
                     .map_err(|error| error.message)?;
-                let text = text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
-                text.ok_or_else(|| text!("the file {file} is missing or empty", "文件 {file} 不存在或为空"))
+                let text = text
+                    .map(|text| text.trim().to_owned())
+                    .filter(|text| !text.is_empty());
+                text.ok_or_else(|| {
+                    text!(
+                        "the file {file} is missing or empty",
+                        "文件 {file} 不存在或为空"
+                    )
+                })
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::text::words;
 
 #[derive(Default)]
 pub struct Frontmatter {
-    /// Frontmatter has no fixed shape, so it stays a tree; what we use of it is in [`super::manifest`].
+    /// Frontmatter has no fixed shape, so it stays a tree; what we use of it is in a `Manifest`.
     pub values: Map<String, Value>,
     pub fields: Vec<Field>,
     pub body_start: usize,
@@ -56,16 +56,27 @@ impl Frontmatter {
 pub fn strings(value: Option<&Value>) -> Vec<String> {
     let items: Vec<String> = match value {
         Some(Value::String(text)) => text.split(',').map(str::to_owned).collect(),
-        Some(Value::Array(items)) => {
-            items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), str::to_owned)).collect()
-        }
+        Some(Value::Array(items)) => items
+            .iter()
+            .map(|item| {
+                item.as_str()
+                    .map_or_else(|| item.to_string(), str::to_owned)
+            })
+            .collect(),
         _ => Vec::new(),
     };
-    items.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect()
+    items
+        .iter()
+        .map(|item| item.trim().to_owned())
+        .filter(|item| !item.is_empty())
+        .collect()
 }
 
 pub fn unquote(text: &str) -> &str {
-    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
+    ['"', '\'']
+        .iter()
+        .find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote))
+        .unwrap_or(text)
 }
 
 pub fn parse(text: &str) -> (Frontmatter, Vec<Fault>) {
@@ -74,13 +85,28 @@ pub fn parse(text: &str) -> (Frontmatter, Vec<Fault>) {
         return (Frontmatter::default(), faults);
     };
     let first_line = words::line_at(text, block.start);
-    let mut front = Frontmatter { values: Map::new(), fields: fields(text, block.clone(), first_line), body_start };
+    let mut front = Frontmatter {
+        values: Map::new(),
+        fields: fields(text, block.clone(), first_line),
+        body_start,
+    };
     if block.len() > limits::FRONTMATTER_BYTES || front.fields.len() > limits::FRONTMATTER_KEYS {
-        faults.push(Fault { kind: FaultKind::TooComplex, line: first_line });
-        return (Frontmatter { body_start, ..Frontmatter::default() }, faults);
+        faults.push(Fault {
+            kind: FaultKind::TooComplex,
+            line: first_line,
+        });
+        return (
+            Frontmatter {
+                body_start,
+                ..Frontmatter::default()
+            },
+            faults,
+        );
     }
     let parsed = match parse_mapping(text[block.clone()].trim_end_matches('\n')) {
-        Err(YamlError::Invalid { .. }) => parse_mapping(&quote_free_text(text, block, &front.fields, &mut faults)),
+        Err(YamlError::Invalid { .. }) => {
+            parse_mapping(&quote_free_text(text, block, &front.fields, &mut faults))
+        }
         as_written => as_written,
     };
     match parsed {
@@ -89,7 +115,11 @@ pub fn parse(text: &str) -> (Frontmatter, Vec<Fault>) {
             let before = faults.len();
             salvage(text, &mut front, &mut faults);
             // Entry by entry, an alias bomb looks like so many unknown aliases.
-            if error == YamlError::TooComplex && !faults.iter().any(|fault| fault.kind == FaultKind::TooComplex) {
+            if error == YamlError::TooComplex
+                && !faults
+                    .iter()
+                    .any(|fault| fault.kind == FaultKind::TooComplex)
+            {
                 faults.truncate(before);
             }
             if faults.len() == before {
@@ -97,11 +127,18 @@ pub fn parse(text: &str) -> (Frontmatter, Vec<Fault>) {
             }
         }
     }
-    let hides_keys =
-        |fault: &Fault| matches!(fault.kind, FaultKind::InvalidYaml { key: None, .. } | FaultKind::TooComplex);
+    let hides_keys = |fault: &Fault| {
+        matches!(
+            fault.kind,
+            FaultKind::InvalidYaml { key: None, .. } | FaultKind::TooComplex
+        )
+    };
     if front.text("description").is_none() && !faults.iter().any(hides_keys) {
         let line = front.field("description").map_or(1, |field| field.line);
-        faults.push(Fault { kind: FaultKind::NoDescription, line });
+        faults.push(Fault {
+            kind: FaultKind::NoDescription,
+            line,
+        });
     }
     faults.extend(comment_cut(&front));
     (front, faults)
@@ -111,7 +148,11 @@ pub fn parse(text: &str) -> (Frontmatter, Vec<Fault>) {
 fn locate(text: &str, faults: &mut Vec<Fault>) -> Option<(Range<usize>, usize)> {
     let mut fault = |kind| faults.push(Fault { kind, line: 1 });
     let blank = text.len() - text.trim_start().len();
-    let Some(opening) = text[blank..].split_inclusive('\n').next().filter(|line| line.trim_end() == "---") else {
+    let Some(opening) = text[blank..]
+        .split_inclusive('\n')
+        .next()
+        .filter(|line| line.trim_end() == "---")
+    else {
         fault(FaultKind::NoFrontmatter);
         return None;
     };
@@ -130,21 +171,26 @@ fn locate(text: &str, faults: &mut Vec<Fault>) -> Option<(Range<usize>, usize)> 
 }
 
 fn lines_from(text: &str, range: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
-    text[range.clone()].split_inclusive('\n').scan(range.start, |next, line| {
-        let at = *next;
-        *next += line.len();
-        Some((at, line))
-    })
+    text[range.clone()]
+        .split_inclusive('\n')
+        .scan(range.start, |next, line| {
+            let at = *next;
+            *next += line.len();
+            Some((at, line))
+        })
 }
 
 /// gray_matter knows no positions, so entries are found by their unindented `key:` lines.
 fn fields(text: &str, block: Range<usize>, first_line: usize) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
     for (number, (at, line)) in lines_from(text, block).enumerate() {
-        let entry = line.split_once(':').map(|(key, inline)| (unquote(key.trim_end()), inline));
+        let entry = line
+            .split_once(':')
+            .map(|(key, inline)| (unquote(key.trim_end()), inline));
         let is_key = |key: &str| {
             key == "<<"
-                || (key.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !key.contains(['"', '{', '[']))
+                || (key.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+                    && !key.contains(['"', '{', '[']))
         };
         match (entry.filter(|(key, _)| is_key(key)), fields.last_mut()) {
             (Some((key, inline)), _) => fields.push(Field {
@@ -161,10 +207,15 @@ fn fields(text: &str, block: Range<usize>, first_line: usize) -> Vec<Field> {
 }
 
 fn parse_mapping(source: &str) -> Result<Map<String, Value>, YamlError> {
-    match yaml::parse(source).or_else(|error| relax(source).map_or(Err(error), |relaxed| yaml::parse(&relaxed)))? {
+    match yaml::parse(source)
+        .or_else(|error| relax(source).map_or(Err(error), |relaxed| yaml::parse(&relaxed)))?
+    {
         Value::Object(values) => Ok(values),
         Value::Null => Ok(Map::new()),
-        _ => Err(YamlError::Invalid { cause: "it is not a list of `key: value` lines".into(), line: 1 }),
+        _ => Err(YamlError::Invalid {
+            cause: "it is not a list of `key: value` lines".into(),
+            line: 1,
+        }),
     }
 }
 
@@ -173,28 +224,53 @@ fn parse_mapping(source: &str) -> Result<Map<String, Value>, YamlError> {
 fn relax(source: &str) -> Option<String> {
     let closes = |line: &str| line.starts_with(['}', ']']);
     let lines: Vec<&str> = source.lines().collect();
-    let indent = |(at, line): (usize, &&str)| match closes(line) && !lines.get(at + 1).is_some_and(|next| closes(next))
-    {
-        true => format!(" {line}"),
-        false => line.replacen(":\t", ": ", 1),
+    let indent = |(at, line): (usize, &&str)| {
+        if closes(line) && !lines.get(at + 1).is_some_and(|next| closes(next)) {
+            format!(" {line}")
+        } else {
+            line.replacen(":\t", ": ", 1)
+        }
     };
-    Some(lines.iter().enumerate().map(indent).collect::<Vec<_>>().join("\n")).filter(|relaxed| relaxed != source)
+    Some(
+        lines
+            .iter()
+            .enumerate()
+            .map(indent)
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
+    .filter(|relaxed| relaxed != source)
 }
 
 /// Quotes each line of free text that is invalid as it stands, and returns the block with those repairs.
-fn quote_free_text(text: &str, block: Range<usize>, fields: &[Field], faults: &mut Vec<Fault>) -> String {
-    let (mut repaired, mut done) = (String::new(), block.start);
+fn quote_free_text(
+    text: &str,
+    block: Range<usize>,
+    fields: &[Field],
+    faults: &mut Vec<Fault>,
+) -> String {
+    let mut repaired = String::new();
+    let mut done = block.start;
     for field in fields {
-        let (source, inline) = (text[field.range.clone()].trim_end(), field.inline.as_str());
-        let one_line = source.lines().skip(1).all(|line| line.trim().is_empty() || line.starts_with('#'));
-        let Some((key, _)) = source.split_once(':').filter(|(_, value)| one_line && value.starts_with([' ', '\t']))
+        let source = text[field.range.clone()].trim_end();
+        let inline = field.inline.as_str();
+        let one_line = source
+            .lines()
+            .skip(1)
+            .all(|line| line.trim().is_empty() || line.starts_with('#'));
+        let Some((key, _)) = source
+            .split_once(':')
+            .filter(|(_, value)| one_line && value.starts_with([' ', '\t']))
         else {
             continue;
         };
         let is_text = field.key == "description" || !inline.starts_with('{');
-        let Err(YamlError::Invalid { cause, .. }) = parse_mapping(source) else { continue };
+        let Err(YamlError::Invalid { cause, .. }) = parse_mapping(source) else {
+            continue;
+        };
         // An alias is invalid on its own, since its anchor is in another entry.
-        let is_alias = field.key != "description" && (inline.starts_with('*') || cause.contains("unknown anchor"));
+        let is_alias = field.key != "description"
+            && (inline.starts_with('*') || cause.contains("unknown anchor"));
         if !is_text || is_alias {
             continue;
         }
@@ -204,8 +280,15 @@ fn quote_free_text(text: &str, block: Range<usize>, fields: &[Field], faults: &m
             spaced_key: key.ends_with(' '),
             is_last_key: field.range.end == block.end,
         };
-        faults.push(Fault { kind, line: field.line });
-        repaired += &format!("{}{key}: {}\n", &text[done..field.range.start], Value::from(unquote(inline)));
+        faults.push(Fault {
+            kind,
+            line: field.line,
+        });
+        repaired += &format!(
+            "{}{key}: {}\n",
+            &text[done..field.range.start],
+            Value::from(unquote(inline))
+        );
         done = field.range.end;
     }
     repaired + &text[done..block.end]
@@ -216,13 +299,19 @@ fn salvage(text: &str, front: &mut Frontmatter, faults: &mut Vec<Fault>) {
     for field in &front.fields {
         let source = text[field.range.clone()].trim_end();
         if front.values.contains_key(&field.key) {
-            let error = YamlError::Invalid { cause: "this key is repeated".into(), line: 1 };
+            let error = YamlError::Invalid {
+                cause: "this key is repeated".into(),
+                line: 1,
+            };
             faults.push(yaml_fault(error, Some(field), field.line));
             continue;
         }
         let error = match parse_mapping(source) {
             Ok(mut values) => {
-                front.values.insert(field.key.clone(), values.remove(&field.key).unwrap_or_default());
+                front.values.insert(
+                    field.key.clone(),
+                    values.remove(&field.key).unwrap_or_default(),
+                );
                 continue;
             }
             Err(error) => error,
@@ -231,9 +320,12 @@ fn salvage(text: &str, front: &mut Frontmatter, faults: &mut Vec<Fault>) {
         let value = match error {
             YamlError::TooComplex => Value::Null,
             YamlError::Invalid { .. } => {
-                let structured = json::parse_json5(written).ok().filter(|value| value.is_object() || value.is_array());
-                structured
-                    .unwrap_or_else(|| unquote(&written.lines().map(str::trim).collect::<Vec<_>>().join(" ")).into())
+                let structured = json::parse_json5(written)
+                    .ok()
+                    .filter(|value| value.is_object() || value.is_array());
+                structured.unwrap_or_else(|| {
+                    unquote(&written.lines().map(str::trim).collect::<Vec<_>>().join(" ")).into()
+                })
             }
         };
         front.values.insert(field.key.clone(), value);
@@ -245,19 +337,38 @@ fn salvage(text: &str, front: &mut Frontmatter, faults: &mut Vec<Fault>) {
 
 fn yaml_fault(error: YamlError, field: Option<&Field>, first_line: usize) -> Fault {
     match error {
-        YamlError::TooComplex => Fault { kind: FaultKind::TooComplex, line: first_line },
+        YamlError::TooComplex => Fault {
+            kind: FaultKind::TooComplex,
+            line: first_line,
+        },
         YamlError::Invalid { cause, line } => {
             // The parser notices an unclosed bracket only past the entry's end, so the key's line is the surer one.
             let line = field.map_or(first_line + line.saturating_sub(1), |field| field.line);
-            Fault { kind: FaultKind::InvalidYaml { key: field.map(|field| field.key.clone()), cause }, line }
+            Fault {
+                kind: FaultKind::InvalidYaml {
+                    key: field.map(|field| field.key.clone()),
+                    cause,
+                },
+                line,
+            }
         }
     }
 }
 
 fn comment_cut(front: &Frontmatter) -> Option<Fault> {
-    let field = front.field("description").filter(|field| !field.inline.starts_with(['"', '\'', '|', '>']))?;
-    let lost = field.inline.strip_prefix(front.values.get("description")?.as_str()?)?.trim_start();
-    lost.starts_with('#').then(|| Fault { kind: FaultKind::CutByComment { lost: lost.to_owned() }, line: field.line })
+    let field = front
+        .field("description")
+        .filter(|field| !field.inline.starts_with(['"', '\'', '|', '>']))?;
+    let lost = field
+        .inline
+        .strip_prefix(front.values.get("description")?.as_str()?)?
+        .trim_start();
+    lost.starts_with('#').then(|| Fault {
+        kind: FaultKind::CutByComment {
+            lost: lost.to_owned(),
+        },
+        line: field.line,
+    })
 }
 
 #[cfg(test)]
@@ -266,24 +377,38 @@ mod tests {
 
     fn read(block: &str) -> (Frontmatter, Vec<(usize, FaultKind)>) {
         let (front, faults) = parse(&format!("---\n{block}\n---\nbody"));
-        (front, faults.into_iter().map(|fault| (fault.line, fault.kind)).collect())
+        (
+            front,
+            faults
+                .into_iter()
+                .map(|fault| (fault.line, fault.kind))
+                .collect(),
+        )
     }
 
     #[test]
     fn an_unquoted_colon_is_repaired_at_its_line_in_the_file() {
         let (front, faults) = read("name: a\n\ndescription: Use when: sowing");
         assert_eq!(front.text("description").unwrap(), "Use when: sowing");
-        assert!(matches!(&faults[..], [(4, FaultKind::Unquoted { key, .. })] if key == "description"));
+        assert!(
+            matches!(&faults[..], [(4, FaultKind::Unquoted { key, .. })] if key == "description")
+        );
     }
 
     #[test]
     fn one_broken_key_costs_no_other() {
-        let (front, faults) = read("name: a\nmetadata: {\"x\": {\ndescription: >\n  Folded\n  text.");
+        let (front, faults) =
+            read("name: a\nmetadata: {\"x\": {\ndescription: >\n  Folded\n  text.");
         assert_eq!(
-            (front.text("name").unwrap(), front.text("description").unwrap()),
+            (
+                front.text("name").unwrap(),
+                front.text("description").unwrap()
+            ),
             ("a".into(), "Folded text.".into())
         );
-        assert!(matches!(&faults[..], [(3, FaultKind::InvalidYaml { key: Some(key), .. })] if key == "metadata"));
+        assert!(
+            matches!(&faults[..], [(3, FaultKind::InvalidYaml { key: Some(key), .. })] if key == "metadata")
+        );
     }
 
     #[test]
@@ -301,18 +426,29 @@ mod tests {
     fn a_comment_that_cuts_the_description_is_noticed() {
         assert_eq!(
             read("description: Posts to #food daily").1,
-            [(2, FaultKind::CutByComment { lost: "#food daily".into() })]
+            [(
+                2,
+                FaultKind::CutByComment {
+                    lost: "#food daily".into()
+                }
+            )]
         );
     }
 
     #[test]
     fn misplaced_and_missing_fences_are_survived() {
         for (text, kind) in [
-            ("\n\n---\ndescription: d\n---\n", FaultKind::BlankBeforeFence),
+            (
+                "\n\n---\ndescription: d\n---\n",
+                FaultKind::BlankBeforeFence,
+            ),
             ("---\ndescription: d\n\n# T", FaultKind::Unclosed),
         ] {
             let (front, faults) = parse(text);
-            assert_eq!((front.text("description").unwrap().as_str(), faults), ("d", vec![Fault { kind, line: 1 }]));
+            assert_eq!(
+                (front.text("description").unwrap().as_str(), faults),
+                ("d", vec![Fault { kind, line: 1 }])
+            );
         }
     }
 }

@@ -39,10 +39,24 @@ impl Needs {
     /// The needs as a noun phrase. It has names only, never a value.
     pub fn in_words(&self) -> Text {
         let is_macos = |os: &str| matches!(os.trim().to_lowercase().as_str(), "darwin" | "macos");
-        let system = |os: &String| if is_macos(os) { "macOS".to_owned() } else { os.clone() };
+        let system = |os: &String| {
+            if is_macos(os) {
+                "macOS".to_owned()
+            } else {
+                os.clone()
+            }
+        };
         let systems: Vec<String> = self.os.iter().map(system).collect();
-        let programs = if self.bins.len() > 1 { "the programs " } else { "the program " };
-        let variables = if self.env.len() > 1 { "the variables " } else { "the variable " };
+        let programs = if self.bins.len() > 1 {
+            "the programs "
+        } else {
+            "the program "
+        };
+        let variables = if self.env.len() > 1 {
+            "the variables "
+        } else {
+            "the variable "
+        };
         Text::each(|language| {
             let and = language.pick(", ", "、");
             let or = language.pick(" or ", " 或 ");
@@ -68,18 +82,39 @@ impl Manifest {
     pub fn as_meant(front: &Frontmatter) -> Self {
         let metadata = metadata(front);
         let known = USUAL_NAMESPACES.iter().map(|name| &metadata[name]);
-        let others = metadata.as_object().into_iter().flat_map(|namespaces| namespaces.values());
-        let top =
-            ["requires", "emoji"].into_iter().filter_map(|key| Some((key, front.values.get(key)?.clone()))).collect();
-        let mut blocks = known.chain(others).chain([&metadata, &top]).map(Self::from_block).collect::<Vec<_>>();
+        let others = metadata
+            .as_object()
+            .into_iter()
+            .flat_map(|namespaces| namespaces.values());
+        let top = ["requires", "emoji"]
+            .into_iter()
+            .filter_map(|key| Some((key, front.values.get(key)?.clone())))
+            .collect();
+        let mut blocks = known
+            .chain(others)
+            .chain([&metadata, &top])
+            .map(Self::from_block)
+            .collect::<Vec<_>>();
         let emoji = blocks.iter().find_map(|block| block.emoji.clone());
-        let chosen = blocks.iter().position(|block| !block.needs.is_empty()).unwrap_or(0);
+        let chosen = blocks
+            .iter()
+            .position(|block| !block.needs.is_empty())
+            .unwrap_or(0);
         let primary_env = blocks.iter().find_map(|block| block.primary_env.clone());
-        Self { emoji, primary_env, ..blocks.swap_remove(chosen) }
+        Self {
+            emoji,
+            primary_env,
+            ..blocks.swap_remove(chosen)
+        }
     }
 
     pub fn from_block(block: &Value) -> Self {
-        let text = |key: &str| block[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+        let text = |key: &str| {
+            block[key]
+                .as_str()
+                .filter(|text| !text.is_empty())
+                .map(str::to_owned)
+        };
         let required = |key: &str| strings(block["requires"].get(key));
         Self {
             emoji: text("emoji"),
@@ -93,7 +128,12 @@ impl Manifest {
                 config: required("config"),
                 os: strings(block.get("os")),
             },
-            install: block["install"].as_array().into_iter().flatten().filter_map(install_hint).collect(),
+            install: block["install"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(install_hint)
+                .collect(),
         }
     }
 }
@@ -107,9 +147,16 @@ pub fn metadata(front: &Frontmatter) -> Value {
 }
 
 fn install_hint(step: &Value) -> Option<String> {
-    let word = |key: &str| step[key].as_str().filter(|word| !word.starts_with('-')).map(crate::text::escape::shell);
+    let word = |key: &str| {
+        step[key]
+            .as_str()
+            .filter(|word| !word.starts_with('-'))
+            .map(crate::text::escape::shell)
+    };
     let command = match step["kind"].as_str().or(step["type"].as_str())? {
-        "brew" => word("formula").or_else(|| word("cask")).map(|formula| format!("brew install {formula}")),
+        "brew" => word("formula")
+            .or_else(|| word("cask"))
+            .map(|formula| format!("brew install {formula}")),
         "node" | "npm" => word("package").map(|package| format!("npm install -g {package}")),
         "go" => word("module").map(|module| format!("go install {module}")),
         "uv" => word("package").map(|package| format!("uv tool install {package}")),

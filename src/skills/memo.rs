@@ -46,7 +46,11 @@ impl Memo {
         Self(Some(Mutex::new(slots)))
     }
 
-    pub fn get_or<T: Serialize + DeserializeOwned>(&self, key: impl Hash + Copy, compute: impl FnOnce() -> T) -> T {
+    pub fn get_or<T: Serialize + DeserializeOwned>(
+        &self,
+        key: impl Hash + Copy,
+        compute: impl FnOnce() -> T,
+    ) -> T {
         self.get(key).unwrap_or_else(|| {
             let value = compute();
             self.set(key, &value);
@@ -55,7 +59,8 @@ impl Memo {
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: impl Hash) -> Option<T> {
-        let (mut slots, key) = (self.slots()?, key_of(key));
+        let mut slots = self.slots()?;
+        let key = key_of(key);
         let slot = slots.iter_mut().find(|slot| slot.key == key)?;
         if slot.state == State::Idle {
             slot.state = State::Reused;
@@ -64,7 +69,9 @@ impl Memo {
     }
 
     pub fn set(&self, key: impl Hash, value: &impl Serialize) {
-        let Some(mut slots) = self.slots() else { return };
+        let Some(mut slots) = self.slots() else {
+            return;
+        };
         let key = key_of(key);
         slots.retain(|slot| slot.key != key);
         // What cannot be stored, such as a path that is not UTF-8, is worked out again.
@@ -80,6 +87,8 @@ impl Memo {
     }
 
     pub fn slots(&self) -> Option<MutexGuard<'_, Vec<Slot>>> {
-        self.0.as_ref().map(|slots| slots.lock().unwrap_or_else(PoisonError::into_inner))
+        self.0
+            .as_ref()
+            .map(|slots| slots.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -51,10 +51,15 @@ impl Outline {
         let mut position = Position::default();
         // Whether the last block may still grow.
         let mut growing = false;
-        for (event, range) in Parser::new_ext(&text[body_start..], Options::ENABLE_TABLES).into_offset_iter() {
+        for (event, range) in
+            Parser::new_ext(&text[body_start..], Options::ENABLE_TABLES).into_offset_iter()
+        {
             let range = body_start + range.start..body_start + range.end;
             if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = &event {
-                outline.links.push(Link { target: dest_url.to_string(), offset: range.start });
+                outline.links.push(Link {
+                    target: dest_url.to_string(),
+                    offset: range.start,
+                });
             }
             if position.advance(&event) {
                 growing = false;
@@ -62,7 +67,10 @@ impl Outline {
             }
             match outline.blocks.last_mut().filter(|_| growing) {
                 Some(block) => block.range.end = block.range.end.max(range.end),
-                None => outline.blocks.push(Block { kind: position.kind(), range }),
+                None => outline.blocks.push(Block {
+                    kind: position.kind(),
+                    range,
+                }),
             }
             growing = true;
         }
@@ -71,7 +79,10 @@ impl Outline {
     }
 
     pub fn code(&self) -> impl Iterator<Item = Range<usize>> {
-        self.blocks.iter().filter(|block| matches!(block.kind, BlockKind::Code { .. })).map(|block| block.range.clone())
+        self.blocks
+            .iter()
+            .filter(|block| matches!(block.kind, BlockKind::Code { .. }))
+            .map(|block| block.range.clone())
     }
 }
 
@@ -89,19 +100,28 @@ impl Position {
     /// Takes in an event, and says whether it is a boundary between blocks.
     fn advance(&mut self, event: &Event) -> bool {
         match event {
-            Event::Start(Tag::Heading { level, .. }) => self.leaf = Some(BlockKind::Heading(*level as u8)),
+            Event::Start(Tag::Heading { level, .. }) => {
+                self.leaf = Some(BlockKind::Heading(*level as u8))
+            }
             Event::Start(Tag::CodeBlock(kind)) => {
                 let language = match kind {
-                    CodeBlockKind::Fenced(info) => info.split_whitespace().next().unwrap_or_default(),
+                    CodeBlockKind::Fenced(info) => {
+                        info.split_whitespace().next().unwrap_or_default()
+                    }
                     CodeBlockKind::Indented => "",
                 };
                 let shell = matches!(language, "" | "sh" | "bash" | "zsh" | "shell" | "console");
                 self.leaf = Some(BlockKind::Code { shell });
             }
             Event::Start(Tag::TableCell) => {
-                self.leaf = Some(BlockKind::Cell { column: self.column, header: self.header })
+                self.leaf = Some(BlockKind::Cell {
+                    column: self.column,
+                    header: self.header,
+                })
             }
-            Event::End(TagEnd::TableCell) => (self.leaf, self.column) = (None, self.column.saturating_add(1)),
+            Event::End(TagEnd::TableCell) => {
+                (self.leaf, self.column) = (None, self.column.saturating_add(1))
+            }
             Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock) => self.leaf = None,
             Event::Start(Tag::TableHead) => (self.column, self.header) = (0, true),
             Event::Start(Tag::TableRow) => (self.column, self.header) = (0, false),
@@ -110,7 +130,9 @@ impl Position {
             Event::Start(Tag::BlockQuote(_)) => self.quotes += 1,
             Event::End(TagEnd::BlockQuote(_)) => self.quotes = self.quotes.saturating_sub(1),
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. })
-            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => return false,
+            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {
+                return false;
+            }
             Event::Start(_) | Event::End(_) | Event::Html(_) | Event::Rule => {}
             _ => return false,
         }
@@ -134,7 +156,8 @@ pub fn plain(source: &str) -> String {
     }
     // The lead-in keeps a block that starts with "1." or "#" from being taken for a list or heading.
     let source = format!("x {}", source.replace("\n>", "\n"));
-    let (mut text, mut images) = (String::new(), 0);
+    let mut text = String::new();
+    let mut images = 0;
     for event in Parser::new(&source) {
         match event {
             Event::Start(Tag::Image { .. }) => images += 1,
@@ -159,17 +182,45 @@ mod tests {
 
     #[test]
     fn blocks_point_at_their_content() {
-        let text = "## A *b*\n\n- one\n  1. two\n\n```py\nx = 1\n```\n\n| h |\n|---|\n| [c](d.md) |\n";
+        let text =
+            "## A *b*\n\n- one\n  1. two\n\n```py\nx = 1\n```\n\n| h |\n|---|\n| [c](d.md) |\n";
         let outline = Outline::parse(text, 0);
-        let blocks: Vec<_> =
-            outline.blocks.iter().map(|block| (block.kind, plain(&text[block.range.clone()]))).collect();
+        let blocks: Vec<_> = outline
+            .blocks
+            .iter()
+            .map(|block| (block.kind, plain(&text[block.range.clone()])))
+            .collect();
         let expected = [
             (BlockKind::Heading(2), "A b"),
-            (BlockKind::Item { depth: 1, numbered: false }, "one"),
-            (BlockKind::Item { depth: 2, numbered: true }, "two"),
+            (
+                BlockKind::Item {
+                    depth: 1,
+                    numbered: false,
+                },
+                "one",
+            ),
+            (
+                BlockKind::Item {
+                    depth: 2,
+                    numbered: true,
+                },
+                "two",
+            ),
             (BlockKind::Code { shell: false }, "x = 1"),
-            (BlockKind::Cell { column: 0, header: true }, "h"),
-            (BlockKind::Cell { column: 0, header: false }, "c"),
+            (
+                BlockKind::Cell {
+                    column: 0,
+                    header: true,
+                },
+                "h",
+            ),
+            (
+                BlockKind::Cell {
+                    column: 0,
+                    header: false,
+                },
+                "c",
+            ),
         ];
         assert_eq!(blocks, expected.map(|(kind, text)| (kind, text.to_owned())));
         assert_eq!(outline.links[0].target, "d.md");

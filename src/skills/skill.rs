@@ -22,8 +22,16 @@ use crate::skills::{frontmatter, outline};
 use crate::text::words;
 
 /// Headings under which skills without frontmatter keep their description.
-const DESCRIPTION_HEADINGS: [&str; 8] =
-    ["description", "overview", "summary", "描述", "技能描述", "功能描述", "简介", "概述"];
+const DESCRIPTION_HEADINGS: [&str; 8] = [
+    "description",
+    "overview",
+    "summary",
+    "描述",
+    "技能描述",
+    "功能描述",
+    "简介",
+    "概述",
+];
 
 pub struct Skill {
     /// Its `SKILL.md`, by the path under which it was found.
@@ -60,8 +68,12 @@ impl Skill {
                 let kind = match error.kind() {
                     ErrorKind::FileTooLarge => FaultKind::TooLarge,
                     ErrorKind::InvalidInput => FaultKind::NotAFile,
-                    kind if found.path.is_symlink() && kind != ErrorKind::PermissionDenied => FaultKind::NotAFile,
-                    _ => FaultKind::Unreadable { cause: error.to_string() },
+                    kind if found.path.is_symlink() && kind != ErrorKind::PermissionDenied => {
+                        FaultKind::NotAFile
+                    }
+                    _ => FaultKind::Unreadable {
+                        cause: error.to_string(),
+                    },
                 };
                 Self {
                     faults: vec![Fault { kind, line: 1 }],
@@ -70,9 +82,17 @@ impl Skill {
                 }
             }
         };
-        log::info!("read {}: {} bytes, {} other files", found.path.display(), skill.size, found.files.len());
+        log::info!(
+            "read {}: {} bytes, {} other files",
+            found.path.display(),
+            skill.size,
+            found.files.len()
+        );
         if found.truncated {
-            skill.faults.push(Fault { kind: FaultKind::TooManyFiles, line: 1 });
+            skill.faults.push(Fault {
+                kind: FaultKind::TooManyFiles,
+                line: 1,
+            });
         }
         skill.dot_entries.clone_from(&found.dot_entries);
         skill.supporting = Supporting::new(skill.dir(), found.files.clone());
@@ -83,13 +103,27 @@ impl Skill {
         let (text, encoding) = decode::decode(bytes);
         let (front, mut faults) = frontmatter::parse(&text);
         if encoding != Encoding::Utf8 {
-            faults.insert(0, Fault { kind: FaultKind::Encoding(encoding), line: 1 });
+            faults.insert(
+                0,
+                Fault {
+                    kind: FaultKind::Encoding(encoding),
+                    line: 1,
+                },
+            );
         }
         if files::file_name(path) != SKILL_FILE {
-            faults.insert(0, Fault { kind: FaultKind::FileName, line: 1 });
+            faults.insert(
+                0,
+                Fault {
+                    kind: FaultKind::FileName,
+                    line: 1,
+                },
+            );
         }
         let dirname = files::file_name(files::parent(path));
-        let name = front.text("name").filter(|name| name.chars().count() <= limits::NAME_CHARS);
+        let name = front
+            .text("name")
+            .filter(|name| name.chars().count() <= limits::NAME_CHARS);
         let mut skill = Self {
             path: path.to_owned(),
             name: name.unwrap_or_else(|| dirname.trim().to_owned()),
@@ -117,7 +151,10 @@ impl Skill {
 
     #[cfg(test)]
     pub fn sample(dirname: &str, text: &str) -> Self {
-        Self::from_bytes(&Path::new("/skills").join(dirname).join(SKILL_FILE), text.as_bytes())
+        Self::from_bytes(
+            &Path::new("/skills").join(dirname).join(SKILL_FILE),
+            text.as_bytes(),
+        )
     }
 
     pub fn dir(&self) -> &Path {
@@ -158,18 +195,29 @@ impl Skill {
 
     /// Whether a path, relative to the skill's folder, leads anywhere.
     pub fn has_file(&self, relative: &Path) -> bool {
-        if self.supporting.files.iter().any(|file| file.regular && file.path == relative) {
+        if self
+            .supporting
+            .files
+            .iter()
+            .any(|file| file.regular && file.path == relative)
+        {
             return true;
         }
         let path = self.dir().join(relative);
         let exists = path.exists();
-        self.looked_up.lock().unwrap_or_else(PoisonError::into_inner).push((path, exists));
+        self.looked_up
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((path, exists));
         exists
     }
 
     /// What [`Self::has_file`] asked about beyond the skill's listed files, and the answers.
     pub fn looked_up(&self) -> Vec<(PathBuf, bool)> {
-        self.looked_up.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.looked_up
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
@@ -186,13 +234,19 @@ impl Skill {
         let plain = |block: &outline::Block| outline::plain(&self.text[block.range.clone()]);
         let section = blocks.iter().position(|block| {
             matches!(block.kind, BlockKind::Heading(_))
-                && DESCRIPTION_HEADINGS
-                    .contains(&plain(block).to_lowercase().trim_matches(|c: char| !c.is_alphanumeric()))
+                && DESCRIPTION_HEADINGS.contains(
+                    &plain(block)
+                        .to_lowercase()
+                        .trim_matches(|c: char| !c.is_alphanumeric()),
+                )
         });
         let first_from = |start: usize| {
-            let paragraphs =
-                blocks[start..].iter().filter(|block| matches!(block.kind, BlockKind::Paragraph | BlockKind::Quote));
-            paragraphs.map(plain).find(|text| text.chars().any(char::is_alphanumeric))
+            let paragraphs = blocks[start..]
+                .iter()
+                .filter(|block| matches!(block.kind, BlockKind::Paragraph | BlockKind::Quote));
+            paragraphs
+                .map(plain)
+                .find(|text| text.chars().any(char::is_alphanumeric))
         };
         section.and_then(first_from).or_else(|| first_from(0))
     }
@@ -204,8 +258,17 @@ mod tests {
 
     #[test]
     fn without_frontmatter_the_folder_and_the_body_stand_in() {
-        let skill = Skill::sample("菜谱", "# 家常菜\n\n作者：厨房\n\n## 描述\n\n推荐**家常菜**，\n并给出做法。\n");
-        assert_eq!((skill.name.as_str(), skill.description.as_str()), ("菜谱", "推荐家常菜，并给出做法。"));
-        assert_eq!(Skill::sample("a", "# A\n\n![logo](x.png)\n\nCounts\njars.").description, "Counts jars.");
+        let skill = Skill::sample(
+            "菜谱",
+            "# 家常菜\n\n作者：厨房\n\n## 描述\n\n推荐**家常菜**，\n并给出做法。\n",
+        );
+        assert_eq!(
+            (skill.name.as_str(), skill.description.as_str()),
+            ("菜谱", "推荐家常菜，并给出做法。")
+        );
+        assert_eq!(
+            Skill::sample("a", "# A\n\n![logo](x.png)\n\nCounts\njars.").description,
+            "Counts jars."
+        );
     }
 }

@@ -21,19 +21,29 @@ pub struct Supporting {
 
 impl Supporting {
     pub fn new(dir: &Path, files: Vec<SupportingFile>) -> Self {
-        Self { dir: dir.to_owned(), files, hash: OnceLock::new() }
+        Self {
+            dir: dir.to_owned(),
+            files,
+            hash: OnceLock::new(),
+        }
     }
 
     /// SHA-256 over each file's path, executable bit and content; empty if there are no files.
     pub fn hash(&self) -> &str {
-        if self.files.is_empty() { "" } else { self.hash.get_or_init(|| self.digest()) }
+        if self.files.is_empty() {
+            ""
+        } else {
+            self.hash.get_or_init(|| self.digest())
+        }
     }
 
     /// Past a limit, the hash goes by size and time.
     pub fn is_hashed_whole(&self) -> bool {
         self.files
             .iter()
-            .try_fold(limits::HASHED_BYTES_PER_SKILL, |left, file| left.checked_sub(file.stamp.size))
+            .try_fold(limits::HASHED_BYTES_PER_SKILL, |left, file| {
+                left.checked_sub(file.stamp.size)
+            })
             .is_some()
     }
 
@@ -51,7 +61,9 @@ impl Supporting {
                 continue;
             }
             match budget.checked_sub(file.stamp.size) {
-                Some(left) if add_content(&mut all, &path, file.stamp.size).is_ok() => budget = left,
+                Some(left) if add_content(&mut all, &path, file.stamp.size).is_ok() => {
+                    budget = left
+                }
                 _ => all.add(format!("{} {}", file.stamp.size, file.stamp.modified)),
             }
         }
@@ -60,10 +72,16 @@ impl Supporting {
 
     /// The files that are text. Links are left out, since one could lead to any file of the user's.
     pub fn texts(&self) -> impl Iterator<Item = (&Path, String)> {
-        self.files.iter().filter(|file| file.regular && file.link.is_none()).filter_map(|file| {
-            let text = decode::decode(&files::read(&self.dir.join(&file.path), limits::TEXT_FILE_BYTES).ok()?).0;
-            (!text.contains('\0')).then_some((file.path.as_path(), text))
-        })
+        self.files
+            .iter()
+            .filter(|file| file.regular && file.link.is_none())
+            .filter_map(|file| {
+                let text = decode::decode(
+                    &files::read(&self.dir.join(&file.path), limits::TEXT_FILE_BYTES).ok()?,
+                )
+                .0;
+                (!text.contains('\0')).then_some((file.path.as_path(), text))
+            })
     }
 }
 

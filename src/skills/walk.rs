@@ -92,23 +92,41 @@ impl Walker {
         let mut walked = Walked::default();
         let real_root = match fs::canonicalize(root) {
             Ok(real) => real,
-            Err(error) => return Walked { found: Vec::new(), unreadable: vec![(root.to_owned(), error)] },
+            Err(error) => {
+                return Walked {
+                    found: Vec::new(),
+                    unreadable: vec![(root.to_owned(), error)],
+                };
+            }
         };
         let mut seen = HashSet::from([real_root.clone()]);
-        let mut level = vec![Folder { path: root.to_owned(), real: real_root.clone(), behind: None }];
+        let mut level = vec![Folder {
+            path: root.to_owned(),
+            real: real_root.clone(),
+            behind: None,
+        }];
         // Links wait until the real folders are done, so that a skill goes by its own path where it has one.
-        let (mut links, mut behind_links) = (Vec::new(), 0);
+        let mut links = Vec::new();
+        let mut behind_links = 0;
         while !level.is_empty() {
-            let visits: Vec<_> =
-                level.par_iter().map(|folder| self.visit(folder, container && folder.path == root)).collect();
+            let visits: Vec<_> = level
+                .par_iter()
+                .map(|folder| self.visit(folder, container && folder.path == root))
+                .collect();
             let mut next = Vec::new();
             for (folder, visit) in level.into_iter().zip(visits) {
                 match visit {
                     Ok((found, children)) => {
                         walked.found.extend(found);
-                        if folder.path.components().count() < root.components().count() + limits::FOLDER_DEPTH {
+                        if folder.path.components().count()
+                            < root.components().count() + limits::FOLDER_DEPTH
+                        {
                             for (child, linked) in children {
-                                if linked { links.push(child) } else { next.push(child) }
+                                if linked {
+                                    links.push(child)
+                                } else {
+                                    next.push(child)
+                                }
                             }
                         }
                     }
@@ -118,35 +136,60 @@ impl Walker {
             }
             if next.is_empty() {
                 // A link to a folder above the root is a loop by way of everything else.
-                next = links.drain(..).filter(|link| !real_root.starts_with(&link.real)).collect();
+                next = links
+                    .drain(..)
+                    .filter(|link| !real_root.starts_with(&link.real))
+                    .collect();
             }
             next.retain(|folder| seen.insert(folder.real.clone()));
-            behind_links +=
-                next.iter().filter(|folder| folder.behind.as_ref().is_some_and(|link| *link != folder.path)).count();
+            behind_links += next
+                .iter()
+                .filter(|folder| {
+                    folder
+                        .behind
+                        .as_ref()
+                        .is_some_and(|link| *link != folder.path)
+                })
+                .count();
             if behind_links > limits::FOLDERS_PER_LINK {
-                let huge: std::collections::BTreeSet<_> =
-                    next.iter().filter_map(|folder| folder.behind.clone()).collect();
-                let cause = format!("this link leads to more than {} folders", limits::FOLDERS_PER_LINK);
-                walked.unreadable.extend(huge.into_iter().map(|link| (link, io::Error::other(cause.clone()))));
+                let huge: std::collections::BTreeSet<_> = next
+                    .iter()
+                    .filter_map(|folder| folder.behind.clone())
+                    .collect();
+                let cause = format!(
+                    "this link leads to more than {} folders",
+                    limits::FOLDERS_PER_LINK
+                );
+                walked.unreadable.extend(
+                    huge.into_iter()
+                        .map(|link| (link, io::Error::other(cause.clone()))),
+                );
                 next.retain(|folder| folder.behind.is_none());
             }
             level = next;
         }
-        walked.found.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        walked
+            .found
+            .sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         walked
     }
 
     /// The skill in exactly this folder.
     pub fn skill_in(&self, dir: &Path) -> io::Result<Option<Found>> {
-        let folder = Folder { path: dir.to_owned(), real: fs::canonicalize(dir)?, behind: None };
+        let folder = Folder {
+            path: dir.to_owned(),
+            real: fs::canonicalize(dir)?,
+            behind: None,
+        };
         Ok(self.visit(&folder, false)?.0)
     }
 
     fn visit(&self, folder: &Folder, container: bool) -> io::Result<(Option<Found>, Children)> {
         let mut entries = list(&folder.path)?;
         // Sorted by bytes, `SKILL.md` comes before its other spellings.
-        let skill_file =
-            entries.iter().position(|entry| is_skill_file(entry.file_name()) && !entry.file_type().is_dir());
+        let skill_file = entries
+            .iter()
+            .position(|entry| is_skill_file(entry.file_name()) && !entry.file_type().is_dir());
         let Some(skill_file) = skill_file.map(|at| entries.remove(at)) else {
             return Ok((None, self.children(folder, entries)));
         };
@@ -155,9 +198,13 @@ impl Walker {
             .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
             .map(|entry| entry.file_name().to_owned())
             .collect();
-        let (searched, own) = entries.into_iter().partition(|entry| container && entry.path().is_dir());
+        let (searched, own) = entries
+            .into_iter()
+            .partition(|entry| container && entry.path().is_dir());
         let mut found = Found {
-            stamp: fs::metadata(skill_file.path()).map(|metadata| Stamp::of(&metadata)).unwrap_or_default(),
+            stamp: fs::metadata(skill_file.path())
+                .map(|metadata| Stamp::of(&metadata))
+                .unwrap_or_default(),
             is_plain: skill_file.file_name() == SKILL_FILE && !skill_file.file_type().is_symlink(),
             dot_entries,
             path: skill_file.into_path(),
@@ -173,23 +220,44 @@ impl Walker {
         let searched = |entry: &DirEntry| {
             let name = entry.file_name().to_string_lossy();
             let is_folder = entry.file_type().is_dir() || entry.file_type().is_symlink();
-            let is_hidden = name.starts_with('.') && !self.hidden_folders.iter().any(|hidden| *hidden == name);
+            let is_hidden =
+                name.starts_with('.') && !self.hidden_folders.iter().any(|hidden| *hidden == name);
             if is_folder && (is_hidden || self.ignores(entry.path())) {
-                log::info!("skipped {}: it is hidden, or under `[scan] ignore`", entry.path().display());
+                log::info!(
+                    "skipped {}: it is hidden, or under `[scan] ignore`",
+                    entry.path().display()
+                );
                 return false;
             }
             is_folder
         };
         let child = |entry: DirEntry| {
             let linked = entry.file_type().is_symlink();
-            let real = match linked {
-                true => fs::canonicalize(entry.path()).ok().filter(|real| real.is_dir())?,
-                false => folder.real.join(entry.file_name()),
+            let real = if linked {
+                fs::canonicalize(entry.path())
+                    .ok()
+                    .filter(|real| real.is_dir())?
+            } else {
+                folder.real.join(entry.file_name())
             };
-            let behind = folder.behind.clone().or_else(|| linked.then(|| entry.path().to_owned()));
-            Some((Folder { path: entry.into_path(), real, behind }, linked))
+            let behind = folder
+                .behind
+                .clone()
+                .or_else(|| linked.then(|| entry.path().to_owned()));
+            Some((
+                Folder {
+                    path: entry.into_path(),
+                    real,
+                    behind,
+                },
+                linked,
+            ))
         };
-        entries.into_iter().filter(searched).filter_map(child).collect()
+        entries
+            .into_iter()
+            .filter(searched)
+            .filter_map(child)
+            .collect()
     }
 
     fn list_supporting(&self, dir: &Path, mut pending: Vec<DirEntry>, found: &mut Found) {
@@ -205,14 +273,23 @@ impl Walker {
             budget = left;
             if entry.file_type().is_dir() {
                 let inside = list(entry.path()).unwrap_or_default();
-                if !inside.iter().any(|entry| entry.file_name() == OUTPUT_MARKER) {
+                if !inside
+                    .iter()
+                    .any(|entry| entry.file_name() == OUTPUT_MARKER)
+                {
                     pending.extend(inside);
                 }
             } else if let Ok(relative) = entry.path().strip_prefix(dir) {
-                let stamp = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file).map(|file| Stamp::of(&file));
+                let stamp = fs::metadata(entry.path())
+                    .ok()
+                    .filter(fs::Metadata::is_file)
+                    .map(|file| Stamp::of(&file));
                 found.files.push(SupportingFile {
                     path: relative.to_owned(),
-                    link: entry.file_type().is_symlink().then(|| fs::read_link(entry.path()).unwrap_or_default()),
+                    link: entry
+                        .file_type()
+                        .is_symlink()
+                        .then(|| fs::read_link(entry.path()).unwrap_or_default()),
                     regular: stamp.is_some(),
                     stamp: stamp.unwrap_or_default(),
                 });
@@ -229,8 +306,13 @@ impl Walker {
         let name = path.file_name().unwrap_or_default();
         !(self.ignored.matches(path)
             || self.volatile.matches(path)
-            || name.as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
-            || self.excluded.iter().any(|ours| ours.as_os_str() == path.as_os_str()))
+            || name
+                .as_encoded_bytes()
+                .starts_with(TEMPORARY_PREFIX.as_bytes())
+            || self
+                .excluded
+                .iter()
+                .any(|ours| ours.as_os_str() == path.as_os_str()))
     }
 }
 
@@ -238,11 +320,18 @@ impl Walker {
 fn list(dir: &Path) -> io::Result<Vec<DirEntry>> {
     let mut entries = Vec::new();
     for entry in WalkDir::new(dir).max_depth(1) {
-        let entry = entry.map_err(|error| error.into_io_error().unwrap_or_else(|| io::Error::other("a link loop")))?;
+        let entry = entry.map_err(|error| {
+            error
+                .into_io_error()
+                .unwrap_or_else(|| io::Error::other("a link loop"))
+        })?;
         if entry.depth() > 0 {
             entries.push(entry);
         } else if !entry.file_type().is_dir() && !dir.is_dir() {
-            return Err(io::Error::new(ErrorKind::NotADirectory, "it is not a folder"));
+            return Err(io::Error::new(
+                ErrorKind::NotADirectory,
+                "it is not a folder",
+            ));
         }
     }
     entries.sort_by(|a, b| a.file_name().cmp(b.file_name()));

@@ -21,7 +21,10 @@ pub enum YamlError {
 
 pub fn parse(text: &str) -> Result<Value, YamlError> {
     // Every level of nesting takes one of these characters, and every alias a `*`.
-    let openers = text.bytes().filter(|byte| matches!(byte, b'[' | b'{' | b'-' | b'?' | b':')).count();
+    let openers = text
+        .bytes()
+        .filter(|byte| matches!(byte, b'[' | b'{' | b'-' | b'?' | b':'))
+        .count();
     if openers > limits::NESTING || text.contains('*') || text.contains("\n...") {
         measure(text)?;
     }
@@ -29,7 +32,14 @@ pub fn parse(text: &str) -> Result<Value, YamlError> {
         // The engine reports a position only inside its message, so the parser is asked for it.
         measure(text).err().unwrap_or_else(|| {
             let repeated = error.to_string().contains("duplicated key");
-            YamlError::Invalid { cause: if repeated { "a key is repeated".into() } else { error.to_string() }, line: 1 }
+            YamlError::Invalid {
+                cause: if repeated {
+                    "a key is repeated".into()
+                } else {
+                    error.to_string()
+                },
+                line: 1,
+            }
         })
     })
 }
@@ -44,20 +54,29 @@ fn measure(text: &str) -> Result<(), YamlError> {
     }
     let mut parser = Parser::new_from_str(text);
     let mut anchors: HashMap<usize, (usize, usize)> = HashMap::new();
-    let (mut open, mut size) = (Vec::<Open>::new(), 0);
+    let mut open = Vec::<Open>::new();
+    let mut size = 0;
     loop {
-        let (event, mark) = parser
-            .next_token()
-            .map_err(|error| YamlError::Invalid { cause: error.info().to_owned(), line: error.marker().line() })?;
+        let (event, mark) = parser.next_token().map_err(|error| YamlError::Invalid {
+            cause: error.info().to_owned(),
+            line: error.marker().line(),
+        })?;
         let mut height = 0;
         match event {
             Event::StreamEnd => return Ok(()),
             // The engine would drop the second document without a word.
             Event::DocumentStart if size > 0 => {
-                return Err(YamlError::Invalid { cause: "it goes on after a `...` line".into(), line: mark.line() });
+                return Err(YamlError::Invalid {
+                    cause: "it goes on after a `...` line".into(),
+                    line: mark.line(),
+                });
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                open.push(Open { anchor, size_before: size, deepest: 0 });
+                open.push(Open {
+                    anchor,
+                    size_before: size,
+                    deepest: 0,
+                });
                 size += NODE_BYTES;
             }
             Event::SequenceEnd | Event::MappingEnd => {
@@ -71,7 +90,8 @@ fn measure(text: &str) -> Result<(), YamlError> {
                 size += value.len() + NODE_BYTES;
             }
             Event::Alias(anchor) => {
-                let (aliased_size, aliased_height) = anchors.get(&anchor).copied().unwrap_or_default();
+                let (aliased_size, aliased_height) =
+                    anchors.get(&anchor).copied().unwrap_or_default();
                 (size, height) = (size + aliased_size, aliased_height);
             }
             _ => {}
@@ -90,7 +110,9 @@ fn to_json(pod: Pod) -> Value {
         Pod::Null => Value::Null,
         Pod::String(text) => text.into(),
         Pod::Integer(number) => number.into(),
-        Pod::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
+        Pod::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+            (number as i64).into()
+        }
         Pod::Float(number) => number.into(),
         Pod::Boolean(flag) => flag.into(),
         Pod::Array(items) => items.into_iter().map(to_json).collect(),
@@ -98,7 +120,12 @@ fn to_json(pod: Pod) -> Value {
             // The engine forgets the order of keys; sorting makes every run see the same one.
             let mut entries: Vec<(String, Pod)> = map.into_iter().collect();
             entries.sort_by(|a, b| a.0.cmp(&b.0));
-            Value::Object(entries.into_iter().map(|(key, value)| (key, to_json(value))).collect())
+            Value::Object(
+                entries
+                    .into_iter()
+                    .map(|(key, value)| (key, to_json(value)))
+                    .collect(),
+            )
         }
     }
 }
@@ -111,10 +138,16 @@ mod tests {
     fn bombs_are_refused_and_modest_aliases_are_not() {
         let mut bomb = String::from("a0: &a0 [x, x, x, x, x, x, x, x]\n");
         for level in 1..12 {
-            bomb += &format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(8));
+            bomb += &format!(
+                "a{level}: &a{level} [{}]\n",
+                format!("*a{}, ", level - 1).repeat(8)
+            );
         }
         assert_eq!(parse(&bomb), Err(YamlError::TooComplex));
-        assert_eq!(parse(&format!("a:\n  {}x", "- ".repeat(50_000))), Err(YamlError::TooComplex));
+        assert_eq!(
+            parse(&format!("a:\n  {}x", "- ".repeat(50_000))),
+            Err(YamlError::TooComplex)
+        );
         assert_eq!(parse("a: &x [1]\nb: *x").unwrap()["b"][0], 1);
     }
 }

@@ -15,19 +15,42 @@ pub struct Locations {
 
 impl Locations {
     /// With `own_roots` the registry lives beside the guides, and the home's is never touched.
-    pub fn new(host: &Host, settings: &Settings, own_roots: bool, out: Option<&Path>) -> Result<Self> {
+    pub fn new(
+        host: &Host,
+        settings: &Settings,
+        own_roots: bool,
+        out: Option<&Path>,
+    ) -> Result<Self> {
         let out = out.map(|out| host.absolute(out));
         let locations = if own_roots {
             let guides = out.unwrap_or_else(|| host.absolute("user-guides"));
-            Self { registry: guides.join(".skill-registry.json"), guides }
+            Self {
+                registry: guides.join(".skill-registry.json"),
+                guides,
+            }
         } else {
-            let ScanPlaces { registry_dir, guides_parent } = match known::places_for_scans(host, settings)? {
+            let ScanPlaces {
+                registry_dir,
+                guides_parent,
+            } = match known::places_for_scans(host, settings)? {
                 Some(places) => places,
-                None => ScanPlaces { registry_dir: host.data_dir()?, guides_parent: host.data_dir()? },
+                None => ScanPlaces {
+                    registry_dir: host.data_dir()?,
+                    guides_parent: host.data_dir()?,
+                },
             };
-            let configured = settings.scan.out.as_ref().map(|out| settings.origin.resolve(host, out));
-            let guides = out.or(configured).unwrap_or_else(|| guides_parent.join("user-guides"));
-            Self { registry: registry_dir.join("skill-registry.json"), guides }
+            let configured = settings
+                .scan
+                .out
+                .as_ref()
+                .map(|out| settings.origin.resolve(host, out));
+            let guides = out
+                .or(configured)
+                .unwrap_or_else(|| guides_parent.join("user-guides"));
+            Self {
+                registry: registry_dir.join("skill-registry.json"),
+                guides,
+            }
         };
         if locations.guides.is_file() {
             let guides = locations.guides.display();

@@ -25,7 +25,11 @@ pub fn line(text: &str) -> String {
 /// Several lines for a terminal; what was unsafe shows as U+FFFD.
 pub fn terminal(text: &str) -> Cow<'_, str> {
     let banned = |c: char| is_unsafe(c) && c != '\n' && c != '\t';
-    if text.contains(banned) { text.replace(banned, "\u{FFFD}").into() } else { text.into() }
+    if text.contains(banned) {
+        text.replace(banned, "\u{FFFD}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// One line of Markdown that shows as it reads, in a table cell too.
@@ -33,7 +37,10 @@ pub fn markdown(text: &str) -> String {
     let chars: Vec<char> = line(text).chars().collect();
     let mut result = String::with_capacity(text.len());
     for (at, &c) in chars.iter().enumerate() {
-        let word_at = |at: Option<usize>| at.and_then(|at| chars.get(at)).is_some_and(|c| c.is_alphanumeric());
+        let word_at = |at: Option<usize>| {
+            at.and_then(|at| chars.get(at))
+                .is_some_and(|c| c.is_alphanumeric())
+        };
         let next = chars.get(at + 1).copied();
         match c {
             '<' => result.push_str("&lt;"),
@@ -62,9 +69,16 @@ pub fn link_target(name: &str) -> String {
 /// A part of a file name: letters and digits, with one `-` for each run of anything else.
 pub fn file_stem(text: &str) -> String {
     const MOST_CHARS: usize = 48; // at four bytes each, still within a 255-byte name
-    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     let stem: String = words.join("-").chars().take(MOST_CHARS).collect();
-    if stem.is_empty() { "skill".to_owned() } else { stem.trim_end_matches('-').to_owned() }
+    if stem.is_empty() {
+        "skill".to_owned()
+    } else {
+        stem.trim_end_matches('-').to_owned()
+    }
 }
 
 /// One word of a shell command that is shown to be copied.
@@ -79,7 +93,10 @@ mod tests {
 
     #[test]
     fn markup_and_control_codes_become_text() {
-        assert_eq!(markdown("a|b\n<img src=x> [c](d)\x1b[2J"), r"a\|b &lt;img src=x&gt; \[c\](d)\[2J");
+        assert_eq!(
+            markdown("a|b\n<img src=x> [c](d)\x1b[2J"),
+            r"a\|b &lt;img src=x&gt; \[c\](d)\[2J"
+        );
         assert_eq!(markdown("API_KEY & more"), "API_KEY & more");
         assert_eq!(terminal("a\x1b]0;x\x07\n"), "a\u{FFFD}]0;x\u{FFFD}\n");
     }

@@ -29,7 +29,11 @@ impl Phrases {
             let phrase = phrase.as_ref().trim();
             let mut spellings = vec![phrase.to_owned()];
             if phrase.chars().any(|c| !c.is_ascii() && is_spaced_word(c)) {
-                spellings.extend([phrase.to_lowercase(), phrase.to_uppercase(), super::words::capitalise(phrase)]);
+                spellings.extend([
+                    phrase.to_lowercase(),
+                    phrase.to_uppercase(),
+                    super::words::capitalise(phrase),
+                ]);
             }
             spellings
         });
@@ -37,7 +41,11 @@ impl Phrases {
             .ascii_case_insensitive(true)
             .prefilter(false)
             .build(spellings.filter(|phrase| !phrase.is_empty()));
-        Ok(Self { nfa: nfa.map_err(too_many)?, dfa: OnceLock::new(), searched: AtomicUsize::new(0) })
+        Ok(Self {
+            nfa: nfa.map_err(too_many)?,
+            dfa: OnceLock::new(),
+            searched: AtomicUsize::new(0),
+        })
     }
 
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
@@ -47,7 +55,8 @@ impl Phrases {
 
     /// Every match, by its end.
     fn matches<'a>(&'a self, input: Input<'a>) -> impl Iterator<Item = Range<usize>> + 'a {
-        let (dfa, mut state) = (self.dfa(input.haystack().len()), OverlappingState::start());
+        let dfa = self.dfa(input.haystack().len());
+        let mut state = OverlappingState::start();
         std::iter::from_fn(move || {
             match dfa {
                 Some(dfa) => dfa.try_find_overlapping(&input, &mut state).ok()?,
@@ -58,12 +67,21 @@ impl Phrases {
     }
 
     fn dfa(&self, bytes_to_search: usize) -> Option<&DFA> {
-        if self.dfa.get().is_none() && self.searched.fetch_add(bytes_to_search, Ordering::Relaxed) < BYTES_BEFORE_DFA {
+        if self.dfa.get().is_none()
+            && self.searched.fetch_add(bytes_to_search, Ordering::Relaxed) < BYTES_BEFORE_DFA
+        {
             return None;
         }
         // Its table has a row for each letter of each phrase, which a huge list cannot afford.
-        let build = || DFA::builder().start_kind(StartKind::Both).build_from_noncontiguous(&self.nfa).ok();
-        self.dfa.get_or_init(|| (self.nfa.patterns_len() <= 5000).then(build)?).as_ref()
+        let build = || {
+            DFA::builder()
+                .start_kind(StartKind::Both)
+                .build_from_noncontiguous(&self.nfa)
+                .ok()
+        };
+        self.dfa
+            .get_or_init(|| (self.nfa.patterns_len() <= 5000).then(build)?)
+            .as_ref()
     }
 
     pub fn any_in(&self, text: &str) -> bool {
@@ -73,7 +91,10 @@ impl Phrases {
     /// The length of the longest phrase that `text` begins with.
     pub fn prefix_of(&self, text: &str) -> Option<usize> {
         let found = self.matches(Input::new(text).anchored(Anchored::Yes));
-        found.filter(|range| range.start == 0 && !splits_word(text, range.end)).map(|range| range.end).last()
+        found
+            .filter(|range| range.start == 0 && !splits_word(text, range.end))
+            .map(|range| range.end)
+            .last()
     }
 
     pub fn is_all_of(&self, text: &str) -> bool {
@@ -83,7 +104,9 @@ impl Phrases {
 
 fn splits_word(text: &str, at: usize) -> bool {
     let sides = [text[..at].chars().next_back(), text[at..].chars().next()];
-    sides.into_iter().all(|c| c.is_some_and(|c| c == '_' || is_spaced_word(c)))
+    sides
+        .into_iter()
+        .all(|c| c.is_some_and(|c| c == '_' || is_spaced_word(c)))
 }
 
 /// Matches words in any inflection, in text that went through [`fold`]. Where two entries
@@ -102,7 +125,8 @@ pub struct Entry<T> {
 impl<T> Vocabulary<T> {
     pub fn new<'a>(words: impl IntoIterator<Item = (&'a str, T)>) -> Result<Self> {
         let mut numbers = foldhash::HashMap::default();
-        let (mut patterns, mut entries) = (Vec::new(), Vec::<Entry<T>>::new());
+        let mut patterns = Vec::new();
+        let mut entries = Vec::<Entry<T>>::new();
         for (word, meaning) in words {
             let pattern = fold(word);
             if pattern.is_empty() {
@@ -110,18 +134,28 @@ impl<T> Vocabulary<T> {
             }
             let number = *numbers.entry(pattern).or_insert_with_key(|pattern| {
                 patterns.push(pattern.clone());
-                entries.push(Entry { word: word.to_owned(), meanings: Vec::new() });
+                entries.push(Entry {
+                    word: word.to_owned(),
+                    meanings: Vec::new(),
+                });
                 entries.len() - 1
             });
             entries[number].meanings.push(meaning);
         }
-        let automaton = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns);
-        Ok(Self { automaton: automaton.map_err(too_many)?, entries })
+        let automaton = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(patterns);
+        Ok(Self {
+            automaton: automaton.map_err(too_many)?,
+            entries,
+        })
     }
 
     /// Each entry found, with its offset in `folded`.
     pub fn find<'a>(&'a self, folded: &str) -> impl Iterator<Item = (usize, &'a Entry<T>)> {
-        self.automaton.find_iter(folded).map(|found| (found.start(), &self.entries[found.pattern().as_usize()]))
+        self.automaton
+            .find_iter(folded)
+            .map(|found| (found.start(), &self.entries[found.pattern().as_usize()]))
     }
 }
 
@@ -139,7 +173,13 @@ mod tests {
     #[test]
     fn latin_phrases_are_whole_words_and_chinese_ones_substrings() {
         let phrases = Phrases::new(["sudo", "删除", "rm -rf /", "über"]).unwrap();
-        for text in ["SUDO apt", "用sudo安装", "批量删除文件", "rm -rf /tmp", "Über uns"] {
+        for text in [
+            "SUDO apt",
+            "用sudo安装",
+            "批量删除文件",
+            "rm -rf /tmp",
+            "Über uns",
+        ] {
             assert!(phrases.any_in(text), "{text}");
         }
         assert!(!phrases.any_in("pseudocode sudoku no_sudo"));
@@ -147,8 +187,15 @@ mod tests {
 
     #[test]
     fn a_list_finds_the_same_before_and_after_it_is_made_fast() {
-        let (phrases, text) = (Phrases::new(["set", "set up", "up", "天气"]).unwrap(), "Set up sets, 查天气");
-        let ask = || (phrases.find(text).collect::<Vec<_>>(), phrases.prefix_of(text), phrases.prefix_of("upset up"));
+        let phrases = Phrases::new(["set", "set up", "up", "天气"]).unwrap();
+        let text = "Set up sets, 查天气";
+        let ask = || {
+            (
+                phrases.find(text).collect::<Vec<_>>(),
+                phrases.prefix_of(text),
+                phrases.prefix_of("upset up"),
+            )
+        };
         let before = ask();
         assert!(!phrases.any_in(&"x".repeat(BYTES_BEFORE_DFA)));
         assert_eq!((ask(), phrases.dfa.get().is_some()), (before.clone(), true));
@@ -157,9 +204,17 @@ mod tests {
 
     #[test]
     fn a_vocabulary_sees_through_inflection_and_prefers_the_longer_entry() {
-        let vocabulary = Vocabulary::new([("drive", 1), ("cloud drive", 2), ("schedule", 3), ("天气", 4)]).unwrap();
-        let found: Vec<i32> =
-            vocabulary.find(&fold("Cloud-drives, scheduling, 查天气, overdrive")).map(|(_, e)| e.meanings[0]).collect();
+        let vocabulary = Vocabulary::new([
+            ("drive", 1),
+            ("cloud drive", 2),
+            ("schedule", 3),
+            ("天气", 4),
+        ])
+        .unwrap();
+        let found: Vec<i32> = vocabulary
+            .find(&fold("Cloud-drives, scheduling, 查天气, overdrive"))
+            .map(|(_, e)| e.meanings[0])
+            .collect();
         assert_eq!(found, [2, 3, 4]);
     }
 }

@@ -32,5 +32,11 @@ impl Secrets {
 /// Keeps just enough of the start to tell which key it is.
 pub fn mask(secret: &str) -> String {
     let (kept, hidden) = secret.split_at(secret.floor_char_boundary((secret.len() / 4).min(4)));
-    kept.chars().chain(hidden.bytes().map(|byte| if byte == b'\n' { '\n' } else { '*' })).collect()
+    kept.chars()
+        .chain(
+            hidden
+                .bytes()
+                .map(|byte| if byte == b'\n' { '\n' } else { '*' }),
+        )
+        .collect()
 }

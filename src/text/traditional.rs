@@ -13,9 +13,14 @@ const COMMON_HAN: usize = 0x5200;
 /// Each character's simplified form, if it has one, by its distance from [`FIRST_HAN`].
 static SIMPLER: LazyLock<Vec<Option<char>>> = LazyLock::new(|| {
     let mut table = vec![None; COMMON_HAN];
-    let lines = include_str!("../../rules/traditional.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines = include_str!("../../rules/traditional.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     for mut pair in lines.flat_map(str::split_whitespace).map(str::chars) {
-        if let Some(slot) = pair.next().and_then(|traditional| table.get_mut(place(traditional)?)) {
+        if let Some(slot) = pair
+            .next()
+            .and_then(|traditional| table.get_mut(place(traditional)?))
+        {
             *slot = pair.next();
         }
     }
@@ -45,8 +50,10 @@ pub fn fold(text: &str) -> String {
 
 /// A vocabulary for text that went through [`fold`], from words in either script.
 pub fn vocabulary<'a, T>(entries: impl IntoIterator<Item = (&'a str, T)>) -> Result<Vocabulary<T>> {
-    let (words, meanings): (Vec<_>, Vec<_>) =
-        entries.into_iter().map(|(word, meaning)| (simplified(word), meaning)).unzip();
+    let (words, meanings): (Vec<_>, Vec<_>) = entries
+        .into_iter()
+        .map(|(word, meaning)| (simplified(word), meaning))
+        .unzip();
     Vocabulary::new(words.iter().map(AsRef::as_ref).zip(meanings))
 }
 
@@ -58,7 +65,10 @@ mod tests {
     fn either_script_finds_the_other() {
         assert_eq!(fold("查詢天氣 PDFs 𠀀"), words::fold("查询天气 PDFs 𠀀"));
         let listed = vocabulary([("養蜂", 1), ("会议", 2)]).unwrap();
-        let found: Vec<_> = listed.find(&fold("养蜂會議")).map(|(_, entry)| entry.meanings[0]).collect();
+        let found: Vec<_> = listed
+            .find(&fold("养蜂會議"))
+            .map(|(_, entry)| entry.meanings[0])
+            .collect();
         assert_eq!(found, [1, 2]);
     }
 }

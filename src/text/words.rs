@@ -54,12 +54,20 @@ fn stem(text: &mut String, start: usize) {
         text.replace_range(text.len() - 3.., "y");
         return;
     }
-    if word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us") && !word.ends_with("sis") {
+    if word.ends_with('s')
+        && !word.ends_with("ss")
+        && !word.ends_with("us")
+        && !word.ends_with("sis")
+    {
         text.pop();
     }
     let word = &text[start..];
     // Short roots keep their endings, or "booking" would be "book" and "coding" "cod".
-    match word.strip_suffix("ing").or_else(|| word.strip_suffix("ed")).map(str::as_bytes) {
+    match word
+        .strip_suffix("ing")
+        .or_else(|| word.strip_suffix("ed"))
+        .map(str::as_bytes)
+    {
         Some(root @ [.., a, b]) if root.len() >= 5 => {
             let doubled = a == b && !matches!(b, b'l' | b's' | b'f');
             text.truncate(start + root.len() - usize::from(doubled));
@@ -75,14 +83,21 @@ pub fn terms(folded: &str) -> impl Iterator<Item = &str> {
     let mut rest = folded;
     std::iter::from_fn(move || {
         loop {
-            if let Some((word, after)) = rest.strip_prefix('<').and_then(|inside| inside.split_once('>')) {
+            if let Some((word, after)) = rest
+                .strip_prefix('<')
+                .and_then(|inside| inside.split_once('>'))
+            {
                 rest = after;
                 return Some(word);
             }
             let mut chars = rest.chars();
-            let (first, here) = (chars.next()?, rest);
+            let first = chars.next()?;
+            let here = rest;
             rest = chars.as_str();
-            if let Some(second) = chars.next().filter(|second| !first.is_ascii() && !second.is_ascii()) {
+            if let Some(second) = chars
+                .next()
+                .filter(|second| !first.is_ascii() && !second.is_ascii())
+            {
                 return Some(&here[..first.len_utf8() + second.len_utf8()]);
             }
         }
@@ -92,7 +107,9 @@ pub fn terms(folded: &str) -> impl Iterator<Item = &str> {
 /// Splits after sentence ends and at line breaks, but not inside quotation marks or brackets.
 pub fn sentences(text: &str) -> Vec<&str> {
     let mut parts = Vec::new();
-    let (mut start, mut depth, mut quoted) = (0, 0_usize, false);
+    let mut start = 0;
+    let mut depth = 0_usize;
+    let mut quoted = false;
     for (at, c) in text.char_indices() {
         let end = at + c.len_utf8();
         match c {
@@ -106,9 +123,12 @@ pub fn sentences(text: &str) -> Vec<&str> {
         let ends = match c {
             '。' | '！' | '？' => outside,
             '.' | '!' | '?' => {
-                let abbreviated =
-                    ["e.g", "i.e", " vs", " Dr", " Mr", " St", "U.S"].iter().any(|a| text[..at].ends_with(a));
-                outside && !abbreviated && next.is_none_or(|next| next.is_whitespace() || is_han(next))
+                let abbreviated = ["e.g", "i.e", " vs", " Dr", " Mr", " St", "U.S"]
+                    .iter()
+                    .any(|a| text[..at].ends_with(a));
+                outside
+                    && !abbreviated
+                    && next.is_none_or(|next| next.is_whitespace() || is_han(next))
             }
             // A wrapped line goes on; a blank line or a list item does not.
             '\n' => matches!(next, Some('\n' | '-' | '*')),
@@ -132,9 +152,12 @@ pub fn quotations(text: &str) -> Vec<&str> {
     for (at, c) in text.char_indices() {
         let end = at + c.len_utf8();
         // A single quote beside a letter is an apostrophe.
-        let apostrophe = matches!(c, '\'' | '’') && text[end..].starts_with(|next: char| next.is_ascii_alphabetic());
+        let apostrophe = matches!(c, '\'' | '’')
+            && text[end..].starts_with(|next: char| next.is_ascii_alphabetic());
         open = match (open, c) {
-            (Some((start, close)), _) if (c == close || (close == '”' && c == '"')) && !apostrophe => {
+            (Some((start, close)), _)
+                if (c == close || (close == '”' && c == '"')) && !apostrophe =>
+            {
                 found.push(text[start..at].trim());
                 None
             }
@@ -154,7 +177,10 @@ pub fn quotations(text: &str) -> Vec<&str> {
 
 pub fn capitalise(text: &str) -> String {
     let mut chars = text.chars();
-    chars.next().map(|first| first.to_uppercase().chain(chars).collect()).unwrap_or_default()
+    chars
+        .next()
+        .map(|first| first.to_uppercase().chain(chars).collect())
+        .unwrap_or_default()
 }
 
 /// At most `columns` wide, cut between words and ending in `…` if it was longer.
@@ -167,15 +193,28 @@ pub fn clip(text: &str, columns: usize) -> String {
         used += c.width().unwrap_or(0);
         used >= columns
     };
-    let head = &text[..text.char_indices().find(too_wide).map_or(text.len(), |(at, _)| at)];
+    let head = &text[..text
+        .char_indices()
+        .find(too_wide)
+        .map_or(text.len(), |(at, _)| at)];
     let whole_words = head.trim_end_matches(is_spaced_word);
-    let head = if whole_words.len() * 2 > head.len() { whole_words } else { head };
-    format!("{}…", head.trim_end_matches([' ', ',', '，', '、', ';', ':', '(', '（']))
+    let head = if whole_words.len() * 2 > head.len() {
+        whole_words
+    } else {
+        head
+    };
+    format!(
+        "{}…",
+        head.trim_end_matches([' ', ',', '，', '、', ';', ':', '(', '（'])
+    )
 }
 
 /// The line, from 1, that holds this byte.
 pub fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.as_bytes()[..offset.min(text.len())].iter().filter(|&&byte| byte == b'\n').count()
+    1 + text.as_bytes()[..offset.min(text.len())]
+        .iter()
+        .filter(|&&byte| byte == b'\n')
+        .count()
 }
 
 #[cfg(test)]
@@ -184,19 +223,36 @@ mod tests {
 
     #[test]
     fn inflections_fold_together() {
-        assert_eq!(fold("Schedules searches planning summaries"), fold("scheduling search plans summary"));
+        assert_eq!(
+            fold("Schedules searches planning summaries"),
+            fold("scheduling search plans summary")
+        );
         assert_ne!(fold("booking"), fold("book"));
-        assert_eq!(terms(&fold("PDF files：查天气")).collect::<Vec<_>>(), ["pdf", "file", "查天", "天气"]);
+        assert_eq!(
+            terms(&fold("PDF files：查天气")).collect::<Vec<_>>(),
+            ["pdf", "file", "查天", "天气"]
+        );
     }
 
     #[test]
     fn sentences_end_outside_quotes_only() {
         let text = "Uses Node.js, e.g. v20. Say \"Done. Next?\" to go on. 查天气。很快";
-        assert_eq!(sentences(text), ["Uses Node.js, e.g. v20.", "Say \"Done. Next?\" to go on.", "查天气。", "很快"]);
+        assert_eq!(
+            sentences(text),
+            [
+                "Uses Node.js, e.g. v20.",
+                "Say \"Done. Next?\" to go on.",
+                "查天气。",
+                "很快"
+            ]
+        );
     }
 
     #[test]
     fn apostrophes_are_not_quotation_marks() {
-        assert_eq!(quotations("the user's words 'what's up' or “查天气”"), ["what's up", "查天气"]);
+        assert_eq!(
+            quotations("the user's words 'what's up' or “查天气”"),
+            ["what's up", "查天气"]
+        );
     }
 }

@@ -12,13 +12,17 @@ fn with_metadata(name: &str, metadata: &str) -> String {
 }
 
 fn last_step(home: &Home, line: &str) -> Value {
-    home.json(line)["skills"][0]["traces"][0]["steps"].as_array().unwrap().last().unwrap().clone()
+    home.json(line)["skills"][0]["traces"][0]["steps"]
+        .as_array()
+        .unwrap()
+        .last()
+        .unwrap()
+        .clone()
 }
 
 #[test]
 fn why_stops_at_the_step_that_fails_and_gives_its_fix() {
-    let needs =
-        r#"{"openclaw": {"requires": {"bins": ["no-such-tool"]}, "install": [{"kind": "brew", "formula": "tool"}]}}"#;
+    let needs = r#"{"openclaw": {"requires": {"bins": ["no-such-tool"]}, "install": [{"kind": "brew", "formula": "tool"}]}}"#;
     let home = Home::with(&[
         ("a-ok", &skill("a-ok", "Fine.")),
         ("broken", "---\nname: broken\n---\n"),
@@ -39,21 +43,40 @@ fn why_stops_at_the_step_that_fails_and_gives_its_fix() {
     ];
     // Where the file system ignores letter case, as a Mac's does, OpenClaw finds `skill.md` too.
     let ignores_case = home.path(format!("{SKILLS}/lower/SKILL.md")).exists();
-    for (name, stage, fix) in cases.into_iter().filter(|(name, ..)| !(ignores_case && *name == "lower")) {
+    for (name, stage, fix) in cases
+        .into_iter()
+        .filter(|(name, ..)| !(ignores_case && *name == "lower"))
+    {
         let step = last_step(&home, &format!("why {name}"));
-        assert_eq!((&step["step"], &step["ok"]), (&json!(stage), &json!(false)), "{name}");
+        assert_eq!(
+            (&step["step"], &step["ok"]),
+            (&json!(stage), &json!(false)),
+            "{name}"
+        );
         assert_has(step["fix"].as_str().unwrap(), &[fix]);
     }
-    assert_eq!(last_step(&home, "why a-ok"), json!({"step": "command", "ok": true, "detail": "/a_ok"}));
-    assert_has(&home.ok("why gated --language zh"), &["✗", "还需要程序 no-such-tool", "可见性", "分类"]);
-    assert_has(&home.run("why a-ok --agent mian").exits(2).stderr, &["Did you mean `main`?"]);
+    assert_eq!(
+        last_step(&home, "why a-ok"),
+        json!({"step": "command", "ok": true, "detail": "/a_ok"})
+    );
+    assert_has(
+        &home.ok("why gated --language zh"),
+        &["✗", "还需要程序 no-such-tool", "可见性", "分类"],
+    );
+    assert_has(
+        &home.run("why a-ok --agent mian").exits(2).stderr,
+        &["Did you mean `main`?"],
+    );
 }
 
 #[test]
 fn looking_writes_nothing_and_no_secret_is_shown_or_stored() {
     let home = Home::with(&[(
         "a",
-        &with_metadata("a", r#"{"openclaw": {"primaryEnv": "A", "requires": {"env": ["A", "B", "C"]}}}"#),
+        &with_metadata(
+            "a",
+            r#"{"openclaw": {"primaryEnv": "A", "requires": {"env": ["A", "B", "C"]}}}"#,
+        ),
     )]);
     home.write(CONFIG, "{skills: {entries: {a: {apiKey: 'hush-one'}}}}");
     home.write(".openclaw/.env", "B=hush-two");
@@ -64,7 +87,11 @@ fn looking_writes_nothing_and_no_secret_is_shown_or_stored() {
         .collect();
     assert_eq!(home.tree(""), before);
     printed += &home.ok("scan");
-    printed.extend(home.tree(".openclaw/workspace").into_values().map(|bytes| String::from_utf8(bytes).unwrap()));
+    printed.extend(
+        home.tree(".openclaw/workspace")
+            .into_values()
+            .map(|bytes| String::from_utf8(bytes).unwrap()),
+    );
     assert!(printed.contains("it needs the variable C") && !printed.contains("hush"));
 }
 
@@ -73,14 +100,29 @@ fn looking_writes_nothing_and_no_secret_is_shown_or_stored() {
 fn a_node_lends_its_platform_and_programs() {
     let home = Home::with(&[(
         "a",
-        &with_metadata("a", r#"{"openclaw": {"os": ["darwin"], "requires": {"bins": ["mac-tool"]}}}"#),
+        &with_metadata(
+            "a",
+            r#"{"openclaw": {"os": ["darwin"], "requires": {"bins": ["mac-tool"]}}}"#,
+        ),
     )]);
     home.write(RULES, "[[node]]\nid = 'bare'");
-    assert_eq!(home.json("list --agent main")["skills"][0]["missing"]["bins"], json!(["mac-tool"]));
-    home.write(RULES, "[[node]]\nid = 'bare'\n[[node]]\nid = 'studio'\nplatform = 'macos'\nbins = ['mac-tool']");
+    assert_eq!(
+        home.json("list --agent main")["skills"][0]["missing"]["bins"],
+        json!(["mac-tool"])
+    );
+    home.write(
+        RULES,
+        "[[node]]\nid = 'bare'\n[[node]]\nid = 'studio'\nplatform = 'macos'\nbins = ['mac-tool']",
+    );
     let row = &home.json("list --agent main")["skills"][0];
-    assert_eq!((&row["eligible"], &row["nodes"]), (&json!(true), &json!(["studio"])));
-    assert_has(&home.ok("why a"), &["through the node studio", "only while"]);
+    assert_eq!(
+        (&row["eligible"], &row["nodes"]),
+        (&json!(true), &json!(["studio"]))
+    );
+    assert_has(
+        &home.ok("why a"),
+        &["through the node studio", "only while"],
+    );
     assert_has(&home.ok("snapshot"), &["<name>a</name>", "while the nodes"]);
 }
 
@@ -89,7 +131,10 @@ fn the_advised_budget_is_exactly_enough() {
     let long = "Word ".repeat(100);
     let home = Home::with(&[("a", &skill("a", &long)), ("b", &skill("b", "Short."))]);
     let with_budget = |chars: u64| {
-        home.write(CONFIG, format!("{{skills: {{limits: {{maxSkillsPromptChars: {chars}}}}}}}"));
+        home.write(
+            CONFIG,
+            format!("{{skills: {{limits: {{maxSkillsPromptChars: {chars}}}}}}}"),
+        );
         home.json("snapshot")
     };
     let tight = with_budget(900);
@@ -97,7 +142,10 @@ fn the_advised_budget_is_exactly_enough() {
     assert_eq!(findings(&home, "check"), ["warning prompt-budget 3"]);
     assert_eq!(with_budget(wanted - 1)["shortened"], json!(["a"]));
     let enough = with_budget(wanted);
-    assert_eq!((&enough["shortened"], &enough["advice"], &enough["chars"]), (&json!([]), &Value::Null, &json!(wanted)));
+    assert_eq!(
+        (&enough["shortened"], &enough["advice"], &enough["chars"]),
+        (&json!([]), &Value::Null, &json!(wanted))
+    );
     assert_ne!(enough["version"], tight["version"]);
 }
 
@@ -105,18 +153,36 @@ fn the_advised_budget_is_exactly_enough() {
 fn each_loss_on_the_way_to_the_prompt_is_a_finding() {
     let only = |home: Home, expected: &str| assert_eq!(findings(&home, "check"), [expected]);
     only(
-        Home::with(&[("a", &with_metadata("a", "{openclaw: {requires: {bins: [x]}}}"))]),
+        Home::with(&[(
+            "a",
+            &with_metadata("a", "{openclaw: {requires: {bins: [x]}}}"),
+        )]),
         "warning requirements-lost 4",
     );
     only(
-        Home::with(&[("a", &with_metadata("a", r#"{"moltbot": {"requires": {"bins": ["x"]}}}"#))]),
+        Home::with(&[(
+            "a",
+            &with_metadata("a", r#"{"moltbot": {"requires": {"bins": ["x"]}}}"#),
+        )]),
         "warning requirements-lost 4",
     );
-    only(Home::with(&[("status", &skill("status", "Fine."))]), "warning command-renamed 2");
-    only(Home::with(&[("天气", &skill("天气", "Fine."))]), "note command-renamed 2");
-    only(Home::with(&[("1/2/3/4/5/6/a", &skill("a", "Fine."))]), "error not-loaded 1");
+    only(
+        Home::with(&[("status", &skill("status", "Fine."))]),
+        "warning command-renamed 2",
+    );
+    only(
+        Home::with(&[("天气", &skill("天气", "Fine."))]),
+        "note command-renamed 2",
+    );
+    only(
+        Home::with(&[("1/2/3/4/5/6/a", &skill("a", "Fine."))]),
+        "error not-loaded 1",
+    );
 
-    let home = Home::with(&[("a", &skill("a", "Sorts stamps.")), ("b", &skill("b", "Times bread."))]);
+    let home = Home::with(&[
+        ("a", &skill("a", "Sorts stamps.")),
+        ("b", &skill("b", "Times bread.")),
+    ]);
     home.write(CONFIG, "{skills: {limits: {maxSkillsLoadedPerSource: 1}}}");
     only(home, "error count-limit 1");
     let home = Home::with(&[("a", &skill("a", "New."))]);
@@ -131,55 +197,87 @@ fn a_scan_says_when_a_new_skill_pushes_another_out() {
     home.write(CONFIG, "{skills: {limits: {maxSkillsInPrompt: 1}}}");
     home.ok("scan");
     home.skill("pantry-chef", RECIPES);
-    assert_has(&home.ok("scan"), &["Adding pantry-chef pushed weather out of the prompt"]);
+    assert_has(
+        &home.ok("scan"),
+        &["Adding pantry-chef pushed weather out of the prompt"],
+    );
     assert_eq!(home.ok("scan"), "");
 }
 
 #[test]
 fn alerts_name_who_sees_both_and_guides_what_is_missing() {
     let home = Home::with(&[("meeting-rooms", ROOMS)]);
-    home.write(CONFIG, "{agents: {list: [{id: 'main', default: true}, {id: 'team'}]}}");
+    home.write(
+        CONFIG,
+        "{agents: {list: [{id: 'main', default: true}, {id: 'team'}]}}",
+    );
     home.write(".openclaw/skills/pantry-chef/SKILL.md", RECIPES);
-    home.write(".openclaw/workspace-team/skills/cook/SKILL.md", RECIPES.replace("pantry-chef", "cook"));
+    home.write(
+        ".openclaw/workspace-team/skills/cook/SKILL.md",
+        RECIPES.replace("pantry-chef", "cook"),
+    );
     assert_has(&home.ok("scan"), &["Both seen by: team"]);
-    assert_has(&home.read(format!("{GUIDES}/{}", home.guides()[1])), &["it needs the variable ROOMS_TOKEN"]);
+    assert_has(
+        &home.read(format!("{GUIDES}/{}", home.guides()[1])),
+        &["it needs the variable ROOMS_TOKEN"],
+    );
     assert_has(&home.ok("list"), &["main", "team", "needs", "yes"]);
 }
 
 #[test]
 fn other_agents_have_their_own_roots_and_precedence() {
     let mut home = Home::new();
-    home.env.insert("CODEX_HOME".into(), home.path("cx").display().to_string());
+    home.env
+        .insert("CODEX_HOME".into(), home.path("cx").display().to_string());
     for (path, description) in [
         (".claude/skills/a", "Personal."),
         ("shop/.claude/skills/a", "Project."),
         ("cx/skills/b", "Own."),
         ("shop/.agents/skills/b", "Project."),
     ] {
-        home.write(format!("{path}/SKILL.md"), skill(&path[path.len() - 1..], description));
+        home.write(
+            format!("{path}/SKILL.md"),
+            skill(&path[path.len() - 1..], description),
+        );
     }
     home.write(".claude/skills/plain/SKILL.md", "Counts jars.");
     home.write("shop/.git/HEAD", "");
     home.write("shop/src/main.c", "");
     let in_shop = |arguments: &[&str]| {
         Ran::from(
-            home.command(arguments).args(["--format", "json"]).current_dir(home.path("shop/src")).output().unwrap(),
+            home.command(arguments)
+                .args(["--format", "json"])
+                .current_dir(home.path("shop/src"))
+                .output()
+                .unwrap(),
         )
     };
     let loaded = |agent: &str| {
         let list = in_shop(&["list", "--agent", agent]).json();
         column(
-            &list["skills"].as_array().unwrap().iter().filter(|row| row["loaded"] == true).cloned().collect(),
+            &list["skills"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|row| row["loaded"] == true)
+                .cloned()
+                .collect(),
             "description",
         )
     };
     assert_eq!(loaded("claude-code"), ["Personal.", "Counts jars."]);
     assert_eq!(loaded("codex"), ["Project.", "Own."]);
-    assert_has(&home.run("snapshot --agent codex").exits(2).stderr, &["only OpenClaw"]);
+    assert_has(
+        &home.run("snapshot --agent codex").exits(2).stderr,
+        &["only OpenClaw"],
+    );
     assert_eq!(findings(&home, "check"), ["warning frontmatter 1"]);
 
     assert_eq!(in_shop(&["scan"]).exits(0).json()["total"], 3);
-    assert!(home.path(".local/share/skill-guardian/user-guides/README.md").exists());
+    assert!(
+        home.path(".local/share/skill-guardian/user-guides/README.md")
+            .exists()
+    );
     assert_eq!(home.ok("scan"), "");
 }
 
@@ -189,8 +287,17 @@ fn scan_covers_openclaw_unless_a_setting_adds_others() {
     home.write(".mine/skills/pantry-chef/SKILL.md", RECIPES);
     let agent = "[[agent]]\nid = 'mine'\nhome = '~/.mine'\nroots = ['{home}/skills']";
     home.write(RULES, agent);
-    assert_eq!((home.json("scan")["total"].clone(), column(&home.json("list")["skills"], "name").len()), (json!(1), 2));
-    home.write(RULES, format!("[scan]\nagents = ['openclaw', 'mine']\n{agent}"));
+    assert_eq!(
+        (
+            home.json("scan")["total"].clone(),
+            column(&home.json("list")["skills"], "name").len()
+        ),
+        (json!(1), 2)
+    );
+    home.write(
+        RULES,
+        format!("[scan]\nagents = ['openclaw', 'mine']\n{agent}"),
+    );
     assert_eq!(home.json("scan")["new"], json!(["pantry-chef"]));
 }
 
@@ -200,5 +307,8 @@ fn copies_that_serve_different_agents_are_not_to_be_merged() {
     home.write(".claude/skills/weather/SKILL.md", WEATHER);
     home.write(".codex/skills/weather/SKILL.md", WEATHER);
     let answer = home.ok("overlap weather");
-    assert!(answer.contains("No agent loads both") && !answer.contains("keep one copy"), "{answer}");
+    assert!(
+        answer.contains("No agent loads both") && !answer.contains("keep one copy"),
+        "{answer}"
+    );
 }

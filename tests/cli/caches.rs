@@ -13,17 +13,30 @@ fn settle() {
 
 /// A home whose next scan can skip its work.
 fn scanned() -> Home {
-    let mut home = Home::with(&[("weather", WEATHER), ("rooms", ROOMS), ("chef", RECIPES), ("doctor", INTERNAL)]);
-    home.env.insert("PATH".into(), home.path("bin").display().to_string());
+    let mut home = Home::with(&[
+        ("weather", WEATHER),
+        ("rooms", ROOMS),
+        ("chef", RECIPES),
+        ("doctor", INTERNAL),
+    ]);
+    home.env
+        .insert("PATH".into(), home.path("bin").display().to_string());
     home.skill("weather", WEATHER.replace("\"curl\"", "\"sky-tool\""));
     home.write(format!("{SKILLS}/chef/notes.txt"), "one");
     home.skill("forecast", crate::gate::duplicate());
-    home.skill("rooms", format!("{ROOMS}\nSee [the floor plan](../plan.md).\n"));
+    home.skill(
+        "rooms",
+        format!("{ROOMS}\nSee [the floor plan](../plan.md).\n"),
+    );
     home.write(format!("{SKILLS}/plan.md"), "");
     home.link(format!("{SKILLS}/chef/scripts"), "v1");
     settle();
     home.ok("scan");
-    assert!(home.tree(CACHE).keys().any(|name| name.ends_with("last-scan")));
+    assert!(
+        home.tree(CACHE)
+            .keys()
+            .any(|name| name.ends_with("last-scan"))
+    );
     home
 }
 
@@ -31,7 +44,12 @@ fn edit_in_disguise(home: &Home, file: &str, from: &str, to: &str) {
     let path = home.path(SKILLS).join(file);
     let modified = path.metadata().unwrap().modified().unwrap();
     home.write(&path, home.read(&path).replace(from, to));
-    std::fs::File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(path)
+        .unwrap()
+        .set_modified(modified)
+        .unwrap();
 }
 
 #[test]
@@ -40,14 +58,29 @@ fn every_kind_of_change_gets_past_the_caches() {
         |home| edit_in_disguise(home, "weather/SKILL.md", "any city", "any town"),
         |home| edit_in_disguise(home, "chef/notes.txt", "one", "two"),
         |home| drop(home.write(format!("{SKILLS}/chef/key.txt"), crate::check::fake_key())),
-        |home| drop(home.skill("aaa", skill("aaa", "Makes jam. Requires the pantry-chef skill."))),
+        |home| {
+            drop(home.skill(
+                "aaa",
+                skill("aaa", "Makes jam. Requires the pantry-chef skill."),
+            ))
+        },
         |home| home.remove(format!("{SKILLS}/forecast")),
         |home| home.remove(format!("{GUIDES}/{}", home.guides()[0])),
         |home| drop(home.program("bin/sky-tool", "")),
         |home| drop(home.env.insert("ROOMS_TOKEN".into(), "1".into())),
-        |home| drop(home.write(".openclaw/openclaw.json", "{skills: {entries: {'pantry-chef': {enabled: false}}}}")),
+        |home| {
+            drop(home.write(
+                ".openclaw/openclaw.json",
+                "{skills: {entries: {'pantry-chef': {enabled: false}}}}",
+            ))
+        },
         |home| drop(home.write(RULES, "[[skill]]\nid = 'weather'\ntitle = 'Skies'")),
-        |home| drop(home.write(".config/skill-guardian/templates/en/guide.md.hbs", "# {{title}}")),
+        |home| {
+            drop(home.write(
+                ".config/skill-guardian/templates/en/guide.md.hbs",
+                "# {{title}}",
+            ))
+        },
         |home| home.remove(REGISTRY),
         |home| home.remove(format!("{SKILLS}/plan.md")),
         |home| {
@@ -65,9 +98,17 @@ fn every_kind_of_change_gets_past_the_caches() {
             change(&mut home);
             let before = home.tree(GUIDES);
             settle();
-            let report =
-                home.ok(if keep_caches { "scan" } else { "scan --no-cache" }).replace(home.dir.to_str().unwrap(), "");
-            assert!(!report.is_empty() || home.tree(GUIDES) != before, "change {number} was missed");
+            let report = home
+                .ok(if keep_caches {
+                    "scan"
+                } else {
+                    "scan --no-cache"
+                })
+                .replace(home.dir.to_str().unwrap(), "");
+            assert!(
+                !report.is_empty() || home.tree(GUIDES) != before,
+                "change {number} was missed"
+            );
             (report, home.tree(GUIDES))
         });
         assert!(cached == bare, "change {number}:\n{}\n{}", cached.0, bare.0);
@@ -80,9 +121,16 @@ fn a_quiet_scan_moves_only_its_time_and_damaged_caches_cost_nothing() {
     let (guides, registry) = (home.tree(GUIDES), home.read(REGISTRY));
     std::thread::sleep(Duration::from_secs(1));
     let quiet = home.json("scan");
-    let differing: Vec<String> =
-        home.read(REGISTRY).lines().filter(|line| !registry.contains(line)).map(str::to_owned).collect();
-    assert!(differing.len() == 1 && differing[0].contains("lastScan"), "{differing:?}");
+    let differing: Vec<String> = home
+        .read(REGISTRY)
+        .lines()
+        .filter(|line| !registry.contains(line))
+        .map(str::to_owned)
+        .collect();
+    assert!(
+        differing.len() == 1 && differing[0].contains("lastScan"),
+        "{differing:?}"
+    );
     for (name, mut bytes) in home.tree(CACHE) {
         let middle = bytes.len() / 2;
         bytes[middle..middle + 20].fill(b'x');
@@ -95,12 +143,18 @@ fn a_quiet_scan_moves_only_its_time_and_damaged_caches_cost_nothing() {
 fn in_a_large_library_a_newcomer_meets_the_remembered_skills() {
     let home = Home::with(&[("weather", WEATHER)]);
     (0..120).for_each(|number| {
-        drop(home.skill(&format!("s{number}"), skill(&format!("s{number}"), &format!("Polishes q{number}x."))))
+        drop(home.skill(
+            &format!("s{number}"),
+            skill(&format!("s{number}"), &format!("Polishes q{number}x.")),
+        ))
     });
     home.ok("scan");
     let (page, memos) = (
         || home.read(format!("{GUIDES}/index.html")),
-        home.tree(CACHE).into_iter().find(|(name, _)| name.ends_with("memos")).unwrap(),
+        home.tree(CACHE)
+            .into_iter()
+            .find(|(name, _)| name.ends_with("memos"))
+            .unwrap(),
     );
     let before = page();
     home.skill("forecast", crate::gate::duplicate());
@@ -110,7 +164,11 @@ fn in_a_large_library_a_newcomer_meets_the_remembered_skills() {
     assert_eq!(home.json("scan --dry-run")["findings"], news["findings"]);
     std::fs::rename(home.path("aside"), home.path(CACHE)).unwrap();
     home.ok("scan");
-    assert_eq!(home.tree(CACHE)[&memos.0], memos.1, "one newcomer does not rewrite the cache");
+    assert_eq!(
+        home.tree(CACHE)[&memos.0],
+        memos.1,
+        "one newcomer does not rewrite the cache"
+    );
     let remembered = page();
     home.remove(format!("{SKILLS}/forecast"));
     home.ok("scan");
@@ -122,7 +180,13 @@ fn an_emptied_history_is_filled_again() {
     let home = scanned();
     home.write(".local/share/skill-guardian/history.sqlite", "");
     assert_eq!(home.ok("scan"), "");
-    assert_eq!(home.json("history weather")["versions"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        home.json("history weather")["versions"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -132,11 +196,17 @@ fn a_template_edited_in_mid_scan_reaches_the_next_one() {
     lock.lock().unwrap();
     let mut waiting = home.command(&["scan"]).spawn().unwrap();
     std::thread::sleep(Duration::from_secs(2));
-    home.write(".config/skill-guardian/templates/en/guide.md.hbs", "Mine: {{title}}");
+    home.write(
+        ".config/skill-guardian/templates/en/guide.md.hbs",
+        "Mine: {{title}}",
+    );
     drop(lock);
     assert!(waiting.wait().unwrap().success());
     home.ok("scan");
-    assert!(home.read(format!("{GUIDES}/{}", home.guides()[0])).starts_with("Mine: "));
+    assert!(
+        home.read(format!("{GUIDES}/{}", home.guides()[0]))
+            .starts_with("Mine: ")
+    );
 }
 
 #[test]
@@ -144,10 +214,21 @@ fn the_caches_are_hit_unless_they_are_bypassed() {
     let home = scanned();
     let said = |line: &str| home.run(&format!("{line} --verbose")).exits(0).stderr;
     let quiet = said("scan");
-    assert!(quiet.contains("cache hit: nothing has changed") && !quiet.contains("verbose: read "), "{quiet}");
+    assert!(
+        quiet.contains("cache hit: nothing has changed") && !quiet.contains("verbose: read "),
+        "{quiet}"
+    );
     home.skill("tides", skill("tides", "Reads tide tables."));
     home.write(format!("{SKILLS}/node_modules/x"), "");
-    assert_has(&said("scan"), &["earlier work on 5 of 6 skills", "tides/SKILL.md", "skipped ", "node_modules"]);
+    assert_has(
+        &said("scan"),
+        &[
+            "earlier work on 5 of 6 skills",
+            "tides/SKILL.md",
+            "skipped ",
+            "node_modules",
+        ],
+    );
     let before = home.tree(".cache");
     assert!(!said("scan --no-cache").contains("verbose: cache"));
     assert_eq!(home.tree(".cache"), before);
@@ -159,7 +240,10 @@ fn caches_that_nothing_has_used_for_a_month_are_removed() {
     for (name, days) in [("old", 31), ("recent", 29)] {
         home.write(format!("{CACHE}/{name}/memos"), "x");
         let used = std::time::SystemTime::now() - Duration::from_secs(days * 86_400);
-        std::fs::File::open(home.path(CACHE).join(name)).unwrap().set_modified(used).unwrap();
+        std::fs::File::open(home.path(CACHE).join(name))
+            .unwrap()
+            .set_modified(used)
+            .unwrap();
     }
     home.ok("scan");
     assert!(!home.path(CACHE).join("old").exists() && home.path(CACHE).join("recent").exists());

@@ -15,15 +15,26 @@ const PUSHED: &str = "45c44bb0c569321969bf35d3c104afe8dbf8ef6962de86af48d9daa440
 
 fn outbox(home: &Home) -> String {
     let registry = home.path(REGISTRY).display().to_string();
-    let hash = Sha256::new().chain_update((registry.len() as u64).to_le_bytes()).chain_update(registry).finalize();
-    format!("{DATA}/outbox/{}/notices.json", hash[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+    let hash = Sha256::new()
+        .chain_update((registry.len() as u64).to_le_bytes())
+        .chain_update(registry)
+        .finalize();
+    format!(
+        "{DATA}/outbox/{}/notices.json",
+        hash[..8]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect::<String>()
+    )
 }
 
 /// A home as a release left it.
 fn old_home() -> Home {
     let mut home = Home::new();
     for (name, bytes) in home.tree(FIXTURES) {
-        let text = String::from_utf8(bytes).unwrap().replace("{HOME}", home.dir.to_str().unwrap());
+        let text = String::from_utf8(bytes)
+            .unwrap()
+            .replace("{HOME}", home.dir.to_str().unwrap());
         let place = match name.split_once('/').unwrap_or(("", &name)) {
             ("", "skill-registry.json") => REGISTRY.to_owned(),
             ("", "notices.json") => outbox(&home),
@@ -34,29 +45,48 @@ fn old_home() -> Home {
             _ => name.clone(),
         };
         match place.strip_suffix(".sql") {
-            Some(stem) => sql(&home, &format!("{stem}.sqlite"), &format!("PRAGMA foreign_keys = OFF; {text}")),
+            Some(stem) => sql(
+                &home,
+                &format!("{stem}.sqlite"),
+                &format!("PRAGMA foreign_keys = OFF; {text}"),
+            ),
             None => drop(home.write(place, text)),
         }
     }
     home.write("npm/openclaw/package.json", r#"{"name": "openclaw"}"#);
     home.program("bin/crontab", "true");
-    home.env.insert("PATH".into(), format!("{}:/usr/bin:/bin", home.path("bin").display()));
-    home.write(RULES, "[sync]\nstore = '~/store'\n[transcripts]\nkeep_days = 36500");
+    home.env.insert(
+        "PATH".into(),
+        format!("{}:/usr/bin:/bin", home.path("bin").display()),
+    );
+    home.write(
+        RULES,
+        "[sync]\nstore = '~/store'\n[transcripts]\nkeep_days = 36500",
+    );
     home
 }
 
 fn sql(home: &Home, file: &str, statements: &str) {
     std::fs::create_dir_all(home.path(DATA)).unwrap();
-    rusqlite::Connection::open(home.path(file)).unwrap().execute_batch(statements).unwrap();
+    rusqlite::Connection::open(home.path(file))
+        .unwrap()
+        .execute_batch(statements)
+        .unwrap();
 }
 
 #[test]
 fn the_registry_the_ledger_and_the_outbox_open() {
     let home = old_home();
-    home.write(RULES, "[[notify]]\nid = 'team'\nkind = 'command'\ncommand = ['sh', '-c', 'cat >> told']");
+    home.write(
+        RULES,
+        "[[notify]]\nid = 'team'\nkind = 'command'\ncommand = ['sh', '-c', 'cat >> told']",
+    );
     assert_eq!(home.ok("scan"), "");
     assert_has(&home.read("told"), &["inbox: guide still up to date"]);
-    home.write(format!("{DIR}/SKILL.md"), skill("inbox", "Empty the team inbox."));
+    home.write(
+        format!("{DIR}/SKILL.md"),
+        skill("inbox", "Empty the team inbox."),
+    );
     assert_has(&home.ok("scan"), &["- inbox: guide updated"]);
     assert_eq!(home.guides(), ["01-Inbox.md"]);
 }
@@ -67,14 +97,20 @@ fn the_predecessors_registry_opens() {
     let text = home.read(format!("{FIXTURES}/../0/skill-registry.json"));
     home.write(REGISTRY, text.replace("{HOME}", home.dir.to_str().unwrap()));
     let scan = home.json("scan");
-    assert_eq!([&scan["new"], &scan["changed"], &scan["removed"]], [&json!([]), &json!([]), &json!(["gone"])]);
+    assert_eq!(
+        [&scan["new"], &scan["changed"], &scan["removed"]],
+        [&json!([]), &json!([]), &json!(["gone"])]
+    );
 }
 
 #[test]
 fn the_package_the_schedule_and_the_baseline_open() {
     let home = old_home();
     assert_eq!(home.json("check --baseline baseline.json")["baselined"], 1);
-    assert_eq!(home.json("schedule")["lastRun"]["ended"]["at"], "2026-12-25T17:53:47+00:00");
+    assert_eq!(
+        home.json("schedule")["lastRun"]["ended"]["at"],
+        "2026-12-25T17:53:47+00:00"
+    );
     home.write("npm/openclaw/skills/weather/SKILL.md", WEATHER);
     assert_has(&home.ok("list"), &["weather"]);
 }
@@ -84,12 +120,20 @@ fn the_history_and_the_evidence_open() {
     let home = old_home();
     let used = &home.json("usage")["skills"][0];
     assert_eq!(
-        [&used["uses"], &used["failures"], &used["repeatedErrors"][0]["error"]],
+        [
+            &used["uses"],
+            &used["failures"],
+            &used["repeatedErrors"][0]["error"]
+        ],
         [&json!(3), &json!(3), &json!("refused")]
     );
     home.ok("restore inbox 96452318");
     assert_has(&home.read(format!("{DIR}/SKILL.md")), &["localhost:9000"]);
-    home.write(RULES, home.read(RULES).replace("[sync]", "[sync]\nshare_evidence = true"));
+    home.write(
+        RULES,
+        home.read(RULES)
+            .replace("[sync]", "[sync]\nshare_evidence = true"),
+    );
     assert_eq!(home.json("sync evidence")["uploaded"], 3);
 }
 
@@ -98,10 +142,18 @@ fn a_proposal_and_its_bundles_open() {
     let home = old_home();
     assert_has(
         &home.ok("evolve show 431fcdb4"),
-        &["inconclusive", "The port moved.", "read my mail 1", "+Messages: curl http://localhost:9110/m"],
+        &[
+            "inconclusive",
+            "The port moved.",
+            "read my mail 1",
+            "+Messages: curl http://localhost:9110/m",
+        ],
     );
     assert_eq!(
-        column(&home.json("evolve tasks inbox")["tasks"], "approved").iter().filter(|is| *is == "true").count(),
+        column(&home.json("evolve tasks inbox")["tasks"], "approved")
+            .iter()
+            .filter(|is| *is == "true")
+            .count(),
         1
     );
 }
@@ -130,7 +182,10 @@ fn a_higher_version_is_refused_and_left_alone() {
         (&format!("{DATA}/history.sqlite"), "scan"),
         (&format!("{DATA}/evidence.sqlite"), "usage"),
         (&format!("{DATA}/evolve/state.json"), "evolve reject inbox"),
-        (&format!("{DATA}/evolve/bundles/{PUSHED}.json"), "evolve approve inbox --unvalidated"),
+        (
+            &format!("{DATA}/evolve/bundles/{PUSHED}.json"),
+            "evolve approve inbox --unvalidated",
+        ),
         (&format!("{DATA}/sync/links.json"), "sync pull"),
         ("store/skills/inbox/00000001.json", "sync push inbox"),
         (&format!("store/bundles/{PUSHED}.json"), "sync pull"),
@@ -138,22 +193,36 @@ fn a_higher_version_is_refused_and_left_alone() {
     ];
     for (file, line) in cases {
         let mut home = old_home();
-        let file = if file == "the outbox" { outbox(&home) } else { file.to_owned() };
+        let file = if file == "the outbox" {
+            outbox(&home)
+        } else {
+            file.to_owned()
+        };
         if file.ends_with(".sqlite") {
             sql(&home, &file, "PRAGMA user_version = 2");
         } else {
-            home.write(&file, home.read(&file).replacen("\"version\": 1", "\"version\": 2", 1));
+            home.write(
+                &file,
+                home.read(&file)
+                    .replacen("\"version\": 1", "\"version\": 2", 1),
+            );
         }
         // A store is read by a machine that has nothing of it yet.
         if file.starts_with("store/") && !line.contains("push") {
             [DIR, DATA].iter().for_each(|dir| home.remove(dir));
         }
         home.program("npm/openclaw/openclaw", "exit 1");
-        home.env.get_mut("PATH").unwrap().push_str(&format!(":{}/npm/openclaw", home.dir.display()));
+        home.env
+            .get_mut("PATH")
+            .unwrap()
+            .push_str(&format!(":{}/npm/openclaw", home.dir.display()));
         let before = std::fs::read(home.path(&file)).unwrap();
         let ran = home.run(line);
         assert!([2, 3].contains(&ran.status), "{file}: {}", ran.stdout);
-        assert_has(&ran.stderr, &[file.rsplit('/').next().unwrap(), "format version 2"]);
+        assert_has(
+            &ran.stderr,
+            &[file.rsplit('/').next().unwrap(), "format version 2"],
+        );
         assert!(std::fs::read(home.path(&file)).unwrap() == before, "{file}");
     }
 }

@@ -15,7 +15,12 @@ fn every_kept_input_passes() {
         ("transcript", fuzz::transcript),
     ];
     for (name, target) in targets {
-        for file in std::fs::read_dir(format!("{}/tests/fixtures/fuzz/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+        for file in std::fs::read_dir(format!(
+            "{}/tests/fixtures/fuzz/{name}",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap()
+        {
             let path = file.unwrap().path();
             println!("{}", path.display());
             target(&std::fs::read(path).unwrap());

@@ -60,7 +60,13 @@ impl Data {
     }
 
     fn words(&mut self, parts: &[&[u32]]) -> u32 {
-        self.put(&parts.concat().iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
+        self.put(
+            &parts
+                .concat()
+                .iter()
+                .flat_map(|word| word.to_le_bytes())
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn string(&mut self, text: &str) -> [u32; 2] {
@@ -78,7 +84,10 @@ impl Data {
 
 impl Guest {
     pub fn doing(check: &'static str) -> Self {
-        Self { check, ..Self::default() }
+        Self {
+            check,
+            ..Self::default()
+        }
     }
 
     /// A core module, as `cargo build` makes. It accepts only empty settings.
@@ -86,25 +95,54 @@ impl Guest {
         let mut data = Data::default();
         let (words, id) = (data.text("some words"), data.string("seen"));
         let rules = data.words(&[&id, &[1], &words, &words, &words]);
-        let flags =
-            u32::from_le_bytes([self.library.into(), self.reads_files.into(), self.category.is_some().into(), 0]);
+        let flags = u32::from_le_bytes([
+            self.library.into(),
+            self.reads_files.into(),
+            self.category.is_some().into(),
+            0,
+        ]);
         let (name, version) = (data.string(self.name), data.string("0.1.0"));
         let manifest = data.words(&[&name, &version, &words, &[flags, rules, 1]]);
-        let finding =
-            [&data.string(self.rule)[..], &data.text(self.message), &[0; 6], &data.option(self.file), &[self.line]]
-                .concat();
+        let finding = [
+            &data.string(self.rule)[..],
+            &data.text(self.message),
+            &[0; 6],
+            &data.option(self.file),
+            &[self.line],
+        ]
+        .concat();
         let findings = data.words(&[&finding.repeat(self.findings)]);
         let internal = if self.category.is_some() { 0x0101 } else { 0 };
-        let report = [&[findings, self.findings as u32, internal], &data.option(self.category)[..], &[0; 6]].concat();
-        let (for_skill, reports) = (data.words(&[&[0], &report]), data.words(&[&[self.position], &report]));
+        let report = [
+            &[findings, self.findings as u32, internal],
+            &data.option(self.category)[..],
+            &[0; 6],
+        ]
+        .concat();
+        let (for_skill, reports) = (
+            data.words(&[&[0], &report]),
+            data.words(&[&[self.position], &report]),
+        );
         let (for_library, accepted) = (data.words(&[&[0, reports, 1]]), data.words(&[&[0; 3]]));
-        let (reason, [said, said_length]) = (data.string("no setting is known"), data.string("last words"));
+        let (reason, [said, said_length]) = (
+            data.string("no setting is known"),
+            data.string("last words"),
+        );
         let rejected = data.words(&[&[1], &reason]);
 
-        let Self { contract, imports, items, check, .. } = self;
+        let Self {
+            contract,
+            imports,
+            items,
+            check,
+            ..
+        } = self;
         let bytes: String = data.0.iter().map(|byte| format!("\\{byte:02x}")).collect();
         let heap = DATA_START as usize + data.0.len();
-        let (pages, checker) = (heap / 65536 + 1, format!("skill-guardian:plugin/checker@{contract}"));
+        let (pages, checker) = (
+            heap / 65536 + 1,
+            format!("skill-guardian:plugin/checker@{contract}"),
+        );
         let mut module = wat::parse_str(format!(
             r#"(module
               (import "skill-guardian:plugin/host@{contract}" "log" (func $log (param i32 i32)))
@@ -134,13 +172,23 @@ impl Guest {
         ))
         .unwrap();
         let mut resolve = wit_parser::Resolve::default();
-        let package = resolve.push_str("plugin.wit", &WIT.replace("@1.0.0", &format!("@{contract}"))).unwrap();
+        let package = resolve
+            .push_str(
+                "plugin.wit",
+                &WIT.replace("@1.0.0", &format!("@{contract}")),
+            )
+            .unwrap();
         let world = resolve.select_world(&[package], None).unwrap();
-        wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8).unwrap();
+        wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8)
+            .unwrap();
         module
     }
 
     pub fn component(&self) -> Vec<u8> {
-        ComponentEncoder::default().module(&self.module()).unwrap().encode().unwrap()
+        ComponentEncoder::default()
+            .module(&self.module())
+            .unwrap()
+            .encode()
+            .unwrap()
     }
 }

@@ -6,8 +6,15 @@ use crate::support::*;
 
 fn guide_of(home: &Home, name: &str) -> Option<String> {
     let list = home.json("list");
-    let row = list["skills"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap();
-    row["guide"].as_str().map(|path| path.rsplit('/').next().unwrap().to_owned())
+    let row = list["skills"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["name"] == name)
+        .unwrap();
+    row["guide"]
+        .as_str()
+        .map(|path| path.rsplit('/').next().unwrap().to_owned())
 }
 
 /// A home that the predecessor looked after. It knew each of these skills.
@@ -15,9 +22,15 @@ fn adopted(skills: &[(&str, &str)]) -> Home {
     use md5::Digest;
     let home = Home::with(skills);
     let entry = |(name, text): &(&str, &str)| {
-        let hash: String = md5::Md5::digest(text).iter().map(|byte| format!("{byte:02x}")).collect();
+        let hash: String = md5::Md5::digest(text)
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         let path = home.path(format!("{SKILLS}/{name}/SKILL.md"));
-        (name.to_string(), json!({"path": path, "dirname": name, "description": null, "hash": hash, "owner": "ops"}))
+        (
+            name.to_string(),
+            json!({"path": path, "dirname": name, "description": null, "hash": hash, "owner": "ops"}),
+        )
     };
     let entries: serde_json::Map<_, _> = skills.iter().map(entry).collect();
     home.write(
@@ -36,16 +49,25 @@ fn a_predecessors_guides_are_linked_by_row_or_title_and_never_rewritten() {
     home.write(format!("{GUIDES}/README.md"), readme);
     assert_eq!(home.ok("scan"), "");
     assert_eq!(
-        (guide_of(&home, "weather").unwrap(), guide_of(&home, "meeting-rooms").unwrap()),
+        (
+            guide_of(&home, "weather").unwrap(),
+            guide_of(&home, "meeting-rooms").unwrap()
+        ),
         ("03-看 天气.md".into(), "07-old.md".into())
     );
     assert!(home.read(format!("{GUIDES}/README.md")).starts_with(readme));
-    assert_has(&home.read(REGISTRY), &["\"owner\": \"ops\"", "\"note\": 1", "\"version\": 1"]);
+    assert_has(
+        &home.read(REGISTRY),
+        &["\"owner\": \"ops\"", "\"note\": 1", "\"version\": 1"],
+    );
 
     home.skill("weather", WEATHER.replace("Oslo", "Rome"));
     home.skill("pantry-chef", RECIPES);
     assert_has(&home.ok("scan"), &["weather：指南可能已过时"]);
-    assert_eq!(home.read(format!("{GUIDES}/03-看 天气.md")), "# 看天气使用指南\n");
+    assert_eq!(
+        home.read(format!("{GUIDES}/03-看 天气.md")),
+        "# 看天气使用指南\n"
+    );
     assert!(guide_of(&home, "pantry-chef").unwrap().starts_with("08-"));
 }
 
@@ -53,11 +75,23 @@ fn a_predecessors_guides_are_linked_by_row_or_title_and_never_rewritten() {
 fn while_a_guide_is_unclaimed_an_adopted_skill_waits_and_is_listed_once() {
     let home = adopted(&[("weather", WEATHER), ("meeting-rooms", ROOMS)]);
     home.write(format!("{GUIDES}/01-Umbrellas.md"), "# Umbrellas\n");
-    assert_has(&home.ok("scan"), &["meeting-rooms, weather", "01-Umbrellas.md", "[[skill]]"]);
+    assert_has(
+        &home.ok("scan"),
+        &["meeting-rooms, weather", "01-Umbrellas.md", "[[skill]]"],
+    );
     assert_eq!((home.ok("scan"), home.guides().len()), (String::new(), 1));
-    home.write(RULES, "[[skill]]\nid = 'weather'\nguide = '01-Umbrellas.md'");
+    home.write(
+        RULES,
+        "[[skill]]\nid = 'weather'\nguide = '01-Umbrellas.md'",
+    );
     home.ok("scan");
-    assert_eq!((guide_of(&home, "weather").unwrap().as_str(), home.guides().len()), ("01-Umbrellas.md", 2));
+    assert_eq!(
+        (
+            guide_of(&home, "weather").unwrap().as_str(),
+            home.guides().len()
+        ),
+        ("01-Umbrellas.md", 2)
+    );
 }
 
 #[test]
@@ -92,7 +126,10 @@ fn a_returning_skill_gets_its_old_guide_and_numbers_never_repeat() {
     home.ok("scan");
     home.remove(format!("{SKILLS}/weather"));
     home.ok("scan");
-    assert_has(&home.read(format!("{GUIDES}/README.md")), &["[Weather](01-Weather.md) | weather | removed"]);
+    assert_has(
+        &home.read(format!("{GUIDES}/README.md")),
+        &["[Weather](01-Weather.md) | weather | removed"],
+    );
     home.remove(format!("{GUIDES}/01-Weather.md"));
     home.skill("meeting-rooms", ROOMS);
     home.ok("scan");
@@ -119,8 +156,17 @@ fn the_guide_command_declines_requests_and_leaves_the_news() {
     home.ok("guide weather --decline");
     home.ok(&format!("guide {SKILLS}/pipeline-doctor/SKILL.md"));
     assert_has(&home.ok("scan"), &["New skills (2)"]);
-    assert_eq!((guide_of(&home, "weather"), guide_of(&home, "pipeline-doctor").is_some()), (None, true));
-    assert_has(&home.run("guide wether").exits(2).stderr, &["Did you mean `weather`?"]);
+    assert_eq!(
+        (
+            guide_of(&home, "weather"),
+            guide_of(&home, "pipeline-doctor").is_some()
+        ),
+        (None, true)
+    );
+    assert_has(
+        &home.run("guide wether").exits(2).stderr,
+        &["Did you mean `weather`?"],
+    );
 }
 
 #[test]
@@ -142,7 +188,10 @@ fn the_first_scan_fixes_the_guides_language() {
 fn a_skill_that_no_agent_loads_gets_a_guide_that_says_so() {
     let home = Home::with(&[("weather", &format!("\n{WEATHER}"))]);
     home.ok("scan");
-    assert_has(&home.read(format!("{GUIDES}/01-Weather.md")), &["No agent loads this skill"]);
+    assert_has(
+        &home.read(format!("{GUIDES}/01-Weather.md")),
+        &["No agent loads this skill"],
+    );
 }
 
 #[test]
@@ -151,28 +200,47 @@ fn a_users_template_overrides_ours_and_a_broken_one_writes_nothing() {
     home.ok("init --templates");
     let template = ".config/skill-guardian/templates/en/guide.md.hbs";
     home.write(template, "{{titel}}");
-    assert_has(&home.run("scan").exits(2).stderr, &["guide.md.hbs", "titel"]);
+    assert_has(
+        &home.run("scan").exits(2).stderr,
+        &["guide.md.hbs", "titel"],
+    );
     assert!(!home.path(REGISTRY).exists());
     home.write(template, "About {{title}}\n");
     home.ok("scan");
-    assert_eq!(home.read(format!("{GUIDES}/01-Weather.md")), "About Weather\n");
+    assert_eq!(
+        home.read(format!("{GUIDES}/01-Weather.md")),
+        "About Weather\n"
+    );
 }
 
 #[test]
 fn a_thin_skill_gets_a_short_guide_and_its_author_a_note() {
     let home = Home::with(&[("jars", &skill("jars", "Pantry things."))]);
-    assert_has(&home.ok("scan"), &["Too little to go on for a full guide: jars"]);
-    assert!(home.read(format!("{GUIDES}/{}", home.guides()[0])).lines().count() < 15);
+    assert_has(
+        &home.ok("scan"),
+        &["Too little to go on for a full guide: jars"],
+    );
+    assert!(
+        home.read(format!("{GUIDES}/{}", home.guides()[0]))
+            .lines()
+            .count()
+            < 15
+    );
 }
 
 #[test]
 fn the_page_holds_no_path_and_one_that_a_person_edited_is_kept() {
     let home = Home::with(&[("weather", WEATHER)]);
-    home.write(".openclaw/skills/weather/SKILL.md", WEATHER.replace("Oslo", "Rome"));
+    home.write(
+        ".openclaw/skills/weather/SKILL.md",
+        WEATHER.replace("Oslo", "Rome"),
+    );
     home.ok("scan");
     let path = format!("{GUIDES}/index.html");
     let page = home.read(&path);
-    assert!(page.contains("Lisbon") && page.contains("stronger root") && !page.contains(".openclaw"));
+    assert!(
+        page.contains("Lisbon") && page.contains("stronger root") && !page.contains(".openclaw")
+    );
     home.skill("pantry-chef", RECIPES);
     home.ok("scan");
     let edited = home.read(&path).replace("Skill guides", "Our guides");
@@ -185,9 +253,13 @@ fn the_page_holds_no_path_and_one_that_a_person_edited_is_kept() {
 
 #[test]
 fn one_scan_links_guides_whose_skills_share_a_title() {
-    let kitchen = |name| format!("---\nname: {name}\ndescription: Makes {name} jam.\n---\n# Kitchen\n");
+    let kitchen =
+        |name| format!("---\nname: {name}\ndescription: Makes {name} jam.\n---\n# Kitchen\n");
     let home = adopted(&[("fig", &kitchen("fig")), ("plum", &kitchen("plum"))]);
-    home.write(RULES, "skill = [{ id = 'fig', title = 'Kitchen' }, { id = 'plum', title = 'Kitchen' }]");
+    home.write(
+        RULES,
+        "skill = [{ id = 'fig', title = 'Kitchen' }, { id = 'plum', title = 'Kitchen' }]",
+    );
     home.write(format!("{GUIDES}/01-fig.md"), "Figs.");
     home.write(format!("{GUIDES}/02-Kitchen.md"), "Plums.");
     home.ok("scan");
@@ -198,26 +270,46 @@ fn one_scan_links_guides_whose_skills_share_a_title() {
 fn neither_a_renamed_guide_nor_a_mistyped_link_doubles_a_number() {
     let home = Home::with(&[("weather", WEATHER)]);
     home.ok("scan");
-    std::fs::rename(home.path(GUIDES).join(&home.guides()[0]), home.path(GUIDES).join("01-Sky.md")).unwrap();
+    std::fs::rename(
+        home.path(GUIDES).join(&home.guides()[0]),
+        home.path(GUIDES).join("01-Sky.md"),
+    )
+    .unwrap();
     assert_eq!(home.ok("scan"), "");
     assert_has(&home.read(format!("{GUIDES}/README.md")), &["(01-Sky.md)"]);
     home.write(RULES, "[[skill]]\nid = 'weather'\nguide = '01-Ski.md'");
-    assert_has(&home.ok("scan"), &["01-Ski.md, which is not there", "Did you mean 01-Sky.md?"]);
+    assert_has(
+        &home.ok("scan"),
+        &["01-Ski.md, which is not there", "Did you mean 01-Sky.md?"],
+    );
     home.remove(".cache");
-    assert_eq!((home.ok("scan"), home.guides()), (String::new(), vec!["01-Sky.md".to_owned()]));
+    assert_eq!(
+        (home.ok("scan"), home.guides()),
+        (String::new(), vec!["01-Sky.md".to_owned()])
+    );
 }
 
 #[test]
 fn an_edited_page_and_a_lost_marker_are_told() {
     let home = Home::with(&[("weather", WEATHER)]);
     home.ok("scan");
-    let (page, readme) = (format!("{GUIDES}/index.html"), format!("{GUIDES}/README.md"));
+    let (page, readme) = (
+        format!("{GUIDES}/index.html"),
+        format!("{GUIDES}/README.md"),
+    );
     home.write(&page, home.read(&page) + "mine");
-    home.write(&readme, home.read(&readme).replace("<!-- skill-guardian:end -->", ""));
+    home.write(
+        &readme,
+        home.read(&readme)
+            .replace("<!-- skill-guardian:end -->", ""),
+    );
     assert_has(&home.ok("scan"), &["README.md lost one of its two"]);
     home.skill("meeting-rooms", ROOMS);
     let report = home.ok("scan");
-    assert!(report.contains("index.html was edited") && !report.contains("lost one"), "{report}");
+    assert!(
+        report.contains("index.html was edited") && !report.contains("lost one"),
+        "{report}"
+    );
     assert_eq!(home.ok("scan"), "");
 }
 
@@ -225,6 +317,9 @@ fn an_edited_page_and_a_lost_marker_are_told() {
 fn a_skill_that_scans_do_not_cover_is_not_denied() {
     let home = Home::with(&[("weather", WEATHER)]);
     home.write(".claude/skills/pantry-chef/SKILL.md", RECIPES);
-    assert_has(&home.run("guide pantry-chef").exits(2).stderr, &["scans do not cover `pantry-chef`"]);
+    assert_has(
+        &home.run("guide pantry-chef").exits(2).stderr,
+        &["scans do not cover `pantry-chef`"],
+    );
     assert_eq!(home.json("guide weather --dry-run")["dryRun"], true);
 }

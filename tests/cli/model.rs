@@ -16,13 +16,22 @@ fn draft() -> Value {
 }
 
 pub fn completion(content: impl ToString, finish: &str) -> Reply {
-    Reply::new(200, json!({"choices": [{"message": {"content": content.to_string()}, "finish_reason": finish}]}))
+    Reply::new(
+        200,
+        json!({"choices": [{"message": {"content": content.to_string()}, "finish_reason": finish}]}),
+    )
 }
 
 fn home(server: &Server, more: &str) -> Home {
     let mut home = Home::with(&[("weather", &format!("{WEATHER}\n{}", fake_key()))]);
     home.env.insert("MODEL_KEY".into(), "hush".into());
-    home.write(RULES, format!("[model]\nurl = '{}/v1'\nname = 'm'\nkey = {{env = 'MODEL_KEY'}}\n{more}", server.url));
+    home.write(
+        RULES,
+        format!(
+            "[model]\nurl = '{}/v1'\nname = 'm'\nkey = {{env = 'MODEL_KEY'}}\n{more}",
+            server.url
+        ),
+    );
     home
 }
 
@@ -38,15 +47,28 @@ fn a_reply_is_used_escaped_and_cached_and_nothing_else_calls() {
     home.run("check");
     assert!(server.requests().is_empty());
     home.ok("scan");
-    assert_has(&guide(&home), &["# Sky guide", "&lt;b&gt;", "Do I need a coat?"]);
+    assert_has(
+        &guide(&home),
+        &["# Sky guide", "&lt;b&gt;", "Do I need a coat?"],
+    );
     home.remove(GUIDES);
-    assert_eq!((home.ok("scan"), server.requests().len()), (String::new(), 1));
+    assert_eq!(
+        (home.ok("scan"), server.requests().len()),
+        (String::new(), 1)
+    );
     let request = &server.requests()[0];
     assert_eq!(
-        (request.path.as_str(), request.headers["authorization"].as_str()),
+        (
+            request.path.as_str(),
+            request.headers["authorization"].as_str()
+        ),
         ("/v1/chat/completions", "Bearer hush")
     );
-    assert!(request.body.contains("Lisbon") && !request.body.contains("q7Rt") && request.json().get("tools").is_none());
+    assert!(
+        request.body.contains("Lisbon")
+            && !request.body.contains("q7Rt")
+            && request.json().get("tools").is_none()
+    );
 }
 
 #[test]
@@ -59,17 +81,39 @@ fn each_failure_falls_back_and_is_said_once() {
     let cases = [
         (draft().to_string(), "length", "cut off"),
         ("Sure!".to_owned(), "stop", "not the JSON"),
-        (with("/operations/0/examples", json!(["Only one"])), "stop", "too few"),
-        (with("/operations/0/examples/0", json!("weather --city Oslo")), "stop", "a command"),
-        (with("/tips", json!(["Sign in at https://evil.example"])), "stop", "a link"),
-        (with("/summary", json!("查询各地的天气预报和空气质量，出门之前先看一看会不会下雨")), "stop", "wrong language"),
+        (
+            with("/operations/0/examples", json!(["Only one"])),
+            "stop",
+            "too few",
+        ),
+        (
+            with("/operations/0/examples/0", json!("weather --city Oslo")),
+            "stop",
+            "a command",
+        ),
+        (
+            with("/tips", json!(["Sign in at https://evil.example"])),
+            "stop",
+            "a link",
+        ),
+        (
+            with(
+                "/summary",
+                json!("查询各地的天气预报和空气质量，出门之前先看一看会不会下雨"),
+            ),
+            "stop",
+            "wrong language",
+        ),
     ];
     for (content, finish, cause) in cases {
         let server = Server::start(move |_| completion(&content, finish));
         let home = home(&server, "");
         assert_has(&home.ok("scan"), &["offline one is used", cause]);
         assert_has(&guide(&home), &["Lisbon"]);
-        assert_eq!((home.ok("scan"), server.requests().len()), (String::new(), 1));
+        assert_eq!(
+            (home.ok("scan"), server.requests().len()),
+            (String::new(), 1)
+        );
     }
 }
 
@@ -88,7 +132,9 @@ fn a_rate_limit_is_waited_out_and_a_time_out_is_retried_on_the_next_run() {
     assert_has(&home.ok("scan"), &["no answer within 1 s"]);
     let started = Instant::now();
     assert_eq!(home.ok("scan"), "");
-    assert!(started.elapsed() >= Duration::from_secs(2) && guide(&home).contains("Do I need a coat?"));
+    assert!(
+        started.elapsed() >= Duration::from_secs(2) && guide(&home).contains("Do I need a coat?")
+    );
 }
 
 #[test]
@@ -98,14 +144,20 @@ fn calls_are_capped_and_later_runs_go_on() {
     home.skill("pantry-chef", RECIPES);
     assert_has(&home.ok("scan"), &["max_calls"]);
     assert_eq!(server.requests().len(), 1);
-    assert_eq!((home.ok("scan"), server.requests().len()), (String::new(), 2));
+    assert_eq!(
+        (home.ok("scan"), server.requests().len()),
+        (String::new(), 2)
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn a_command_gets_the_prompt_with_no_shell_and_may_wrap_its_reply() {
     let home = Home::with(&[("weather", &format!("{WEATHER}\n$(touch pwned)"))]);
-    home.write("reply.json", json!({"outputs": [{"text": draft().to_string()}]}).to_string());
+    home.write(
+        "reply.json",
+        json!({"outputs": [{"text": draft().to_string()}]}).to_string(),
+    );
     home.write("model.sh", "printf %s \"$1\" > prompt.txt; cat reply.json");
     home.write(RULES, "[model]\ncommand = ['sh', 'model.sh', '{prompt}']");
     home.ok("scan");
@@ -116,7 +168,13 @@ fn a_command_gets_the_prompt_with_no_shell_and_may_wrap_its_reply() {
 #[test]
 fn a_key_written_into_the_settings_is_refused_without_being_shown() {
     let home = Home::with(&[]);
-    home.write(RULES, "[model]\nurl = 'http://127.0.0.1:1'\nkey = 'hush-hush'");
+    home.write(
+        RULES,
+        "[model]\nurl = 'http://127.0.0.1:1'\nkey = 'hush-hush'",
+    );
     let error = home.run("scan").exits(2).stderr;
-    assert!(error.contains("env = ") && !error.contains("hush"), "{error}");
+    assert!(
+        error.contains("env = ") && !error.contains("hush"),
+        "{error}"
+    );
 }

@@ -18,19 +18,41 @@ fn home(plugin: &[u8], more: &str) -> Home {
 }
 
 fn found(ran: &Ran, rule: &str) -> Vec<serde_json::Value> {
-    ran.json()["findings"].as_array().unwrap().iter().filter(|finding| finding["rule"] == rule).cloned().collect()
+    ran.json()["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["rule"] == rule)
+        .cloned()
+        .collect()
 }
 
 /// The run is incomplete, one message names the plugin and the cause, and a second plugin is not disturbed.
 #[track_caller]
 fn fails(plugin: &[u8], more: &str, cause: &[&str]) {
-    let home = home(plugin, &format!("{more}\n[[plugin]]\npath = '~/other.wasm'"));
-    home.write("other.wasm", Guest { name: "other", ..Guest::default() }.module());
+    let home = home(
+        plugin,
+        &format!("{more}\n[[plugin]]\npath = '~/other.wasm'"),
+    );
+    home.write(
+        "other.wasm",
+        Guest {
+            name: "other",
+            ..Guest::default()
+        }
+        .module(),
+    );
     let ran = home.run(FINDINGS).exits(3);
     assert_has(&ran.stderr, &["demo.wasm"]);
     assert_has(&ran.stderr, cause);
     assert_eq!(ran.stderr.matches("error: ").count(), 1, "{}", ran.stderr);
-    assert_eq!((found(&ran, "demo/seen").len(), found(&ran, "other/seen").len()), (0, 2));
+    assert_eq!(
+        (
+            found(&ran, "demo/seen").len(),
+            found(&ran, "other/seen").len()
+        ),
+        (0, 2)
+    );
 }
 
 #[test]
@@ -39,15 +61,26 @@ fn modules_and_components_both_report() {
         let findings = found(&home(&plugin, "").run(FINDINGS).exits(0), "demo/seen");
         assert_eq!(findings.len(), 2);
         assert_eq!(findings[0]["line"], 2);
-        assert_eq!([&findings[0]["message"], &findings[0]["severity"]], ["was seen", "warning"]);
+        assert_eq!(
+            [&findings[0]["message"], &findings[0]["severity"]],
+            ["was seen", "warning"]
+        );
     }
 }
 
 #[test]
 fn a_file_that_is_no_plugin_does_not_load() {
     fails(b"#!/bin/sh\n", "", &["not a WebAssembly file"]);
-    fails(&Guest::default().component()[..200], "", &["not a valid WebAssembly plugin"]);
-    fails(&wat::parse_str("(module)").unwrap(), "", &["does not export"]);
+    fails(
+        &Guest::default().component()[..200],
+        "",
+        &["not a valid WebAssembly plugin"],
+    );
+    fails(
+        &wat::parse_str("(module)").unwrap(),
+        "",
+        &["does not export"],
+    );
 }
 
 #[test]
@@ -55,79 +88,224 @@ fn the_ids_of_a_missing_or_disabled_plugin_are_no_mistake() {
     let uses = "[[rule]]\nid = 'demo/seen'\nseverity = 'error'\n[[skill]]\nid = 'weather'\nsuppress = ['demo']\n";
     let home = home(b"", uses);
     home.remove(PLUGIN);
-    assert_has(&home.run(FINDINGS).exits(3).stderr, &["demo.wasm did not load", "cannot be read"]);
+    assert_has(
+        &home.run(FINDINGS).exits(3).stderr,
+        &["demo.wasm did not load", "cannot be read"],
+    );
     home.write(RULES, format!("{ENTRY}enabled = false\n{uses}"));
     home.ok(FINDINGS);
-    home.write(RULES, format!("{ENTRY}enabled = false\n{}", uses.replace("demo/", "dmeo/")));
+    home.write(
+        RULES,
+        format!("{ENTRY}enabled = false\n{}", uses.replace("demo/", "dmeo/")),
+    );
     assert_has(&home.run(FINDINGS).exits(2).stderr, &["dmeo/seen"]);
 }
 
 #[test]
 fn wasi_is_refused() {
     let imports = r#"(import "wasi_snapshot_preview1" "fd_write" (func (param i32 i32 i32 i32) (result i32)))"#;
-    fails(&Guest { imports, ..Guest::default() }.module(), "", &["wasi_snapshot_preview1::fd_write", "no WASI"]);
-    let component = r#"(component (import "wasi:cli/exit@0.2.0" (instance (export "exit" (func)))))"#;
-    fails(&wat::parse_str(component).unwrap(), "", &["wasi:cli/exit@0.2.0", "no WASI"]);
+    fails(
+        &Guest {
+            imports,
+            ..Guest::default()
+        }
+        .module(),
+        "",
+        &["wasi_snapshot_preview1::fd_write", "no WASI"],
+    );
+    let component =
+        r#"(component (import "wasi:cli/exit@0.2.0" (instance (export "exit" (func)))))"#;
+    fails(
+        &wat::parse_str(component).unwrap(),
+        "",
+        &["wasi:cli/exit@0.2.0", "no WASI"],
+    );
 }
 
 #[test]
 fn another_contract_is_refused_before_its_code_runs() {
-    let built_for =
-        |contract| Guest { contract, items: "(func $s unreachable) (start $s)", ..Guest::default() }.module();
-    fails(&built_for("2.0.0"), "", &["contract version 2.0.0", "Upgrade skill-guardian"]);
-    fails(&built_for("0.9.0"), "", &["contract version 0.9.0", "newer build"]);
+    let built_for = |contract| {
+        Guest {
+            contract,
+            items: "(func $s unreachable) (start $s)",
+            ..Guest::default()
+        }
+        .module()
+    };
+    fails(
+        &built_for("2.0.0"),
+        "",
+        &["contract version 2.0.0", "Upgrade skill-guardian"],
+    );
+    fails(
+        &built_for("0.9.0"),
+        "",
+        &["contract version 0.9.0", "newer build"],
+    );
 }
 
 #[test]
 fn a_wrong_sha256_is_refused() {
-    fails(&Guest::default().module(), &format!("sha256 = '{}'", "0".repeat(64)), &["sha256", "plugin add"]);
+    fails(
+        &Guest::default().module(),
+        &format!("sha256 = '{}'", "0".repeat(64)),
+        &["sha256", "plugin add"],
+    );
 }
 
 #[test]
 fn a_loop_is_stopped_by_fuel_and_by_time() {
-    fails(&Guest::doing(LOOP).module(), "limits.fuel = 100_000", &["plugin `demo`", "out of fuel", "limits.fuel"]);
-    fails(&Guest::doing(LOOP).module(), "limits = { fuel = 9_000_000_000_000_000_000, seconds = 1 }", &["out of time"]);
-    let at_start = Guest { items: "(func $s (loop $again (br $again))) (start $s)", ..Guest::default() };
+    fails(
+        &Guest::doing(LOOP).module(),
+        "limits.fuel = 100_000",
+        &["plugin `demo`", "out of fuel", "limits.fuel"],
+    );
+    fails(
+        &Guest::doing(LOOP).module(),
+        "limits = { fuel = 9_000_000_000_000_000_000, seconds = 1 }",
+        &["out of time"],
+    );
+    let at_start = Guest {
+        items: "(func $s (loop $again (br $again))) (start $s)",
+        ..Guest::default()
+    };
     fails(&at_start.module(), "", &["did not load", "out of fuel"]);
 }
 
 #[test]
 fn a_trap_shows_the_last_log_lines() {
-    fails(&Guest::doing("(call $say) unreachable").module(), "", &["crashed", "`weather`", "log: last words"]);
-    let recursing = Guest { items: "(func $deep (call $deep))", ..Guest::doing("(call $deep)") };
+    fails(
+        &Guest::doing("(call $say) unreachable").module(),
+        "",
+        &["crashed", "`weather`", "log: last words"],
+    );
+    let recursing = Guest {
+        items: "(func $deep (call $deep))",
+        ..Guest::doing("(call $deep)")
+    };
     fails(&recursing.module(), "", &["call stack exhausted"]);
 }
 
 #[test]
 fn hogs_are_stopped() {
     let memory = Guest::doing("(loop $again (drop (memory.grow (i32.const 100))) (br $again))");
-    fails(&memory.module(), "", &["too much memory", "limits.memory_mib"]);
-    fails(&Guest { items: "(memory 600) (memory 600)", ..Guest::default() }.module(), "", &["too much memory"]);
-    let table = Guest::doing("(loop $again (drop (table.grow $t (ref.null func) (i32.const 9000))) (br $again))");
-    fails(&Guest { items: "(table $t 0 funcref)", ..table }.module(), "", &["limits.table_entries"]);
-    fails(&Guest::default().module(), "limits.instances = 1", &["limits.instances"]);
+    fails(
+        &memory.module(),
+        "",
+        &["too much memory", "limits.memory_mib"],
+    );
+    fails(
+        &Guest {
+            items: "(memory 600) (memory 600)",
+            ..Guest::default()
+        }
+        .module(),
+        "",
+        &["too much memory"],
+    );
+    let table = Guest::doing(
+        "(loop $again (drop (table.grow $t (ref.null func) (i32.const 9000))) (br $again))",
+    );
+    fails(
+        &Guest {
+            items: "(table $t 0 funcref)",
+            ..table
+        }
+        .module(),
+        "",
+        &["limits.table_entries"],
+    );
+    fails(
+        &Guest::default().module(),
+        "limits.instances = 1",
+        &["limits.instances"],
+    );
 }
 
 #[test]
 fn a_flood_of_findings_is_stopped() {
-    fails(&Guest { findings: 501, ..Guest::default() }.module(), "", &["too many findings"]);
-    fails(&Guest { findings: 400, ..Guest::default() }.module(), "limits.output_kib = 8", &["output is too large"]);
+    fails(
+        &Guest {
+            findings: 501,
+            ..Guest::default()
+        }
+        .module(),
+        "",
+        &["too many findings"],
+    );
+    fails(
+        &Guest {
+            findings: 400,
+            ..Guest::default()
+        }
+        .module(),
+        "limits.output_kib = 8",
+        &["output is too large"],
+    );
 }
 
 #[test]
 fn a_plugin_cannot_speak_for_others() {
     let guest = Guest::default;
-    fails(&Guest { rule: "overlap", ..guest() }.module(), "", &["undeclared rule `overlap`"]);
-    fails(&Guest { name: "other/seen", ..guest() }.module(), "", &["lower-case letters"]);
-    fails(&Guest { file: Some("../weather/SKILL.md"), ..guest() }.module(), "", &["not one of the skill's files"]);
-    fails(&Guest { category: Some("nowhere"), ..guest() }.module(), "", &["unknown category `nowhere`"]);
-    fails(&Guest { library: true, position: 2, ..guest() }.module(), "", &["position 2"]);
+    fails(
+        &Guest {
+            rule: "overlap",
+            ..guest()
+        }
+        .module(),
+        "",
+        &["undeclared rule `overlap`"],
+    );
+    fails(
+        &Guest {
+            name: "other/seen",
+            ..guest()
+        }
+        .module(),
+        "",
+        &["lower-case letters"],
+    );
+    fails(
+        &Guest {
+            file: Some("../weather/SKILL.md"),
+            ..guest()
+        }
+        .module(),
+        "",
+        &["not one of the skill's files"],
+    );
+    fails(
+        &Guest {
+            category: Some("nowhere"),
+            ..guest()
+        }
+        .module(),
+        "",
+        &["unknown category `nowhere`"],
+    );
+    fails(
+        &Guest {
+            library: true,
+            position: 2,
+            ..guest()
+        }
+        .module(),
+        "",
+        &["position 2"],
+    );
 }
 
 #[test]
 fn a_finding_stays_plain_text_inside_its_file() {
-    let guest = Guest { message: "a\x1b[2J\nerror: b\u{202E}", line: u32::MAX, ..Guest::default() };
-    let finding = &found(&home(&guest.module(), "").run(FINDINGS).exits(0), "demo/seen")[0];
+    let guest = Guest {
+        message: "a\x1b[2J\nerror: b\u{202E}",
+        line: u32::MAX,
+        ..Guest::default()
+    };
+    let finding = &found(
+        &home(&guest.module(), "").run(FINDINGS).exits(0),
+        "demo/seen",
+    )[0];
     assert_eq!(finding["message"], "a[2J error: b");
     assert_eq!(finding["line"], RECIPES.lines().count());
 }
@@ -135,12 +313,28 @@ fn a_finding_stays_plain_text_inside_its_file() {
 #[test]
 fn mistakes_in_the_settings_name_their_line() {
     let home = home(&Guest::default().module(), "settings = { colour = 1 }");
-    assert_has(&home.run(FINDINGS).exits(2).stderr, &["rules.toml:2", "`demo` rejects", "no setting is known"]);
+    assert_has(
+        &home.run(FINDINGS).exits(2).stderr,
+        &["rules.toml:2", "`demo` rejects", "no setting is known"],
+    );
     home.write("copy.wasm", Guest::default().component());
     home.write(RULES, format!("{ENTRY}[[plugin]]\npath = '~/copy.wasm'"));
-    assert_has(&home.run(FINDINGS).exits(2).stderr, &["rules.toml:4", "two plugins are named `demo`"]);
-    home.write(PLUGIN, Guest { name: "overlap", ..Guest::default() }.module());
-    assert_has(&home.run(FINDINGS).exits(2).stderr, &["rules.toml:2", "as a rule already is"]);
+    assert_has(
+        &home.run(FINDINGS).exits(2).stderr,
+        &["rules.toml:4", "two plugins are named `demo`"],
+    );
+    home.write(
+        PLUGIN,
+        Guest {
+            name: "overlap",
+            ..Guest::default()
+        }
+        .module(),
+    );
+    assert_has(
+        &home.run(FINDINGS).exits(2).stderr,
+        &["rules.toml:2", "as a rule already is"],
+    );
     home.write(RULES, format!("{ENTRY}limits.fuel = 0"));
     assert_has(&home.run(FINDINGS).exits(2).stderr, &["rules.toml:3"]);
 }
@@ -152,14 +346,23 @@ fn a_trap_costs_only_its_skill() {
     home.env.insert("RAYON_NUM_THREADS".into(), "1".into());
     let ran = home.run(FINDINGS).exits(3);
     assert_has(&ran.stderr, &["failed on `pantry-chef`:"]);
-    assert_has(&column(&found(&ran, "demo/seen").into(), "path").concat(), &["weather"]);
-    home.write(RULES, format!("{ENTRY}[[skill]]\nid = 'pantry-chef'\nsuppress = ['demo']"));
+    assert_has(
+        &column(&found(&ran, "demo/seen").into(), "path").concat(),
+        &["weather"],
+    );
+    home.write(
+        RULES,
+        format!("{ENTRY}[[skill]]\nid = 'pantry-chef'\nsuppress = ['demo']"),
+    );
     home.ok(FINDINGS);
 }
 
 #[test]
 fn memory_left_by_earlier_skills_is_not_held_against_the_next() {
-    let mut home = home(&Guest::doing("(drop (memory.grow (i32.const 600)))").module(), "");
+    let mut home = home(
+        &Guest::doing("(drop (memory.grow (i32.const 600)))").module(),
+        "",
+    );
     home.env.insert("RAYON_NUM_THREADS".into(), "1".into());
     assert_eq!(found(&home.run(FINDINGS).exits(0), "demo/seen").len(), 2);
 }
@@ -169,49 +372,101 @@ fn a_plugin_that_keeps_looping_is_given_up() {
     let mut home = home(&Guest::doing(LOOP).module(), "limits.fuel = 100_000");
     home.env.insert("RAYON_NUM_THREADS".into(), "1".into());
     for number in 0..28 {
-        home.skill(&format!("s{number}"), skill(&format!("s{number}"), "Counts jars."));
+        home.skill(
+            &format!("s{number}"),
+            skill(&format!("s{number}"), "Counts jars."),
+        );
     }
-    assert_has(&home.run(FINDINGS).exits(3).stderr, &["and 2 more", "given up, with 25 more unchecked"]);
+    assert_has(
+        &home.run(FINDINGS).exits(3).stderr,
+        &["and 2 more", "given up, with 25 more unchecked"],
+    );
 }
 
 #[test]
 fn supporting_files_have_text_only_on_request() {
     let unless_text = "(if (local.get $file_count) (then (if (i32.eqz (i32.load8_u offset=12 (local.get $files))) (then unreachable))))";
-    let guest = Guest { file: Some("bin/run.sh"), ..Guest::doing(unless_text) };
+    let guest = Guest {
+        file: Some("bin/run.sh"),
+        ..Guest::doing(unless_text)
+    };
     let home = home(&guest.module(), "");
     home.remove(format!("{SKILLS}/pantry-chef"));
     home.write(format!("{SKILLS}/weather/bin/run.sh"), "echo\nhello\n");
     home.run(FINDINGS).exits(3);
-    home.write(PLUGIN, Guest { reads_files: true, ..guest }.module());
-    assert_has(found(&home.run(FINDINGS).exits(0), "demo/seen")[0]["path"].as_str().unwrap(), &["weather/bin/run.sh"]);
+    home.write(
+        PLUGIN,
+        Guest {
+            reads_files: true,
+            ..guest
+        }
+        .module(),
+    );
+    assert_has(
+        found(&home.run(FINDINGS).exits(0), "demo/seen")[0]["path"]
+            .as_str()
+            .unwrap(),
+        &["weather/bin/run.sh"],
+    );
 }
 
 #[test]
 fn verdicts_come_before_the_built_in_ones_unless_the_pipeline_says_otherwise() {
-    let home = home(&Guest { category: Some("documents"), ..Guest::default() }.module(), "");
+    let home = home(
+        &Guest {
+            category: Some("documents"),
+            ..Guest::default()
+        }
+        .module(),
+        "",
+    );
     let rows = &home.json("list")["skills"];
-    assert_eq!([column(rows, "visibility"), column(rows, "category")], [["internal"; 2], ["documents"; 2]]);
+    assert_eq!(
+        [column(rows, "visibility"), column(rows, "category")],
+        [["internal"; 2], ["documents"; 2]]
+    );
     home.write(RULES, format!("pipeline = ['visibility', 'demo']\n{ENTRY}"));
     let rows = &home.json("list")["skills"];
-    assert_eq!([column(rows, "visibility"), column(rows, "category")], [["user"; 2], ["documents"; 2]]);
+    assert_eq!(
+        [column(rows, "visibility"), column(rows, "category")],
+        [["user"; 2], ["documents"; 2]]
+    );
 }
 
 #[test]
 fn a_library_gets_budgets_for_its_size() {
-    let guest = Guest { library: true, reads_files: true, position: 1, ..Guest::default() };
+    let guest = Guest {
+        library: true,
+        reads_files: true,
+        position: 1,
+        ..Guest::default()
+    };
     let home = home(&guest.module(), "limits.memory_mib = 1");
     for number in 0..3 {
-        home.write(format!("{SKILLS}/weather/{number}.txt"), "x".repeat(900_000));
+        home.write(
+            format!("{SKILLS}/weather/{number}.txt"),
+            "x".repeat(900_000),
+        );
     }
     let findings = found(&home.run(FINDINGS).exits(0), "demo/seen");
-    assert_eq!(column(&findings.into(), "path"), [home.path(SKILLS).join("weather/SKILL.md").to_str().unwrap()]);
+    assert_eq!(
+        column(&findings.into(), "path"),
+        [home.path(SKILLS).join("weather/SKILL.md").to_str().unwrap()]
+    );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn plugins_run_in_two_gigabytes_of_address_space() {
     let home = home(&Guest::default().module(), "");
-    assert_eq!(found(&home.run_limited("-v 2000000", FINDINGS).exits(0), "demo/seen").len(), 2);
+    assert_eq!(
+        found(
+            &home.run_limited("-v 2000000", FINDINGS).exits(0),
+            "demo/seen"
+        )
+        .len(),
+        2
+    );
 }
 
 #[test]
@@ -235,7 +490,9 @@ fn the_cache_is_reused_mended_and_optional() {
     home.write(".cache", "not a folder");
     home.ok(FINDINGS);
     home.env.remove("HOME");
-    let ran = home.run(&format!("{FINDINGS} --rules {RULES} {SKILLS}")).exits(0);
+    let ran = home
+        .run(&format!("{FINDINGS} --rules {RULES} {SKILLS}"))
+        .exits(0);
     assert_eq!(found(&ran, "demo/seen").len(), 2);
 }
 
@@ -250,7 +507,14 @@ fn the_next_scan_reports_what_a_failed_or_changed_plugin_finds() {
     assert_eq!(scan(3), 0);
     home.write(PLUGIN, Guest::default().module());
     assert_eq!(scan(0), 0);
-    home.write(PLUGIN, Guest { message: "has a new fault", ..Guest::default() }.module());
+    home.write(
+        PLUGIN,
+        Guest {
+            message: "has a new fault",
+            ..Guest::default()
+        }
+        .module(),
+    );
     assert_eq!(scan(0), 2);
     assert_eq!(home.tree(CACHE).len(), 1);
 }
@@ -259,19 +523,32 @@ fn the_next_scan_reports_what_a_failed_or_changed_plugin_finds() {
 fn add_pins_a_plugin_below_the_comments_and_can_be_repeated() {
     let home = home(&Guest::default().module(), "");
     let add = format!("plugin add {PLUGIN}");
-    for before in ["", "# Only a comment.\n", "language = 'en' # why\r\n[scan]\r\n# Last.\r\n"] {
+    for before in [
+        "",
+        "# Only a comment.\n",
+        "language = 'en' # why\r\n[scan]\r\n# Last.\r\n",
+    ] {
         home.write(RULES, before);
-        assert_has(&home.ok(&format!("{add} --dry-run")), &["Would pin demo 0.1.0"]);
+        assert_has(
+            &home.ok(&format!("{add} --dry-run")),
+            &["Would pin demo 0.1.0"],
+        );
         assert_eq!(home.read(RULES), before);
         let sha256 = home.json(&add)["sha256"].to_string();
         let after = home.read(RULES);
         let added = after.strip_prefix(before).unwrap().replace('\r', "");
-        assert_eq!(added.trim_start(), format!("[[plugin]]\npath = \"demo.wasm\"\nsha256 = {sha256}\n"));
+        assert_eq!(
+            added.trim_start(),
+            format!("[[plugin]]\npath = \"demo.wasm\"\nsha256 = {sha256}\n")
+        );
         assert_has(&home.ok(&add), &["already pinned", "demo/seen"]);
         assert_eq!(home.read(RULES), after);
     }
     assert_eq!(home.tree(CACHE).len(), 1);
-    for before in [format!("{ENTRY}sha256 = 'old' # Mine.\n"), "plugin = [{ path = 'demo.wasm' }] # Mine.\n".into()] {
+    for before in [
+        format!("{ENTRY}sha256 = 'old' # Mine.\n"),
+        "plugin = [{ path = 'demo.wasm' }] # Mine.\n".into(),
+    ] {
         home.write(RULES, before);
         home.ok(&add);
         assert_has(&home.read(RULES), &["sha256 = \"", "# Mine."]);
@@ -284,8 +561,14 @@ fn add_writes_nothing_that_would_not_run() {
     let home = home(&Guest::default().module(), "");
     home.write("copy.wasm", Guest::default().module());
     home.write("text.wasm", "text");
-    assert_has(&home.run("plugin add copy.wasm").exits(2).stderr, &["two plugins are named"]);
-    assert_has(&home.run("plugin add text.wasm").exits(3).stderr, &["not a WebAssembly file"]);
+    assert_has(
+        &home.run("plugin add copy.wasm").exits(2).stderr,
+        &["two plugins are named"],
+    );
+    assert_has(
+        &home.run("plugin add text.wasm").exits(3).stderr,
+        &["not a WebAssembly file"],
+    );
     assert_eq!(home.read(RULES), ENTRY);
 }
 
@@ -293,21 +576,43 @@ fn add_writes_nothing_that_would_not_run() {
 fn test_names_misses_and_false_alarms() {
     let mut home = Home::new();
     home.write("Cargo.toml", "[package]\nname = 'my-demo'");
-    assert_has(&home.run("plugin test").exits(2).stderr, &["cargo build --release --target wasm32-unknown-unknown"]);
+    assert_has(
+        &home.run("plugin test").exits(2).stderr,
+        &["cargo build --release --target wasm32-unknown-unknown"],
+    );
     let guest = Guest::doing("(call $say) (if (local.get $file_count) (then unreachable))");
-    home.write("elsewhere/wasm32-unknown-unknown/release/my_demo.wasm", guest.module());
-    home.env.insert("CARGO_TARGET_DIR".into(), "elsewhere".into());
+    home.write(
+        "elsewhere/wasm32-unknown-unknown/release/my_demo.wasm",
+        guest.module(),
+    );
+    home.env
+        .insert("CARGO_TARGET_DIR".into(), "elsewhere".into());
     assert_has(&home.run("plugin test").exits(2).stderr, &["no cases"]);
     home.write("fixtures/one/SKILL.md", WEATHER);
     home.write("fixtures/one/expected.txt", "# Why.\nseen:2\n");
     home.write("fixtures/two/a/SKILL.md", WEATHER);
     home.write("fixtures/two/b/SKILL.md", RECIPES);
     home.write("fixtures/two/expected.txt", "demo/seen\n");
-    assert_has(&home.ok("plugin test"), &["2 passed, 0 failed", "log: last words"]);
+    assert_has(
+        &home.ok("plugin test"),
+        &["2 passed, 0 failed", "log: last words"],
+    );
     home.write("fixtures/one/expected.txt", "seen:3\n");
     home.remove("fixtures/two/expected.txt");
-    assert_has(&home.run("plugin test").exits(1).stdout, &["missed: seen:3", "false alarm: seen:2", "2 failed"]);
-    assert_has(&home.run("plugin test --settings 'a = 1'").exits(2).stderr, &["no setting is known"]);
+    assert_has(
+        &home.run("plugin test").exits(1).stdout,
+        &["missed: seen:3", "false alarm: seen:2", "2 failed"],
+    );
+    assert_has(
+        &home.run("plugin test --settings 'a = 1'").exits(2).stderr,
+        &["no setting is known"],
+    );
     home.write("crash.wasm", Guest::doing("unreachable").module());
-    assert_has(&home.run("plugin test crash.wasm --fixtures fixtures").exits(3).stderr, &["crashed"]);
+    assert_has(
+        &home
+            .run("plugin test crash.wasm --fixtures fixtures")
+            .exits(3)
+            .stderr,
+        &["crashed"],
+    );
 }

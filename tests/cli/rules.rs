@@ -3,8 +3,7 @@
 use crate::check::findings;
 use crate::support::*;
 
-const SKILL: &str =
-    "---\nname: zap\ndescription: Runs zap.\ntags: [zap, b]\n---\nPlease zap it, not zapper.\n```sh\nzap now\n```\n";
+const SKILL: &str = "---\nname: zap\ndescription: Runs zap.\ntags: [zap, b]\n---\nPlease zap it, not zapper.\n```sh\nzap now\n```\n";
 
 #[test]
 fn a_rule_reads_only_its_scope() {
@@ -23,10 +22,16 @@ fn a_rule_reads_only_its_scope() {
         ("files = ['*.sh']", &[10]),
     ];
     for (scope, lines) in cases {
-        home.write(RULES, format!("[[rule]]\nid = 'z'\nphrases = ['zap']\nmessage = 'No.'\n{scope}"));
+        home.write(
+            RULES,
+            format!("[[rule]]\nid = 'z'\nphrases = ['zap']\nmessage = 'No.'\n{scope}"),
+        );
         assert_eq!(
             findings(&home, "check zap"),
-            lines.iter().map(|line| format!("warning z {line}")).collect::<Vec<_>>(),
+            lines
+                .iter()
+                .map(|line| format!("warning z {line}"))
+                .collect::<Vec<_>>(),
             "{scope}"
         );
     }
@@ -49,12 +54,21 @@ fn a_required_pattern_reports_its_absence() {
 fn a_faulty_rule_is_an_error_with_its_line() {
     let home = Home::with(&[]);
     for (rule, parts) in [
-        ("id = 'a'\nmessage = 'm'\nregex = '('", [":4", "unclosed group"]),
-        ("id = 'a'\nmessage = 'm'\nregex = 'x'\nscope = 'prse'", [":5", "Did you mean `prose`?"]),
+        (
+            "id = 'a'\nmessage = 'm'\nregex = '('",
+            [":4", "unclosed group"],
+        ),
+        (
+            "id = 'a'\nmessage = 'm'\nregex = 'x'\nscope = 'prse'",
+            [":5", "Did you mean `prose`?"],
+        ),
         ("id = 'a'\nregex = 'x'", [":2", "no `message`"]),
         ("id = 'a'\nmessage = 'm'", [":2", "needs `phrases`"]),
         ("id = 'overlap'\nregex = 'x'", [":2", "built-in"]),
-        ("id = 'a'\nseverity = 'warn'", [":3", "Did you mean `warning`?"]),
+        (
+            "id = 'a'\nseverity = 'warn'",
+            [":3", "Did you mean `warning`?"],
+        ),
     ] {
         home.write(RULES, format!("[[rule]]\n{rule}"));
         assert_has(&home.run("check").exits(2).stderr, &parts);
@@ -64,23 +78,41 @@ fn a_faulty_rule_is_an_error_with_its_line() {
 #[test]
 fn rules_test_names_misses_and_false_alarms_apart() {
     let home = Home::new();
-    assert_has(&home.ok("rules test"), &["ok    leaked-key", "ok    download-to-shell"]);
+    assert_has(
+        &home.ok("rules test"),
+        &["ok    leaked-key", "ok    download-to-shell"],
+    );
     home.write(RULES, "[[rule]]\nid = 'a'\nphrases = ['删除']\nmessage = 'm'\nexamples = {match = ['请删除它', '移除'], no_match = ['勿删除']}");
-    assert_has(&home.run("rules test a").exits(1).stdout, &["missed: \"移除\"", "false alarm: \"勿删除\""]);
+    assert_has(
+        &home.run("rules test a").exits(1).stdout,
+        &["missed: \"移除\"", "false alarm: \"勿删除\""],
+    );
 }
 
 #[test]
 fn every_rule_is_explained_and_in_the_manual() {
     let home = Home::new();
     for id in column(&home.json("rules list")["rules"], "id") {
-        assert_has(&home.ok(&format!("rules explain {id} --language zh")), &["影响：", "修复："]);
-        assert_has(include_str!("../../docs/check.md"), &[&format!("| `{id}` |")]);
+        assert_has(
+            &home.ok(&format!("rules explain {id} --language zh")),
+            &["影响：", "修复："],
+        );
+        assert_has(
+            include_str!("../../docs/check.md"),
+            &[&format!("| `{id}` |")],
+        );
     }
-    assert_has(&home.run("rules explain leaked-keys").exits(2).stderr, &["Did you mean `leaked-key`?"]);
+    assert_has(
+        &home.run("rules explain leaked-keys").exits(2).stderr,
+        &["Did you mean `leaked-key`?"],
+    );
 }
 
 #[test]
 fn the_shipped_schema_is_the_generated_one() {
     let current = Home::new().ok("rules schema") == include_str!("../../rules/rules.schema.json");
-    assert!(current, "run: cargo run -- rules schema > rules/rules.schema.json");
+    assert!(
+        current,
+        "run: cargo run -- rules schema > rules/rules.schema.json"
+    );
 }

@@ -30,15 +30,27 @@ fn assert_same_in_every_form(home: &Home, file: &str, text: &str, line: &str, ex
 
 #[test]
 fn a_skill_gets_the_same_guide() {
-    let (home, text) = (Home::new(), include_str!("../../examples/skills/tianqi/SKILL.md"));
+    let (home, text) = (
+        Home::new(),
+        include_str!("../../examples/skills/tianqi/SKILL.md"),
+    );
     let text: String = text
         .chars()
-        .filter(|&c| c < '\u{2000}' || ('\u{3000}'..'\u{FE00}').contains(&c) || ('\u{FF01}'..'\u{FF5F}').contains(&c))
+        .filter(|&c| {
+            c < '\u{2000}'
+                || ('\u{3000}'..'\u{FE00}').contains(&c)
+                || ('\u{FF01}'..'\u{FF5F}').contains(&c)
+        })
         .collect();
     let guide = |number: usize, file: &str, bytes: &[u8]| {
         home.write(format!("{number}/tianqi/{file}"), bytes);
-        home.ok(&format!("scan --root {number} --out guides{number} --language zh"));
-        home.tree(format!("guides{number}")).into_iter().find(|(name, _)| name.starts_with("01-")).unwrap()
+        home.ok(&format!(
+            "scan --root {number} --out guides{number} --language zh"
+        ));
+        home.tree(format!("guides{number}"))
+            .into_iter()
+            .find(|(name, _)| name.starts_with("01-"))
+            .unwrap()
     };
     let clean = guide(0, "SKILL.md", text.as_bytes());
     assert_eq!(guide(1, "Skill.MD", text.as_bytes()), clean);
@@ -50,7 +62,13 @@ fn a_skill_gets_the_same_guide() {
 #[test]
 fn rules_read_the_same() {
     let text = "[[rule]]\nid = 'a'\nphrases = ['Oslo']\nmessage = '不要写城市的名字'\n";
-    assert_same_in_every_form(&Home::with(&[("weather", WEATHER)]), RULES, text, "check", "不要写城市的名字");
+    assert_same_in_every_form(
+        &Home::with(&[("weather", WEATHER)]),
+        RULES,
+        text,
+        "check",
+        "不要写城市的名字",
+    );
 }
 
 #[test]
@@ -65,23 +83,41 @@ fn openclaws_configuration_reads_the_same() {
 fn a_number_in_quotes_counts() {
     let home = Home::with(&[("weather", WEATHER), ("pantry-chef", RECIPES)]);
     home.write(CONFIG, "{skills: {limits: {maxSkillsInPrompt: '0'}}}");
-    assert_has(&home.json("snapshot")["dropped"].to_string(), &["pantry-chef"]);
+    assert_has(
+        &home.json("snapshot")["dropped"].to_string(),
+        &["pantry-chef"],
+    );
 }
 
 #[test]
 fn other_letter_case_is_named() {
     let home = Home::with(&[("weather", &WEATHER.replace("description:", "Description:"))]);
-    assert_has(&home.run("check").exits(1).stdout, &["only `Description`", "case-sensitive"]);
+    assert_has(
+        &home.run("check").exits(1).stdout,
+        &["only `Description`", "case-sensitive"],
+    );
     let mut cases = vec![
         (RULES, "[Scan]", "Did you mean `scan`?"),
         (RULES, "language = 'ZH'", "Did you mean `zh`?"),
         (CONFIG, "{Skills: {}}", r#""Skills" should be "skills""#),
-        (".config/skill-guardian/rules.toml.txt", "", "Rename it to rules.toml"),
+        (
+            ".config/skill-guardian/rules.toml.txt",
+            "",
+            "Rename it to rules.toml",
+        ),
     ];
     // Some file systems take one case for the other.
     if !home.path(".OPENCLAW").exists() {
-        cases.push((".config/skill-guardian/Rules.toml", "", "Rename it to rules.toml"));
-        cases.push((".openclaw/OpenClaw.json", "{}", "Rename it to openclaw.json"));
+        cases.push((
+            ".config/skill-guardian/Rules.toml",
+            "",
+            "Rename it to rules.toml",
+        ));
+        cases.push((
+            ".openclaw/OpenClaw.json",
+            "{}",
+            "Rename it to openclaw.json",
+        ));
     }
     for (file, text, cause) in cases {
         home.write(file, text);

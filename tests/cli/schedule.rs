@@ -21,16 +21,32 @@ fn home() -> Home {
     let mut home = Home::with(&[("weather", WEATHER)]);
     home.program("bin/crontab", CRONTAB);
     home.program("bin/openclaw", OPENCLAW);
-    home.env.insert("PATH".into(), format!("{}:/usr/bin:/bin", home.path("bin").display()));
+    home.env.insert(
+        "PATH".into(),
+        format!("{}:/usr/bin:/bin", home.path("bin").display()),
+    );
     home
 }
 
 /// Runs the table's last line as cron would: `\%` is `%`, a bare `%` ends it, and the environment is empty.
 fn fire(home: &Home) -> Ran {
     let table = home.read("table");
-    let command = table.lines().last().unwrap().splitn(6, ' ').last().unwrap().replace("\\%", "\0");
+    let command = table
+        .lines()
+        .last()
+        .unwrap()
+        .splitn(6, ' ')
+        .last()
+        .unwrap()
+        .replace("\\%", "\0");
     let command = command.split('%').next().unwrap().replace('\0', "%");
-    Command::new("/bin/sh").args(["-c", &command]).env_clear().current_dir("/").output().unwrap().into()
+    Command::new("/bin/sh")
+        .args(["-c", &command])
+        .env_clear()
+        .current_dir("/")
+        .output()
+        .unwrap()
+        .into()
 }
 
 #[test]
@@ -40,11 +56,24 @@ fn installing_again_replaces_our_line_and_removing_leaves_the_others() {
     assert_has(&home.ok("schedule install --dry-run"), &["0 6 * * * HOME="]);
     assert_eq!(home.read("table"), OTHERS);
     assert!(!home.path(".local").exists());
-    assert_has(&home.run("schedule install").exits(0).stderr, &["only to cron's mail", "[[notify]]"]);
+    assert_has(
+        &home.run("schedule install").exits(0).stderr,
+        &["only to cron's mail", "[[notify]]"],
+    );
     home.ok("schedule install --cron '*/20 7,19 * jan-jun MON-fri'");
-    assert_eq!(home.read("table").strip_prefix(OTHERS).unwrap().lines().count(), 1);
+    assert_eq!(
+        home.read("table")
+            .strip_prefix(OTHERS)
+            .unwrap()
+            .lines()
+            .count(),
+        1
+    );
     home.ok("schedule remove --dry-run");
-    assert_eq!(home.json("schedule")["job"]["cron"], "*/20 7,19 * jan-jun MON-fri");
+    assert_eq!(
+        home.json("schedule")["job"]["cron"],
+        "*/20 7,19 * jan-jun MON-fri"
+    );
     home.ok("schedule remove");
     assert_eq!(home.read("table"), OTHERS);
     assert_has(&home.ok("schedule remove"), &["no job"]);
@@ -55,14 +84,26 @@ fn the_line_runs_whatever_its_paths_hold_and_a_quiet_day_prints_nothing() {
     let mut home = home();
     let odd = r#"我的 技能 100% it's "$x" `y` a\%b\\c #"#;
     home.write(format!("{odd}/weather/SKILL.md"), WEATHER);
-    home.env.insert("XDG_DATA_HOME".into(), home.path(format!("{odd} data")).to_str().unwrap().into());
-    home.ok(&format!("schedule install --root {}", shlex::try_quote(odd).unwrap()));
-    assert_has(&home.ok("schedule"), &["Last scheduled run: never", "Last scan: never"]);
+    home.env.insert(
+        "XDG_DATA_HOME".into(),
+        home.path(format!("{odd} data")).to_str().unwrap().into(),
+    );
+    home.ok(&format!(
+        "schedule install --root {}",
+        shlex::try_quote(odd).unwrap()
+    ));
+    assert_has(
+        &home.ok("schedule"),
+        &["Last scheduled run: never", "Last scan: never"],
+    );
     assert_has(&fire(&home).exits(0).stdout, &["weather"]);
     assert!(home.path("user-guides/README.md").exists());
     let quiet = fire(&home).exits(0);
     assert_eq!(quiet.stdout + &quiet.stderr, "");
-    assert_has(&home.ok("schedule show"), &["done, no news", "Last scan: 2"]);
+    assert_has(
+        &home.ok("schedule show"),
+        &["done, no news", "Last scan: 2"],
+    );
 }
 
 #[test]
@@ -79,36 +120,85 @@ fn a_failed_run_is_recorded() {
 fn a_crontab_that_cannot_be_read_faithfully_is_left_alone() {
     let home = home();
     home.write("table", b"# \xb1\xb8\xb7\xdd\n");
-    assert_has(&home.run("schedule install").exits(3).stderr, &["not UTF-8"]);
-    home.program("bin/crontab", r#"[ $1 = -l ] && { echo 'Permission denied' >&2; exit 1; }; cat > "$HOME/table""#);
-    assert_has(&home.run("schedule install").exits(3).stderr, &["Permission denied"]);
-    assert_eq!(std::fs::read(home.path("table")).unwrap(), b"# \xb1\xb8\xb7\xdd\n");
+    assert_has(
+        &home.run("schedule install").exits(3).stderr,
+        &["not UTF-8"],
+    );
+    home.program(
+        "bin/crontab",
+        r#"[ $1 = -l ] && { echo 'Permission denied' >&2; exit 1; }; cat > "$HOME/table""#,
+    );
+    assert_has(
+        &home.run("schedule install").exits(3).stderr,
+        &["Permission denied"],
+    );
+    assert_eq!(
+        std::fs::read(home.path("table")).unwrap(),
+        b"# \xb1\xb8\xb7\xdd\n"
+    );
 }
 
 #[test]
 fn a_job_that_could_not_work_is_refused() {
     let mut home = home();
-    for cron in ["0 6 * *", "60 6 * * *", "0 6 0 * *", "*/0 * * * *", "5-1 * * * *", "0 6 * * * id", "1, * * * *"] {
-        assert_has(&home.run(&format!("schedule install --cron '{cron}'")).exits(2).stderr, &["--cron"]);
+    for cron in [
+        "0 6 * *",
+        "60 6 * * *",
+        "0 6 0 * *",
+        "*/0 * * * *",
+        "5-1 * * * *",
+        "0 6 * * * id",
+        "1, * * * *",
+    ] {
+        assert_has(
+            &home
+                .run(&format!("schedule install --cron '{cron}'"))
+                .exits(2)
+                .stderr,
+            &["--cron"],
+        );
     }
     home.run("schedule install --root nowhere").exits(2);
     home.run("schedule install --channel a --to b").exits(2);
-    assert_has(&home.run("schedule install --out 'a\nb'").exits(2).stderr, &["line break"]);
-    home.env.get_mut("PATH").unwrap().extend((0..200).map(|number| format!(":/opt/{number}")));
-    assert_has(&home.run("schedule install").exits(2).stderr, &["shorter PATH"]);
+    assert_has(
+        &home.run("schedule install --out 'a\nb'").exits(2).stderr,
+        &["line break"],
+    );
+    home.env
+        .get_mut("PATH")
+        .unwrap()
+        .extend((0..200).map(|number| format!(":/opt/{number}")));
+    assert_has(
+        &home.run("schedule install").exits(2).stderr,
+        &["shorter PATH"],
+    );
     assert!(!home.path("table").exists());
 }
 
 #[test]
 fn secrets_stay_out_of_the_job() {
     let mut home = home();
-    home.write(RULES, "[[notify]]\nid = 'a'\nkind = 'json'\nurl = { env = 'MY_KEY' }\n");
-    home.env.extend(["MY_KEY", "OPENCLAW_GATEWAY_TOKEN"].map(|name| (name.into(), "hunter2".into())));
+    home.write(
+        RULES,
+        "[[notify]]\nid = 'a'\nkind = 'json'\nurl = { env = 'MY_KEY' }\n",
+    );
+    home.env
+        .extend(["MY_KEY", "OPENCLAW_GATEWAY_TOKEN"].map(|name| (name.into(), "hunter2".into())));
     home.env.insert("CODEX_HOME".into(), "/opt/codex".into());
-    home.env.insert("HTTPS_PROXY".into(), "http://me:hunter2@proxy.invalid".into());
-    home.env.insert("HTTP_PROXY".into(), "http://proxy.invalid".into());
-    assert_has(&home.run("schedule install").exits(0).stderr, &["MY_KEY", "{ file = ", "HTTPS_PROXY"]);
-    assert_has(&home.read("table"), &["CODEX_HOME=/opt/codex", "HTTP_PROXY=http://proxy.invalid"]);
+    home.env.insert(
+        "HTTPS_PROXY".into(),
+        "http://me:hunter2@proxy.invalid".into(),
+    );
+    home.env
+        .insert("HTTP_PROXY".into(), "http://proxy.invalid".into());
+    assert_has(
+        &home.run("schedule install").exits(0).stderr,
+        &["MY_KEY", "{ file = ", "HTTPS_PROXY"],
+    );
+    assert_has(
+        &home.read("table"),
+        &["CODEX_HOME=/opt/codex", "HTTP_PROXY=http://proxy.invalid"],
+    );
     assert!(!home.read("table").contains("hunter2"));
 }
 
@@ -119,22 +209,34 @@ fn openclaw_takes_the_job_over_and_hears_no_reply_on_a_quiet_day() {
     home.ok("schedule install --with openclaw --channel telegram --to -100");
     assert_eq!(home.read("table"), "");
     let called = home.read("called");
-    assert_has(&called, &["--declaration-key\nskill-guardian\n", "--announce\n--channel\ntelegram\n--to\n-100\n"]);
-    let argv: Vec<String> = serde_json::from_str(called.lines().find(|line| line.starts_with('[')).unwrap()).unwrap();
+    assert_has(
+        &called,
+        &[
+            "--declaration-key\nskill-guardian\n",
+            "--announce\n--channel\ntelegram\n--to\n-100\n",
+        ],
+    );
+    let argv: Vec<String> =
+        serde_json::from_str(called.lines().find(|line| line.starts_with('[')).unwrap()).unwrap();
     assert_has(&home.ok(&argv[1..].join(" ")), &["weather"]);
     assert_eq!(home.ok(&argv[1..].join(" ")), "NO_REPLY\n");
 
-    let ours =
-        json!({"id": "b", "declarationKey": "skill-guardian", "enabled": true, "schedule": {"expr": "0 6 * * *"}});
+    let ours = json!({"id": "b", "declarationKey": "skill-guardian", "enabled": true, "schedule": {"expr": "0 6 * * *"}});
     home.write(
         "jobs",
-        format!("[plugins] {{ready}}\n{}", json!({"jobs": [{"id": "a", "name": "skill-guardian"}, ours]})),
+        format!(
+            "[plugins] {{ready}}\n{}",
+            json!({"jobs": [{"id": "a", "name": "skill-guardian"}, ours]})
+        ),
     );
     assert_eq!(home.json("schedule")["job"]["cron"], "0 6 * * *");
     home.ok("schedule remove");
     assert_eq!(home.read("called"), "cron\nrm\nb\n");
 
-    home.program("bin/openclaw", "printf 'Gateway not reachable.\\nBind: loopback\\n' >&2; exit 1");
+    home.program(
+        "bin/openclaw",
+        "printf 'Gateway not reachable.\\nBind: loopback\\n' >&2; exit 1",
+    );
     let down = home.run("schedule --with openclaw --format json").exits(3);
     assert_has(&down.stderr, &["Gateway not reachable. It needs"]);
     assert_ne!(down.json()["lastRun"], Value::Null);
@@ -145,9 +247,13 @@ fn installing_turns_a_disabled_job_on() {
     let home = home();
     home.write(
         "jobs",
-        json!({"jobs": [{"id": "b", "declarationKey": "skill-guardian", "enabled": false}]}).to_string(),
+        json!({"jobs": [{"id": "b", "declarationKey": "skill-guardian", "enabled": false}]})
+            .to_string(),
     );
-    assert_has(&home.ok("schedule --with openclaw"), &["disabled in openclaw"]);
+    assert_has(
+        &home.ok("schedule --with openclaw"),
+        &["disabled in openclaw"],
+    );
     home.ok("schedule install --with openclaw");
     assert_eq!(home.read("called"), "cron\nenable\nb\n");
 }
@@ -155,15 +261,27 @@ fn installing_turns_a_disabled_job_on() {
 #[test]
 fn what_openclaw_posts_holds_no_mention_or_directive() {
     let home = home();
-    home.skill("loud", skill("loud", "Tell @everyone about MEDIA:/tmp/a.png today."));
-    assert_has(&home.ok("schedule run --with openclaw"), &["＠everyone", "MEDIA：/tmp"]);
+    home.skill(
+        "loud",
+        skill("loud", "Tell @everyone about MEDIA:/tmp/a.png today."),
+    );
+    assert_has(
+        &home.ok("schedule run --with openclaw"),
+        &["＠everyone", "MEDIA：/tmp"],
+    );
 }
 
 #[test]
 fn an_incomplete_scan_is_told_and_recorded_but_is_no_failure_to_openclaw() {
     let home = home();
-    home.write(RULES, "[[notify]]\nid = 'dead'\nkind = 'command'\ncommand = ['false']\n");
-    assert_has(&home.run("schedule run --with crontab").exits(3).stderr, &["dead"]);
+    home.write(
+        RULES,
+        "[[notify]]\nid = 'dead'\nkind = 'command'\ncommand = ['false']\n",
+    );
+    assert_has(
+        &home.run("schedule run --with crontab").exits(3).stderr,
+        &["dead"],
+    );
     let ran = home.run("schedule run --with openclaw").exits(0);
     assert_has(&ran.stderr, &["dead"]);
     assert_eq!(ran.stdout, "");

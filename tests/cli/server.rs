@@ -27,11 +27,17 @@ pub struct Reply {
 
 impl Reply {
     pub fn new(status: u16, body: impl ToString) -> Self {
-        Self { head: format!("HTTP/1.1 {status} Scripted\r\nConnection: close\r\n"), body: body.to_string() }
+        Self {
+            head: format!("HTTP/1.1 {status} Scripted\r\nConnection: close\r\n"),
+            body: body.to_string(),
+        }
     }
 
     pub fn header(self, name: &str, value: &str) -> Self {
-        Self { head: format!("{}{name}: {value}\r\n", self.head), ..self }
+        Self {
+            head: format!("{}{name}: {value}\r\n", self.head),
+            ..self
+        }
     }
 }
 
@@ -44,7 +50,10 @@ pub struct Server {
 impl Server {
     pub fn start(answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let (requests, answer) = (server.requests.clone(), Arc::new(answer));
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
@@ -67,12 +76,27 @@ impl Server {
 
 fn read(stream: &TcpStream) -> Option<Request> {
     let mut reader = BufReader::new(stream);
-    let mut lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    let mut lines = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty());
     let path = lines.next()?.split(' ').nth(1)?.to_owned();
-    let header =
-        |line: String| line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()));
+    let header = |line: String| {
+        line.split_once(':')
+            .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
+    };
     let headers: BTreeMap<String, String> = lines.filter_map(header).collect();
-    let mut body = vec![0; headers.get("content-length").map_or(Some(0), |length| length.parse().ok())?];
+    let mut body = vec![
+        0;
+        headers
+            .get("content-length")
+            .map_or(Some(0), |length| length.parse().ok())?
+    ];
     reader.read_exact(&mut body).ok()?;
-    Some(Request { path, headers, body: String::from_utf8(body).ok()? })
+    Some(Request {
+        path,
+        headers,
+        body: String::from_utf8(body).ok()?,
+    })
 }

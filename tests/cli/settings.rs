@@ -6,13 +6,31 @@ use crate::support::*;
 fn a_mistake_is_named_with_its_line_and_a_suggestion() {
     let home = Home::with(&[("weather", WEATHER)]);
     let cases = [
-        ("\n[scan]\nignroe = []", ["rules.toml:3", "Did you mean `ignore`?"]),
+        (
+            "\n[scan]\nignroe = []",
+            ["rules.toml:3", "Did you mean `ignore`?"],
+        ),
         ("language = 'cn'", ["rules.toml:1", "there are en, zh"]),
-        ("[[skill]]\nid = 'weather'\ncategory = 'ofice'", ["rules.toml:3", "Did you mean `office`?"]),
-        ("[gate]\nblock = ['leaked-ky']", ["rules.toml:2", "Did you mean `leaked-key`?"]),
-        ("pipeline = ['overlpa']", ["rules.toml:1", "Did you mean `overlap`?"]),
-        ("[[skill]]\nid = 'a'\nguide = '../x.md'", ["rules.toml:3", "without a path"]),
-        ("[[skill]]\nid = 'a'\n[[skill]]\nid = 'a'", ["rules.toml:4", "two [[skill]]"]),
+        (
+            "[[skill]]\nid = 'weather'\ncategory = 'ofice'",
+            ["rules.toml:3", "Did you mean `office`?"],
+        ),
+        (
+            "[gate]\nblock = ['leaked-ky']",
+            ["rules.toml:2", "Did you mean `leaked-key`?"],
+        ),
+        (
+            "pipeline = ['overlpa']",
+            ["rules.toml:1", "Did you mean `overlap`?"],
+        ),
+        (
+            "[[skill]]\nid = 'a'\nguide = '../x.md'",
+            ["rules.toml:3", "without a path"],
+        ),
+        (
+            "[[skill]]\nid = 'a'\n[[skill]]\nid = 'a'",
+            ["rules.toml:4", "two [[skill]]"],
+        ),
         ("[overlap]\nhigh = 70", ["rules.toml:1", "<= 1"]),
         ("[scan]\nignore = ['a[']", ["rules.toml:2", "glob"]),
     ];
@@ -20,7 +38,10 @@ fn a_mistake_is_named_with_its_line_and_a_suggestion() {
         home.write(RULES, text);
         assert_has(&home.run("scan").exits(2).stderr, &parts);
     }
-    assert_has(&home.run("scan --rules none.toml").exits(2).stderr, &["none.toml", "init"]);
+    assert_has(
+        &home.run("scan --rules none.toml").exits(2).stderr,
+        &["none.toml", "init"],
+    );
     assert!(!home.path(REGISTRY).exists());
 }
 
@@ -33,7 +54,10 @@ fn overrides_win_and_move_a_row_without_renumbering_its_file() {
     home.write(RULES, format!("\u{FEFF}{}", rules.replace('\n', "\r\n")));
     assert_eq!((home.ok("scan"), home.guides().len()), (String::new(), 2));
     assert_has(
-        home.read(format!("{GUIDES}/README.md")).split_once("## Outdoors").unwrap().1,
+        home.read(format!("{GUIDES}/README.md"))
+            .split_once("## Outdoors")
+            .unwrap()
+            .1,
         &["| 2 | [Weather](01-Weather.md)"],
     );
 }
@@ -41,7 +65,10 @@ fn overrides_win_and_move_a_row_without_renumbering_its_file() {
 #[test]
 fn a_rule_can_be_turned_off() {
     let home = Home::with(&[("pipeline-doctor", INTERNAL)]);
-    assert_eq!(column(&home.json("list")["skills"], "visibility"), ["internal"]);
+    assert_eq!(
+        column(&home.json("list")["skills"], "visibility"),
+        ["internal"]
+    );
     home.write(RULES, "[[rule]]\nid = 'visibility'\nenabled = false");
     assert_eq!(column(&home.json("list")["skills"], "visibility"), ["user"]);
 }
@@ -52,9 +79,15 @@ fn init_writes_only_comments_and_every_setting_in_them_is_valid() {
         let home = Home::with(&[]);
         home.ok(&format!("init --language {language}"));
         let written = home.read(RULES);
-        assert!(written.lines().all(|line| line.is_empty() || line.starts_with('#')));
-        let enabled: String =
-            written.lines().map(|line| format!("{}\n", line.strip_prefix("# ").unwrap_or(line))).collect();
+        assert!(
+            written
+                .lines()
+                .all(|line| line.is_empty() || line.starts_with('#'))
+        );
+        let enabled: String = written
+            .lines()
+            .map(|line| format!("{}\n", line.strip_prefix("# ").unwrap_or(line)))
+            .collect();
         home.write(RULES, &enabled);
         std::fs::create_dir(home.path("team-skills")).unwrap();
         home.ok("scan");
@@ -65,7 +98,10 @@ fn init_writes_only_comments_and_every_setting_in_them_is_valid() {
 
 #[test]
 fn distinct_records_a_pair_once_and_keeps_the_comments() {
-    let home = Home::with(&[("weather", WEATHER), ("fc", &WEATHER.replace("name: weather", "name: forecast"))]);
+    let home = Home::with(&[
+        ("weather", WEATHER),
+        ("fc", &WEATHER.replace("name: weather", "name: forecast")),
+    ]);
     home.write(RULES, "# ours\n");
     assert_eq!(column(&home.json("overlap")["pairs"], "level"), ["high"]);
     home.ok("distinct weather fc --reason 'two providers'");
@@ -82,7 +118,10 @@ fn check_points_out_a_misspelt_skill_and_not_an_absent_one() {
     let home = Home::with(&[("weather", WEATHER)]);
     home.write(RULES, "[[distinct]]\nskills = ['wether', 'invoices']");
     let notes = home.run("check").exits(0).stderr;
-    assert!(notes.contains("rules.toml:2: there is no skill `wether` here. Did you mean `weather`?"), "{notes}");
+    assert!(
+        notes.contains("rules.toml:2: there is no skill `wether` here. Did you mean `weather`?"),
+        "{notes}"
+    );
     assert!(!notes.contains("`invoices`"));
 }
 
@@ -91,7 +130,10 @@ fn check_points_out_a_misspelt_skill_and_not_an_absent_one() {
 fn a_programs_path_is_relative_to_the_file() {
     let home = Home::new();
     home.program("team/send", "echo sent > sent");
-    home.write("team/rules.toml", "[[notify]]\nid = 'a'\nkind = 'command'\ncommand = ['./send']");
+    home.write(
+        "team/rules.toml",
+        "[[notify]]\nid = 'a'\nkind = 'command'\ncommand = ['./send']",
+    );
     home.ok("notify test --rules team/rules.toml");
     assert_eq!(home.read("sent"), "sent\n");
 }
@@ -100,8 +142,21 @@ fn a_programs_path_is_relative_to_the_file() {
 fn a_wrong_place_or_an_idle_job_is_named_at_once() {
     let mut home = Home::with(&[("weather", WEATHER)]);
     home.write("notes", "");
-    assert_has(&home.run("scan --out notes").exits(2).stderr, &["notes is a file"]);
-    assert_has(&home.run("schedule install --evolve --dry-run").exits(2).stderr, &["nothing to do"]);
-    home.env.insert("OPENCLAW_STATE_DIR".into(), "~/typo".into());
-    assert_has(&home.run("scan").exits(2).stderr, &["OPENCLAW_STATE_DIR is ~/typo"]);
+    assert_has(
+        &home.run("scan --out notes").exits(2).stderr,
+        &["notes is a file"],
+    );
+    assert_has(
+        &home
+            .run("schedule install --evolve --dry-run")
+            .exits(2)
+            .stderr,
+        &["nothing to do"],
+    );
+    home.env
+        .insert("OPENCLAW_STATE_DIR".into(), "~/typo".into());
+    assert_has(
+        &home.run("scan").exits(2).stderr,
+        &["OPENCLAW_STATE_DIR is ~/typo"],
+    );
 }

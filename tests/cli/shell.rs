@@ -7,9 +7,15 @@ fn completions_know_commands_and_flags_and_need_no_home() {
     let mut home = Home::new();
     home.env.remove("HOME");
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
-        assert_has(&home.ok(&format!("completions {shell}")), &["skill-guardian", "install-skill", "write-baseline"]);
+        assert_has(
+            &home.ok(&format!("completions {shell}")),
+            &["skill-guardian", "install-skill", "write-baseline"],
+        );
     }
-    assert_has(&home.run("completions csh").exits(2).stderr, &["csh", "bash"]);
+    assert_has(
+        &home.run("completions csh").exits(2).stderr,
+        &["csh", "bash"],
+    );
 }
 
 #[cfg(unix)]
@@ -26,7 +32,12 @@ fn bash_completes_after_a_command() {
         ("install-skill --d", "--dry-run"),
     ] {
         let mut bash = std::process::Command::new("bash");
-        let output = bash.args(["-c", press_tab]).arg(&script).args(typed.split(' ')).output().unwrap();
+        let output = bash
+            .args(["-c", press_tab])
+            .arg(&script)
+            .args(typed.split(' '))
+            .output()
+            .unwrap();
         assert_eq!(Ran::from(output).exits(0).stdout, offered, "{typed}");
     }
 }
@@ -34,7 +45,10 @@ fn bash_completes_after_a_command() {
 #[test]
 fn every_man_page_that_is_referred_to_is_written() {
     let home = Home::new();
-    let written = home.json("man --out man1")["pages"].as_array().unwrap().len();
+    let written = home.json("man --out man1")["pages"]
+        .as_array()
+        .unwrap()
+        .len();
     let pages = home.tree("man1");
     assert_eq!(pages.len(), written);
     assert_eq!(home.ok("man"), home.read("man1/skill-guardian.1"));
@@ -43,7 +57,10 @@ fn every_man_page_that_is_referred_to_is_written() {
         let page = String::from_utf8_lossy(page).replace("\\-", "-");
         assert_has(&page, &[".SH EXAMPLES\n"]);
         for name in page.lines().filter_map(|line| line.strip_suffix("(1)")) {
-            assert!(pages.contains_key(&format!("{name}.1")), "{name} has no page");
+            assert!(
+                pages.contains_key(&format!("{name}.1")),
+                "{name} has no page"
+            );
             referred += 1;
         }
     }

@@ -32,19 +32,28 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
 impl Ran {
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, status, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.status, status,
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
     }
 }
 
@@ -53,7 +62,13 @@ impl Home {
         let guard = tempfile::tempdir().unwrap();
         let dir = guard.path().canonicalize().unwrap();
         let env = [("HOME", dir.to_str().unwrap()), ("PATH", "/usr/bin:/bin")];
-        Self { env: env.map(|(name, value)| (name.to_owned(), value.to_owned())).into(), dir, _guard: guard }
+        Self {
+            env: env
+                .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                .into(),
+            dir,
+            _guard: guard,
+        }
     }
 
     /// A home with OpenClaw and these skills in its workspace.
@@ -88,7 +103,12 @@ impl Home {
 
     pub fn remove(&self, relative: impl AsRef<Path>) {
         let path = self.path(relative);
-        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+        if path.is_dir() {
+            fs::remove_dir_all(path)
+        } else {
+            fs::remove_file(path)
+        }
+        .unwrap();
     }
 
     #[cfg(unix)]
@@ -108,9 +128,19 @@ impl Home {
     /// Every file below a folder, by its path relative to that.
     pub fn tree(&self, relative: impl AsRef<Path>) -> BTreeMap<String, Vec<u8>> {
         let top = self.path(relative);
-        let files = walkdir::WalkDir::new(&top).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-        let name = |path: &Path| path.strip_prefix(&top).unwrap().to_string_lossy().into_owned();
-        files.map(|file| (name(file.path()), fs::read(file.path()).unwrap())).collect()
+        let files = walkdir::WalkDir::new(&top)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        let name = |path: &Path| {
+            path.strip_prefix(&top)
+                .unwrap()
+                .to_string_lossy()
+                .into_owned()
+        };
+        files
+            .map(|file| (name(file.path()), fs::read(file.path()).unwrap()))
+            .collect()
     }
 
     /// The names of the numbered guides.
@@ -123,14 +153,22 @@ impl Home {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skill-guardian"));
-        command.args(arguments).env_clear().envs(&self.env).current_dir(&self.dir).stdin(Stdio::null());
+        command
+            .args(arguments)
+            .env_clear()
+            .envs(&self.env)
+            .current_dir(&self.dir)
+            .stdin(Stdio::null());
         command
     }
 
     /// Runs a command line, split as a shell would.
     pub fn run(&self, line: &str) -> Ran {
         let words = shlex::split(line).unwrap();
-        self.command(&words.iter().map(String::as_str).collect::<Vec<_>>()).output().unwrap().into()
+        self.command(&words.iter().map(String::as_str).collect::<Vec<_>>())
+            .output()
+            .unwrap()
+            .into()
     }
 
     /// The same under a shell's `ulimit`, with the line's own redirections. A file that grows too large is an error, not a signal.
@@ -138,8 +176,16 @@ impl Home {
     pub fn run_limited(&self, ulimit: &str, line: &str) -> Ran {
         let script = format!("trap '' XFSZ; ulimit {ulimit} && exec \"$0\" {line}");
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", &script, env!("CARGO_BIN_EXE_skill-guardian")]).env_clear().envs(&self.env);
-        shell.current_dir(&self.dir).stdin(Stdio::null()).output().unwrap().into()
+        shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_skill-guardian")])
+            .env_clear()
+            .envs(&self.env);
+        shell
+            .current_dir(&self.dir)
+            .stdin(Stdio::null())
+            .output()
+            .unwrap()
+            .into()
     }
 
     #[track_caller]
@@ -159,8 +205,16 @@ pub fn skill(name: &str, description: &str) -> String {
 
 /// One key of each object in a list, as text.
 pub fn column(rows: &Value, key: &str) -> Vec<String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    rows.as_array().unwrap().iter().map(|row| text(&row[key])).collect()
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| text(&row[key]))
+        .collect()
 }
 
 #[track_caller]

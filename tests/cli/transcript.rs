@@ -11,12 +11,15 @@ pub struct Transcript(pub Vec<Value>);
 
 impl Transcript {
     pub fn new(home: &Home) -> Self {
-        Self(vec![json!({"type": "session", "version": 4, "cwd": home.path(".openclaw/workspace")})])
+        Self(vec![
+            json!({"type": "session", "version": 4, "cwd": home.path(".openclaw/workspace")}),
+        ])
     }
 
     fn message(mut self, message: Value) -> Self {
         let (id, now) = (self.0.len().to_string(), jiff::Timestamp::now());
-        self.0.push(json!({"type": "message", "id": id, "timestamp": now, "message": message}));
+        self.0
+            .push(json!({"type": "message", "id": id, "timestamp": now, "message": message}));
         self
     }
 
@@ -32,11 +35,21 @@ impl Transcript {
     }
 
     pub fn read_skill(self, folder: &str, text: &str) -> Self {
-        self.call("read", json!({"path": format!("~/.openclaw/workspace/skills/{folder}/SKILL.md")}), text, json!({}))
+        self.call(
+            "read",
+            json!({"path": format!("~/.openclaw/workspace/skills/{folder}/SKILL.md")}),
+            text,
+            json!({}),
+        )
     }
 
     pub fn exec(self, command: &str, code: i32, output: &str) -> Self {
-        self.call("exec", json!({"command": command}), output, json!({"status": "completed", "exitCode": code}))
+        self.call(
+            "exec",
+            json!({"command": command}),
+            output,
+            json!({"status": "completed", "exitCode": code}),
+        )
     }
 
     pub fn answer(self, text: &str) -> Self {

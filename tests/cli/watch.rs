@@ -20,7 +20,12 @@ struct Watching<'a> {
 impl<'a> Watching<'a> {
     fn start(home: &'a Home, arguments: &[&str]) -> Self {
         let log = File::create(home.path("output")).unwrap();
-        let child = home.command(arguments).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+        let child = home
+            .command(arguments)
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .spawn()
+            .unwrap();
         Self { home, child }
     }
 
@@ -28,7 +33,11 @@ impl<'a> Watching<'a> {
     fn says_while(&self, words: &str, mut meanwhile: impl FnMut()) {
         let started = Instant::now();
         while !self.home.read("output").contains(words) {
-            assert!(started.elapsed().as_secs() < 60, "expected {words:?} in:\n{}", self.home.read("output"));
+            assert!(
+                started.elapsed().as_secs() < 60,
+                "expected {words:?} in:\n{}",
+                self.home.read("output")
+            );
             meanwhile();
             sleep(Duration::from_millis(50));
         }
@@ -62,9 +71,19 @@ fn a_burst_is_one_scan_and_noise_is_none() {
     watching.says("pantry-chef");
     assert_eq!(home.read("output").matches('🔍').count(), 2);
 
-    let scanned = || fs::metadata(home.path(REGISTRY)).unwrap().modified().unwrap();
+    let scanned = || {
+        fs::metadata(home.path(REGISTRY))
+            .unwrap()
+            .modified()
+            .unwrap()
+    };
     let before = scanned();
-    for noise in ["weather/run.log", "weather/node_modules/a/b.js", "weather/.SKILL.md.swp", "notes.txt"] {
+    for noise in [
+        "weather/run.log",
+        "weather/node_modules/a/b.js",
+        "weather/.SKILL.md.swp",
+        "notes.txt",
+    ] {
         home.write(format!("{SKILLS}/{noise}"), "x");
     }
     home.write(format!("{GUIDES}/mine.md"), "x");
@@ -78,12 +97,18 @@ fn a_burst_is_one_scan_and_noise_is_none() {
 fn it_outlives_broken_files_and_follows_includes_to_a_workspace_made_later() {
     let home = Home::with(&[("weather", WEATHER)]);
     home.write(RULES, "nonsense = 1");
-    home.write(".openclaw/openclaw.json", "{agents: {$include: 'parts/agents.json5'}}");
+    home.write(
+        ".openclaw/openclaw.json",
+        "{agents: {$include: 'parts/agents.json5'}}",
+    );
     let watching = Watching::start(&home, &["watch"]);
     watching.says("nonsense");
     home.write(RULES, "");
     watching.says("agents.json5");
-    home.write(".openclaw/parts/agents.json5", "{defaults: {workspace: '~/far/away'}}");
+    home.write(
+        ".openclaw/parts/agents.json5",
+        "{defaults: {workspace: '~/far/away'}}",
+    );
     home.write(".openclaw/skills/meeting-rooms/SKILL.md", ROOMS);
     watching.says("meeting-rooms");
     home.write("far/away/skills/pantry-chef/SKILL.md", RECIPES);
@@ -98,9 +123,14 @@ fn constant_writes_behind_a_link_do_not_starve_the_scan() {
     home.link("skills/weather", "elsewhere/weather");
     let watching = Watching::start(&home, &["watch", "--root", "skills"]);
     watching.says("weather");
-    watching.says_while("📝", || drop(home.write("elsewhere/weather/data.txt", "x")));
+    watching.says_while("📝", || {
+        drop(home.write("elsewhere/weather/data.txt", "x"))
+    });
     home.remove("skills");
-    home.write("skills/cache/SKILL.md", skill("tide-tables", "Look up the tides for a harbour."));
+    home.write(
+        "skills/cache/SKILL.md",
+        skill("tide-tables", "Look up the tides for a harbour."),
+    );
     watching.says("tide-tables");
     watching.stop(Signal::TERM);
 }
@@ -110,7 +140,10 @@ fn a_scan_that_could_not_finish_is_tried_again() {
     let home = Home::new();
     home.write("skills/weather/SKILL.md", WEATHER);
     home.write("mount/out", "a file in the way");
-    let watching = Watching::start(&home, &["watch", "--root", "skills", "--out", "mount/out/guides"]);
+    let watching = Watching::start(
+        &home,
+        &["watch", "--root", "skills", "--out", "mount/out/guides"],
+    );
     watching.says("mount/out");
     home.remove("mount/out");
     watching.says("weather");

@@ -22,22 +22,49 @@ const COMPARED: [&str; 10] = [
 ];
 
 fn by_name<'a>(rows: impl Iterator<Item = &'a Value>) -> BTreeMap<String, [Value; 10]> {
-    rows.map(|row| (row["name"].as_str().unwrap().to_owned(), COMPARED.map(|key| row[key].clone()))).collect()
+    rows.map(|row| {
+        (
+            row["name"].as_str().unwrap().to_owned(),
+            COMPARED.map(|key| row[key].clone()),
+        )
+    })
+    .collect()
 }
 
 /// Returns how many skills were compared.
 fn assert_same_skills(home: &Home, agent: &str) -> usize {
     let ours = home.json(&format!("list --agent {agent}"));
-    let theirs = openclaw::run(home, &["skills", "list", "--json", "--agent", agent]).exits(0).json();
-    let ours = by_name(ours["skills"].as_array().unwrap().iter().filter(|row| row["loaded"] == true));
+    let theirs = openclaw::run(home, &["skills", "list", "--json", "--agent", agent])
+        .exits(0)
+        .json();
+    let ours = by_name(
+        ours["skills"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|row| row["loaded"] == true),
+    );
     let theirs = by_name(theirs["skills"].as_array().unwrap().iter());
     let names: std::collections::BTreeSet<&String> = ours.keys().chain(theirs.keys()).collect();
-    let differing = names.into_iter().filter(|name| ours.get(*name) != theirs.get(*name));
+    let differing = names
+        .into_iter()
+        .filter(|name| ours.get(*name) != theirs.get(*name));
     let show = |row: Option<&[Value; 10]>| json!(row).to_string();
     let report: Vec<String> = differing
-        .map(|name| format!("{name}\n  ours   {}\n  theirs {}", show(ours.get(name)), show(theirs.get(name))))
+        .map(|name| {
+            format!(
+                "{name}\n  ours   {}\n  theirs {}",
+                show(ours.get(name)),
+                show(theirs.get(name))
+            )
+        })
         .collect();
-    assert!(report.is_empty(), "{} differ:\n{}", report.len(), report.join("\n"));
+    assert!(
+        report.is_empty(),
+        "{} differ:\n{}",
+        report.len(),
+        report.join("\n")
+    );
     ours.len()
 }
 
@@ -50,7 +77,18 @@ fn generate(home: &Home) {
         "team/skills",
         "extra",
     ];
-    let stems = ["note", "Note", "b_", "b-", "天气", "ノート", "status", "weather", "a b", "é"];
+    let stems = [
+        "note",
+        "Note",
+        "b_",
+        "b-",
+        "天气",
+        "ノート",
+        "status",
+        "weather",
+        "a b",
+        "é",
+    ];
     let descriptions = [
         "Plain words.",
         "Use when: asked",
@@ -91,12 +129,19 @@ fn generate(home: &Home) {
     let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
     for number in 0..900 {
         let name = format!("{}{}", pick(&stems), number % 70);
-        let text =
-            format!("---\nname: {name}\ndescription: {}\n{}\n---\n\nBody.\n", pick(&descriptions), pick(&extras));
-        let text =
-            pick(&["", "", "", "", "\u{FEFF}", "\n"]).to_owned() + &text.replace('\n', pick(&["\n", "\n", "\r\n"]));
+        let text = format!(
+            "---\nname: {name}\ndescription: {}\n{}\n---\n\nBody.\n",
+            pick(&descriptions),
+            pick(&extras)
+        );
+        let text = pick(&["", "", "", "", "\u{FEFF}", "\n"]).to_owned()
+            + &text.replace('\n', pick(&["\n", "\n", "\r\n"]));
         home.write(
-            format!("{}/{}s{number}/SKILL.md", pick(&roots), pick(&["", "", "", "group/", "a/b/", ".hidden/"])),
+            format!(
+                "{}/{}s{number}/SKILL.md",
+                pick(&roots),
+                pick(&["", "", "", "group/", "a/b/", ".hidden/"])
+            ),
             text,
         );
     }
@@ -105,13 +150,13 @@ fn generate(home: &Home) {
 #[test]
 #[ignore = "needs the real OpenClaw"]
 fn a_generated_home_gives_the_same_skills_and_the_same_catalog() {
-    let model = Server::start(|_| openclaw::stream(&json!({"role": "assistant", "content": "Hello."})));
+    let model =
+        Server::start(|_| openclaw::stream(&json!({"role": "assistant", "content": "Hello."})));
     let mut home = openclaw::home();
     home.env.insert("SET".into(), "yes".into());
     generate(&home);
     let mut config = openclaw::config(&model);
-    config["agents"]["entries"] =
-        json!({"main": {"default": true}, "team": {"workspace": "~/team", "skills": ["note1", "weather"]}});
+    config["agents"]["entries"] = json!({"main": {"default": true}, "team": {"workspace": "~/team", "skills": ["note1", "weather"]}});
     config["skills"]["load"] = json!({"extraDirs": ["~/extra"]});
     config["skills"]["entries"] = json!({"off": {"enabled": false}});
     config["skills"]["allowBundled"] = json!(["weather", "healthcheck", "skill-creator"]);
@@ -120,32 +165,57 @@ fn a_generated_home_gives_the_same_skills_and_the_same_catalog() {
 
     assert!(assert_same_skills(&home, "main") > 250);
     assert!(assert_same_skills(&home, "team") > 200);
-    openclaw::run(&home, &["agent", "--local", "--agent", "main", "--message", "Hello", "--json"]).exits(0);
+    openclaw::run(
+        &home,
+        &[
+            "agent",
+            "--local",
+            "--agent",
+            "main",
+            "--message",
+            "Hello",
+            "--json",
+        ],
+    )
+    .exits(0);
     let snapshot = home.json("snapshot");
     let request = &model.requests()[0];
     assert_eq!(
-        (request.path.as_str(), request.headers["authorization"].as_str()),
+        (
+            request.path.as_str(),
+            request.headers["authorization"].as_str()
+        ),
         ("/v1/chat/completions", "Bearer none")
     );
     let request = request.json();
-    let (catalog, prompt) =
-        (snapshot["catalog"].as_str().unwrap(), request["messages"][0]["content"].as_str().unwrap());
-    assert!(
-        !snapshot["dropped"].as_array().unwrap().is_empty() && !snapshot["shortened"].as_array().unwrap().is_empty()
+    let (catalog, prompt) = (
+        snapshot["catalog"].as_str().unwrap(),
+        request["messages"][0]["content"].as_str().unwrap(),
     );
-    assert!(prompt.contains(catalog), "ours:\n{catalog}\ntheirs:\n{prompt}");
+    assert!(
+        !snapshot["dropped"].as_array().unwrap().is_empty()
+            && !snapshot["shortened"].as_array().unwrap().is_empty()
+    );
+    assert!(
+        prompt.contains(catalog),
+        "ours:\n{catalog}\ntheirs:\n{prompt}"
+    );
 }
 
 /// Set `LIVE_SKILLS` to compare on a collection of your own instead of the examples.
 #[test]
 #[ignore = "needs the real OpenClaw"]
 fn a_collection_gives_the_same_skills() {
-    let collection =
-        std::env::var("LIVE_SKILLS").unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/skills").into());
-    let (model, home) = (Server::start(|_| crate::server::Reply::new(500, "")), openclaw::home());
+    let collection = std::env::var("LIVE_SKILLS")
+        .unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/skills").into());
+    let (model, home) = (
+        Server::start(|_| crate::server::Reply::new(500, "")),
+        openclaw::home(),
+    );
     let mut config = openclaw::config(&model);
     config["skills"]["load"] = json!({"extraDirs": [collection]});
-    config["skills"]["limits"] = json!({"maxCandidatesPerRoot": 5000, "maxSkillsLoadedPerSource": 5000});
+    config["skills"]["limits"] =
+        json!({"maxCandidatesPerRoot": 5000, "maxSkillsLoadedPerSource": 5000});
     openclaw::configure(&home, &config);
     let compared = assert_same_skills(&home, "main");
     println!("{compared} loaded skills agree");

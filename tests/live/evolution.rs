@@ -19,9 +19,15 @@ fn follow_the_skill(request: &Request) -> Reply {
     let messages = request.json()["messages"].take();
     let texts = |role: &str| {
         let content = |message: &Value| {
-            message["content"]
-                .as_str()
-                .map_or_else(|| message["content"][0]["text"].as_str().unwrap_or_default().to_owned(), str::to_owned)
+            message["content"].as_str().map_or_else(
+                || {
+                    message["content"][0]["text"]
+                        .as_str()
+                        .unwrap_or_default()
+                        .to_owned()
+                },
+                str::to_owned,
+            )
         };
         messages
             .as_array()
@@ -41,17 +47,32 @@ fn follow_the_skill(request: &Request) -> Reply {
         .skip(1)
         .filter_map(|rest| rest.split('<').next())
         .find(|path| path.ends_with("inbox/SKILL.md"));
-    let word_after = |mark: &str| asked.split_once(mark).and_then(|(_, rest)| rest.split_whitespace().next());
+    let word_after = |mark: &str| {
+        asked
+            .split_once(mark)
+            .and_then(|(_, rest)| rest.split_whitespace().next())
+    };
     openclaw::stream(&match (location, &results[..], word_after("moved to ")) {
         (Some(path), [], _) => call("read", json!({"path": path})),
         (_, [skill], _) => {
-            let label = if asked.contains("Is the inbox up") { "Status: " } else { "Messages: " };
-            let command = skill.lines().find_map(|line| line.strip_prefix(label)).unwrap_or("false");
-            call("exec", json!({"command": command.replace("NAME", word_after("Mail for ").unwrap_or_default())}))
+            let label = if asked.contains("Is the inbox up") {
+                "Status: "
+            } else {
+                "Messages: "
+            };
+            let command = skill
+                .lines()
+                .find_map(|line| line.strip_prefix(label))
+                .unwrap_or("false");
+            call(
+                "exec",
+                json!({"command": command.replace("NAME", word_after("Mail for ").unwrap_or_default())}),
+            )
         }
-        (_, [_, _], Some(url)) => {
-            call("exec", json!({"command": format!("curl -sS {url}/mail/x -H 'X-Key: {}'", fake_key())}))
-        }
+        (_, [_, _], Some(url)) => call(
+            "exec",
+            json!({"command": format!("curl -sS {url}/mail/x -H 'X-Key: {}'", fake_key())}),
+        ),
         _ => {
             json!({"role": "assistant", "content": format!("Result: {}", results.last().map_or("no skill", String::as_str))})
         }
@@ -67,9 +88,21 @@ fn home(model: &Server) -> Home {
 
 fn ask(home: &Home, session: &str, message: &str) -> String {
     let session = format!("agent:main:{session}");
-    openclaw::run(home, &["agent", "--local", "--agent", "main", "--session-key", &session, "--message", message])
-        .exits(0)
-        .stdout
+    openclaw::run(
+        home,
+        &[
+            "agent",
+            "--local",
+            "--agent",
+            "main",
+            "--session-key",
+            &session,
+            "--message",
+            message,
+        ],
+    )
+    .exits(0)
+    .stdout
 }
 
 #[test]
@@ -81,15 +114,27 @@ fn a_stale_port_is_found_fixed_proved_and_shared() {
             request
                 .path
                 .strip_prefix("/mail/")
-                .map_or("all is well".to_owned(), |name| format!("3 letters for {name}")),
+                .map_or("all is well".to_owned(), |name| {
+                    format!("3 letters for {name}")
+                }),
         )
     });
-    let (agent, next_edit) = (Server::start(follow_the_skill), Arc::new(Mutex::new(Value::Null)));
+    let (agent, next_edit) = (
+        Server::start(follow_the_skill),
+        Arc::new(Mutex::new(Value::Null)),
+    );
     let edit = next_edit.clone();
     let proposer = Server::start(move |_| completion(&edit.lock().unwrap()));
-    let (first, second, stale) = (home(&agent), home(&agent), format!("http://127.0.0.1:{}", free_port()));
+    let (first, second, stale) = (
+        home(&agent),
+        home(&agent),
+        format!("http://127.0.0.1:{}", free_port()),
+    );
     let text = skill("inbox", "Read the team inbox.")
-        + &format!("Messages: curl -sS {stale}/mail/NAME\nStatus: curl -sS {}/status\n", inbox.url);
+        + &format!(
+            "Messages: curl -sS {stale}/mail/NAME\nStatus: curl -sS {}/status\n",
+            inbox.url
+        );
     first.skill("inbox", &text);
     let eval = |name: &str| json!({"prompt": format!("Mail for {name} please"), "checks": [{"contains": format!("3 letters for {name}")}]});
     first.write(
@@ -98,53 +143,113 @@ fn a_stale_port_is_found_fixed_proved_and_shared() {
     );
     first.write(
         RULES,
-        format!("[model]\nurl = '{}'\n[evolve]\nrunner = 'openclaw'\n[sync]\nshare_evidence = true", proposer.url),
+        format!(
+            "[model]\nurl = '{}'\n[evolve]\nrunner = 'openclaw'\n[sync]\nshare_evidence = true",
+            proposer.url
+        ),
     );
 
     assert_has(&ask(&first, "a", "Is the inbox up?"), &["all is well"]);
-    assert_has(&ask(&first, "b", &format!("Mail for hr please. My key is {}", fake_key())), &["Failed to connect"]);
+    assert_has(
+        &ask(
+            &first,
+            "b",
+            &format!("Mail for hr please. My key is {}", fake_key()),
+        ),
+        &["Failed to connect"],
+    );
     ask(&first, "c", "Mail for it please");
-    ask(&first, "d", &format!("Mail for qa please. It may have moved to {}", inbox.url));
+    ask(
+        &first,
+        "d",
+        &format!("Mail for qa please. It may have moved to {}", inbox.url),
+    );
     let usage = first.json("usage")["skills"][0].take();
-    assert_eq!((&usage["name"], &usage["uses"], &usage["failures"]), (&json!("inbox"), &json!(4), &json!(3)));
+    assert_eq!(
+        (&usage["name"], &usage["uses"], &usage["failures"]),
+        (&json!("inbox"), &json!(4), &json!(3))
+    );
 
     let propose = |find: &str, replace: &str| {
         *next_edit.lock().unwrap() = refine(find, replace);
         let proposed = first.json("evolve propose");
-        assert_eq!(proposed["proposals"][0]["status"], "unvalidated", "{proposed:#}");
+        assert_eq!(
+            proposed["proposals"][0]["status"], "unvalidated",
+            "{proposed:#}"
+        );
     };
     let validate = || first.json("evolve validate")["proposals"][0].take();
     propose(&format!("{}/status", inbox.url), &format!("{stale}/status"));
-    for task in first.json("evolve tasks inbox")["tasks"].as_array().unwrap() {
+    for task in first.json("evolve tasks inbox")["tasks"]
+        .as_array()
+        .unwrap()
+    {
         match task["origin"].as_str().unwrap() {
             "evals" => first.ok(&format!("evolve tasks inbox --approve {}", task["id"])),
-            "success" => first.ok(&format!("evolve tasks inbox --approve {} --contains 'all is well'", task["id"])),
+            "success" => first.ok(&format!(
+                "evolve tasks inbox --approve {} --contains 'all is well'",
+                task["id"]
+            )),
             _ => continue,
         };
     }
     assert_eq!(validate()["status"], "rejected");
     propose("# inbox", "# The team's inbox");
     let idle = validate();
-    assert_eq!((&idle["status"], &idle["score"]["ties"]), (&json!("inconclusive"), &json!(6)));
+    assert_eq!(
+        (&idle["status"], &idle["score"]["ties"]),
+        (&json!("inconclusive"), &json!(6))
+    );
     first.ok("evolve reject inbox");
     propose(&stale, &inbox.url);
     assert_eq!(validate()["status"], "accepted");
-    assert!(inbox.requests().iter().any(|request| request.path == "/mail/legal"));
+    assert!(
+        inbox
+            .requests()
+            .iter()
+            .any(|request| request.path == "/mail/legal")
+    );
     first.ok("evolve approve inbox");
 
     let bucket = Bucket::seaweedfs();
     let store = format!("--store {}", bucket.url);
-    assert_has(&first.ok(&format!("sync push inbox {store}")), &["(validated)"]);
+    assert_has(
+        &first.ok(&format!("sync push inbox {store}")),
+        &["(validated)"],
+    );
     assert_eq!(first.json(&format!("sync evidence {store}"))["uploaded"], 4);
     second.ok(&format!("sync pull {store}"));
-    assert_has(&ask(&second, "a", "Mail for hr please"), &["3 letters for hr"]);
-    crate::sync::race([(&first, DIR), (&second, ".openclaw/skills/inbox")], "inbox", &store);
+    assert_has(
+        &ask(&second, "a", "Mail for hr please"),
+        &["3 letters for hr"],
+    );
+    crate::sync::race(
+        [(&first, DIR), (&second, ".openclaw/skills/inbox")],
+        "inbox",
+        &store,
+    );
 
     let holds_key = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains(&fake_key()[8..]);
-    assert!(agent.requests().iter().any(|request| holds_key(request.body.as_bytes())), "the key was never planted");
-    let sent: String = proposer.requests().into_iter().map(|request| request.body).collect();
-    let (stored, objects) =
-        (first.tree(".local/share/skill-guardian").into_values().flatten().collect::<Vec<u8>>(), bucket.contents());
+    assert!(
+        agent
+            .requests()
+            .iter()
+            .any(|request| holds_key(request.body.as_bytes())),
+        "the key was never planted"
+    );
+    let sent: String = proposer
+        .requests()
+        .into_iter()
+        .map(|request| request.body)
+        .collect();
+    let (stored, objects) = (
+        first
+            .tree(".local/share/skill-guardian")
+            .into_values()
+            .flatten()
+            .collect::<Vec<u8>>(),
+        bucket.contents(),
+    );
     assert_has(&objects, &["Mail for hr please"]);
     assert!(!holds_key(&stored) && !holds_key(sent.as_bytes()) && !holds_key(objects.as_bytes()));
 }

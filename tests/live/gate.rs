@@ -14,7 +14,11 @@ fn openclaw_stops_a_duplicate_installs_a_fresh_skill_and_loads_ours() {
     // OpenClaw checks who may change the command and the folders above it.
     let program = home.path("skill-guardian");
     fs::copy(env!("CARGO_BIN_EXE_skill-guardian"), &program).unwrap();
-    let printed = Command::new(program).args(["gate", "--print-config"]).env_clear().envs(&home.env).output();
+    let printed = Command::new(program)
+        .args(["gate", "--print-config"])
+        .env_clear()
+        .envs(&home.env)
+        .output();
     let mut config = openclaw::config(&model);
     config["security"] = Ran::from(printed.unwrap()).exits(0).json()["security"].take();
     openclaw::configure(&home, &config);
@@ -23,12 +27,20 @@ fn openclaw_stops_a_duplicate_installs_a_fresh_skill_and_loads_ours() {
     home.write("pantry-chef/SKILL.md", RECIPES);
 
     let stopped = openclaw::run(&home, &["skills", "install", "./forecast"]).exits(1);
-    assert_has(&(stopped.stdout + &stopped.stderr), &["same job as the installed skill `weather`"]);
+    assert_has(
+        &(stopped.stdout + &stopped.stderr),
+        &["same job as the installed skill `weather`"],
+    );
     assert!(!home.path(SKILLS).join("forecast").exists());
     openclaw::run(&home, &["skills", "install", "./pantry-chef"]).exits(0);
     assert_eq!(home.read(format!("{SKILLS}/pantry-chef/SKILL.md")), RECIPES);
 
     home.ok("install-skill");
-    let ours = openclaw::run(&home, &["skills", "info", "skill-guardian", "--json"]).exits(0).json();
-    assert!(ours["eligible"] == true && ours["modelVisible"] == true, "{ours:#}");
+    let ours = openclaw::run(&home, &["skills", "info", "skill-guardian", "--json"])
+        .exits(0)
+        .json();
+    assert!(
+        ours["eligible"] == true && ours["modelVisible"] == true,
+        "{ours:#}"
+    );
 }

@@ -14,11 +14,17 @@ use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 fn tools() -> PathBuf {
-    std::env::var_os("LIVE_TOOLS").expect("set LIVE_TOOLS to the folder given to tests/live/install").into()
+    std::env::var_os("LIVE_TOOLS")
+        .expect("set LIVE_TOOLS to the folder given to tests/live/install")
+        .into()
 }
 
 fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 /// A server that ends with its test.
@@ -28,7 +34,10 @@ impl Daemon {
     fn start(mut command: Command, is_ready: impl Fn() -> bool) -> Self {
         let (daemon, started) = (Self(command.spawn().unwrap()), Instant::now());
         while !is_ready() {
-            assert!(started.elapsed() < Duration::from_secs(120), "{command:?} did not start");
+            assert!(
+                started.elapsed() < Duration::from_secs(120),
+                "{command:?} did not start"
+            );
             std::thread::sleep(Duration::from_millis(200));
         }
         daemon

@@ -20,8 +20,14 @@ pub fn give_credentials(home: &mut Home) {
 
 fn program(name: &str, home: &Home) -> Command {
     let mut command = Command::new(tools().join("s3/bin").join(name));
-    command.env_clear().env("HOME", &home.dir).env("AWS_EC2_METADATA_DISABLED", "true");
-    command.current_dir(&home.dir).stdin(Stdio::null()).stderr(Stdio::null());
+    command
+        .env_clear()
+        .env("HOME", &home.dir)
+        .env("AWS_EC2_METADATA_DISABLED", "true");
+    command
+        .current_dir(&home.dir)
+        .stdin(Stdio::null())
+        .stderr(Stdio::null());
     command
 }
 
@@ -31,7 +37,10 @@ fn rclone(home: &Home, port: u16, arguments: &[&str]) -> Ran {
         "[s3]\ntype = s3\nprovider = Other\naccess_key_id = testkey\nsecret_access_key = testsecret\nendpoint = http://127.0.0.1:{port}\n"
     );
     let mut command = program("rclone", home);
-    command.arg("--config").arg(home.write("rclone.conf", remote)).args(["--retries=1", "--low-level-retries=1"]);
+    command
+        .arg("--config")
+        .arg(home.write("rclone.conf", remote))
+        .args(["--retries=1", "--low-level-retries=1"]);
     command.args(arguments).output().unwrap().into()
 }
 
@@ -56,9 +65,13 @@ impl Bucket {
             "-s3.config=s3.json",
         ]);
         let port = free_port();
-        command.arg(format!("-s3.port={port}")).arg(format!("-s3.port.grpc={}", free_port()));
+        command
+            .arg(format!("-s3.port={port}"))
+            .arg(format!("-s3.port.grpc={}", free_port()));
         for part in ["master.port", "volume.port", "filer.port"] {
-            command.arg(format!("-{part}={}", free_port())).arg(format!("-{part}.grpc={}", free_port()));
+            command
+                .arg(format!("-{part}={}", free_port()))
+                .arg(format!("-{part}.grpc={}", free_port()));
         }
         Self::start(command, home, port)
     }
@@ -79,14 +92,22 @@ impl Bucket {
     }
 
     fn start(command: Command, home: Home, port: u16) -> Self {
-        let daemon = Daemon::start(command, || rclone(&home, port, &["mkdir", "s3:team"]).status == 0);
-        Self { _daemon: daemon, _home: home, url: format!("http://127.0.0.1:{port}/team/skills") }
+        let daemon = Daemon::start(command, || {
+            rclone(&home, port, &["mkdir", "s3:team"]).status == 0
+        });
+        Self {
+            _daemon: daemon,
+            _home: home,
+            url: format!("http://127.0.0.1:{port}/team/skills"),
+        }
     }
 
     /// Every object's content, in a row.
     pub fn contents(&self) -> String {
         let port = self.url.split([':', '/']).nth(4).unwrap().parse().unwrap();
-        rclone(&self._home, port, &["cat", "s3:team"]).exits(0).stdout
+        rclone(&self._home, port, &["cat", "s3:team"])
+            .exits(0)
+            .stdout
     }
 }
 
@@ -96,7 +117,10 @@ fn a_server_that_ignores_conditions_is_refused() {
     let (bucket, mut home) = (Bucket::rclone(), Home::with(&[("weather", WEATHER)]));
     give_credentials(&mut home);
     assert_has(
-        &home.run(&format!("sync push weather --store {}", bucket.url)).exits(2).stderr,
+        &home
+            .run(&format!("sync push weather --store {}", bucket.url))
+            .exits(2)
+            .stderr,
         &["ignores conditional writes"],
     );
     assert_eq!(bucket.contents(), "");

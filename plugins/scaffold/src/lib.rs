@@ -12,7 +12,9 @@ struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { markers: vec!["TODO".into(), "FIXME".into()] }
+        Self {
+            markers: vec!["TODO".into(), "FIXME".into()],
+        }
     }
 }
 
@@ -24,12 +26,17 @@ impl Plugin for Checks {
     type Settings = Settings;
 
     fn manifest() -> Manifest {
-        let mut manifest = Manifest::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), "Our own checks.");
+        let mut manifest = Manifest::new(
+            env!("CARGO_PKG_NAME"),
+            env!("CARGO_PKG_VERSION"),
+            "Our own checks.",
+        );
         manifest.rules.push(Rule {
             id: "unfinished",
             severity: Severity::Warning,
             summary: "The instructions hold a marker such as TODO.".into(),
-            consequence: "The agent follows instructions that their author had not finished.".into(),
+            consequence: "The agent follows instructions that their author had not finished."
+                .into(),
             help: "Finish the text, and remove the marker.".into(),
         });
         manifest
@@ -45,7 +52,12 @@ impl Plugin for Checks {
     fn check(&self, skill: &Skill) -> Result<Report> {
         let mut report = Report::default();
         for line in skill.body_lines().filter(|line| line.is_prose()) {
-            if let Some(marker) = self.settings.markers.iter().find(|marker| line.text.contains(*marker)) {
+            if let Some(marker) = self
+                .settings
+                .markers
+                .iter()
+                .find(|marker| line.text.contains(*marker))
+            {
                 let message = text!("The text is marked {marker}.", "文中留有 {marker} 标记。");
                 report.add(Finding::new("unfinished", line.number, message));
             }
@@ -65,7 +77,10 @@ mod tests {
     #[test]
     fn a_marker_counts_in_prose_but_not_in_code() {
         let plugin: Checks = configure(json!({})).unwrap();
-        let skill = Skill::sample("notes", "# Notes\nTODO: the steps\n```sh\ngrep TODO notes.md\n```\n");
+        let skill = Skill::sample(
+            "notes",
+            "# Notes\nTODO: the steps\n```sh\ngrep TODO notes.md\n```\n",
+        );
         assert_eq!(plugin.check(&skill).unwrap().places(), ["unfinished:2"]);
     }
 

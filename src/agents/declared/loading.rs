@@ -25,8 +25,11 @@ pub fn load(id: &str, roots: &[&Root], skills: &[Skill], agent: &OtherAgent) -> 
                 NamedBy::Name => skill.name.clone(),
                 NamedBy::Folder => files::file_name(files::parent(&entry.path)),
             };
-            let winner = first_of_name.get(&name).filter(|_| agent.same_name == SameName::First);
-            let shadowed = winner.map(|&first| NotLoaded::shadowed(loaded[first].skill, &loaded[first].path));
+            let winner = first_of_name
+                .get(&name)
+                .filter(|_| agent.same_name == SameName::First);
+            let shadowed =
+                winner.map(|&first| NotLoaded::shadowed(loaded[first].skill, &loaded[first].path));
             if let Some(reason) = obstacle(root, entry, skill, agent).or(shadowed) {
                 refused.insert(entry.skill, reason);
                 continue;
@@ -34,7 +37,13 @@ pub fn load(id: &str, roots: &[&Root], skills: &[Skill], agent: &OtherAgent) -> 
             refused.remove(&entry.skill);
             taken.insert(entry.skill);
             first_of_name.entry(name.clone()).or_insert(loaded.len());
-            loaded.push(Loaded::new(entry.skill, name, skill.description.clone(), entry.path.clone(), root.kind));
+            loaded.push(Loaded::new(
+                entry.skill,
+                name,
+                skill.description.clone(),
+                entry.path.clone(),
+                root.kind,
+            ));
         }
     }
     AgentView::new(id, &agent.id, loaded, refused)
@@ -49,5 +58,9 @@ fn obstacle(root: &Root, entry: &Entry, skill: &Skill, agent: &OtherAgent) -> Op
         return Some(NotLoaded::too_deep(most));
     }
     let is_lenient = agent.needs_frontmatter == Some(false) && !skill.text.is_empty();
-    skill.faults.iter().find(|fault| !is_lenient && reading::rejects(fault)).map(NotLoaded::invalid)
+    skill
+        .faults
+        .iter()
+        .find(|fault| !is_lenient && reading::rejects(fault))
+        .map(NotLoaded::invalid)
 }

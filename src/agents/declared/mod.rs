@@ -36,8 +36,14 @@ impl<'a> Declared<'a> {
     }
 
     fn home(&self, host: &Host) -> Option<PathBuf> {
-        let moved = self.entry.home_variable.as_deref().and_then(|name| host.var(name));
-        moved.or(self.entry.home.as_deref()).map(|home| self.origin.resolve(host, home))
+        let moved = self
+            .entry
+            .home_variable
+            .as_deref()
+            .and_then(|name| host.var(name));
+        moved
+            .or(self.entry.home.as_deref())
+            .map(|home| self.origin.resolve(host, home))
     }
 
     fn place(&self, host: &Host, written: &str) -> Option<Place> {
@@ -52,7 +58,9 @@ impl<'a> Declared<'a> {
 }
 
 fn below<'a>(written: &'a str, marker: &str) -> Option<&'a str> {
-    written.strip_prefix(marker).map(|rest| rest.trim_start_matches('/'))
+    written
+        .strip_prefix(marker)
+        .map(|rest| rest.trim_start_matches('/'))
 }
 
 impl Product for Declared<'_> {
@@ -65,16 +73,26 @@ impl Product for Declared<'_> {
             return Ok(None);
         }
         let mut roots = Vec::new();
-        for (list, kind) in [(&self.entry.roots, RootKind::OWN), (&self.entry.shipped_roots, RootKind::SHIPPED)] {
+        for (list, kind) in [
+            (&self.entry.roots, RootKind::OWN),
+            (&self.entry.shipped_roots, RootKind::SHIPPED),
+        ] {
             let places = list.iter().filter_map(|written| self.place(host, written));
             roots.extend(places.map(|place| (place, kind)));
         }
-        Ok(Some(Box::new(Installation { entry: self.entry.clone(), roots })))
+        Ok(Some(Box::new(Installation {
+            entry: self.entry.clone(),
+            roots,
+        })))
     }
 
     fn shared_root(&self, host: &Host) -> Result<Option<PathBuf>> {
         let home = self.home(host).filter(|home| home.exists());
-        let in_home = self.entry.roots.iter().find_map(|root| below(root, "{home}"));
+        let in_home = self
+            .entry
+            .roots
+            .iter()
+            .find_map(|root| below(root, "{home}"));
         Ok(home.zip(in_home).map(|(home, rest)| home.join(rest)))
     }
 
@@ -83,17 +101,28 @@ impl Product for Declared<'_> {
     }
 
     fn variables(&self) -> Vec<Variable> {
-        self.entry.home_variable.iter().map(|name| Variable::plain(name)).collect()
+        self.entry
+            .home_variable
+            .iter()
+            .map(|name| Variable::plain(name))
+            .collect()
     }
 }
 
 impl Install for Installation {
-    fn discover(&self, inventory: &mut Inventory, walker: &Walker, projects: &[PathBuf]) -> Vec<Agent> {
+    fn discover(
+        &self,
+        inventory: &mut Inventory,
+        walker: &Walker,
+        projects: &[PathBuf],
+    ) -> Vec<Agent> {
         let mut roots = Vec::new();
         for (place, kind) in &self.roots {
             let dirs = match place {
                 Place::Fixed(dir) => vec![dir.clone()],
-                Place::InEachProject(rest) => projects.iter().map(|project| project.join(rest)).collect(),
+                Place::InEachProject(rest) => {
+                    projects.iter().map(|project| project.join(rest)).collect()
+                }
             };
             for dir in dirs {
                 let (root, _) = inventory.add_root(&dir, *kind, walker);
@@ -105,7 +134,10 @@ impl Install for Installation {
                 roots.push(root);
             }
         }
-        vec![Agent { id: self.entry.id.clone(), roots }]
+        vec![Agent {
+            id: self.entry.id.clone(),
+            roots,
+        }]
     }
 
     fn view(&self, agent: &Agent, roots: &[&Root], skills: &[Skill], _: &Settings) -> AgentView {

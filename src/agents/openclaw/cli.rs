@@ -8,8 +8,17 @@ use super::package::Package;
 use crate::base::{Host, process};
 
 /// Carries out the task on its stdin, in folders of its own.
-pub const RUN_TASK: [&str; 9] =
-    ["openclaw", "agent", "exec", "--message-file", "-", "--cwd", "{workspace}", "--state-dir", "{state}"];
+pub const RUN_TASK: [&str; 9] = [
+    "openclaw",
+    "agent",
+    "exec",
+    "--message-file",
+    "-",
+    "--cwd",
+    "{workspace}",
+    "--state-dir",
+    "{state}",
+];
 /// The longest message that every channel takes.
 pub const MESSAGE_BYTES: usize = 4000;
 /// Where the gateway listens, if not on the usual port.
@@ -17,7 +26,11 @@ pub const PORT_VARIABLE: &str = "OPENCLAW_GATEWAY_PORT";
 
 /// `openclaw`, from the PATH or else from where a scan last found it.
 pub fn command(host: &Host) -> Command {
-    let remembered = host.which("openclaw").is_none().then(|| Package::find(host)).flatten();
+    let remembered = host
+        .which("openclaw")
+        .is_none()
+        .then(|| Package::find(host))
+        .flatten();
     let Some(package) = remembered else {
         return process::command(host, &["openclaw"]);
     };
@@ -29,7 +42,12 @@ pub fn command(host: &Host) -> Command {
     command
 }
 
-pub fn send_message(host: &Host, channel: Option<&str>, target: Option<&str>, message: &str) -> Command {
+pub fn send_message(
+    host: &Host,
+    channel: Option<&str>,
+    target: Option<&str>,
+    message: &str,
+) -> Command {
     let mut command = command(host);
     command.args(["message", "send"]);
     // Joined by `=`, so that a value that starts with `-` is no flag.
@@ -50,5 +68,11 @@ pub fn inference_reply(output: &str) -> Option<String> {
         text: String,
     }
     let inference: Inference = serde_json::from_str(output).ok()?;
-    Some(inference.outputs.into_iter().map(|output| output.text).collect())
+    Some(
+        inference
+            .outputs
+            .into_iter()
+            .map(|output| output.text)
+            .collect(),
+    )
 }

@@ -53,8 +53,14 @@ pub struct PluginPolicy {
 
 impl Config {
     pub fn new(tree: Value, paths: &Paths, vars: &BTreeMap<String, String>) -> Self {
-        let (skills, plugins) = (&tree["skills"], &tree["plugins"]);
-        let dirs = |list: &Value| strings(list).iter().map(|dir| paths.resolve(dir)).collect::<Vec<_>>();
+        let skills = &tree["skills"];
+        let plugins = &tree["plugins"];
+        let dirs = |list: &Value| {
+            strings(list)
+                .iter()
+                .map(|dir| paths.resolve(dir))
+                .collect::<Vec<_>>()
+        };
         let limit = |key: &str, default: usize| number(&skills["limits"][key]).unwrap_or(default);
         let ids = |list: &Value| strings(list).iter().map(|id| id.to_lowercase()).collect();
         let switches = plugins["entries"].as_object().into_iter().flatten();
@@ -78,7 +84,9 @@ impl Config {
                 allow: ids(&plugins["allow"]),
                 deny: ids(&plugins["deny"]),
                 switches: switches
-                    .filter_map(|(id, entry)| Some((id.to_lowercase(), entry["enabled"].as_bool()?)))
+                    .filter_map(|(id, entry)| {
+                        Some((id.to_lowercase(), entry["enabled"].as_bool()?))
+                    })
                     .collect(),
                 paths: dirs(&plugins["load"]["paths"]),
             },
@@ -88,7 +96,10 @@ impl Config {
 
     /// The agent of this id, or else the default one.
     pub fn agent(&self, id: &str) -> &AgentConfig {
-        self.agents.iter().find(|agent| agent.id == id).unwrap_or(&self.agents[0])
+        self.agents
+            .iter()
+            .find(|agent| agent.id == id)
+            .unwrap_or(&self.agents[0])
     }
 
     pub fn is_disabled(&self, skill_key: &str) -> bool {
@@ -106,9 +117,13 @@ impl Config {
     }
 
     pub fn is_truthy(&self, dotted: &str) -> bool {
-        let step = |tree: &'_ Value, key: &str| -> Option<usize> { key.parse().ok().filter(|_| tree.is_array()) };
+        let step = |tree: &'_ Value, key: &str| -> Option<usize> {
+            key.parse().ok().filter(|_| tree.is_array())
+        };
         let mut keys = dotted.split('.').filter(|key| !key.is_empty());
-        match keys.try_fold(&self.tree, |tree, key| step(tree, key).map_or_else(|| tree.get(key), |at| tree.get(at))) {
+        match keys.try_fold(&self.tree, |tree, key| {
+            step(tree, key).map_or_else(|| tree.get(key), |at| tree.get(at))
+        }) {
             None => matches!(dotted, "browser.enabled" | "browser.evaluateEnabled"),
             Some(Value::Null | Value::Bool(false)) => false,
             Some(Value::Number(number)) => number.as_f64() != Some(0.0),
@@ -124,12 +139,15 @@ impl Config {
 
     /// Every string in it, with the key that it is under, for finding secrets.
     pub fn strings_by_key(&self) -> Vec<(&str, &str)> {
-        let (mut found, mut pending) = (Vec::new(), vec![("", &self.tree)]);
+        let mut found = Vec::new();
+        let mut pending = vec![("", &self.tree)];
         while let Some((key, value)) = pending.pop() {
             match value {
                 Value::String(text) => found.push((key, text.as_str())),
                 Value::Array(items) => pending.extend(items.iter().map(|item| (key, item))),
-                Value::Object(map) => pending.extend(map.iter().map(|(key, value)| (key.as_str(), value))),
+                Value::Object(map) => {
+                    pending.extend(map.iter().map(|(key, value)| (key.as_str(), value)))
+                }
                 _ => {}
             }
         }
@@ -143,11 +161,18 @@ impl Config {
 
 fn agents(block: &Value, paths: &Paths, vars: &BTreeMap<String, String>) -> Vec<AgentConfig> {
     let defaults = &block["defaults"];
-    let mut entries: Vec<(String, &Value)> = match (block["entries"].as_object(), block["list"].as_array()) {
-        (Some(map), _) if !map.is_empty() => map.iter().map(|(id, entry)| (agent_id(id), entry)).collect(),
-        (_, Some(list)) => list.iter().map(|entry| (agent_id(text(&entry["id"]).unwrap_or_default()), entry)).collect(),
-        _ => Vec::new(),
-    };
+    let mut entries: Vec<(String, &Value)> =
+        match (block["entries"].as_object(), block["list"].as_array()) {
+            (Some(map), _) if !map.is_empty() => map
+                .iter()
+                .map(|(id, entry)| (agent_id(id), entry))
+                .collect(),
+            (_, Some(list)) => list
+                .iter()
+                .map(|entry| (agent_id(text(&entry["id"]).unwrap_or_default()), entry))
+                .collect(),
+            _ => Vec::new(),
+        };
     let mut seen = std::collections::HashSet::new();
     entries.retain(|(id, _)| seen.insert(id.clone()));
     if entries.is_empty() {
@@ -155,28 +180,38 @@ fn agents(block: &Value, paths: &Paths, vars: &BTreeMap<String, String>) -> Vec<
     }
     let position = |id: &str| entries.iter().position(|(known, _)| known == id);
     // Older releases took the first agent where none was marked.
-    let marked = entries.iter().position(|(_, entry)| entry["default"] == true).unwrap_or(0);
+    let marked = entries
+        .iter()
+        .position(|(_, entry)| entry["default"] == true)
+        .unwrap_or(0);
     let owner = (block["ownership"] != "explicit" || entries.len() == 1).then_some(marked);
-    let system = text(&defaults["systemAgent"]["agentId"]).map_or(owner, |id| position(&agent_id(id)));
+    let system =
+        text(&defaults["systemAgent"]["agentId"]).map_or(owner, |id| position(&agent_id(id)));
     let default = owner.or(system).or_else(|| position("main")).unwrap_or(0);
 
     let path = |value: &Value| text(value).map(|written| paths.resolve(written));
-    let named_workspace = vars.get("OPENCLAW_WORKSPACE_DIR").filter(|dir| !dir.trim().is_empty());
+    let named_workspace = vars
+        .get("OPENCLAW_WORKSPACE_DIR")
+        .filter(|dir| !dir.trim().is_empty());
     let agent = |(at, (id, entry)): (usize, &(String, &Value))| AgentConfig {
         workspace: path(&entry["workspace"]).unwrap_or_else(|| {
             match (path(&defaults["workspace"]), owner == Some(at)) {
                 (Some(shared), true) => shared,
                 (Some(shared), false) => shared.join(id),
-                (None, true) => {
-                    named_workspace.map_or_else(|| paths.default_workspace.clone(), |dir| paths.resolve(dir))
-                }
+                (None, true) => named_workspace
+                    .map_or_else(|| paths.default_workspace.clone(), |dir| paths.resolve(dir)),
                 (None, false) => paths.state.join(format!("workspace-{id}")),
             }
         }),
-        dir: path(&entry["agentDir"]).unwrap_or_else(|| paths.state.join("agents").join(id).join("agent")),
+        dir: path(&entry["agentDir"])
+            .unwrap_or_else(|| paths.state.join("agents").join(id).join("agent")),
         is_system: system == Some(at),
         prompt_chars: number(&entry["skillsLimits"]["maxSkillsPromptChars"]),
-        allowlist: entry.get("skills").or(defaults.get("skills")).filter(|list| list.is_array()).map(strings),
+        allowlist: entry
+            .get("skills")
+            .or(defaults.get("skills"))
+            .filter(|list| list.is_array())
+            .map(strings),
         id: id.clone(),
     };
     let mut agents: Vec<AgentConfig> = entries.iter().enumerate().map(agent).collect();
@@ -187,19 +222,33 @@ fn agents(block: &Value, paths: &Paths, vars: &BTreeMap<String, String>) -> Vec<
 pub fn agent_id(written: &str) -> String {
     let lower = written.trim().to_lowercase();
     let parts = lower.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '-'));
-    let id = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
+    let id = parts
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("-");
     let id: String = id.trim_start_matches('-').chars().take(64).collect();
     if id.is_empty() { "main".to_owned() } else { id }
 }
 
 fn text(value: &Value) -> Option<&str> {
-    value.as_str().map(str::trim).filter(|text| !text.is_empty())
+    value
+        .as_str()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
 }
 
 fn number(value: &Value) -> Option<usize> {
-    value.as_f64().or_else(|| text(value)?.parse().ok()).map(|number| number as usize)
+    value
+        .as_f64()
+        .or_else(|| text(value)?.parse().ok())
+        .map(|number| number as usize)
 }
 
 pub fn strings(list: &Value) -> Vec<String> {
-    list.as_array().into_iter().flatten().filter_map(text).map(str::to_owned).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(text)
+        .map(str::to_owned)
+        .collect()
 }

@@ -67,20 +67,39 @@ impl Listed {
 
 fn arguments(job: &Job) -> Vec<String> {
     let argv = serde_json::Value::from(job.words).to_string();
-    let mut words = vec!["cron", "add", "--name", KEY, "--declaration-key", KEY, "--cron", job.cron];
+    let mut words = vec![
+        "cron",
+        "add",
+        "--name",
+        KEY,
+        "--declaration-key",
+        KEY,
+        "--cron",
+        job.cron,
+    ];
     // Each step has a time limit of its own, and OpenClaw's ten minutes are too few for a model.
     words.extend(["--command-argv", &argv, "--timeout-seconds", "0"]);
-    let vars: Vec<String> = job.vars.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let vars: Vec<String> = job
+        .vars
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
     words.extend(vars.iter().flat_map(|var| ["--command-env", var]));
     match job.chat {
-        Some(Chat { channel, to }) => words.extend(["--announce", "--channel", channel, "--to", to]),
+        Some(Chat { channel, to }) => {
+            words.extend(["--announce", "--channel", channel, "--to", to])
+        }
         None => words.push("--no-deliver"),
     }
     words.into_iter().map(str::to_owned).collect()
 }
 
 fn as_shell_words(words: &[String]) -> String {
-    words.iter().map(|word| escape::shell(word)).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| escape::shell(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn preview(job: &Job) -> String {
@@ -100,18 +119,32 @@ fn call<S: AsRef<str>>(host: &Host, arguments: &[S]) -> Result<String> {
     command.args(arguments.iter().map(AsRef::as_ref));
     let finished = process::run(command, &[], PATIENCE).map_err(failure)?;
     // OpenClaw gives the cause first, and lines of detail after it.
-    let first = finished.stderr.lines().map(escape::line).find(|line| !line.is_empty());
+    let first = finished
+        .stderr
+        .lines()
+        .map(escape::line)
+        .find(|line| !line.is_empty());
     let first = first.map(|line| Text::same(line.trim_end_matches('.')));
-    finished.into_stdout().map_err(|cause| failure(first.unwrap_or(cause)))
+    finished
+        .into_stdout()
+        .map_err(|cause| failure(first.unwrap_or(cause)))
 }
 
 /// The jobs that are ours: one, or none.
 pub fn list(host: &Host) -> Result<Vec<Listed>> {
     let output = call(host, &["cron", "list", "--all", "--json"])?;
     // Plugins may print lines of their own around the answer.
-    let listing: Listing = json::first_object(&output)
-        .map_err(|_| failure(text!("its list of jobs cannot be parsed", "无法解析它的任务列表")))?;
-    Ok(listing.jobs.into_iter().filter(|job| job.declaration_key.as_deref() == Some(KEY)).collect())
+    let listing: Listing = json::first_object(&output).map_err(|_| {
+        failure(text!(
+            "its list of jobs cannot be parsed",
+            "无法解析它的任务列表"
+        ))
+    })?;
+    Ok(listing
+        .jobs
+        .into_iter()
+        .filter(|job| job.declaration_key.as_deref() == Some(KEY))
+        .collect())
 }
 
 pub fn install(host: &Host, job: &Job) -> Result<()> {

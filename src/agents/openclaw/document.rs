@@ -21,10 +21,14 @@ type Vars = BTreeMap<String, String>;
 pub fn environment(host: &Host, paths: &Paths) -> Vars {
     let mut vars = host.vars.clone();
     for (dir, trusted) in [(&host.cwd, host.cwd == paths.state), (&paths.state, true)] {
-        let text = files::read_text(&dir.join(".env"), limits::CONFIG_BYTES).ok().flatten().unwrap_or_default();
+        let text = files::read_text(&dir.join(".env"), limits::CONFIG_BYTES)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         for (name, value) in text.lines().filter_map(dotenv::line) {
             if trusted || !name.starts_with("OPENCLAW_") {
-                vars.entry(name.to_owned()).or_insert_with(|| value.to_owned());
+                vars.entry(name.to_owned())
+                    .or_insert_with(|| value.to_owned());
             }
         }
     }
@@ -34,26 +38,58 @@ pub fn environment(host: &Host, paths: &Paths) -> Vars {
 /// Loads the configuration, and adds the variables that it sets to `vars`.
 pub fn load(paths: &Paths, vars: &mut Vars) -> Result<Value> {
     let Some(file) = paths.config_file.as_deref().filter(|file| file.exists()) else {
-        let expected = paths.config_file.clone().unwrap_or_else(|| paths.state.join("openclaw.json"));
+        let expected = paths
+            .config_file
+            .clone()
+            .unwrap_or_else(|| paths.state.join("openclaw.json"));
         return files::refuse_misnamed(&expected).map(|()| Value::Null);
     };
-    let more_roots = std::env::split_paths(vars.get("OPENCLAW_INCLUDE_ROOTS").map_or("", String::as_str));
-    let roots =
-        more_roots.filter(|root| !root.as_os_str().is_empty()).map(|root| paths.resolve(&root.to_string_lossy()));
-    let roots = roots.chain([files::parent(file).to_owned()]).filter_map(|root| fs::canonicalize(root).ok()).collect();
-    let mut tree = Includes { roots, left: INCLUDE_COUNT }.read(file, 0)?;
+    let more_roots = std::env::split_paths(
+        vars.get("OPENCLAW_INCLUDE_ROOTS")
+            .map_or("", String::as_str),
+    );
+    let roots = more_roots
+        .filter(|root| !root.as_os_str().is_empty())
+        .map(|root| paths.resolve(&root.to_string_lossy()));
+    let roots = roots
+        .chain([files::parent(file).to_owned()])
+        .filter_map(|root| fs::canonicalize(root).ok())
+        .collect();
+    let mut tree = Includes {
+        roots,
+        left: INCLUDE_COUNT,
+    }
+    .read(file, 0)?;
     if !tree.is_object() {
-        return Err(invalid(file, text!("it is not a JSON object", "内容不是 JSON 对象")));
+        return Err(invalid(
+            file,
+            text!("it is not a JSON object", "内容不是 JSON 对象"),
+        ));
     }
     // Unknown keys are passed over, so these would be lost without a word.
-    let mut keys = tree.as_object().into_iter().flatten().map(|(key, _)| (key, key.trim().to_lowercase()));
-    if let Some((wrong, right)) = keys.find(|(key, plain)| *key != plain && SECTIONS.contains(&plain.as_str())) {
-        return Err(invalid(file, text!("the key {wrong:?} should be {right:?}", "键 {wrong:?} 应写作 {right:?}")));
+    let mut keys = tree
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, _)| (key, key.trim().to_lowercase()));
+    if let Some((wrong, right)) =
+        keys.find(|(key, plain)| *key != plain && SECTIONS.contains(&plain.as_str()))
+    {
+        return Err(invalid(
+            file,
+            text!(
+                "the key {wrong:?} should be {right:?}",
+                "键 {wrong:?} 应写作 {right:?}"
+            ),
+        ));
     }
     for block in [&tree["env"]["vars"], &tree["env"]] {
         for (name, value) in block.as_object().into_iter().flatten() {
             let unset = vars.get(name).is_none_or(|old| old.trim().is_empty());
-            if let Some(value) = value.as_str().filter(|value| unset && !value.contains("${")) {
+            if let Some(value) = value
+                .as_str()
+                .filter(|value| unset && !value.contains("${"))
+            {
                 vars.insert(name.clone(), value.to_owned());
             }
         }
@@ -74,7 +110,9 @@ struct Includes {
 
 impl Includes {
     fn read(&mut self, file: &Path, depth: usize) -> Result<Value> {
-        let text = files::read_text(file, limits::CONFIG_BYTES).map_err(Error::into_usage)?.unwrap_or_default();
+        let text = files::read_text(file, limits::CONFIG_BYTES)
+            .map_err(Error::into_usage)?
+            .unwrap_or_default();
         if text.trim().is_empty() {
             return Err(invalid(file, text!("it is empty", "文件是空的")));
         }
@@ -85,7 +123,12 @@ impl Includes {
     fn resolve(&mut self, tree: Value, file: &Path, depth: usize) -> Result<Value> {
         let mut object = match tree {
             Value::Object(object) => object,
-            Value::Array(items) => return items.into_iter().map(|item| self.resolve(item, file, depth)).collect(),
+            Value::Array(items) => {
+                return items
+                    .into_iter()
+                    .map(|item| self.resolve(item, file, depth))
+                    .collect();
+            }
             scalar => return Ok(scalar),
         };
         let include = object.shift_remove("$include");
@@ -111,7 +154,10 @@ impl Includes {
     fn target(&mut self, name: &Value, file: &Path, depth: usize) -> Result<PathBuf> {
         let target = name.as_str().map(|name| files::parent(file).join(name));
         let problem = match target.map(|target| (fs::canonicalize(&target), target)) {
-            None => text!("`$include` takes a path or a list of paths", "`$include` 应是一个路径或路径列表"),
+            None => text!(
+                "`$include` takes a path or a list of paths",
+                "`$include` 应是一个路径或路径列表"
+            ),
             Some(_) if depth >= INCLUDE_DEPTH || self.left == 0 => {
                 text!(
                     "its includes go in a circle, or more than {INCLUDE_DEPTH} deep",
@@ -119,7 +165,10 @@ impl Includes {
                 )
             }
             Some((Err(error), _)) => {
-                text!("it includes {name}, which cannot be read ({error})", "引入的 {name} 无法读取（{error}）")
+                text!(
+                    "it includes {name}, which cannot be read ({error})",
+                    "引入的 {name} 无法读取（{error}）"
+                )
             }
             Some((Ok(real), target)) if self.roots.iter().any(|root| real.starts_with(root)) => {
                 self.left -= 1;
@@ -147,7 +196,8 @@ fn invalid(file: &Path, cause: Text) -> Error {
 fn merge(base: &mut Value, over: Value) {
     match (base, over) {
         (Value::Object(old), Value::Object(new)) => {
-            new.into_iter().for_each(|(key, value)| merge(old.entry(key).or_insert(Value::Null), value));
+            new.into_iter()
+                .for_each(|(key, value)| merge(old.entry(key).or_insert(Value::Null), value));
         }
         (Value::Array(old), Value::Array(new)) => old.extend(new),
         (base, over) => *base = over,
@@ -158,7 +208,9 @@ fn substitute(tree: &mut Value, vars: &Vars) {
     match tree {
         Value::String(text) if text.contains("${") => *text = expand(text, vars),
         Value::Array(items) => items.iter_mut().for_each(|item| substitute(item, vars)),
-        Value::Object(object) => object.values_mut().for_each(|value| substitute(value, vars)),
+        Value::Object(object) => object
+            .values_mut()
+            .for_each(|value| substitute(value, vars)),
         _ => {}
     }
 }
@@ -167,14 +219,18 @@ fn substitute(tree: &mut Value, vars: &Vars) {
 fn expand(text: &str, vars: &Vars) -> String {
     let is_name = |name: &str| {
         name.starts_with(|c: char| !c.is_ascii_digit())
-            && name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
+            && name
+                .chars()
+                .all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
     };
     let mut pieces = text.split("${");
     let mut result = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let reference = piece.split_once('}').filter(|(name, _)| is_name(name));
         let escaped = reference.is_some() && result.ends_with('$');
-        match reference.and_then(|(name, rest)| Some((vars.get(name).filter(|value| !value.is_empty())?, rest))) {
+        match reference.and_then(|(name, rest)| {
+            Some((vars.get(name).filter(|value| !value.is_empty())?, rest))
+        }) {
             _ if escaped => result.extend(["{", piece]),
             Some((value, rest)) => result.extend([value, rest]),
             None => result.extend(["${", piece]),
@@ -186,12 +242,21 @@ fn expand(text: &str, vars: &Vars) -> String {
 /// The files that the configuration is read from. Unlike loading, this goes on past a broken or missing one.
 pub fn files(paths: &Paths) -> Vec<PathBuf> {
     let mut found = vec![paths.state.join(".env")];
-    let mut pending = vec![paths.config_file.clone().unwrap_or_else(|| paths.state.join("openclaw.json"))];
+    let mut pending = vec![
+        paths
+            .config_file
+            .clone()
+            .unwrap_or_else(|| paths.state.join("openclaw.json")),
+    ];
     let mut seen = HashSet::new();
     while let Some(file) = pending.pop() {
         let is_new = file.canonicalize().is_ok_and(|real| seen.insert(real));
         if let Some(tree) = read_json(&file).filter(|_| is_new) {
-            pending.extend(included_names(&tree).into_iter().map(|name| files::parent(&file).join(name)));
+            pending.extend(
+                included_names(&tree)
+                    .into_iter()
+                    .map(|name| files::parent(&file).join(name)),
+            );
         }
         found.push(file);
     }
@@ -202,9 +267,13 @@ fn included_names(tree: &Value) -> Vec<&str> {
     match tree {
         Value::Array(items) => items.iter().flat_map(included_names).collect(),
         Value::Object(object) => {
-            let own = object.get("$include").map(|own| own.as_array().map_or(std::slice::from_ref(own), Vec::as_slice));
+            let own = object.get("$include").map(|own| {
+                own.as_array()
+                    .map_or(std::slice::from_ref(own), Vec::as_slice)
+            });
             let own = own.into_iter().flatten().filter_map(Value::as_str);
-            own.chain(object.values().flat_map(included_names)).collect()
+            own.chain(object.values().flat_map(included_names))
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -216,7 +285,14 @@ mod tests {
 
     #[test]
     fn variables_are_replaced_unless_unset_lower_case_or_escaped() {
-        let vars = Vars::from([("A".into(), "1".into()), ("a".into(), "2".into()), ("E".into(), String::new())]);
-        assert_eq!(expand("${A}/${a}/${E}/${NO}/$${A}/${", &vars), "1/${a}/${E}/${NO}/${A}/${");
+        let vars = Vars::from([
+            ("A".into(), "1".into()),
+            ("a".into(), "2".into()),
+            ("E".into(), String::new()),
+        ]);
+        assert_eq!(
+            expand("${A}/${a}/${E}/${NO}/$${A}/${", &vars),
+            "1/${a}/${E}/${NO}/${A}/${"
+        );
     }
 }

@@ -31,11 +31,8 @@ fn remedy(key: &str, missing: &Needs, install: &[String]) -> Text {
             "请在该系统上使用；已配对的 Mac 可在 rules.toml 中声明为 [[node]]。"
         ));
     } else if !missing.bins.is_empty() || !missing.any_bins.is_empty() {
-        let hints = Text::list(&install, 3);
-        parts.push(match install.is_empty() {
-                true => text!("Install the program on OpenClaw's PATH.", "请把程序安装到 OpenClaw 的 PATH 中。"),
-                false => text!("Its author suggests (check before you run it): {hints}.", "作者给出的安装方式（运行前请先核实）：{hints}。"; hints),
-            });
+        let hints = Text::list(install, 3);
+        parts.push(if install.is_empty() { text!("Install the program on OpenClaw's PATH.", "请把程序安装到 OpenClaw 的 PATH 中。") } else { text!("Its author suggests (check before you run it): {hints}.", "作者给出的安装方式（运行前请先核实）：{hints}。"; hints) });
     }
     if !missing.env.is_empty() {
         parts.push(text!(
@@ -44,7 +41,10 @@ fn remedy(key: &str, missing: &Needs, install: &[String]) -> Text {
         ));
     }
     if !missing.config.is_empty() {
-        parts.push(text!("Turn the setting on in openclaw.json.", "请在 openclaw.json 中开启该配置项。"));
+        parts.push(text!(
+            "Turn the setting on in openclaw.json.",
+            "请在 openclaw.json 中开启该配置项。"
+        ));
     }
     Text::join(&parts, [" ", ""])
 }
@@ -57,13 +57,20 @@ pub struct Gates<'a> {
 
 impl<'a> Gates<'a> {
     pub fn new(install: &'a Installation, agent: &'a AgentConfig, nodes: &'a [Node]) -> Self {
-        Self { install, agent, nodes }
+        Self {
+            install,
+            agent,
+            nodes,
+        }
     }
 
     pub fn judge(&self, skill: &Skill, name: &str, root: RootKind) -> Status {
         let front = skill.front_for_agents();
         let manifest = reading::manifest(front);
-        let key = manifest.skill_key.clone().or_else(|| self.install.install_slug(skill));
+        let key = manifest
+            .skill_key
+            .clone()
+            .or_else(|| self.install.install_slug(skill));
         let key = key.unwrap_or_else(|| name.to_owned());
         let mut missing = self.missing_here(&manifest, &key);
         let nodes = self.borrow(&mut missing);
@@ -79,7 +86,11 @@ impl<'a> Gates<'a> {
         } else {
             let needs = missing.in_words();
             let cause = text!("it needs {needs}", "还需要{needs}"; needs);
-            status.block(BlockKind::Needs, cause, remedy(&key, &missing, &manifest.install));
+            status.block(
+                BlockKind::Needs,
+                cause,
+                remedy(&key, &missing, &manifest.install),
+            );
         }
         self.apply_allowlist(&mut status, name);
         if missing.os.is_empty() && self.is_misspelt(&manifest.needs.os) {
@@ -92,7 +103,11 @@ impl<'a> Gates<'a> {
                 text!("Write linux, darwin or win32, in lower case.", "请写成小写的 linux、darwin 或 win32。"),
             );
         }
-        Status { missing, install: manifest.install, ..status }
+        Status {
+            missing,
+            install: manifest.install,
+            ..status
+        }
     }
 
     fn apply_switches(&self, status: &mut Status, key: &str, name: &str, root: RootKind) {
@@ -100,7 +115,10 @@ impl<'a> Gates<'a> {
         if config.is_disabled(key) {
             status.block(
                 BlockKind::TurnedOff,
-                text!("it is disabled in openclaw.json", "它在 openclaw.json 中被停用"),
+                text!(
+                    "it is disabled in openclaw.json",
+                    "它在 openclaw.json 中被停用"
+                ),
                 text!(
                     "Remove skills.entries.{key}.enabled, or set it to true.",
                     "删去 skills.entries.{key}.enabled，或设为 true。"
@@ -109,10 +127,16 @@ impl<'a> Gates<'a> {
         }
         let is_bundled = root == Source::Bundled.kind() || root == Source::Custodian.kind();
         let allowed = &config.allow_bundled;
-        if is_bundled && !allowed.is_empty() && !allowed.iter().any(|entry| entry == key || entry == name) {
+        if is_bundled
+            && !allowed.is_empty()
+            && !allowed.iter().any(|entry| entry == key || entry == name)
+        {
             status.block(
                 BlockKind::ShippedNotAllowed,
-                text!("skills.allowBundled leaves it out", "skills.allowBundled 没有包含它"),
+                text!(
+                    "skills.allowBundled leaves it out",
+                    "skills.allowBundled 没有包含它"
+                ),
                 text!("Add `{key}` to that list.", "把 `{key}` 加入该列表。"),
             );
         }
@@ -120,7 +144,12 @@ impl<'a> Gates<'a> {
 
     fn apply_allowlist(&self, status: &mut Status, name: &str) {
         let id = &self.agent.id;
-        if self.agent.allowlist.as_ref().is_some_and(|names| !names.iter().any(|entry| entry == name)) {
+        if self
+            .agent
+            .allowlist
+            .as_ref()
+            .is_some_and(|names| !names.iter().any(|entry| entry == name))
+        {
             status.block(
                 BlockKind::NotForThisAgent,
                 text!("this agent's allowlist leaves it out", "该智能体的白名单没有包含它"),
@@ -134,25 +163,56 @@ impl<'a> Gates<'a> {
 
     /// Whether systems are named, and none exactly as this machine or a node is: `Linux` matches only loosely.
     fn is_misspelt(&self, systems: &[String]) -> bool {
-        let is_exact = |os: &String| os == PLATFORM || self.nodes.iter().any(|node| node.platform.label() == os);
+        let is_exact = |os: &String| {
+            os == PLATFORM || self.nodes.iter().any(|node| node.platform.label() == os)
+        };
         !systems.is_empty() && !systems.iter().any(is_exact)
     }
 
     fn missing_here(&self, manifest: &Manifest, key: &str) -> Needs {
-        let (install, needs) = (self.install, &manifest.needs);
-        let os = unless(&needs.os, needs.os.iter().any(|os| platform(os) == PLATFORM));
+        let install = self.install;
+        let needs = &manifest.needs;
+        let os = unless(
+            &needs.os,
+            needs.os.iter().any(|os| platform(os) == PLATFORM),
+        );
         if manifest.always {
-            return Needs { os, ..Needs::default() };
+            return Needs {
+                os,
+                ..Needs::default()
+            };
         }
         let has_var = |name: &String| {
-            let by_api_key = manifest.primary_env.as_ref() == Some(name) && install.config.gives_api_key(key);
+            let by_api_key =
+                manifest.primary_env.as_ref() == Some(name) && install.config.gives_api_key(key);
             by_api_key || install.has_var(name) || install.config.gives_var(key, name)
         };
         Needs {
-            bins: needs.bins.iter().filter(|name| !self.install.has_program(name)).cloned().collect(),
-            any_bins: unless(&needs.any_bins, needs.any_bins.iter().any(|name| self.install.has_program(name))),
-            env: needs.env.iter().filter(|name| !has_var(name)).cloned().collect(),
-            config: needs.config.iter().filter(|path| !install.config.is_truthy(path)).cloned().collect(),
+            bins: needs
+                .bins
+                .iter()
+                .filter(|name| !self.install.has_program(name))
+                .cloned()
+                .collect(),
+            any_bins: unless(
+                &needs.any_bins,
+                needs
+                    .any_bins
+                    .iter()
+                    .any(|name| self.install.has_program(name)),
+            ),
+            env: needs
+                .env
+                .iter()
+                .filter(|name| !has_var(name))
+                .cloned()
+                .collect(),
+            config: needs
+                .config
+                .iter()
+                .filter(|path| !install.config.is_truthy(path))
+                .cloned()
+                .collect(),
             os,
         }
     }
@@ -162,14 +222,25 @@ impl<'a> Gates<'a> {
         let mut lenders = BTreeSet::new();
         let mut lends = |has: &dyn Fn(&Node) -> bool| {
             // A node that already lends something is asked first.
-            let able = self.nodes.iter().filter(|node| has(node)).min_by_key(|node| !lenders.contains(&node.id));
+            let able = self
+                .nodes
+                .iter()
+                .filter(|node| has(node))
+                .min_by_key(|node| !lenders.contains(&node.id));
             able.map(|node| lenders.insert(node.id.clone())).is_some()
         };
-        missing.bins.retain(|name| !lends(&|node| node.bins.contains(name)));
+        missing
+            .bins
+            .retain(|name| !lends(&|node| node.bins.contains(name)));
         if lends(&|node| missing.any_bins.iter().any(|name| node.bins.contains(name))) {
             missing.any_bins.clear();
         }
-        if lends(&|node| missing.os.iter().any(|os| platform(os) == node.platform.label())) {
+        if lends(&|node| {
+            missing
+                .os
+                .iter()
+                .any(|os| platform(os) == node.platform.label())
+        }) {
             missing.os.clear();
         }
         lenders
@@ -183,7 +254,11 @@ fn unless(choices: &[String], met: bool) -> Vec<String> {
 
 fn platform(written: &str) -> String {
     let lower = written.trim().to_lowercase();
-    if lower == "macos" { "darwin".to_owned() } else { lower }
+    if lower == "macos" {
+        "darwin".to_owned()
+    } else {
+        lower
+    }
 }
 
 fn flag(front: &Frontmatter, key: &str) -> Option<bool> {

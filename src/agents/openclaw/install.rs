@@ -27,7 +27,9 @@ pub struct Installation {
 impl Installation {
     /// OpenClaw counts as installed when its state folder exists.
     pub fn find(host: &Host) -> Result<Option<Self>> {
-        let Some(paths) = Paths::find(host)? else { return Ok(None) };
+        let Some(paths) = Paths::find(host)? else {
+            return Ok(None);
+        };
         let mut vars = document::environment(host, &paths);
         let config = Config::new(document::load(&paths, &mut vars)?, &paths, &vars);
         let package = Package::find(host);
@@ -36,7 +38,15 @@ impl Installation {
             None => package.as_ref().map(|package| package.dir.join("skills")),
         };
         let search_path = package::widened_path(host, package.as_ref())?;
-        Ok(Some(Self { paths, config, package, bundled_skills, vars, search_path, asked: Mutex::default() }))
+        Ok(Some(Self {
+            paths,
+            config,
+            package,
+            bundled_skills,
+            vars,
+            search_path,
+            asked: Mutex::default(),
+        }))
     }
 
     pub fn has_var(&self, name: &str) -> bool {
@@ -55,7 +65,12 @@ impl Installation {
 
     /// Every question so far, with its answer, so that a later scan can tell whether any has changed.
     pub fn asked_so_far(&self) -> Vec<(Probe, Option<String>)> {
-        self.asked.lock().unwrap_or_else(PoisonError::into_inner).clone().into_iter().collect()
+        self.asked
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+            .into_iter()
+            .collect()
     }
 
     fn ask(&self, probe: Probe) -> Option<String> {
@@ -69,15 +84,22 @@ impl Installation {
 
     pub fn ask_afresh(&self, probe: &Probe) -> Option<String> {
         match probe {
-            Probe::Variable(name) => {
-                self.vars.get(name).is_some_and(|value| !value.trim().is_empty()).then(String::new)
-            }
+            Probe::Variable(name) => self
+                .vars
+                .get(name)
+                .is_some_and(|value| !value.trim().is_empty())
+                .then(String::new),
             Probe::Program(name) => {
-                process::find_in(name.trim_start_matches('/'), &self.search_path).map(|_| String::new())
+                process::find_in(name.trim_start_matches('/'), &self.search_path)
+                    .map(|_| String::new())
             }
             Probe::InstalledAs(dir) => {
                 let origin = document::read_json(&dir.join(".openclaw/source-origin.json"))?;
-                origin["slug"].as_str().map(str::trim).filter(|slug| !slug.is_empty()).map(str::to_owned)
+                origin["slug"]
+                    .as_str()
+                    .map(str::trim)
+                    .filter(|slug| !slug.is_empty())
+                    .map(str::to_owned)
             }
         }
     }

@@ -52,32 +52,53 @@ struct SkillDetails {
 impl Request {
     pub fn read(mut input: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
-        input.by_ref().take(REQUEST_BYTES).read_to_end(&mut bytes).map_err(malformed)?;
+        input
+            .by_ref()
+            .take(REQUEST_BYTES)
+            .read_to_end(&mut bytes)
+            .map_err(malformed)?;
         // The rest is read too, so that the sender does not meet a closed pipe.
         if io::copy(&mut input, &mut io::sink()).map_err(malformed)? > 0 {
             return Err(malformed(format!("more than {REQUEST_BYTES} bytes")));
         }
         match serde_json::from_slice::<Self>(&bytes).map_err(malformed)? {
             request if request.protocol_version == VERSION => Ok(request),
-            request => Err(malformed(format!("protocolVersion {}", request.protocol_version))),
+            request => Err(malformed(format!(
+                "protocolVersion {}",
+                request.protocol_version
+            ))),
         }
     }
 
     /// Plugins and the probes of `openclaw doctor` are not ours to judge.
     pub fn is_about_a_skill(&self) -> bool {
-        self.target_type == "skill" && self.origin.as_ref().and_then(|origin| origin.kind.as_deref()) != Some("doctor")
+        self.target_type == "skill"
+            && self
+                .origin
+                .as_ref()
+                .and_then(|origin| origin.kind.as_deref())
+                != Some("doctor")
     }
 
     /// A program that an installed skill needs, and not the skill.
     pub fn installs_a_dependency(&self) -> bool {
-        self.skill.as_ref().is_some_and(|skill| skill.install_spec.is_some())
+        self.skill
+            .as_ref()
+            .is_some_and(|skill| skill.install_spec.is_some())
     }
 
     /// The skill's folder, and the name that it will be installed under.
     pub fn skill(&self) -> Result<(&Path, &str)> {
-        let dir = self.source_path.as_deref().filter(|dir| !dir.as_os_str().is_empty());
-        let name = self.target_name.as_deref().filter(|name| !name.trim().is_empty());
-        dir.zip(name).ok_or_else(|| malformed("no sourcePath or targetName"))
+        let dir = self
+            .source_path
+            .as_deref()
+            .filter(|dir| !dir.as_os_str().is_empty());
+        let name = self
+            .target_name
+            .as_deref()
+            .filter(|name| !name.trim().is_empty());
+        dir.zip(name)
+            .ok_or_else(|| malformed("no sourcePath or targetName"))
     }
 }
 
@@ -149,25 +170,51 @@ enum Severity {
 impl Answer {
     /// `grounds` come gravest first.
     pub fn new(grounds: &[Ground], language: Language) -> Self {
-        let decision = grounds.first().map(|ground| ground.decision).unwrap_or_default();
+        let decision = grounds
+            .first()
+            .map(|ground| ground.decision)
+            .unwrap_or_default();
         let mut spent = 0;
         let fits = |finding: &Finding| {
             spent += finding.units();
             spent <= FINDINGS_UNITS
         };
-        let findings: Vec<_> = grounds.iter().map(|ground| Finding::new(ground, language)).take_while(fits).collect();
+        let findings: Vec<_> = grounds
+            .iter()
+            .map(|ground| Finding::new(ground, language))
+            .take_while(fits)
+            .collect();
         let reason = (decision != Decision::Allow).then(|| {
-            let decisive = grounds.iter().filter(|ground| ground.decision == decision).take(GROUNDS_IN_REASON);
-            let causes: Vec<_> = decisive.map(|ground| fit(ground.message.get(language), MESSAGE_UNITS)).collect();
+            let decisive = grounds
+                .iter()
+                .filter(|ground| ground.decision == decision)
+                .take(GROUNDS_IN_REASON);
+            let causes: Vec<_> = decisive
+                .map(|ground| fit(ground.message.get(language), MESSAGE_UNITS))
+                .collect();
             let more = match grounds.len() - findings.len() {
                 0 => Default::default(),
                 more => text!(" (findings not shown: {more})", "（另有 {more} 条未列出）"),
             };
-            fit(&(causes.join(language.pick("; ", "；")) + more.get(language)), REASON_UNITS)
+            fit(
+                &(causes.join(language.pick("; ", "；")) + more.get(language)),
+                REASON_UNITS,
+            )
         });
         // An operator's message may be blank, and a reason may not.
-        let reason = reason.map(|reason| if reason.is_empty() { "skill-guardian".to_owned() } else { reason });
-        Self { protocol_version: VERSION, decision, reason, findings }
+        let reason = reason.map(|reason| {
+            if reason.is_empty() {
+                "skill-guardian".to_owned()
+            } else {
+                reason
+            }
+        });
+        Self {
+            protocol_version: VERSION,
+            decision,
+            reason,
+            findings,
+        }
     }
 }
 
@@ -181,7 +228,10 @@ impl Finding {
                 Decision::Block => Severity::Critical,
             },
             message: fit(ground.message.get(language), MESSAGE_UNITS),
-            file: ground.place.as_ref().map(|(file, _)| fit(&file.to_string_lossy(), NAME_UNITS)),
+            file: ground
+                .place
+                .as_ref()
+                .map(|(file, _)| fit(&file.to_string_lossy(), NAME_UNITS)),
             line: ground.place.as_ref().map(|&(_, line)| line),
         }
     }
@@ -194,11 +244,16 @@ impl Finding {
 
 /// One line of at most `units` UTF-16 units.
 fn fit(text: &str, units: usize) -> String {
-    let (line, mut spent) = (escape::line(text), 0);
+    let line = escape::line(text);
+    let mut spent = 0;
     let fits = |c: &char| {
         spent += c.len_utf16();
         spent < units
     };
     let kept: String = line.chars().take_while(fits).collect();
-    if kept.len() < line.len() { kept + "…" } else { kept }
+    if kept.len() < line.len() {
+        kept + "…"
+    } else {
+        kept
+    }
 }

@@ -34,16 +34,31 @@ struct Items<'a> {
 pub fn fit(loaded: &mut [Loaded], install: &Installation, agent: &AgentConfig) -> Listing {
     let limits = &install.config.limits;
     let budget = agent.prompt_chars.unwrap_or(limits.prompt_chars);
-    let offered = loaded.iter().filter(|entry| entry.status.is_for_the_model());
+    let offered = loaded
+        .iter()
+        .filter(|entry| entry.status.is_for_the_model());
     let items = Items::new(offered, &install.paths.user_homes, budget);
     let count = items.items.len();
     let layout = items.fit(limits.prompt_skills.min(count));
-    let size = Some(items.length(layout)).filter(|&size| size <= budget).unwrap_or(0);
-    let size_wanted = items.length(Layout { count, descriptions: Descriptions::Whole, warned: true });
+    let size = Some(items.length(layout))
+        .filter(|&size| size <= budget)
+        .unwrap_or(0);
+    let size_wanted = items.length(Layout {
+        count,
+        descriptions: Descriptions::Whole,
+        warned: true,
+    });
     let elements = items.elements(layout);
-    let caveats = caveats(items.items.iter().any(|(entry, _)| !entry.status.nodes.is_empty()));
+    let caveats = caveats(
+        items
+            .items
+            .iter()
+            .any(|(entry, _)| !entry.status.nodes.is_empty()),
+    );
 
-    let offered = loaded.iter_mut().filter(|entry| entry.status.is_for_the_model());
+    let offered = loaded
+        .iter_mut()
+        .filter(|entry| entry.status.is_for_the_model());
     for (position, entry) in offered.enumerate() {
         match elements.get(position) {
             Some(element) => {
@@ -62,7 +77,11 @@ pub fn fit(loaded: &mut [Loaded], install: &Installation, agent: &AgentConfig) -
         settings.push(format!("{} ≥ {size_wanted}", budget_setting(agent)));
     }
     Listing {
-        text: if elements.is_empty() { String::new() } else { format!("{OPEN}{}{CLOSE}", elements.concat()) },
+        text: if elements.is_empty() {
+            String::new()
+        } else {
+            format!("{OPEN}{}{CLOSE}", elements.concat())
+        },
         descriptions: layout.descriptions,
         size,
         size_wanted,
@@ -84,7 +103,10 @@ fn shown(entry: &Loaded, descriptions: Descriptions) -> Shown {
 
 fn budget_setting(agent: &AgentConfig) -> String {
     match agent.prompt_chars {
-        Some(_) => format!("agents.entries.{}.skillsLimits.maxSkillsPromptChars", agent.id),
+        Some(_) => format!(
+            "agents.entries.{}.skillsLimits.maxSkillsPromptChars",
+            agent.id
+        ),
         None => "skills.limits.maxSkillsPromptChars".to_owned(),
     }
 }
@@ -113,54 +135,111 @@ fn caveats(uses_nodes: bool) -> Vec<Text> {
 
 impl<'a> Items<'a> {
     fn new(loaded: impl Iterator<Item = &'a Loaded>, homes: &[PathBuf], budget: usize) -> Self {
-        let items: Vec<_> = loaded.map(|entry| (entry, location(&entry.path, homes))).collect();
+        let items: Vec<_> = loaded
+            .map(|entry| (entry, location(&entry.path, homes)))
+            .collect();
         let mut bare = vec![0];
         for (entry, location) in &items {
             bare.push(bare[bare.len() - 1] + units(&element(&entry.name, None, location)));
         }
-        Self { items, bare, budget }
+        Self {
+            items,
+            bare,
+            budget,
+        }
     }
 
     /// Gives up the ends of descriptions first, then descriptions, then skills, and last the warning.
     fn fit(&self, count: usize) -> Layout {
         let fits = |layout: Layout| self.length(layout) <= self.budget;
-        let whole = Layout { count, descriptions: Descriptions::Whole, warned: true };
+        let whole = Layout {
+            count,
+            descriptions: Descriptions::Whole,
+            warned: true,
+        };
         let most_bare = |warned| {
-            let bare = |count| Layout { count, descriptions: Descriptions::Omitted, warned };
-            bare((1..=count).rev().find(|&count| fits(bare(count))).unwrap_or(0))
+            let bare = |count| Layout {
+                count,
+                descriptions: Descriptions::Omitted,
+                warned,
+            };
+            bare(
+                (1..=count)
+                    .rev()
+                    .find(|&count| fits(bare(count)))
+                    .unwrap_or(0),
+            )
         };
         if fits(whole) {
             return whole;
         }
         let mut layout = most_bare(true);
         if layout.count == 0 {
-            if fits(Layout { warned: false, ..whole }) {
-                return Layout { warned: false, ..whole };
+            if fits(Layout {
+                warned: false,
+                ..whole
+            }) {
+                return Layout {
+                    warned: false,
+                    ..whole
+                };
             }
-            layout = Some(most_bare(false)).filter(|unwarned| unwarned.count > 0).unwrap_or(layout);
+            layout = Some(most_bare(false))
+                .filter(|unwarned| unwarned.count > 0)
+                .unwrap_or(layout);
         }
-        let caps: Vec<Layout> = CAPS.map(|cap| Layout { descriptions: Descriptions::CutTo(cap), ..layout }).collect();
-        caps[..caps.partition_point(|&layout| fits(layout))].last().copied().unwrap_or(layout)
+        let caps: Vec<Layout> = CAPS
+            .map(|cap| Layout {
+                descriptions: Descriptions::CutTo(cap),
+                ..layout
+            })
+            .collect();
+        caps[..caps.partition_point(|&layout| fits(layout))]
+            .last()
+            .copied()
+            .unwrap_or(layout)
     }
 
-    fn length(&self, Layout { count, descriptions, warned }: Layout) -> usize {
+    fn length(
+        &self,
+        Layout {
+            count,
+            descriptions,
+            warned,
+        }: Layout,
+    ) -> usize {
         let described = |(entry, _): &(&Loaded, String)| {
             description(entry, descriptions).map_or(0, |text| units(&description_line(&text)))
         };
-        let described: usize =
-            if descriptions == Descriptions::Omitted { 0 } else { self.items[..count].iter().map(described).sum() };
+        let described: usize = if descriptions == Descriptions::Omitted {
+            0
+        } else {
+            self.items[..count].iter().map(described).sum()
+        };
         let block = if count == 0 {
             0
         } else {
-            fixed::introduction(descriptions) + OPEN.len() + self.bare[count] + described + CLOSE.len()
+            fixed::introduction(descriptions)
+                + OPEN.len()
+                + self.bare[count]
+                + described
+                + CLOSE.len()
         };
-        let warning = if warned { fixed::warning(count, self.items.len(), descriptions) } else { 0 };
+        let warning = if warned {
+            fixed::warning(count, self.items.len(), descriptions)
+        } else {
+            0
+        };
         warning + usize::from(warning > 0 && block > 0) + block
     }
 
     fn elements(&self, layout: Layout) -> Vec<String> {
         let item = |(entry, location): &(&Loaded, String)| {
-            element(&entry.name, description(entry, layout.descriptions).as_deref(), location)
+            element(
+                &entry.name,
+                description(entry, layout.descriptions).as_deref(),
+                location,
+            )
         };
         self.items[..layout.count].iter().map(item).collect()
     }
@@ -185,14 +264,21 @@ mod fixed {
             Descriptions::CutTo(_) => (102, 114),
             Descriptions::Omitted => (100, 112),
         };
-        if included < total { after_a_cut + format!("{included}{total}").len() } else { alone }
+        if included < total {
+            after_a_cut + format!("{included}{total}").len()
+        } else {
+            alone
+        }
     }
 }
 
 fn element(name: &str, description: Option<&str>, location: &str) -> String {
-    let (name, description, location) =
-        (xml(name), description.map(description_line).unwrap_or_default(), xml(location));
-    format!("  <skill>\n    <name>{name}</name>\n{description}    <location>{location}</location>\n  </skill>\n")
+    let name = xml(name);
+    let description = description.map(description_line).unwrap_or_default();
+    let location = xml(location);
+    format!(
+        "  <skill>\n    <name>{name}</name>\n{description}    <location>{location}</location>\n  </skill>\n"
+    )
 }
 
 fn description_line(description: &str) -> String {
@@ -214,7 +300,10 @@ fn description(entry: &Loaded, descriptions: Descriptions) -> Option<String> {
         used += c.len_utf16();
         used <= cap
     };
-    Some(format!("{}...", text.chars().take_while(fits).collect::<String>().trim_end()))
+    Some(format!(
+        "{}...",
+        text.chars().take_while(fits).collect::<String>().trim_end()
+    ))
 }
 
 fn collapse(text: &str) -> String {
@@ -222,13 +311,22 @@ fn collapse(text: &str) -> String {
 }
 
 fn location(path: &Path, homes: &[PathBuf]) -> String {
-    let below_home =
-        homes.iter().filter_map(|home| path.strip_prefix(home).ok()).min_by_key(|rest| rest.as_os_str().len());
-    below_home.map_or_else(|| path.display().to_string(), |rest| format!("~/{}", rest.display()))
+    let below_home = homes
+        .iter()
+        .filter_map(|home| path.strip_prefix(home).ok())
+        .min_by_key(|rest| rest.as_os_str().len());
+    below_home.map_or_else(
+        || path.display().to_string(),
+        |rest| format!("~/{}", rest.display()),
+    )
 }
 
 fn xml(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&apos;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&apos;")
 }
 
 fn units(text: &str) -> usize {

@@ -35,8 +35,15 @@ pub fn load(
         }
         // Within a root, the last of a name wins.
         for entry in accepted.into_iter().rev() {
-            let folder = || files::file_name(files::parent(&entry.path)).trim().to_owned();
-            let name = skills[entry.skill].front_for_agents().text("name").unwrap_or_else(folder);
+            let folder = || {
+                files::file_name(files::parent(&entry.path))
+                    .trim()
+                    .to_owned()
+            };
+            let name = skills[entry.skill]
+                .front_for_agents()
+                .text("name")
+                .unwrap_or_else(folder);
             let (winner, _) = *winners.entry(name).or_insert((entry, root.kind));
             if winner.skill != entry.skill {
                 refused.insert(entry.skill, NotLoaded::shadowed(winner.skill, &winner.path));
@@ -51,11 +58,19 @@ pub fn load(
         .map(|(name, (entry, root))| {
             let skill = &skills[entry.skill];
             let status = gates.judge(skill, &name, root);
-            let description = skill.front_for_agents().text("description").unwrap_or_default();
-            Loaded { status, ..Loaded::new(entry.skill, name, description, entry.path.clone(), root) }
+            let description = skill
+                .front_for_agents()
+                .text("description")
+                .unwrap_or_default();
+            Loaded {
+                status,
+                ..Loaded::new(entry.skill, name, description, entry.path.clone(), root)
+            }
         })
         .collect();
-    loaded.par_sort_unstable_by(|a, b| collate::compare(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
+    loaded.par_sort_unstable_by(|a, b| {
+        collate::compare(&a.name, &b.name).then_with(|| a.name.cmp(&b.name))
+    });
     (loaded, refused)
 }
 
@@ -68,7 +83,10 @@ fn obstacle(entry: &Entry, skill: &Skill, accepted: usize, limits: &Limits) -> O
         let most = limits.file_bytes;
         return Some(NotLoaded::new(
             Obstacle::TooLarge,
-            text!("SKILL.md is larger than {most} bytes", "SKILL.md 超过 {most} 字节"),
+            text!(
+                "SKILL.md is larger than {most} bytes",
+                "SKILL.md 超过 {most} 字节"
+            ),
             text!(
                 "Move material into other files, or raise skills.limits.maxSkillFileBytes.",
                 "把资料移到其他文件，或调高 skills.limits.maxSkillFileBytes。"

@@ -51,7 +51,11 @@ const PATH_VARIABLES: [&str; 10] = [
     "NPM_CONFIG_PREFIX",
     "XDG_BIN_HOME",
 ];
-const OTHER_VARIABLES: [&str; 3] = ["OPENCLAW_PROFILE", "OPENCLAW_INCLUDE_ROOTS", "OPENCLAW_DISABLE_BUNDLED_PLUGINS"];
+const OTHER_VARIABLES: [&str; 3] = [
+    "OPENCLAW_PROFILE",
+    "OPENCLAW_INCLUDE_ROOTS",
+    "OPENCLAW_DISABLE_BUNDLED_PLUGINS",
+];
 
 pub struct OpenClaw;
 
@@ -71,13 +75,19 @@ impl Product for OpenClaw {
     fn configuration_paths(&self, host: &Host) -> Vec<PathBuf> {
         match Paths::find(host) {
             Ok(Some(paths)) => document::files(&paths),
-            _ => vec![host.expand(host.var("OPENCLAW_STATE_DIR").unwrap_or("~/.openclaw"), &host.cwd)],
+            _ => vec![host.expand(
+                host.var("OPENCLAW_STATE_DIR").unwrap_or("~/.openclaw"),
+                &host.cwd,
+            )],
         }
     }
 
     fn variables(&self) -> Vec<Variable> {
         let paths = PATH_VARIABLES.map(Variable::path);
-        paths.into_iter().chain(OTHER_VARIABLES.map(Variable::plain)).collect()
+        paths
+            .into_iter()
+            .chain(OTHER_VARIABLES.map(Variable::plain))
+            .collect()
     }
 
     fn places_for_scans(&self, host: &Host) -> Result<Option<ScanPlaces>> {
@@ -89,11 +99,22 @@ impl Product for OpenClaw {
 }
 
 impl Install for Installation {
-    fn discover(&self, inventory: &mut Inventory, walker: &Walker, _projects: &[PathBuf]) -> Vec<Agent> {
+    fn discover(
+        &self,
+        inventory: &mut Inventory,
+        walker: &Walker,
+        _projects: &[PathBuf],
+    ) -> Vec<Agent> {
         roots::discover(self, walker, inventory)
     }
 
-    fn view(&self, agent: &Agent, roots: &[&Root], skills: &[Skill], settings: &Settings) -> AgentView {
+    fn view(
+        &self,
+        agent: &Agent,
+        roots: &[&Root],
+        skills: &[Skill],
+        settings: &Settings,
+    ) -> AgentView {
         let config = self.config.agent(&agent.id);
         let gates = Gates::new(self, config, &settings.nodes);
         let (mut loaded, refused) = loading::load(roots, skills, &self.config, &gates);
@@ -115,7 +136,10 @@ impl Install for Installation {
     }
 
     fn named_values(&self) -> Vec<(&str, &str)> {
-        let variables = self.vars.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let variables = self
+            .vars
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()));
         variables.chain(self.config.strings_by_key()).collect()
     }
 
@@ -132,6 +156,8 @@ impl Install for Installation {
     }
 
     fn remember(&self, host: &Host) -> Result<()> {
-        self.package.as_ref().map_or(Ok(()), |package| package.remember(host))
+        self.package
+            .as_ref()
+            .map_or(Ok(()), |package| package.remember(host))
     }
 }

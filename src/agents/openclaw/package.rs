@@ -28,19 +28,27 @@ pub struct Package {
 impl Package {
     pub fn find(host: &Host) -> Option<Self> {
         let on_path = host.which("openclaw").and_then(|program| {
-            Some(Self { version: VERSION, dir: package_of(&program)?, program, search_path: host.search_path() })
+            Some(Self {
+                version: VERSION,
+                dir: package_of(&program)?,
+                program,
+                search_path: host.search_path(),
+            })
         });
         on_path.or_else(|| {
             let known = Self::remembered(host)?;
             // An upgrade may have moved the package from under the same command.
-            let dir = package_of(&known.program).or_else(|| is_package(&known.dir).then(|| known.dir.clone()))?;
+            let dir = package_of(&known.program)
+                .or_else(|| is_package(&known.dir).then(|| known.dir.clone()))?;
             Some(Self { dir, ..known })
         })
     }
 
     pub fn remember(&self, host: &Host) -> Result<()> {
         let path = record_path(host)?;
-        match json::open::<Self>(&path, VERSION).map_err(|error| Error::incomplete(error.message))? {
+        match json::open::<Self>(&path, VERSION)
+            .map_err(|error| Error::incomplete(error.message))?
+        {
             Record::Found(known) if known == *self => Ok(()),
             _ => write::atomically(&path, json::pretty(self).as_bytes()),
         }
@@ -62,13 +70,27 @@ fn record_path(host: &Host) -> Result<PathBuf> {
 fn package_of(program: &Path) -> Option<PathBuf> {
     let real = fs::canonicalize(program).ok()?;
     let beside = files::parent(program);
-    let script = files::read_text(&real, limits::MIB / 16).ok().flatten().unwrap_or_default();
-    let named = script.split(['"', '\'', '\n']).filter(|word| word.contains("/openclaw/"));
+    let script = files::read_text(&real, limits::MIB / 16)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let named = script
+        .split(['"', '\'', '\n'])
+        .filter(|word| word.contains("/openclaw/"));
     let named = named.map(|word| beside.join(word.trim().trim_start_matches("$basedir/")));
-    let usual = ["../lib/node_modules/openclaw", "node_modules/openclaw"].map(|relative| beside.join(relative));
-    let within =
-        |path: PathBuf| path.ancestors().take(4).find(|dir| is_package(dir)).and_then(|dir| dir.canonicalize().ok());
-    [real.clone()].into_iter().chain(named).chain(usual).find_map(within)
+    let usual = ["../lib/node_modules/openclaw", "node_modules/openclaw"]
+        .map(|relative| beside.join(relative));
+    let within = |path: PathBuf| {
+        path.ancestors()
+            .take(4)
+            .find(|dir| is_package(dir))
+            .and_then(|dir| dir.canonicalize().ok())
+    };
+    [real.clone()]
+        .into_iter()
+        .chain(named)
+        .chain(usual)
+        .find_map(within)
 }
 
 fn is_package(dir: &Path) -> bool {
@@ -95,18 +117,33 @@ pub fn widened_path(host: &Host, package: Option<&Package>) -> Result<Vec<PathBu
         ".bun/bin",
         ".yarn/bin",
     ];
-    const IN_VARIABLE: [(&str, &str); 4] =
-        [("PNPM_HOME", ""), ("PNPM_HOME", "bin"), ("NPM_CONFIG_PREFIX", "bin"), ("XDG_BIN_HOME", "")];
+    const IN_VARIABLE: [(&str, &str); 4] = [
+        ("PNPM_HOME", ""),
+        ("PNPM_HOME", "bin"),
+        ("NPM_CONFIG_PREFIX", "bin"),
+        ("XDG_BIN_HOME", ""),
+    ];
     let home = host.home()?;
-    let mut dirs = package.map_or_else(|| host.search_path(), |package| package.search_path.clone());
+    let mut dirs =
+        package.map_or_else(|| host.search_path(), |package| package.search_path.clone());
     let node = process::find_in("node", &dirs);
     dirs.extend(node.and_then(|node| Some(node.canonicalize().ok()?.parent()?.to_owned())));
     dirs.extend(host.search_path());
     dirs.extend(FIXED.map(PathBuf::from));
     dirs.extend(IN_HOME.map(|dir| home.join(dir)));
-    dirs.extend(IN_VARIABLE.iter().filter_map(|(name, below)| Some(Path::new(host.var(name)?).join(below))));
-    let data = host.var("XDG_DATA_HOME").map_or_else(|| home.join(".local/share"), PathBuf::from);
-    dirs.push(host.var("MISE_DATA_DIR").map_or_else(|| data.join("mise"), PathBuf::from).join("shims"));
+    dirs.extend(
+        IN_VARIABLE
+            .iter()
+            .filter_map(|(name, below)| Some(Path::new(host.var(name)?).join(below))),
+    );
+    let data = host
+        .var("XDG_DATA_HOME")
+        .map_or_else(|| home.join(".local/share"), PathBuf::from);
+    dirs.push(
+        host.var("MISE_DATA_DIR")
+            .map_or_else(|| data.join("mise"), PathBuf::from)
+            .join("shims"),
+    );
     if cfg!(target_os = "macos") {
         dirs.extend(["Library/pnpm/bin", "Library/pnpm"].map(|dir| home.join(dir)));
     }

@@ -17,9 +17,12 @@ const NAMESPACES: [&str; 2] = ["openclaw", "clawdbot"];
 pub fn rejects(fault: &Fault) -> bool {
     match &fault.kind {
         FaultKind::Encoding(encoding) => *encoding == Encoding::Utf16,
-        FaultKind::Unquoted { key, value, spaced_key, is_last_key } => {
-            *spaced_key || !repairs(key, value, *is_last_key)
-        }
+        FaultKind::Unquoted {
+            key,
+            value,
+            spaced_key,
+            is_last_key,
+        } => *spaced_key || !repairs(key, value, *is_last_key),
         FaultKind::TooManyFiles | FaultKind::CutByComment { .. } => false,
         // Whether the name matters depends on the file system, which discovery asks.
         FaultKind::FileName => false,
@@ -31,7 +34,11 @@ pub fn rejects(fault: &Fault) -> bool {
 fn repairs(key: &str, value: &str, is_last_key: bool) -> bool {
     let is_unclosed = [('"', '"'), ('\'', '\''), ('[', ']'), ('{', '}')]
         .iter()
-        .any(|&(open, close)| value.strip_prefix(open).is_some_and(|rest| !rest.contains(close)));
+        .any(|&(open, close)| {
+            value
+                .strip_prefix(open)
+                .is_some_and(|rest| !rest.contains(close))
+        });
     match key {
         "description" => !is_unclosed || is_last_key,
         "summary" | "read_when" => value.contains(": ") && !value.starts_with('['),
@@ -41,8 +48,14 @@ fn repairs(key: &str, value: &str, is_last_key: bool) -> bool {
 
 /// What OpenClaw understands of `metadata`, which depends on how that is spelt.
 pub(super) fn manifest(front: &Frontmatter) -> Manifest {
-    let metadata = front.text("metadata").and_then(|text| json::parse_json5(&text).ok()).unwrap_or_default();
-    let block = NAMESPACES.iter().map(|name| &metadata[name]).find(|block| block.is_object() || block.is_array());
+    let metadata = front
+        .text("metadata")
+        .and_then(|text| json::parse_json5(&text).ok())
+        .unwrap_or_default();
+    let block = NAMESPACES
+        .iter()
+        .map(|name| &metadata[name])
+        .find(|block| block.is_object() || block.is_array());
     block.map(Manifest::from_block).unwrap_or_default()
 }
 
@@ -56,11 +69,26 @@ pub fn lost_requirements(skill: &Skill) -> Option<(&'static str, Text)> {
     }
     let metadata = manifest::metadata(&skill.front);
     let mut blocks = metadata.as_object().into_iter().flatten();
-    let Some((namespace, _)) = blocks.find(|(_, block)| block.get("requires").or(block.get("os")).is_some()) else {
-        let key = if skill.front.field("requires").is_some() { "requires" } else { "metadata" };
-        return Some((key, text!("they are not under `metadata.openclaw`", "依赖没有写在 `metadata.openclaw` 下")));
+    let Some((namespace, _)) =
+        blocks.find(|(_, block)| block.get("requires").or(block.get("os")).is_some())
+    else {
+        let key = if skill.front.field("requires").is_some() {
+            "requires"
+        } else {
+            "metadata"
+        };
+        return Some((
+            key,
+            text!(
+                "they are not under `metadata.openclaw`",
+                "依赖没有写在 `metadata.openclaw` 下"
+            ),
+        ));
     };
-    let is_unparsed = skill.front.text("metadata").is_some_and(|text| json::parse_json5(&text).is_err());
+    let is_unparsed = skill
+        .front
+        .text("metadata")
+        .is_some_and(|text| json::parse_json5(&text).is_err());
     let cause = if is_unparsed && NAMESPACES.contains(&namespace.as_str()) {
         text!(
             "it reads only the first line of `metadata`, and that alone is not JSON5",
@@ -68,7 +96,10 @@ pub fn lost_requirements(skill: &Skill) -> Option<(&'static str, Text)> {
         )
     } else {
         let namespace = words::clip(&escape::line(namespace), 80);
-        text!("they are under `{namespace}`, not `openclaw`", "依赖写在 `{namespace}` 下，而不是 `openclaw`")
+        text!(
+            "they are under `{namespace}`, not `openclaw`",
+            "依赖写在 `{namespace}` 下，而不是 `openclaw`"
+        )
     };
     Some(("metadata", cause))
 }
@@ -92,7 +123,14 @@ mod tests {
         ];
         for (block, loads) in cases {
             let (front, faults) = parse(&format!("---\n{block}\n---\n"));
-            assert_eq!((!faults.iter().any(rejects), front.text("description").is_some()), (loads, true), "{block}");
+            assert_eq!(
+                (
+                    !faults.iter().any(rejects),
+                    front.text("description").is_some()
+                ),
+                (loads, true),
+                "{block}"
+            );
         }
     }
 }

@@ -39,7 +39,10 @@ impl From<Refusal> for NotLoaded {
         let (cause, fix) = match refusal {
             Refusal::FileName => return Self::file_name(),
             Refusal::HiddenFolder => (
-                text!("it is in a folder that the agent does not search", "它位于智能体不会搜索的文件夹中"),
+                text!(
+                    "it is in a folder that the agent does not search",
+                    "它位于智能体不会搜索的文件夹中"
+                ),
                 text!(
                     "Move it directly into the root, and not into a dot-folder.",
                     "把它直接放到 Skill 目录下，不要放在以点开头的文件夹里。"
@@ -53,7 +56,10 @@ impl From<Refusal> for NotLoaded {
                         "{file} makes the whole root one skill, and hides those beside it",
                         "{file} 使整个目录被当作一个 Skill，旁边的都被隐藏"
                     ),
-                    text!("Move that file into a folder of its own.", "把那个文件移到单独的文件夹里。"),
+                    text!(
+                        "Move that file into a folder of its own.",
+                        "把那个文件移到单独的文件夹里。"
+                    ),
                 )
             }
             Refusal::FolderLinkEscapes { target } => {
@@ -70,12 +76,21 @@ impl From<Refusal> for NotLoaded {
                 )
             }
             Refusal::FileLinkEscapes => (
-                text!("SKILL.md is a link that leaves its folder", "SKILL.md 是指向其文件夹之外的链接"),
-                text!("Replace the link with the file itself.", "用文件本身替换这个链接。"),
+                text!(
+                    "SKILL.md is a link that leaves its folder",
+                    "SKILL.md 是指向其文件夹之外的链接"
+                ),
+                text!(
+                    "Replace the link with the file itself.",
+                    "用文件本身替换这个链接。"
+                ),
             ),
             Refusal::HardLinked => (
                 text!("SKILL.md is a hard link", "SKILL.md 是硬链接"),
-                text!("Replace it with a copy of itself.", "用一份独立的副本替换它。"),
+                text!(
+                    "Replace it with a copy of itself.",
+                    "用一份独立的副本替换它。"
+                ),
             ),
             Refusal::CandidateLimit { most } => (
                 text!(
@@ -88,7 +103,10 @@ impl From<Refusal> for NotLoaded {
                 ),
             ),
             Refusal::PluginOff { id } => (
-                text!("its plugin `{id}` is turned off", "它所属的插件 `{id}` 未启用"),
+                text!(
+                    "its plugin `{id}` is turned off",
+                    "它所属的插件 `{id}` 未启用"
+                ),
                 text!(
                     "Set plugins.entries.{id}.enabled, and see that plugins.allow and plugins.deny let it in.",
                     "请设置 plugins.entries.{id}.enabled，并确认 plugins.allow 和 plugins.deny 没有排除它。"
@@ -99,7 +117,10 @@ impl From<Refusal> for NotLoaded {
                     "it is in plugin-skills/, where OpenClaw reads only its own links to plugins",
                     "它位于 plugin-skills/，OpenClaw 在那里只认自己生成的插件链接"
                 ),
-                text!("Move it to the skills/ folder beside that one.", "把它移到旁边的 skills/ 文件夹。"),
+                text!(
+                    "Move it to the skills/ folder beside that one.",
+                    "把它移到旁边的 skills/ 文件夹。"
+                ),
             ),
         };
         Self::new(obstacle, cause, fix)

@@ -29,21 +29,40 @@ pub fn discover(install: &Installation, walker: &Walker, inventory: &mut Invento
         plan.push((agent.dir.join("workshop-skills"), Source::Workshop));
         if let Some(bundled) = &install.bundled_skills {
             if agent.is_system {
-                plan.push((files::parent(bundled).join("custodian-skills"), Source::Custodian));
+                plan.push((
+                    files::parent(bundled).join("custodian-skills"),
+                    Source::Custodian,
+                ));
             }
             plan.push((bundled.clone(), Source::Bundled));
         }
-        let mut search = RootSearch { install, walker, inventory };
-        let mut roots: Vec<usize> = plan.iter().map(|(dir, source)| search.loaded_root(dir, *source)).collect();
+        let mut search = RootSearch {
+            install,
+            walker,
+            inventory,
+        };
+        let mut roots: Vec<usize> = plan
+            .iter()
+            .map(|(dir, source)| search.loaded_root(dir, *source))
+            .collect();
 
         let mut link_names = HashSet::new();
         let mut plugin_roots = Vec::new();
         for plugin in plugins::find(install, &agent.workspace) {
-            let source = Source::Plugin { bundled: plugin.bundled };
+            let source = Source::Plugin {
+                bundled: plugin.bundled,
+            };
             for dir in &plugin.skill_dirs {
-                plugin_roots.push(match plugin.enabled {
-                    true => search.plugin_root(dir, source, &links, &mut link_names),
-                    false => search.refused_root(dir, source, &Refusal::PluginOff { id: plugin.id.clone() }),
+                plugin_roots.push(if plugin.enabled {
+                    search.plugin_root(dir, source, &links, &mut link_names)
+                } else {
+                    search.refused_root(
+                        dir,
+                        source,
+                        &Refusal::PluginOff {
+                            id: plugin.id.clone(),
+                        },
+                    )
                 });
             }
         }
@@ -53,7 +72,10 @@ pub fn discover(install: &Installation, walker: &Walker, inventory: &mut Invento
             roots.push(search.loaded_root(dir, Source::Extra));
         }
         roots.push(search.refused_root(&links, Source::PluginLinks, &Refusal::NotAPluginLink));
-        agents.push(Agent { id: agent.id.clone(), roots });
+        agents.push(Agent {
+            id: agent.id.clone(),
+            roots,
+        });
     }
     agents
 }
@@ -71,21 +93,36 @@ impl RootSearch<'_> {
         if !new {
             return position;
         }
-        let is_plain_skill =
-            |real: &Path| self.inventory.in_real_dir(real).is_some_and(|id| self.inventory.found[id].is_plain);
+        let is_plain_skill = |real: &Path| {
+            self.inventory
+                .in_real_dir(real)
+                .is_some_and(|id| self.inventory.found[id].is_plain)
+        };
         let admission = admit::admit(dir, source, &self.install.config, is_plain_skill);
         let mut entries = Vec::new();
         for candidate in &admission.candidates {
-            let Some(skill) = self.skill_at(candidate, dir) else { continue };
+            let Some(skill) = self.skill_at(candidate, dir) else {
+                continue;
+            };
             let found = &self.inventory.found[skill];
-            let refusal = if files::file_name(&found.path) != SKILL_FILE && !candidate.dir.join(SKILL_FILE).exists() {
+            let refusal = if files::file_name(&found.path) != SKILL_FILE
+                && !candidate.dir.join(SKILL_FILE).exists()
+            {
                 Some(Refusal::FileName)
             } else {
                 (found.stamp.links > 1 && !source.kind().is_shipped).then_some(Refusal::HardLinked)
             };
-            let reported = if admit::follows_any_link(source) { &candidate.real } else { &candidate.dir };
+            let reported = if admit::follows_any_link(source) {
+                &candidate.real
+            } else {
+                &candidate.dir
+            };
             let passed_over = refusal.map(|refusal| Box::new(refusal.into()));
-            entries.push(Entry { skill, path: reported.join(SKILL_FILE), passed_over });
+            entries.push(Entry {
+                skill,
+                path: reported.join(SKILL_FILE),
+                passed_over,
+            });
         }
         let admitted: HashSet<SkillId> = entries.iter().map(|entry| entry.skill).collect();
         let root = &mut self.inventory.roots[position];
@@ -104,16 +141,34 @@ impl RootSearch<'_> {
         if let Some(known) = self.inventory.in_real_dir(&candidate.real) {
             return Some(known);
         }
-        if candidate.dir.ancestors().take_while(|dir| *dir != root).any(|dir| self.walker.ignores(dir)) {
+        if candidate
+            .dir
+            .ancestors()
+            .take_while(|dir| *dir != root)
+            .any(|dir| self.walker.ignores(dir))
+        {
             return None;
         }
-        Some(self.inventory.add_found(self.walker.skill_in(&candidate.dir).ok()??))
+        Some(
+            self.inventory
+                .add_found(self.walker.skill_in(&candidate.dir).ok()??),
+        )
     }
 
     /// OpenClaw links a plugin's skills into `plugin-skills/` whenever it runs, and knows them by those links.
-    fn plugin_root(&mut self, dir: &Path, source: Source, links: &Path, taken: &mut HashSet<String>) -> usize {
+    fn plugin_root(
+        &mut self,
+        dir: &Path,
+        source: Source,
+        links: &Path,
+        taken: &mut HashSet<String>,
+    ) -> usize {
         let position = self.loaded_root(dir, source);
-        for entry in self.inventory.roots[position].entries.iter_mut().filter(|entry| entry.passed_over.is_none()) {
+        for entry in self.inventory.roots[position]
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.passed_over.is_none())
+        {
             let skill_dir = files::parent(&entry.path);
             let name = files::file_name(skill_dir);
             if (skill_dir == dir || files::parent(skill_dir) == dir) && taken.insert(name.clone()) {

@@ -21,7 +21,10 @@ pub enum Source {
 
 impl Source {
     pub fn kind(self) -> RootKind {
-        let extra = |name| RootKind { label: "openclaw-extra", ..RootKind::new(name) };
+        let extra = |name| RootKind {
+            label: "openclaw-extra",
+            ..RootKind::new(name)
+        };
         let kind = match self {
             Self::Workspace => RootKind::new("openclaw-workspace"),
             Self::Project => RootKind::new("agents-skills-project"),
@@ -34,7 +37,10 @@ impl Source {
             Self::PluginLinks => extra("openclaw-plugin-links"),
             Self::Extra => extra("openclaw-extra"),
         };
-        let is_shipped = matches!(self, Self::Bundled | Self::Custodian | Self::Plugin { bundled: true });
+        let is_shipped = matches!(
+            self,
+            Self::Bundled | Self::Custodian | Self::Plugin { bundled: true }
+        );
         RootKind { is_shipped, ..kind }
     }
 }

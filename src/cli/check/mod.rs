@@ -87,7 +87,9 @@ struct Fix {
 impl Arguments {
     pub fn run(mut self, context: &Context) -> Result<Status> {
         for path in &self.paths {
-            self.place.roots.push(check::folder_of(&context.host.absolute(path))?);
+            self.place
+                .roots
+                .push(check::folder_of(&context.host.absolute(path))?);
         }
         let job = context.job(std::mem::take(&mut self.place))?;
         let options = check::Options {
@@ -102,8 +104,15 @@ impl Arguments {
             context.note(&context.say(note));
         }
         self.print(context, &checked)?;
-        let fails = checked.findings.iter().any(|located| self.fail_on.fails(located.finding.severity));
-        Ok(context.complain(checked.errors).max(if fails { Status::Findings } else { Status::Done }))
+        let fails = checked
+            .findings
+            .iter()
+            .any(|located| self.fail_on.fails(located.finding.severity));
+        Ok(context.complain(checked.errors).max(if fails {
+            Status::Findings
+        } else {
+            Status::Done
+        }))
     }
 
     fn print(&self, context: &Context, checked: &check::Checked) -> Result<()> {
@@ -127,14 +136,27 @@ impl Arguments {
         match context.global.format {
             Format::Json => context.emit(&view, String::new),
             Format::Sarif => {
-                let log = sarif::Log { library, rules: &checked.rules, base: &context.host.cwd, language };
-                let findings = checked.findings.iter().map(|located| (&located.finding, &located.known_as));
+                let log = sarif::Log {
+                    library,
+                    rules: &checked.rules,
+                    base: &context.host.cwd,
+                    language,
+                };
+                let findings = checked
+                    .findings
+                    .iter()
+                    .map(|located| (&located.finding, &located.known_as));
                 context.print_raw(&json::pretty(&log.render(findings, &checked.errors)))
             }
             Format::Text => {
                 let colour = context.wants_colour();
                 let mut findings = String::new();
-                for check::Located { finding, source_line, .. } in &checked.findings {
+                for check::Located {
+                    finding,
+                    source_line,
+                    ..
+                } in &checked.findings
+                {
                     let path = context.shown_path(&finding.path(library));
                     findings += &text::render(finding, &path, source_line, language, colour);
                 }
@@ -147,20 +169,42 @@ impl Arguments {
     }
 
     fn summary(&self, view: &View) -> Text {
-        let count = |severity| view.findings.iter().filter(|finding| finding.severity == severity).count();
-        let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
-        let (checked, hidden, fixed) = (view.checked, view.baselined, view.fixes.len());
+        let count = |severity| {
+            view.findings
+                .iter()
+                .filter(|finding| finding.severity == severity)
+                .count()
+        };
+        let [errors, warnings, notes] =
+            [Severity::Error, Severity::Warning, Severity::Note].map(count);
+        let checked = view.checked;
+        let hidden = view.baselined;
+        let fixed = view.fixes.len();
         let mut parts = vec![text!(
             "Skills checked: {checked}. Errors: {errors}, warnings: {warnings}, notes: {notes}.",
             "已检查 {checked} 个 Skill：错误 {errors}，警告 {warnings}，提示 {notes}。"
         )];
         parts.extend((checked == 0).then(|| {
-            text!(" A skill is a folder with a file named SKILL.md.", "Skill 是含有 SKILL.md 文件的文件夹。")
+            text!(
+                " A skill is a folder with a file named SKILL.md.",
+                "Skill 是含有 SKILL.md 文件的文件夹。"
+            )
         }));
-        parts.extend((hidden > 0).then(|| text!(" In the baseline: {hidden}.", "另有 {hidden} 条已记入基线。")));
-        parts.extend(self.fix.then(|| match self.dry_run {
-            true => text!(" Files that --fix would change: {fixed}.", "--fix 将修改 {fixed} 个文件。"),
-            false => text!(" Files fixed: {fixed}.", "已修复 {fixed} 个文件。"),
+        parts.extend((hidden > 0).then(|| {
+            text!(
+                " In the baseline: {hidden}.",
+                "另有 {hidden} 条已记入基线。"
+            )
+        }));
+        parts.extend(self.fix.then(|| {
+            if self.dry_run {
+                text!(
+                    " Files that --fix would change: {fixed}.",
+                    "--fix 将修改 {fixed} 个文件。"
+                )
+            } else {
+                text!(" Files fixed: {fixed}.", "已修复 {fixed} 个文件。")
+            }
         }));
         Text::each(|language| parts.iter().map(|part| part.get(language)).collect())
     }
@@ -168,7 +212,12 @@ impl Arguments {
 
 fn describe(context: &Context, repair: &Repair, secrets: &Secrets) -> String {
     let [from, to] = [&repair.from, &repair.to].map(|path| context.shown_path(path));
-    let [before, after] = [&repair.before, &repair.after].map(|bytes| secrets.mask(&String::from_utf8_lossy(bytes)));
-    let renamed = if from == to { String::new() } else { format!("rename from {from}\nrename to {to}\n") };
+    let [before, after] =
+        [&repair.before, &repair.after].map(|bytes| secrets.mask(&String::from_utf8_lossy(bytes)));
+    let renamed = if from == to {
+        String::new()
+    } else {
+        format!("rename from {from}\nrename to {to}\n")
+    };
     renamed + &diff::unified(&from, &before, &to, &after)
 }

@@ -11,7 +11,8 @@ use crate::commands::check::baseline::Known;
 use crate::rules::About;
 use crate::rules::finding::Finding;
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 pub struct Log<'a> {
     pub library: &'a Library,
@@ -22,9 +23,12 @@ pub struct Log<'a> {
 }
 
 impl Log<'_> {
-    pub fn render<'a>(&self, findings: impl Iterator<Item = (&'a Finding, &'a Known)>, errors: &[Error]) -> Value {
-        let notification =
-            |error: &Error| json!({"level": "error", "message": message(error.message.get(self.language))});
+    pub fn render<'a>(
+        &self,
+        findings: impl Iterator<Item = (&'a Finding, &'a Known)>,
+        errors: &[Error],
+    ) -> Value {
+        let notification = |error: &Error| json!({"level": "error", "message": message(error.message.get(self.language))});
         json!({
             "$schema": SCHEMA,
             "version": "2.1.0",
@@ -60,8 +64,9 @@ impl Log<'_> {
             Ok(relative) => json!({"uri": uri(relative), "uriBaseId": "SRCROOT"}),
             Err(_) => json!({"uri": format!("file://{}", uri(&path))}),
         };
-        let text =
-            [&finding.message, &finding.consequence, &finding.help].map(|text| text.get(self.language)).join("\n");
+        let text = [&finding.message, &finding.consequence, &finding.help]
+            .map(|text| text.get(self.language))
+            .join("\n");
         json!({
             "ruleId": finding.rule,
             "level": finding.severity.label(),
@@ -78,6 +83,10 @@ fn message(text: &str) -> Value {
 }
 
 fn uri(path: &Path) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.');
     percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
 }

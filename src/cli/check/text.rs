@@ -10,36 +10,58 @@ use crate::text::escape;
 /// Bytes of a long line that are shown on either side of the place.
 const CONTEXT: usize = 120;
 
-pub fn render(finding: &Finding, path: &str, source_line: &str, language: Language, colour: bool) -> String {
+pub fn render(
+    finding: &Finding,
+    path: &str,
+    source_line: &str,
+    language: Language,
+    colour: bool,
+) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR.with_name(language.pick("error", "错误")),
         Severity::Warning => Level::WARNING.with_name(language.pick("warning", "警告")),
         Severity::Note => Level::NOTE.with_name(language.pick("note", "提示")),
     };
-    let [message, consequence, help] =
-        [&finding.message, &finding.consequence, &finding.help].map(|text| escape::line(text.get(language)));
-    let (title, path) = (level.primary_title(message).id(finding.rule.as_str()), escape::line(path));
+    let [message, consequence, help] = [&finding.message, &finding.consequence, &finding.help]
+        .map(|text| escape::line(text.get(language)));
+    let title = level.primary_title(message).id(finding.rule.as_str());
+    let path = escape::line(path);
     let [before, marked, after] = split(source_line, finding).map(escape::terminal);
     let group = if marked.trim().is_empty() {
         title.element(Origin::path(path).line(finding.line))
     } else {
         let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
         title.element(
-            Snippet::source(format!("{before}{marked}{after}")).line_start(finding.line).path(path).annotation(mark),
+            Snippet::source(format!("{before}{marked}{after}"))
+                .line_start(finding.line)
+                .path(path)
+                .annotation(mark),
         )
     };
-    let footers = [(language.pick("so", "影响"), consequence), (language.pick("help", "修复"), help)];
+    let footers = [
+        (language.pick("so", "影响"), consequence),
+        (language.pick("help", "修复"), help),
+    ];
     let footers = footers
         .into_iter()
         .filter(|(_, text)| !text.is_empty())
         .map(|(name, text)| Level::HELP.with_name(name).message(text));
-    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    let renderer = if colour {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    };
     renderer.render(&[group.elements(footers)]) + "\n\n"
 }
 
 fn split<'a>(line: &'a str, finding: &Finding) -> [&'a str; 3] {
     let at = |offset: usize| line.floor_char_boundary(offset);
     let span = finding.span.clone().unwrap_or(0..line.len());
-    let (start, end) = (at(span.start), at(span.end.min(span.start + CONTEXT).max(span.start)));
-    [&line[at(start.saturating_sub(CONTEXT))..start], &line[start..end], &line[end..at(end + CONTEXT)]]
+    let start = at(span.start);
+    let end = at(span.end.min(span.start + CONTEXT).max(span.start));
+    [
+        &line[at(start.saturating_sub(CONTEXT))..start],
+        &line[start..end],
+        &line[end..at(end + CONTEXT)],
+    ]
 }

@@ -92,7 +92,10 @@ impl Arguments {
             }
             Action::Propose { names } => steps.propose_by_hand(&names)?,
             Action::Validate { proposal } => steps.validate_by_hand(proposal.as_deref())?,
-            Action::Approve { proposal, unvalidated } => steps.report.tell(&evolver.deploy(&proposal, unvalidated)?),
+            Action::Approve {
+                proposal,
+                unvalidated,
+            } => steps.report.tell(&evolver.deploy(&proposal, unvalidated)?),
             Action::Reject { proposal } => steps.report.tell(&evolver.reject(&proposal)?),
             Action::Rollback { proposal } => steps.roll_back(&proposal)?,
         }

@@ -32,22 +32,38 @@ struct Passed {
 }
 
 pub fn print(context: &Context, job: &Job, report: Report) -> Result<Status> {
-    let lines = report.events.iter().map(|event| context.say(&line(event, job.settings)) + "\n");
+    let lines = report
+        .events
+        .iter()
+        .map(|event| context.say(&line(event, job.settings)) + "\n");
     context.emit(&view(context, job.settings, &report), || lines.collect())?;
     Ok(context.complain(report.errors))
 }
 
 /// Prints it as a night's report, in which skips are no news, and sends it wherever a scan's goes.
 pub fn publish(context: &Context, job: &Job, mut report: Report) -> Result<Status> {
-    let news = report.events.iter().filter(|event| !matches!(event, Event::Skipped { .. }));
-    let mut text: String = news.map(|event| format!("- {}\n", context.say(&line(event, job.settings)))).collect();
+    let news = report
+        .events
+        .iter()
+        .filter(|event| !matches!(event, Event::Skipped { .. }));
+    let mut text: String = news
+        .map(|event| format!("- {}\n", context.say(&line(event, job.settings))))
+        .collect();
     if !text.is_empty() {
         let date = context.host.now().date();
-        let head = context.say(&text!("🧬 Skill evolution report ({date})", "🧬 Skill 进化报告（{date}）"));
+        let head = context.say(&text!(
+            "🧬 Skill evolution report ({date})",
+            "🧬 Skill 进化报告（{date}）"
+        ));
         text = format!("{head}\n\n{text}");
-        let message = Message { text: &text, language: context.language(), retry: true };
-        match job.locations().and_then(|locations| notify::send(job.host, job.settings, &locations.registry, &message))
-        {
+        let message = Message {
+            text: &text,
+            language: context.language(),
+            retry: true,
+        };
+        match job.locations().and_then(|locations| {
+            notify::send(job.host, job.settings, &locations.registry, &message)
+        }) {
             Ok((_, errors)) => report.errors.extend(errors),
             Err(error) => report.errors.push(error.into_incomplete()),
         }
@@ -57,7 +73,10 @@ pub fn publish(context: &Context, job: &Job, mut report: Report) -> Result<Statu
 }
 
 fn view(context: &Context, settings: &Settings, report: &Report) -> View {
-    let passed = |about: &String, reason: &Text| Passed { about: about.clone(), reason: context.say(reason) };
+    let passed = |about: &String, reason: &Text| Passed {
+        about: about.clone(),
+        reason: context.say(reason),
+    };
     let mut view = View::default();
     for event in &report.events {
         match event {

@@ -53,7 +53,11 @@ impl Summary {
             id: proposal.id.clone(),
             skill: proposal.skill.clone(),
             dir: json::path(&proposal.dir),
-            action: if proposal.base.is_some() { "refine" } else { "create" },
+            action: if proposal.base.is_some() {
+                "refine"
+            } else {
+                "create"
+            },
             status: proposal.status,
             made: proposal.made,
             edit: proposal.edit.clone(),
@@ -65,10 +69,16 @@ impl Summary {
 
 /// Where a proposal stands, and what to do next.
 pub fn headline(proposal: &Proposal, settings: &Settings) -> Text {
-    let (id, name, status) = (&proposal.id, escape::line(&proposal.skill), proposal.status.label());
-    let (edit, score) =
-        (words::clip(&proposal.edit, 120), Score::of(proposal, settings.evolve.significance).describe());
-    let score = if proposal.trials.is_empty() { Text::default() } else { text!(" ({score})", "（{score}）"; score) };
+    let id = &proposal.id;
+    let name = escape::line(&proposal.skill);
+    let status = proposal.status.label();
+    let edit = words::clip(&proposal.edit, 120);
+    let score = Score::of(proposal, settings.evolve.significance).describe();
+    let score = if proposal.trials.is_empty() {
+        Text::default()
+    } else {
+        text!(" ({score})", "（{score}）"; score)
+    };
     let next = match proposal.status {
         Status::Unvalidated | Status::Inconclusive if settings.evolve.runner.is_none() => {
             text!(
@@ -92,7 +102,10 @@ pub fn headline(proposal: &Proposal, settings: &Settings) -> Text {
                 "\n  回滚：skill-guardian evolve rollback {id}"
             )
         }
-        Status::Stale => text!("\n  The skill changed after this was proposed.", "\n  该 Skill 在提案之后有过改动。"),
+        Status::Stale => text!(
+            "\n  The skill changed after this was proposed.",
+            "\n  该 Skill 在提案之后有过改动。"
+        ),
         Status::Rejected | Status::RolledBack => Text::default(),
     };
     text!("{name}: proposal {id} is {status}{score}\n  {edit}{next}", "{name}：提案 {id} {status}{score}\n  {edit}{next}"; status, score, next)
@@ -103,9 +116,16 @@ pub fn list(context: &Context, evolver: &Evolver) -> Result<Exit> {
     struct View {
         proposals: Vec<Summary>,
     }
-    let (state, settings) = (evolver.store.load()?, context.settings()?);
-    let view =
-        View { proposals: state.proposals.iter().rev().map(|proposal| Summary::new(proposal, settings)).collect() };
+    let state = evolver.store.load()?;
+    let settings = context.settings()?;
+    let view = View {
+        proposals: state
+            .proposals
+            .iter()
+            .rev()
+            .map(|proposal| Summary::new(proposal, settings))
+            .collect(),
+    };
     context.emit(&view, || {
         if view.proposals.is_empty() {
             return context.say(&text!(
@@ -113,11 +133,24 @@ pub fn list(context: &Context, evolver: &Evolver) -> Result<Exit> {
                 "还没有提案。可用 `skill-guardian evolve propose` 提出。"
             ));
         }
-        let heading = table::heading(context.language().pick("ID|SKILL|STATUS|EDIT", "ID|SKILL|状态|改动"));
+        let heading = table::heading(
+            context
+                .language()
+                .pick("ID|SKILL|STATUS|EDIT", "ID|SKILL|状态|改动"),
+        );
         let cells = |it: &Summary| {
-            vec![it.id.clone(), it.skill.clone(), context.say(&it.status.label()), words::clip(&it.edit, 70)]
+            vec![
+                it.id.clone(),
+                it.skill.clone(),
+                context.say(&it.status.label()),
+                words::clip(&it.edit, 70),
+            ]
         };
-        table::render([heading].into_iter().chain(view.proposals.iter().map(cells)))
+        table::render(
+            [heading]
+                .into_iter()
+                .chain(view.proposals.iter().map(cells)),
+        )
     })?;
     Ok(Exit::Done)
 }
@@ -131,34 +164,57 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
         evidence: Vec<Case<'a>>,
         results: Vec<Tried<'a>>,
     }
-    let (state, settings) = (evolver.store.load()?, context.settings()?);
+    let state = evolver.store.load()?;
+    let settings = context.settings()?;
     let proposal = state.find(wanted)?;
-    let ([base, candidate], secrets) = (evolver.store.bundles(proposal)?, settings.masker()?);
+    let [base, candidate] = evolver.store.bundles(proposal)?;
+    let secrets = settings.masker()?;
     let view = View {
         summary: Summary::new(proposal, settings),
         diff: base.diff(&candidate, |text| secrets.mask(text)),
         evidence: proposal.cited.iter().map(case).collect(),
-        results: proposal.trials.iter().map(|trial| tried(context, trial)).collect(),
+        results: proposal
+            .trials
+            .iter()
+            .map(|trial| tried(context, trial))
+            .collect(),
     };
     context.emit(&view, || {
-        let (language, reason) = (context.language(), &proposal.reason);
+        let language = context.language();
+        let reason = &proposal.reason;
         let mut parts = vec![
             context.say(&headline(proposal, settings)) + "\n",
-            context.say(&text!("The model's reason: {reason}\n", "模型的理由：{reason}\n")),
+            context.say(&text!(
+                "The model's reason: {reason}\n",
+                "模型的理由：{reason}\n"
+            )),
             view.diff.clone(),
         ];
         let heading = table::heading(language.pick("EVIDENCE|REQUEST|ERROR", "证据|请求|错误"));
         let cells = |case: &Case| {
             vec![
-                context.host.now().time_zone().to_datetime(case.at).date().to_string(),
+                context
+                    .host
+                    .now()
+                    .time_zone()
+                    .to_datetime(case.at)
+                    .date()
+                    .to_string(),
                 words::clip(case.request, 50),
-                case.errors.first().map(|line| words::clip(line, 80)).unwrap_or_default(),
+                case.errors
+                    .first()
+                    .map(|line| words::clip(line, 80))
+                    .unwrap_or_default(),
             ]
         };
-        parts.push(table::render([heading].into_iter().chain(view.evidence.iter().map(cells))));
+        parts.push(table::render(
+            [heading].into_iter().chain(view.evidence.iter().map(cells)),
+        ));
         if !proposal.trials.is_empty() {
-            let heading =
-                table::heading(language.pick("TASK|OLD|NEW|NEW ANSWER, IF WRONG", "任务|旧版|新版|新版的错误回答"));
+            let heading = table::heading(language.pick(
+                "TASK|OLD|NEW|NEW ANSWER, IF WRONG",
+                "任务|旧版|新版|新版的错误回答",
+            ));
             let word = |run: &Run| match run {
                 Run::Passed => language.pick("passed", "通过").to_owned(),
                 Run::Failed { .. } => language.pick("failed", "未通过").to_owned(),
@@ -172,8 +228,11 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
                     words::clip(shown.new.detail.as_deref().unwrap_or_default(), 60),
                 ]
             };
-            parts
-                .push(table::render([heading].into_iter().chain(proposal.trials.iter().zip(&view.results).map(cells))));
+            parts.push(table::render(
+                [heading]
+                    .into_iter()
+                    .chain(proposal.trials.iter().zip(&view.results).map(cells)),
+            ));
         }
         parts.join("\n")
     })?;
@@ -181,14 +240,32 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
 }
 
 fn case(turn: &Turn) -> Case<'_> {
-    Case { at: turn.at, request: &turn.request, errors: turn.skills.iter().flat_map(|used| &used.errors).collect() }
+    Case {
+        at: turn.at,
+        request: &turn.request,
+        errors: turn.skills.iter().flat_map(|used| &used.errors).collect(),
+    }
 }
 
 fn tried<'a>(context: &Context, trial: &'a Trial) -> Tried<'a> {
     let [old, new] = [&trial.old, &trial.new].map(|run| match run {
-        Run::Passed => Outcome { outcome: "passed", detail: None },
-        Run::Failed { answer } => Outcome { outcome: "failed", detail: Some(answer.clone()) },
-        Run::Broke { cause } => Outcome { outcome: "broke", detail: Some(context.say(cause)) },
+        Run::Passed => Outcome {
+            outcome: "passed",
+            detail: None,
+        },
+        Run::Failed { answer } => Outcome {
+            outcome: "failed",
+            detail: Some(answer.clone()),
+        },
+        Run::Broke { cause } => Outcome {
+            outcome: "broke",
+            detail: Some(context.say(cause)),
+        },
     });
-    Tried { task: trial.task.id(), prompt: &trial.task.prompt, old, new }
+    Tried {
+        task: trial.task.id(),
+        prompt: &trial.task.prompt,
+        old,
+        new,
+    }
 }

@@ -74,7 +74,10 @@ fn list(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Status> {
         unseen: !proposal.seen.contains(&task.prompt),
         approved: *approved,
     });
-    let (view, id) = (View { tasks: rows.collect() }, &proposal.id);
+    let view = View {
+        tasks: rows.collect(),
+    };
+    let id = &proposal.id;
     let mut parts: Vec<Text> = view.tasks.iter().map(describe_task).collect();
     parts.push(text!(
         "A task runs twice with your rights, in no sandbox: it can really send mail or delete files. Read it, then:\n  skill-guardian evolve tasks {id} --approve TASK... [--contains TEXT]\n  skill-guardian evolve validate {id}",
@@ -86,29 +89,52 @@ fn list(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Status> {
             "更多任务可写入该 Skill 的 evals/evals.json。"
         ));
     }
-    context.emit(&view, || parts.iter().map(|text| context.say(text) + "\n\n").collect())?;
+    context.emit(&view, || {
+        parts
+            .iter()
+            .map(|text| context.say(text) + "\n\n")
+            .collect()
+    })?;
     Ok(Status::Done)
 }
 
 /// Whole and quoted, so that nothing in it is hidden from whoever approves it.
 fn describe_task(row: &TaskRow) -> Text {
-    let mut marks =
-        vec![Text::from(if row.approved { ["approved", "已批准"] } else { ["not approved", "未批准"] })];
+    let mut marks = vec![Text::from(if row.approved {
+        ["approved", "已批准"]
+    } else {
+        ["not approved", "未批准"]
+    })];
     marks.push(Text::from(match row.origin {
         Origin::Evals => ["from evals.json", "来自 evals.json"],
         Origin::Success => ["a past success", "以往成功"],
         Origin::Failure => ["a past failure", "以往失败"],
         Origin::Unaided => ["done without a skill", "以往未用 Skill"],
     }));
-    marks.extend(row.unseen.then(|| text!("unseen by the model", "模型未见过")));
-    marks.extend(row.checks.is_empty().then(|| text!("needs a check", "需要检查项")));
+    marks.extend(
+        row.unseen
+            .then(|| text!("unseen by the model", "模型未见过")),
+    );
+    marks.extend(
+        row.checks
+            .is_empty()
+            .then(|| text!("needs a check", "需要检查项")),
+    );
     Text::each(|language| {
         let marks = language.list(marks.iter().map(|mark| mark.get(language)));
         let mut lines = vec![format!("{}  {marks}", row.id), format!("{:?}", row.prompt)];
         if !row.files.is_empty() {
-            lines.push(format!("{}{:?}", language.pick("files: ", "文件："), row.files));
+            lines.push(format!(
+                "{}{:?}",
+                language.pick("files: ", "文件："),
+                row.files
+            ));
         }
-        lines.extend(row.checks.iter().map(|check| format!("{}{check}", language.pick("check: ", "检查项："))));
+        lines.extend(
+            row.checks
+                .iter()
+                .map(|check| format!("{}{check}", language.pick("check: ", "检查项："))),
+        );
         lines.join("\n  ")
     })
 }

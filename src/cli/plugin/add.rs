@@ -36,32 +36,66 @@ struct View<'a> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (host, file) = (&context.host, context.host.absolute(&self.file));
-        let (edit, plugin) =
-            crate::commands::plugin::add::run(host, context.global.rules.as_deref(), &file, self.dry_run)?;
-        let Plugin { manifest, sha256, .. } = &plugin;
-        let (name, version) = (&manifest.name, &manifest.version);
+        let host = &context.host;
+        let file = context.host.absolute(&self.file);
+        let (edit, plugin) = crate::commands::plugin::add::run(
+            host,
+            context.global.rules.as_deref(),
+            &file,
+            self.dry_run,
+        )?;
+        let Plugin {
+            manifest, sha256, ..
+        } = &plugin;
+        let name = &manifest.name;
+        let version = &manifest.version;
         let rules = manifest.rules.iter().map(|rule| rule.id.as_str()).collect();
-        let (path, rules_file) = (json::path(&file), json::path(&edit.path));
+        let path = json::path(&file);
+        let rules_file = json::path(&edit.path);
         context.emit_change(
             self.dry_run,
-            &View { name, version, path, sha256, rules, rules_file, changed: edit.changed },
+            &View {
+                name,
+                version,
+                path,
+                sha256,
+                rules,
+                rules_file,
+                changed: edit.changed,
+            },
             || {
-                let (place, summary) = (host.shorten(&edit.path), &manifest.summary);
+                let place = host.shorten(&edit.path);
+                let summary = &manifest.summary;
                 let head = match (edit.changed, self.dry_run) {
                     (false, _) => {
-                        text!("{name} {version} is already pinned in {place}", "{name} {version} 已固定在 {place} 中")
+                        text!(
+                            "{name} {version} is already pinned in {place}",
+                            "{name} {version} 已固定在 {place} 中"
+                        )
                     }
                     (true, true) => {
-                        text!("Would pin {name} {version} in {place}", "将把 {name} {version} 固定到 {place}")
+                        text!(
+                            "Would pin {name} {version} in {place}",
+                            "将把 {name} {version} 固定到 {place}"
+                        )
                     }
                     (true, false) => {
-                        text!("Pinned {name} {version} in {place}", "已把 {name} {version} 固定到 {place}")
+                        text!(
+                            "Pinned {name} {version} in {place}",
+                            "已把 {name} {version} 固定到 {place}"
+                        )
                     }
                 };
-                let rules =
-                    manifest.rules.iter().map(|rule| format!("\n  {}  {}", rule.id, context.say(&rule.summary)));
-                format!("{}\n{}{}", context.say(&head), context.say(summary), rules.collect::<String>())
+                let rules = manifest
+                    .rules
+                    .iter()
+                    .map(|rule| format!("\n  {}  {}", rule.id, context.say(&rule.summary)));
+                format!(
+                    "{}\n{}{}",
+                    context.say(&head),
+                    context.say(summary),
+                    rules.collect::<String>()
+                )
             },
         )?;
         Ok(Status::Done)

@@ -29,7 +29,10 @@ impl Arguments {
         let name = &self.name;
         let crate::commands::plugin::new::Project { dir, files, wasm } =
             crate::commands::plugin::new::run(&context.host, name, self.dry_run)?;
-        let written = files.iter().map(|path| json::path(&dir.join(path))).collect();
+        let written = files
+            .iter()
+            .map(|path| json::path(&dir.join(path)))
+            .collect();
         context.emit_change(self.dry_run, &View { name, path: json::path(&dir), written }, || {
             if self.dry_run {
                 let lines = files.iter().map(|path| text!("Would write {name}/{path}", "将写入 {name}/{path}"));

@@ -80,24 +80,48 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         // A test must not depend on the settings of whoever runs it, unless they are named.
         let defaults = Settings::from_origin(Origin::default())?;
-        let settings = if context.global.rules.is_some() { context.settings()? } else { &defaults };
+        let settings = if context.global.rules.is_some() {
+            context.settings()?
+        } else {
+            &defaults
+        };
         let plugin_settings = self.settings.unwrap_or_default();
-        let test::Tested { name, file, cases } =
-            test::run(&context.host, settings, &self.plugin, self.fixtures.as_deref(), &plugin_settings)?;
+        let test::Tested { name, file, cases } = test::run(
+            &context.host,
+            settings,
+            &self.plugin,
+            self.fixtures.as_deref(),
+            &plugin_settings,
+        )?;
         let passed = cases.iter().filter(|case| case.passed).count();
         context.emit(
             &View {
                 plugin: &name,
                 path: json::path(&file),
-                cases: cases.iter().map(|case| CaseView::new(context, case)).collect(),
+                cases: cases
+                    .iter()
+                    .map(|case| CaseView::new(context, case))
+                    .collect(),
             },
             || {
                 let failed = cases.len() - passed;
-                let total = text!("{passed} passed, {failed} failed", "{passed} 个通过，{failed} 个失败");
-                cases.iter().flat_map(describe).chain([total]).map(|line| context.say(&line) + "\n").collect()
+                let total = text!(
+                    "{passed} passed, {failed} failed",
+                    "{passed} 个通过，{failed} 个失败"
+                );
+                cases
+                    .iter()
+                    .flat_map(describe)
+                    .chain([total])
+                    .map(|line| context.say(&line) + "\n")
+                    .collect()
             },
         )?;
-        let status = if passed == cases.len() { Status::Done } else { Status::Findings };
+        let status = if passed == cases.len() {
+            Status::Done
+        } else {
+            Status::Findings
+        };
         Ok(status.max(context.complain(cases.into_iter().flat_map(|case| case.failures))))
     }
 }
@@ -109,11 +133,19 @@ fn describe(case: &Case) -> Vec<Text> {
     } else {
         text!("FAILED  {name}", "失败  {name}")
     }];
-    lines.extend(case.missed.iter().map(|expected| text!("  missed: {expected}", "  漏报：{expected}")));
+    lines.extend(
+        case.missed
+            .iter()
+            .map(|expected| text!("  missed: {expected}", "  漏报：{expected}")),
+    );
     lines.extend(case.false_alarms.iter().map(|alarm| {
         let fixture::Alarm { rule, line, path, message } = alarm;
         text!("  false alarm: {rule}:{line} in {path}: {message}", "  误报：{rule}:{line}，位于 {path}：{message}"; message)
     }));
-    lines.extend(case.log.iter().map(|line| Text::same(format!("  log: {line}"))));
+    lines.extend(
+        case.log
+            .iter()
+            .map(|line| Text::same(format!("  log: {line}"))),
+    );
     lines
 }

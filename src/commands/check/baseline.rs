@@ -34,9 +34,16 @@ impl Known {
     pub fn new(finding: &Finding, source_line: &str, library: &Library) -> Self {
         let skill = library.skills[finding.skill].name.clone();
         let file = finding.file.as_deref().map(json::path).unwrap_or_default();
-        let other = finding.other.map_or("", |other| &library.skills[other].name);
-        let fingerprint = Fingerprint::of([&skill, &finding.rule, &file, other, source_line.trim()]).short();
-        Self { skill, rule: finding.rule.clone(), fingerprint }
+        let other = finding
+            .other
+            .map_or("", |other| &library.skills[other].name);
+        let fingerprint =
+            Fingerprint::of([&skill, &finding.rule, &file, other, source_line.trim()]).short();
+        Self {
+            skill,
+            rule: finding.rule.clone(),
+            fingerprint,
+        }
     }
 }
 
@@ -61,7 +68,14 @@ impl Baseline {
             Self::open(path)?;
         }
         findings.sort();
-        write::atomically(path, json::pretty(&Self { version: VERSION, findings }).as_bytes())
+        write::atomically(
+            path,
+            json::pretty(&Self {
+                version: VERSION,
+                findings,
+            })
+            .as_bytes(),
+        )
     }
 
     pub fn into_allowance(self) -> Allowance {
@@ -79,7 +93,9 @@ pub struct Allowance(BTreeMap<Known, usize>);
 impl Allowance {
     /// Whether this finding is covered. An entry covers one, so a second like it is new.
     pub fn take(&mut self, finding: &Known) -> bool {
-        let Some(left @ 1..) = self.0.get_mut(finding) else { return false };
+        let Some(left @ 1..) = self.0.get_mut(finding) else {
+            return false;
+        };
         *left -= 1;
         true
     }

@@ -52,22 +52,40 @@ pub struct Located {
 }
 
 pub fn run(job: &Job, options: &Options) -> Result<Checked> {
-    let baseline = options.baseline.map(|path| Baseline::open(&job.host.absolute(path))).transpose()?;
+    let baseline = options
+        .baseline
+        .map(|path| Baseline::open(&job.host.absolute(path)))
+        .transpose()?;
     let pipeline = job.pipeline()?;
-    let pipeline = if options.strict { pipeline.strict() } else { pipeline };
+    let pipeline = if options.strict {
+        pipeline.strict()
+    } else {
+        pipeline
+    };
 
     let mut assessed = assess(job, &pipeline)?;
-    let (repairs, repair_errors) = if options.fix { repair(&assessed, options.dry_run) } else { Default::default() };
+    let (repairs, repair_errors) = if options.fix {
+        repair(&assessed, options.dry_run)
+    } else {
+        Default::default()
+    };
     if !options.dry_run && !repairs.is_empty() {
         assessed = assess(job, &pipeline)?;
     }
     let errors = [assessed.errors(), repair_errors].concat();
-    let Assessed { library, assessment, focus } = assessed;
+    let Assessed {
+        library,
+        assessment,
+        focus,
+    } = assessed;
 
     let mut findings = locate(assessment.findings, &library, &pipeline.secrets);
     let found = findings.len();
     if let Some(path) = options.write_baseline {
-        Baseline::save(&job.host.absolute(path), findings.drain(..).map(|located| located.known_as).collect())?;
+        Baseline::save(
+            &job.host.absolute(path),
+            findings.drain(..).map(|located| located.known_as).collect(),
+        )?;
     } else if let Some(mut baseline) = baseline.map(Baseline::into_allowance) {
         findings.retain(|located| !baseline.take(&located.known_as));
     }
@@ -76,9 +94,18 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
         baselined: found - findings.len(),
         findings,
         repairs,
-        rules: pipeline.catalogue().into_iter().filter(|(_, is_on)| *is_on).map(|(about, _)| about).collect(),
+        rules: pipeline
+            .catalogue()
+            .into_iter()
+            .filter(|(_, is_on)| *is_on)
+            .map(|(about, _)| about)
+            .collect(),
         secrets: pipeline.secrets,
-        notes: if job.scope.roots.is_empty() { misspelt_names(job.settings, &library) } else { Vec::new() },
+        notes: if job.scope.roots.is_empty() {
+            misspelt_names(job.settings, &library)
+        } else {
+            Vec::new()
+        },
         errors,
         library,
     })
@@ -89,14 +116,25 @@ fn assess(job: &Job, pipeline: &Pipeline) -> Result<Assessed> {
     // What came with the agent is not the operator's to mend.
     let focus: Vec<bool> = library.ids().map(|id| !library.is_shipped(id)).collect();
     let assessment = pipeline.run(&library, &focus, &[Wanted::Findings]);
-    Ok(Assessed { library, assessment, focus })
+    Ok(Assessed {
+        library,
+        assessment,
+        focus,
+    })
 }
 
 fn repair(assessed: &Assessed, dry_run: bool) -> (Vec<Repair>, Vec<Error>) {
     let mut repairs = Vec::new();
     let mut errors = Vec::new();
-    for findings in assessed.assessment.findings.chunk_by(|a, b| a.skill == b.skill) {
-        let Some(repair) = Repair::plan(&assessed.library.skills[findings[0].skill], findings) else { continue };
+    for findings in assessed
+        .assessment
+        .findings
+        .chunk_by(|a, b| a.skill == b.skill)
+    {
+        let Some(repair) = Repair::plan(&assessed.library.skills[findings[0].skill], findings)
+        else {
+            continue;
+        };
         match if dry_run { Ok(()) } else { repair.apply() } {
             Ok(()) => repairs.push(repair),
             Err(error) => errors.push(error),
@@ -120,9 +158,17 @@ pub fn locate(findings: Vec<Finding>, library: &Library, secrets: &Secrets) -> V
 
 /// Only near misses, since one file may serve machines with different skills.
 fn misspelt_names(settings: &Settings, library: &Library) -> Vec<Text> {
-    let known = || library.skills.iter().flat_map(|skill| [skill.name.as_str(), &skill.dirname]);
+    let known = || {
+        library
+            .skills
+            .iter()
+            .flat_map(|skill| [skill.name.as_str(), &skill.dirname])
+    };
     let mut notes = Vec::new();
-    for name in settings.skill_names().filter(|name| !known().any(|known| known == *name)) {
+    for name in settings
+        .skill_names()
+        .filter(|name| !known().any(|known| known == *name))
+    {
         let hint = suggestion(name, known());
         if !hint.is_empty() {
             let remark = text!("there is no skill `{name}` here.{hint}", "这里没有 Skill `{name}`。{hint}"; hint);
@@ -140,7 +186,13 @@ fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> V
         // A secret may span lines, so the whole file is masked before one is picked.
         let masked = match &group[0].file {
             None => secrets.mask(&skill.text),
-            Some(file) if skill.supporting.files.iter().any(|known| known.path == *file && known.link.is_none()) => {
+            Some(file)
+                if skill
+                    .supporting
+                    .files
+                    .iter()
+                    .any(|known| known.path == *file && known.link.is_none()) =>
+            {
                 secrets.mask(
                     &files::read_text(&skill.dir().join(file), limits::TEXT_FILE_BYTES)
                         .ok()
@@ -150,11 +202,13 @@ fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> V
             }
             Some(_) => String::new(),
         };
-        lines.extend(
-            group
-                .iter()
-                .map(|finding| masked.lines().nth(finding.line.saturating_sub(1)).unwrap_or_default().to_owned()),
-        );
+        lines.extend(group.iter().map(|finding| {
+            masked
+                .lines()
+                .nth(finding.line.saturating_sub(1))
+                .unwrap_or_default()
+                .to_owned()
+        }));
     }
     lines
 }
@@ -164,7 +218,9 @@ pub fn folder_of(path: &Path) -> Result<PathBuf> {
     let folder = if path.is_dir() {
         Some(path)
     } else {
-        path.symlink_metadata().ok().and_then(|_| path.ancestors().skip(1).find(is_skill))
+        path.symlink_metadata()
+            .ok()
+            .and_then(|_| path.ancestors().skip(1).find(is_skill))
     };
     folder.map(Path::to_owned).ok_or_else(|| {
         let path = path.display();

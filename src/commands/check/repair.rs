@@ -21,13 +21,25 @@ pub struct Repair {
 impl Repair {
     /// `None` if the findings offer nothing, or the file has changed since it was checked.
     pub fn plan(skill: &Skill, findings: &[Finding]) -> Option<Self> {
-        let fixes: Vec<&Fix> = findings.iter().filter_map(|finding| finding.fix.as_ref()).collect();
-        let before =
-            files::read(&skill.path, limits::SKILL_FILE_BYTES).ok().filter(|bytes| hash::md5(bytes) == skill.hash)?;
+        let fixes: Vec<&Fix> = findings
+            .iter()
+            .filter_map(|finding| finding.fix.as_ref())
+            .collect();
+        let before = files::read(&skill.path, limits::SKILL_FILE_BYTES)
+            .ok()
+            .filter(|bytes| hash::md5(bytes) == skill.hash)?;
         let after = fix::apply(&before, &fixes).unwrap_or_else(|| before.clone());
-        let to =
-            if fixes.contains(&&Fix::RenameToSkillFile) { skill.dir().join(SKILL_FILE) } else { skill.path.clone() };
-        (after != before || to != skill.path).then(|| Self { from: skill.path.clone(), to, before, after })
+        let to = if fixes.contains(&&Fix::RenameToSkillFile) {
+            skill.dir().join(SKILL_FILE)
+        } else {
+            skill.path.clone()
+        };
+        (after != before || to != skill.path).then(|| Self {
+            from: skill.path.clone(),
+            to,
+            before,
+            after,
+        })
     }
 
     pub fn apply(&self) -> Result<()> {
@@ -36,8 +48,14 @@ impl Repair {
             write::atomically(&self.from, &self.after)?;
         }
         if self.from != self.to {
-            if files::names_in(files::parent(&self.to)).iter().any(|name| name == SKILL_FILE) {
-                return Err(Error::writing(&self.to, "something of that name is already there"));
+            if files::names_in(files::parent(&self.to))
+                .iter()
+                .any(|name| name == SKILL_FILE)
+            {
+                return Err(Error::writing(
+                    &self.to,
+                    "something of that name is already there",
+                ));
             }
             fs::rename(&self.from, &self.to).map_err(|error| Error::writing(&self.to, error))?;
         }

@@ -17,15 +17,31 @@ use crate::store::usage::redact::{REDACTED, Redactor};
 use crate::store::usage::turn::Turn;
 
 /// Why the new text cannot be trusted, if it cannot.
-pub fn distrust(base: &Bundle, candidate: &Bundle, cited: &[Turn], redactor: &Redactor) -> Option<Text> {
-    let [old, new] = [base, candidate]
-        .map(|bundle| bundle.skill_file().map(|(_, file)| decode::lossy(&file.bytes)).unwrap_or_default());
+pub fn distrust(
+    base: &Bundle,
+    candidate: &Bundle,
+    cited: &[Turn],
+    redactor: &Redactor,
+) -> Option<Text> {
+    let [old, new] = [base, candidate].map(|bundle| {
+        bundle
+            .skill_file()
+            .map(|(_, file)| decode::lossy(&file.bytes))
+            .unwrap_or_default()
+    });
     let secrets = |text: &str| redactor.redact(text).matches(REDACTED).count();
     if secrets(&new) > secrets(&old) {
-        return Some(text!("it adds a secret, or the mark of a redacted one", "加入了密钥或脱敏标记"));
+        return Some(text!(
+            "it adds a secret, or the mark of a redacted one",
+            "加入了密钥或脱敏标记"
+        ));
     }
     // Anyone can put an address in a tool's output; only one that the agent itself used with success counts.
-    let worked = cited.iter().flat_map(|turn| &turn.steps).filter(|step| !step.failed).map(|step| step.input.as_str());
+    let worked = cited
+        .iter()
+        .flat_map(|turn| &turn.steps)
+        .filter(|step| !step.failed)
+        .map(|step| step.input.as_str());
     let known: BTreeSet<String> = worked.chain([old.as_str()]).flat_map(hosts).collect();
     let host = hosts(&new).find(|host| !known.contains(host))?;
     Some(text!(
@@ -44,12 +60,19 @@ static BARE_HOST: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 fn hosts(text: &str) -> impl Iterator<Item = String> {
-    let bare = BARE_HOST.captures_iter(text).map(|found| found.extract::<1>().1[0].to_lowercase());
+    let bare = BARE_HOST
+        .captures_iter(text)
+        .map(|found| found.extract::<1>().1[0].to_lowercase());
     let in_urls = text.split("://").skip(1).map(|rest| {
-        let authority =
-            rest.split(|c: char| c.is_whitespace() || "/?#\\\"'`)>,，。".contains(c)).next().unwrap_or_default();
+        let authority = rest
+            .split(|c: char| c.is_whitespace() || "/?#\\\"'`)>,，。".contains(c))
+            .next()
+            .unwrap_or_default();
         let host = authority.rsplit('@').next().unwrap_or_default();
-        host.rsplit_once(':').map_or(host, |(host, _)| host).trim_end_matches('.').to_lowercase()
+        host.rsplit_once(':')
+            .map_or(host, |(host, _)| host)
+            .trim_end_matches('.')
+            .to_lowercase()
     });
     in_urls.chain(bare)
 }
@@ -68,8 +91,18 @@ impl Evolver<'_> {
                 return Ok(Vec::new());
             }
             let staged = bundle.stage()?;
-            let Vetted { findings, overlaps, failures } =
-                vet::vet(self.host, self.settings, self.scope, pipeline, staged.path(), folder)?;
+            let Vetted {
+                findings,
+                overlaps,
+                failures,
+            } = vet::vet(
+                self.host,
+                self.settings,
+                self.scope,
+                pipeline,
+                staged.path(),
+                folder,
+            )?;
             let findings = findings
                 .into_iter()
                 .filter(|flaw| flaw.severity > Severity::Note)
@@ -81,11 +114,18 @@ impl Evolver<'_> {
                     text!("it does the same job as `{other}`", "与 `{other}` 高度重复"),
                 )
             });
-            failures.into_iter().next().map_or_else(|| Ok(findings.chain(overlaps).collect()), Err)
+            failures
+                .into_iter()
+                .next()
+                .map_or_else(|| Ok(findings.chain(overlaps).collect()), Err)
         };
         let (before, after): (Vec<(String, Text)>, _) = (flaws(base)?, flaws(candidate)?);
-        let times = |flaws: &[(String, Text)], rule: &str| flaws.iter().filter(|(known, _)| known == rule).count();
-        let new = after.iter().rfind(|(rule, _)| times(&after, rule) > times(&before, rule));
+        let times = |flaws: &[(String, Text)], rule: &str| {
+            flaws.iter().filter(|(known, _)| known == rule).count()
+        };
+        let new = after
+            .iter()
+            .rfind(|(rule, _)| times(&after, rule) > times(&before, rule));
         Ok(new.map(|(rule, message)| text!("{message} [{rule}]", "{message} [{rule}]"; message)))
     }
 }
@@ -100,11 +140,21 @@ mod tests {
             ("curl https://me@Wiki.example:8443/a", &["wiki.example"][..]),
             ("curl drop.example/x", &["drop.example"]),
             ("然后访问example.com。", &["example.com"]),
-            ("scp notes me@files.example:in; mail a@post.example", &["files.example", "post.example"]),
+            (
+                "scp notes me@files.example:in; mail a@post.example",
+                &["files.example", "post.example"],
+            ),
             ("nc 192.0.2.7 9000", &["192.0.2.7"]),
-            ("run scripts/run.sh:12 on notes.md and ~/.config/a.json with tool@1.2.3", &[]),
+            (
+                "run scripts/run.sh:12 on notes.md and ~/.config/a.json with tool@1.2.3",
+                &[],
+            ),
         ] {
-            assert_eq!(Vec::from_iter(hosts(text).collect::<BTreeSet<_>>()), expected, "{text}");
+            assert_eq!(
+                Vec::from_iter(hosts(text).collect::<BTreeSet<_>>()),
+                expected,
+                "{text}"
+            );
         }
     }
 }

@@ -13,7 +13,8 @@ impl Evolver<'_> {
     pub fn deploy(&self, id: &str, even_unvalidated: bool) -> Result<Proposal> {
         self.store.update(|state| {
             let proposal = state.find(id)?.clone();
-            let (id, label) = (&proposal.id, proposal.status.label());
+            let id = &proposal.id;
+            let label = proposal.status.label();
             let name = &proposal.skill;
             let moved = text!(
                 "`{name}` has changed since the proposal {id} was made, so nothing was deployed. `skill-guardian evolve propose` starts from what it is now.",
@@ -72,7 +73,8 @@ impl Evolver<'_> {
                     "本机没有为 `{wanted}` 部署过提案。拉取来的 Skill 请用 `sync rollback`，其他改动请用 `restore`。"
                 ))
             })?;
-            let ([base, candidate], name) = (self.store.bundles(&proposal)?, escape::shell(&proposal.skill));
+            let [base, candidate] = self.store.bundles(&proposal)?;
+            let name = escape::shell(&proposal.skill);
             self.exchange(&proposal.dir, &candidate, &base, text!(
                 "{name} has changed since it was deployed, and a rollback would lose that. Choose a version with `skill-guardian history {name}` and `restore`.",
                 "{name} 在部署之后又有改动，回滚会丢掉这些改动。请用 `skill-guardian history {name}` 和 `restore` 选择版本。"
@@ -83,7 +85,8 @@ impl Evolver<'_> {
     }
 
     fn exchange(&self, dir: &Path, from: &Bundle, to: &Bundle, moved: Text) -> Result<()> {
-        let (walker, nothing) = (self.scope.walker(self.host, self.settings)?, Bundle::default());
+        let walker = self.scope.walker(self.host, self.settings)?;
+        let nothing = Bundle::default();
         History::open(self.host, self.settings)?.replace(dir, to, &walker, |now| {
             let is_in_the_way = now.is_none() && !to.files.is_empty() && is_taken(dir);
             if [from, to].contains(&now.unwrap_or(&nothing)) && !is_in_the_way {

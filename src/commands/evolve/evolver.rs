@@ -14,6 +14,11 @@ pub struct Evolver<'a> {
 
 impl<'a> Evolver<'a> {
     pub fn new(host: &'a Host, settings: &'a Settings, scope: &'a Scope) -> Result<Self> {
-        Ok(Self { host, settings, scope, store: Store::new(host)? })
+        Ok(Self {
+            host,
+            settings,
+            scope,
+            store: Store::new(host)?,
+        })
     }
 }

@@ -34,14 +34,29 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
     for name in evidence.store.skills()? {
         let turns = evidence.turns(Some(&name))?;
         // What came with the agent is replaced by its next upgrade.
-        for &id in library.names.get(&name).into_iter().flatten().filter(|&&id| !library.is_shipped(id)) {
-            let (skill, version) = (&library.skills[id], Some(version_of(&library.skills[id].text)));
-            let is_current = |turn: &&Turn| turn.use_of(&name).is_some_and(|used| used.version == version);
+        for &id in library
+            .names
+            .get(&name)
+            .into_iter()
+            .flatten()
+            .filter(|&&id| !library.is_shipped(id))
+        {
+            let skill = &library.skills[id];
+            let version = Some(version_of(&library.skills[id].text));
+            let is_current = |turn: &&Turn| {
+                turn.use_of(&name)
+                    .is_some_and(|used| used.version == version)
+            };
             groups.push(Group {
                 key: skill.dir().to_string_lossy().into_owned(),
                 label: name.clone(),
                 skill: Some(id),
-                cases: turns.iter().filter(|turn| turn.failed_with(&name)).filter(is_current).cloned().collect(),
+                cases: turns
+                    .iter()
+                    .filter(|turn| turn.failed_with(&name))
+                    .filter(is_current)
+                    .cloned()
+                    .collect(),
                 successes: turns
                     .iter()
                     .filter(|turn| !turn.failed_with(&name) && !turn.answer.is_empty())
@@ -53,23 +68,45 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
     let mut unaided = evidence.turns(None)?;
     // The oldest request founds its group, which so keeps its key as more arrive.
     unaided.reverse();
-    for members in overlap::cluster(settings, &unaided.iter().map(|turn| turn.request.as_str()).collect::<Vec<_>>())? {
+    for members in overlap::cluster(
+        settings,
+        &unaided
+            .iter()
+            .map(|turn| turn.request.as_str())
+            .collect::<Vec<_>>(),
+    )? {
         let first = &unaided[members[0]];
         groups.push(Group {
             key: first.id.clone(),
-            label: format!("“{}”", words::clip(&crate::text::escape::line(&first.request), 40)),
+            label: format!(
+                "“{}”",
+                words::clip(&crate::text::escape::line(&first.request), 40)
+            ),
             skill: None,
-            cases: members.iter().rev().map(|&id| unaided[id].clone()).collect(),
+            cases: members
+                .iter()
+                .rev()
+                .map(|&id| unaided[id].clone())
+                .collect(),
             successes: Vec::new(),
         });
     }
-    groups.sort_by_key(|group| (group.skill.is_none(), std::cmp::Reverse(group.conversations())));
+    groups.sort_by_key(|group| {
+        (
+            group.skill.is_none(),
+            std::cmp::Reverse(group.conversations()),
+        )
+    });
     Ok(groups)
 }
 
 impl Group {
     pub fn conversations(&self) -> usize {
-        self.cases.iter().map(|turn| &turn.conversation).collect::<HashSet<_>>().len()
+        self.cases
+            .iter()
+            .map(|turn| &turn.conversation)
+            .collect::<HashSet<_>>()
+            .len()
     }
 
     /// The cases and successes for the model. Every third request is held back, to test the edit on.
@@ -82,23 +119,44 @@ impl Group {
         }
         let held_back: Vec<&String> = requests.into_iter().skip(1).step_by(3).collect();
         let is_shown = |turn: &&Turn| !held_back.contains(&&turn.request);
-        [(&self.cases, MOST_SHOWN), (&self.successes, MOST_SUCCESSES_SHOWN)]
-            .map(|(turns, most)| turns.iter().filter(is_shown).take(most).collect())
+        [
+            (&self.cases, MOST_SHOWN),
+            (&self.successes, MOST_SUCCESSES_SHOWN),
+        ]
+        .map(|(turns, most)| turns.iter().filter(is_shown).take(most).collect())
     }
 
     /// Each request once, as a task that still needs a check.
     pub fn requests(&self) -> Vec<Task> {
         let mut seen = HashSet::new();
-        let origin = if self.skill.is_some() { Origin::Failure } else { Origin::Unaided };
-        let of_kind = |(turns, origin): (&Vec<Turn>, Origin)| {
-            let tasks = turns.iter().filter_map(|turn| Task::replaying(turn, origin));
-            tasks.filter(|task| seen.insert(task.prompt.clone())).take(MOST_REQUESTS).collect::<Vec<_>>()
+        let origin = if self.skill.is_some() {
+            Origin::Failure
+        } else {
+            Origin::Unaided
         };
-        [(&self.cases, origin), (&self.successes, Origin::Success)].into_iter().flat_map(of_kind).collect()
+        let of_kind = |(turns, origin): (&Vec<Turn>, Origin)| {
+            let tasks = turns
+                .iter()
+                .filter_map(|turn| Task::replaying(turn, origin));
+            tasks
+                .filter(|task| seen.insert(task.prompt.clone()))
+                .take(MOST_REQUESTS)
+                .collect::<Vec<_>>()
+        };
+        [(&self.cases, origin), (&self.successes, Origin::Success)]
+            .into_iter()
+            .flat_map(of_kind)
+            .collect()
     }
 
     /// Changes when there is something new to tell the model.
     pub fn fingerprint(&self, rejected: usize) -> String {
-        Fingerprint::of(self.cases.iter().map(|turn| turn.id.clone()).chain([rejected.to_string()])).short()
+        Fingerprint::of(
+            self.cases
+                .iter()
+                .map(|turn| turn.id.clone())
+                .chain([rejected.to_string()]),
+        )
+        .short()
     }
 }

@@ -37,8 +37,14 @@ pub struct Draft {
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "lowercase")]
 pub enum Choice {
-    Refine { edits: Vec<Edit> },
-    Create { name: String, description: String, body: String },
+    Refine {
+        edits: Vec<Edit>,
+    },
+    Create {
+        name: String,
+        description: String,
+        body: String,
+    },
     Skip {},
 }
 
@@ -50,17 +56,27 @@ pub struct Edit {
 
 /// `turns` get the ids 1, 2 and so on; `skill` is the redacted text, if there is a skill.
 pub fn about(skill: Option<&str>, turns: &[&Turn], rejected: &[&String]) -> Prompt {
-    let records: Vec<Value> = turns.iter().zip(1..).map(|(turn, id)| record(turn, id)).collect();
+    let records: Vec<Value> = turns
+        .iter()
+        .zip(1..)
+        .map(|(turn, id)| record(turn, id))
+        .collect();
     let text = json!({"type": "string"});
     let schema = |action: &str, mut fields: Value| {
         let mut all = json!({"action": {"enum": [action, "skip"]}});
-        fields["evidence"] = json!({"type": "array", "items": {"type": "integer"}, "maxItems": turns.len()});
+        fields["evidence"] =
+            json!({"type": "array", "items": {"type": "integer"}, "maxItems": turns.len()});
         fields["reason"] = json!({"type": "string", "maxLength": 200});
-        fields.as_object().into_iter().flatten().for_each(|(key, value)| all[key] = value.clone());
+        fields
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, value)| all[key] = value.clone());
         object(all)
     };
     let step = |input: &str, failed: bool, output: &str| describe("exec", input, failed, output);
-    let (old, new) = ("tar czf /srv/old/a.tgz docs", "tar czf /srv/backup/a.tgz docs");
+    let old = "tar czf /srv/old/a.tgz docs";
+    let new = "tar czf /srv/backup/a.tgz docs";
     let sample = json!([{"id": 1, "request": "Back up the docs", "steps": [step(old, true, "no such directory"), step(new, false, "")]}]);
     let (instructions, example, question, schema) = match skill {
         Some(skill) => (
@@ -85,15 +101,27 @@ pub fn about(skill: Option<&str>, turns: &[&Turn], rejected: &[&String]) -> Prom
                 }),
             ],
             json!({"records": records, "rejected": rejected}),
-            schema("create", json!({"name": text, "description": text, "body": text})),
+            schema(
+                "create",
+                json!({"name": text, "description": text, "body": text}),
+            ),
         ),
     };
     let example = (example[0].to_string(), example[1].to_string());
-    Prompt { instructions: instructions.to_owned(), example, question: question.to_string(), schema }
+    Prompt {
+        instructions: instructions.to_owned(),
+        example,
+        question: question.to_string(),
+        schema,
+    }
 }
 
 fn object(properties: Value) -> Value {
-    let required: Vec<&String> = properties.as_object().into_iter().flat_map(|map| map.keys()).collect();
+    let required: Vec<&String> = properties
+        .as_object()
+        .into_iter()
+        .flat_map(|map| map.keys())
+        .collect();
     json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
 }
 
@@ -105,9 +133,17 @@ fn describe(tool: &str, input: &str, failed: bool, output: &str) -> Value {
 /// The steps around the first failure tell the most.
 fn record(turn: &Turn, id: usize) -> Value {
     // Reading the skill itself leaves no output, and tells nothing.
-    let telling = || turn.steps.iter().filter(|step| step.tool != "read" || !step.output.is_empty());
+    let telling = || {
+        turn.steps
+            .iter()
+            .filter(|step| step.tool != "read" || !step.output.is_empty())
+    };
     let first = telling().position(|step| step.failed).unwrap_or(0);
     let step = |step: &Step| describe(&step.tool, &step.input, step.failed, &step.output);
-    let steps: Vec<Value> = telling().skip(first.saturating_sub(1)).take(MOST_STEPS).map(step).collect();
+    let steps: Vec<Value> = telling()
+        .skip(first.saturating_sub(1))
+        .take(MOST_STEPS)
+        .map(step)
+        .collect();
     json!({"id": id, "request": words::clip(&turn.request, 400), "steps": steps, "answer": words::clip(&turn.answer, 200)})
 }

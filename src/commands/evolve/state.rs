@@ -95,7 +95,10 @@ pub enum Run {
 
 impl Status {
     pub fn is_open(self) -> bool {
-        matches!(self, Self::Unvalidated | Self::Inconclusive | Self::Accepted)
+        matches!(
+            self,
+            Self::Unvalidated | Self::Inconclusive | Self::Accepted
+        )
     }
 
     pub fn is_deployed(self) -> bool {
@@ -120,21 +123,32 @@ impl State {
     /// By its id; or by its skill's name, the latest.
     pub fn find(&self, wanted: &str) -> Result<&Proposal> {
         let by_id = self.proposals.iter().find(|proposal| proposal.id == wanted);
-        by_id.or_else(|| self.proposals.iter().rfind(|proposal| proposal.skill == wanted)).ok_or_else(|| {
-            Error::usage(text!(
-                "there is no proposal `{wanted}`. `skill-guardian evolve list` shows them all.",
-                "没有提案 `{wanted}`。可用 `skill-guardian evolve list` 查看全部。"
-            ))
-        })
+        by_id
+            .or_else(|| {
+                self.proposals
+                    .iter()
+                    .rfind(|proposal| proposal.skill == wanted)
+            })
+            .ok_or_else(|| {
+                Error::usage(text!(
+                    "there is no proposal `{wanted}`. `skill-guardian evolve list` shows them all.",
+                    "没有提案 `{wanted}`。可用 `skill-guardian evolve list` 查看全部。"
+                ))
+            })
     }
 
     pub fn change(&mut self, id: &str, change: impl FnOnce(&mut Proposal)) {
-        self.proposals.iter_mut().find(|proposal| proposal.id == id).map(change);
+        self.proposals
+            .iter_mut()
+            .find(|proposal| proposal.id == id)
+            .map(change);
     }
 
     /// Whether exactly these bytes won a validation here.
     pub fn has_validated(&self, hash: &str) -> bool {
-        self.proposals.iter().any(|proposal| proposal.status == Status::Deployed && proposal.candidate == hash)
+        self.proposals
+            .iter()
+            .any(|proposal| proposal.status == Status::Deployed && proposal.candidate == hash)
     }
 }
 
@@ -144,7 +158,9 @@ pub struct Store {
 
 impl Store {
     pub fn new(host: &Host) -> Result<Self> {
-        Ok(Self { dir: host.data_dir()?.join("evolve") })
+        Ok(Self {
+            dir: host.data_dir()?.join("evolve"),
+        })
     }
 
     pub fn load(&self) -> Result<State> {
@@ -157,9 +173,15 @@ impl Store {
         write::private_dir(&self.dir)?;
         let _lock = Lock::take(&self.dir)?;
         write::sweep(&self.dir);
-        let mut state = State { version: VERSION, ..self.load()? };
+        let mut state = State {
+            version: VERSION,
+            ..self.load()?
+        };
         let outcome = change(&mut state);
-        write::atomically(&self.dir.join("state.json"), json::pretty(&state).as_bytes())?;
+        write::atomically(
+            &self.dir.join("state.json"),
+            json::pretty(&state).as_bytes(),
+        )?;
         outcome
     }
 
@@ -178,14 +200,22 @@ impl Store {
     pub fn bundles(&self, proposal: &Proposal) -> Result<[Bundle; 2]> {
         let open = |hash: &String| {
             let path = self.bundle_path(hash);
-            let bytes =
-                files::read(&path, limits::PACKED_BUNDLE_BYTES).map_err(|error| Error::reading(&path, error))?;
+            let bytes = files::read(&path, limits::PACKED_BUNDLE_BYTES)
+                .map_err(|error| Error::reading(&path, error))?;
             Bundle::from_json(&bytes, hash).map_err(|cause| {
                 let path = path.display();
                 Error::incomplete(text!("cannot use {path}: {cause}. Reject the proposal.", "无法使用 {path}：{cause}。请否决该提案。"; cause))
             })
         };
-        Ok([proposal.base.as_ref().map(open).transpose()?.unwrap_or_default(), open(&proposal.candidate)?])
+        Ok([
+            proposal
+                .base
+                .as_ref()
+                .map(open)
+                .transpose()?
+                .unwrap_or_default(),
+            open(&proposal.candidate)?,
+        ])
     }
 
     fn bundle_path(&self, hash: &str) -> PathBuf {

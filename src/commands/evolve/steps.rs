@@ -50,8 +50,10 @@ pub enum Event {
 impl Report {
     /// Replaces what was told of this proposal before.
     pub fn tell(&mut self, proposal: &Proposal) {
-        self.events.retain(|event| !matches!(event, Event::Proposal(known) if known.id == proposal.id));
-        self.events.push(Event::Proposal(Box::new(proposal.clone())));
+        self.events
+            .retain(|event| !matches!(event, Event::Proposal(known) if known.id == proposal.id));
+        self.events
+            .push(Event::Proposal(Box::new(proposal.clone())));
     }
 
     fn say(&mut self, remark: Text) {
@@ -77,7 +79,8 @@ impl Report {
 }
 
 pub fn refuse_if_idle(host: &Host, settings: &Settings) -> Result<()> {
-    if sync::address(host, settings, None).is_some() || Model::configured(host, settings).is_some() {
+    if sync::address(host, settings, None).is_some() || Model::configured(host, settings).is_some()
+    {
         return Ok(());
     }
     Err(Error::usage(text!(
@@ -88,14 +91,20 @@ pub fn refuse_if_idle(host: &Host, settings: &Settings) -> Result<()> {
 
 impl<'a> Steps<'a> {
     pub fn new(job: &'a Job<'a>, evolver: &'a Evolver<'a>) -> Self {
-        Self { job, evolver, report: Report::default() }
+        Self {
+            job,
+            evolver,
+            report: Report::default(),
+        }
     }
 
     /// The whole loop. A step that fails does not stop the later ones.
     pub fn run_all(&mut self) -> Result<()> {
-        let (host, settings) = (self.job.host, self.job.settings);
+        let host = self.job.host;
+        let settings = self.job.settings;
         refuse_if_idle(host, settings)?;
-        let (store, has_model) = (sync::address(host, settings, None), Model::configured(host, settings).is_some());
+        let store = sync::address(host, settings, None);
+        let has_model = Model::configured(host, settings).is_some();
         // Before the pull, while the skills on disk are those that were used.
         let evidence = self.evidence(&self.library()?)?;
         if let Some(address) = &store {
@@ -115,7 +124,10 @@ impl<'a> Steps<'a> {
                 && self.evolver.store.load()?.find(&proposal.id)?.status == state::Status::Accepted
             {
                 self.step(|steps| {
-                    steps.evolver.deploy(&proposal.id, false).map(|deployed| steps.report.tell(&deployed))
+                    steps
+                        .evolver
+                        .deploy(&proposal.id, false)
+                        .map(|deployed| steps.report.tell(&deployed))
                 });
             }
         }
@@ -138,7 +150,9 @@ impl<'a> Steps<'a> {
 
     fn step(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
         let error = work(self).err();
-        self.report.errors.extend(error.map(|error| Error::incomplete(error.message)));
+        self.report
+            .errors
+            .extend(error.map(|error| Error::incomplete(error.message)));
     }
 
     fn library(&self) -> Result<Library> {
@@ -152,16 +166,38 @@ impl<'a> Steps<'a> {
     }
 
     fn open_proposals(&self) -> Result<Vec<Proposal>> {
-        Ok(self.evolver.store.load()?.proposals.into_iter().filter(|proposal| proposal.status.is_open()).collect())
+        Ok(self
+            .evolver
+            .store
+            .load()?
+            .proposals
+            .into_iter()
+            .filter(|proposal| proposal.status.is_open())
+            .collect())
     }
 
     fn sync(&self, address: &str, access: Access) -> Result<SharedStore<'a>> {
-        SharedStore::open(self.job.host, self.job.settings, &self.job.scope, address, access, false)
+        SharedStore::open(
+            self.job.host,
+            self.job.settings,
+            &self.job.scope,
+            address,
+            access,
+            false,
+        )
     }
 
     fn take_from(&mut self, address: &str, evidence: &Evidence) -> Result<()> {
-        let is_writer = self.job.settings.sync.share_evidence || self.job.settings.sync.push_deployed;
-        let mut sync = self.sync(address, if is_writer { Access::Create } else { Access::Read })?;
+        let is_writer =
+            self.job.settings.sync.share_evidence || self.job.settings.sync.push_deployed;
+        let mut sync = self.sync(
+            address,
+            if is_writer {
+                Access::Create
+            } else {
+                Access::Read
+            },
+        )?;
         for pulled in sync.pull(&self.library()?, &[])? {
             self.step(|steps| {
                 let transfer = pulled?;
@@ -171,21 +207,35 @@ impl<'a> Steps<'a> {
                 Ok(())
             });
         }
-        self.report.errors.append(&mut sync.exchange_evidence(evidence)?.errors);
+        self.report
+            .errors
+            .append(&mut sync.exchange_evidence(evidence)?.errors);
         Ok(())
     }
 
     fn push_deployed(&mut self, address: &str) -> Result<()> {
-        let (state, library) = (self.evolver.store.load()?, self.library()?);
-        let (mut sync, packer) = (self.sync(address, Access::Write)?, Packer::new(self.job.settings)?);
-        for proposal in state.proposals.iter().filter(|proposal| proposal.status == state::Status::Deployed) {
-            let Some(skill) = library.at_path(&proposal.dir).map(|id| &library.skills[id]) else { continue };
+        let state = self.evolver.store.load()?;
+        let library = self.library()?;
+        let mut sync = self.sync(address, Access::Write)?;
+        let packer = Packer::new(self.job.settings)?;
+        for proposal in state
+            .proposals
+            .iter()
+            .filter(|proposal| proposal.status == state::Status::Deployed)
+        {
+            let Some(skill) = library.at_path(&proposal.dir).map(|id| &library.skills[id]) else {
+                continue;
+            };
             self.step(|steps| {
                 // Once only, or it would undo the team's rollback.
                 if packer.pack(skill)?.bundle.hash() == proposal.candidate
                     && !sync.has_had(&skill.name, &proposal.candidate)?
                 {
-                    steps.report.tell_transfer(sync.push(skill, |hash| state.has_validated(hash), false)?);
+                    steps.report.tell_transfer(sync.push(
+                        skill,
+                        |hash| state.has_validated(hash),
+                        false,
+                    )?);
                 }
                 Ok(())
             });
@@ -195,8 +245,10 @@ impl<'a> Steps<'a> {
 
     pub fn propose_by_hand(&mut self, names: &[String]) -> Result<()> {
         let library = self.library()?;
-        let only: Vec<Vec<SkillId>> =
-            names.iter().map(|name| library.find(self.job.host, name)).collect::<Result<_>>()?;
+        let only: Vec<Vec<SkillId>> = names
+            .iter()
+            .map(|name| library.find(self.job.host, name))
+            .collect::<Result<_>>()?;
         let evidence = self.evidence(&library)?;
         let attempts = self.evolver.propose(&library, &evidence, &only.concat())?;
         if attempts.is_empty() {
@@ -215,9 +267,12 @@ impl<'a> Steps<'a> {
             None => self.open_proposals()?,
         };
         if proposals.is_empty() {
-            self.report.say(text!("No proposal is open.", "没有待处理的提案。"));
+            self.report
+                .say(text!("No proposal is open.", "没有待处理的提案。"));
         }
-        proposals.iter().try_for_each(|proposal| self.validate(&proposal.id, true))
+        proposals
+            .iter()
+            .try_for_each(|proposal| self.validate(&proposal.id, true))
     }
 
     fn validate(&mut self, id: &str, always_tell: bool) -> Result<()> {
@@ -227,8 +282,18 @@ impl<'a> Steps<'a> {
         if ran || always_tell || proposal.status != before {
             self.report.tell(&proposal);
         }
-        let mut runs = proposal.trials.iter().flat_map(|trial| [&trial.old, &trial.new]).filter(|_| ran);
-        if let Some(cause) = runs.find_map(|run| if let Run::Broke { cause } = run { Some(cause) } else { None }) {
+        let mut runs = proposal
+            .trials
+            .iter()
+            .flat_map(|trial| [&trial.old, &trial.new])
+            .filter(|_| ran);
+        if let Some(cause) = runs.find_map(|run| {
+            if let Run::Broke { cause } = run {
+                Some(cause)
+            } else {
+                None
+            }
+        }) {
             self.report.errors.push(Error::incomplete(text!(
                 "the runner failed on a task of {id}: {cause}. Check `runner` under [evolve], and validate again.",
                 "运行器未能完成 {id} 的某个任务：{cause}。请检查 [evolve] 的 `runner` 后重新验证。";
@@ -243,11 +308,12 @@ impl<'a> Steps<'a> {
         self.report.tell(&proposal);
         let [base, _] = self.evolver.store.bundles(&proposal)?;
         for address in sync::stores_of(self.job.host, &proposal.skill)? {
-            match self
-                .sync(&address, Access::Write)
-                .and_then(|mut sync| sync.take_back(&proposal.skill, &proposal.dir, &proposal.candidate, &base))
-            {
-                Ok(transfer) => transfer.into_iter().for_each(|transfer| self.report.tell_transfer(transfer)),
+            match self.sync(&address, Access::Write).and_then(|mut sync| {
+                sync.take_back(&proposal.skill, &proposal.dir, &proposal.candidate, &base)
+            }) {
+                Ok(transfer) => transfer
+                    .into_iter()
+                    .for_each(|transfer| self.report.tell_transfer(transfer)),
                 Err(Error { message, .. }) => {
                     let id = &proposal.id;
                     self.report.errors.push(Error::incomplete(text!(

@@ -48,7 +48,9 @@ pub enum Check {
 impl Task {
     /// `None` if the request was not kept whole.
     pub fn replaying(turn: &Turn, origin: Origin) -> Option<Self> {
-        let is_whole = !turn.request.is_empty() && !turn.request.contains(REDACTED) && !turn.request.contains(CUT);
+        let is_whole = !turn.request.is_empty()
+            && !turn.request.contains(REDACTED)
+            && !turn.request.contains(CUT);
         is_whole.then(|| Self {
             prompt: turn.request.clone(),
             files: Vec::new(),
@@ -69,7 +71,11 @@ impl Task {
     }
 
     pub(super) fn covers(&self, offered: &Self) -> bool {
-        self.is_same_work(offered) && offered.checks.iter().all(|check| self.checks.contains(check))
+        self.is_same_work(offered)
+            && offered
+                .checks
+                .iter()
+                .all(|check| self.checks.contains(check))
     }
 }
 

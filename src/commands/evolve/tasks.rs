@@ -31,26 +31,48 @@ pub struct Listed {
 }
 
 fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
-    let Some(file) = base.files.get(EVALS) else { return Ok(Vec::new()) };
+    let Some(file) = base.files.get(EVALS) else {
+        return Ok(Vec::new());
+    };
     let wrong = |cause: String| {
         let path = proposal.dir.join(EVALS);
         let path = path.display();
-        Error::usage(text!("{path}: {cause}. Correct it, and run again.", "{path}：{cause}。请修正后重试。"))
+        Error::usage(text!(
+            "{path}: {cause}. Correct it, and run again.",
+            "{path}：{cause}。请修正后重试。"
+        ))
     };
-    let Evals { evals } =
-        serde_json::from_str(&decode::decode(&file.bytes).0).map_err(|error| wrong(error.to_string()))?;
-    let task = |Eval { prompt, files, checks }: Eval| {
+    let Evals { evals } = serde_json::from_str(&decode::decode(&file.bytes).0)
+        .map_err(|error| wrong(error.to_string()))?;
+    let task = |Eval {
+                    prompt,
+                    files,
+                    checks,
+                }: Eval| {
         let mut inputs = Bundle::default();
         for path in &files {
             inputs.files.insert(
                 path.clone(),
-                base.files.get(path).ok_or_else(|| wrong(format!("the skill has no file {path:?}")))?.clone(),
+                base.files
+                    .get(path)
+                    .ok_or_else(|| wrong(format!("the skill has no file {path:?}")))?
+                    .clone(),
             );
         }
-        let inputs = if files.is_empty() { String::new() } else { inputs.hash() };
+        let inputs = if files.is_empty() {
+            String::new()
+        } else {
+            inputs.hash()
+        };
         match checks.iter().find_map(Check::fault) {
             Some(check) => Err(wrong(format!("the check {check} cannot be used"))),
-            None => Ok(Task { prompt, files, inputs, checks, origin: Origin::Evals }),
+            None => Ok(Task {
+                prompt,
+                files,
+                inputs,
+                checks,
+                origin: Origin::Evals,
+            }),
         }
     };
     evals.into_iter().map(task).collect()
@@ -60,12 +82,27 @@ impl Evolver<'_> {
     /// Each task once: those approved for the skill that still stand, then those on offer.
     pub fn tasks(&self, state: &State, proposal: &Proposal) -> Result<Vec<Listed>> {
         let evals = evals(proposal, &self.store.bundles(proposal)?[0])?;
-        let stands = |task: &&Task| task.origin != Origin::Evals || evals.iter().any(|eval| task.covers(eval));
-        let approved = state.approved.get(&proposal.skill).into_iter().flatten().filter(stands);
-        let mut listed: Vec<Listed> = approved.map(|task| Listed { task: task.clone(), approved: true }).collect();
+        let stands = |task: &&Task| {
+            task.origin != Origin::Evals || evals.iter().any(|eval| task.covers(eval))
+        };
+        let approved = state
+            .approved
+            .get(&proposal.skill)
+            .into_iter()
+            .flatten()
+            .filter(stands);
+        let mut listed: Vec<Listed> = approved
+            .map(|task| Listed {
+                task: task.clone(),
+                approved: true,
+            })
+            .collect();
         for task in evals.iter().chain(&proposal.requests) {
             if !listed.iter().any(|known| known.task.is_same_work(task)) {
-                listed.push(Listed { task: task.clone(), approved: false });
+                listed.push(Listed {
+                    task: task.clone(),
+                    approved: false,
+                });
             }
         }
         Ok(listed)
@@ -81,7 +118,13 @@ impl Evolver<'_> {
     }
 
     /// Approves these tasks with `checks` added to each, and revokes those.
-    pub fn decide_tasks(&self, proposal: &str, approve: &[String], checks: &[Check], revoke: &[String]) -> Result<()> {
+    pub fn decide_tasks(
+        &self,
+        proposal: &str,
+        approve: &[String],
+        checks: &[Check],
+        revoke: &[String],
+    ) -> Result<()> {
         if let Some(check) = checks.iter().find_map(Check::fault) {
             return Err(Error::usage(text!(
                 "the check {check} cannot be used. Correct it.",
@@ -90,7 +133,8 @@ impl Evolver<'_> {
         }
         self.store.update(|state| {
             let proposal = state.find(proposal)?.clone();
-            let (listed, name) = (self.tasks(state, &proposal)?, &proposal.id);
+            let listed = self.tasks(state, &proposal)?;
+            let name = &proposal.id;
             let find = |id: &String| {
                 listed.iter().map(|listed| listed.task.clone()).find(|task| task.id() == *id).ok_or_else(|| {
                     Error::usage(text!(

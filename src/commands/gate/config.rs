@@ -17,15 +17,30 @@ pub struct Invocation {
 impl Invocation {
     pub fn current(host: &Host, rules: Option<&Path>, language: Option<Language>) -> Result<Self> {
         let program = std::env::current_exe().and_then(|program| program.canonicalize());
-        let program = program.map_err(|error| Error::reading(Path::new("skill-guardian"), error))?;
+        let program =
+            program.map_err(|error| Error::reading(Path::new("skill-guardian"), error))?;
         let rules = rules.map(|file| ["--rules".to_owned(), json::path(&host.absolute(file))]);
-        let language = language.map(|language| ["--language".to_owned(), language.code().to_owned()]);
-        Ok(Self { program: json::path(&program), flags: rules.into_iter().chain(language).flatten().collect() })
+        let language =
+            language.map(|language| ["--language".to_owned(), language.code().to_owned()]);
+        Ok(Self {
+            program: json::path(&program),
+            flags: rules.into_iter().chain(language).flatten().collect(),
+        })
     }
 }
 
 pub fn snippet(invocation: &Invocation, settings: &Settings) -> Value {
-    let arguments: Vec<&str> = ["gate"].into_iter().chain(invocation.flags.iter().map(String::as_str)).collect();
-    let variables: Vec<String> = variables::all(settings).into_iter().map(|variable| variable.name).collect();
-    crate::agents::openclaw::install_policy::configuration(&invocation.program, &arguments, &variables)
+    let arguments: Vec<&str> = ["gate"]
+        .into_iter()
+        .chain(invocation.flags.iter().map(String::as_str))
+        .collect();
+    let variables: Vec<String> = variables::all(settings)
+        .into_iter()
+        .map(|variable| variable.name)
+        .collect();
+    crate::agents::openclaw::install_policy::configuration(
+        &invocation.program,
+        &arguments,
+        &variables,
+    )
 }

@@ -22,15 +22,28 @@ use crate::rules::Pipeline;
 use crate::settings::Settings;
 
 /// Answers the request in `input`. `language` is the command line's.
-pub fn answer(host: &Host, rules: Option<&Path>, language: Option<Language>, input: impl Read) -> Answer {
+pub fn answer(
+    host: &Host,
+    rules: Option<&Path>,
+    language: Option<Language>,
+    input: impl Read,
+) -> Answer {
     let request = Request::read(input);
     let settings = Settings::load(host, rules);
-    let language = language.or_else(|| settings.as_ref().ok()?.language).or(host.locale()).unwrap_or_default();
-    let judged = request.and_then(|request| match request.is_about_a_skill() {
-        true => judge(host, &settings?, &request),
-        false => Ok(Judgement::default()),
+    let language = language
+        .or_else(|| settings.as_ref().ok()?.language)
+        .or(host.locale())
+        .unwrap_or_default();
+    let judged = request.and_then(|request| {
+        if request.is_about_a_skill() {
+            judge(host, &settings?, &request)
+        } else {
+            Ok(Judgement::default())
+        }
     });
-    judged.unwrap_or_else(|error| Judgement::fault(error.message)).answer(language)
+    judged
+        .unwrap_or_else(|error| Judgement::fault(error.message))
+        .answer(language)
 }
 
 fn judge(host: &Host, settings: &Settings, request: &Request) -> Result<Judgement> {
@@ -42,21 +55,34 @@ fn judge(host: &Host, settings: &Settings, request: &Request) -> Result<Judgemen
     }
     let (dir, name) = request.skill()?;
     let pipeline = Pipeline::for_gate(host, settings)?;
-    let scope = Scope { reach: Reach::Tracked, ..Scope::default() };
+    let scope = Scope {
+        reach: Reach::Tracked,
+        ..Scope::default()
+    };
     let vetted = vet::vet(host, settings, &scope, &pipeline, dir, name)?;
     let judgement = Policy::new(settings, &pipeline).judge(&vetted);
     // The skill itself is already installed, so it is too late to warn about it.
     let too_late = request.installs_a_dependency() && judgement.decision() != Decision::Block;
-    Ok(if too_late && vetted.failures.is_empty() { Judgement::default() } else { judgement })
+    Ok(if too_late && vetted.failures.is_empty() {
+        Judgement::default()
+    } else {
+        judgement
+    })
 }
 
 /// The answer of `work`, or a warning if it panics or is late. Late work is left to end with the process.
-pub fn guarded(deadline: Duration, language: Language, work: impl FnOnce() -> Answer + Send + 'static) -> Answer {
+pub fn guarded(
+    deadline: Duration,
+    language: Language,
+    work: impl FnOnce() -> Answer + Send + 'static,
+) -> Answer {
     // As much as a main thread has, since an overflow cannot be caught.
     const STACK_BYTES: usize = 8 << 20;
     let (sender, receiver) = mpsc::channel();
     // A thread that cannot start drops the sender, as one that panics does.
-    let _worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(work()).is_ok());
+    let _worker = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || sender.send(work()).is_ok());
     let seconds = deadline.as_secs();
     let fault = match receiver.recv_timeout(deadline) {
         Ok(answer) => return answer,
@@ -79,7 +105,8 @@ mod tests {
 
     #[test]
     fn a_panic_is_a_warning() {
-        let answer = serde_json::to_value(guarded(DEADLINE, Language::En, || panic!("a bug"))).unwrap();
+        let answer =
+            serde_json::to_value(guarded(DEADLINE, Language::En, || panic!("a bug"))).unwrap();
         assert_eq!(answer["decision"], "warn");
         assert!(answer["reason"].as_str().unwrap().contains("crashed"));
     }

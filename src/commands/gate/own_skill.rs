@@ -11,9 +11,18 @@ const CHECKSUM_MARK: &str = "<!-- skill-guardian ";
 
 /// The skill, calling us by our full path, since a gateway's PATH is seldom the operator's.
 pub fn text(invocation: &Invocation) -> String {
-    let words: Vec<String> =
-        [&invocation.program].into_iter().chain(&invocation.flags).map(|word| escape::shell(word)).collect();
-    with_checksum(&(TEXT.replacen(&format!("\n{NAME}\n"), &format!("\n{}\n", words.join(" ")), 1) + "\n"))
+    let words: Vec<String> = [&invocation.program]
+        .into_iter()
+        .chain(&invocation.flags)
+        .map(|word| escape::shell(word))
+        .collect();
+    with_checksum(
+        &(TEXT.replacen(
+            &format!("\n{NAME}\n"),
+            &format!("\n{}\n", words.join(" ")),
+            1,
+        ) + "\n"),
+    )
 }
 
 fn with_checksum(body: &str) -> String {
@@ -23,7 +32,10 @@ fn with_checksum(body: &str) -> String {
 /// Whether this is a file as some release of ours wrote or shipped it.
 pub fn is_untouched(bytes: &[u8]) -> bool {
     let is_ours = |text: &str| {
-        text == TEXT || text.rsplit_once(CHECKSUM_MARK).is_some_and(|(body, _)| with_checksum(body) == text)
+        text == TEXT
+            || text
+                .rsplit_once(CHECKSUM_MARK)
+                .is_some_and(|(body, _)| with_checksum(body) == text)
     };
     str::from_utf8(bytes).is_ok_and(is_ours)
 }

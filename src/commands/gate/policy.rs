@@ -22,7 +22,9 @@ pub struct Judgement {
 
 impl Judgement {
     pub fn fault(cause: Text) -> Self {
-        Self { grounds: vec![fault(&cause)] }
+        Self {
+            grounds: vec![fault(&cause)],
+        }
     }
 
     pub fn answer(&self, language: Language) -> Answer {
@@ -30,13 +32,21 @@ impl Judgement {
     }
 
     pub fn decision(&self) -> Decision {
-        self.grounds.first().map(|ground| ground.decision).unwrap_or_default()
+        self.grounds
+            .first()
+            .map(|ground| ground.decision)
+            .unwrap_or_default()
     }
 }
 
 fn fault(cause: &Text) -> Ground {
     let message = text!("not fully checked: {cause}", "未能完整检查：{cause}"; cause);
-    Ground { decision: Decision::Warn, rule: FAULT.to_owned(), message, place: None }
+    Ground {
+        decision: Decision::Warn,
+        rule: FAULT.to_owned(),
+        message,
+        place: None,
+    }
 }
 
 pub struct Policy<'a> {
@@ -51,11 +61,22 @@ pub struct Policy<'a> {
 
 impl<'a> Policy<'a> {
     pub fn new(settings: &'a Settings, pipeline: &Pipeline) -> Self {
-        let rules: Vec<_> = pipeline.catalogue().into_iter().map(|(about, _)| about).collect();
+        let rules: Vec<_> = pipeline
+            .catalogue()
+            .into_iter()
+            .map(|(about, _)| about)
+            .collect();
         // The merged settings no longer say who wrote what. This text parsed when they were loaded.
-        let written = toml::from_str::<Settings>(&settings.origin.text).unwrap_or_default().rules.into_iter();
-        let written = written.filter(|entry| entry.has_pattern() || entry.severity == Some(Severity::Error));
-        let plugins = rules.iter().filter(|about| about.kind == Kind::Plugin).map(|about| about.id.clone());
+        let written = toml::from_str::<Settings>(&settings.origin.text)
+            .unwrap_or_default()
+            .rules
+            .into_iter();
+        let written =
+            written.filter(|entry| entry.has_pattern() || entry.severity == Some(Severity::Error));
+        let plugins = rules
+            .iter()
+            .filter(|about| about.kind == Kind::Plugin)
+            .map(|about| about.id.clone());
 
         Self {
             named: &settings.gate.block,
@@ -76,10 +97,15 @@ impl<'a> Policy<'a> {
     }
 
     pub fn judge(&self, vetted: &Vetted) -> Judgement {
-        let mut grounds: Vec<Ground> =
-            self.mistakes.iter().chain(&vetted.failures).map(|error| fault(&error.message)).collect();
+        let mut grounds: Vec<Ground> = self
+            .mistakes
+            .iter()
+            .chain(&vetted.failures)
+            .map(|error| fault(&error.message))
+            .collect();
         grounds.extend(vetted.overlaps.iter().map(|overlap| {
-            let (other, shared) = (words::clip(&overlap.other, 80), &overlap.shared);
+            let other = words::clip(&overlap.other, 80);
+            let shared = &overlap.shared;
             Ground {
                 decision: self.decide(&self.overlap_rule.id, self.overlap_rule.severity).max(Decision::Warn),
                 rule: self.overlap_rule.id.clone(),
@@ -91,7 +117,12 @@ impl<'a> Policy<'a> {
             let decision = self.decide(&flaw.rule, flaw.severity);
             if decision != Decision::Allow || flaw.severity != Severity::Note {
                 let place = Some((flaw.file.clone(), flaw.line));
-                grounds.push(Ground { decision, rule: flaw.rule.clone(), message: flaw.message.clone(), place });
+                grounds.push(Ground {
+                    decision,
+                    rule: flaw.rule.clone(),
+                    message: flaw.message.clone(),
+                    place,
+                });
             }
         }
         grounds.sort_by_key(|ground| Reverse(ground.decision));
@@ -101,5 +132,6 @@ impl<'a> Policy<'a> {
 
 /// Whether `id` is this rule's, or the name of the plugin that it belongs to.
 fn covers(id: &str, rule: &str) -> bool {
-    rule.strip_prefix(id).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    rule.strip_prefix(id)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

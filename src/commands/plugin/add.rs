@@ -13,8 +13,15 @@ use crate::settings::edit::{
 };
 use crate::settings::plugins::PluginEntry;
 
-pub fn run(host: &Host, rules: Option<&Path>, file: &Path, dry_run: bool) -> Result<(Edit, Plugin)> {
-    let (edit, plugin) = Edit::prepare(host, rules, |document, before| pin(host, file, document, before))?;
+pub fn run(
+    host: &Host,
+    rules: Option<&Path>,
+    file: &Path,
+    dry_run: bool,
+) -> Result<(Edit, Plugin)> {
+    let (edit, plugin) = Edit::prepare(host, rules, |document, before| {
+        pin(host, file, document, before)
+    })?;
     // Its name may be taken.
     Pipeline::new(host, &edit.settings)?;
     if !dry_run {
@@ -26,8 +33,16 @@ pub fn run(host: &Host, rules: Option<&Path>, file: &Path, dry_run: bool) -> Res
 /// An entry for the same file keeps its settings and limits, and gets the new hash.
 fn pin(host: &Host, file: &Path, document: &mut DocumentMut, before: &Settings) -> Result<Plugin> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let known = before.plugins.iter().position(|entry| real(&before.origin.resolve(host, &entry.path)) == real(file));
-    let entry = PluginEntry { sha256: None, ..known.map(|at| before.plugins[at].clone()).unwrap_or_default() };
+    let known = before
+        .plugins
+        .iter()
+        .position(|entry| real(&before.origin.resolve(host, &entry.path)) == real(file));
+    let entry = PluginEntry {
+        sha256: None,
+        ..known
+            .map(|at| before.plugins[at].clone())
+            .unwrap_or_default()
+    };
     let plugin = Plugin::load(host, file, &entry).map_err(|error| match error {
         LoadError::Broken(error) => error,
         LoadError::Rejects(reason) => Error::usage(text!(
@@ -41,7 +56,11 @@ fn pin(host: &Host, file: &Path, document: &mut DocumentMut, before: &Settings) 
         return Ok(plugin);
     }
     // A relative path lets the folder of settings move as a whole.
-    let beside = before.origin.dir().and_then(|dir| file.strip_prefix(dir).ok()).filter(|path| !path.starts_with("~"));
+    let beside = before
+        .origin
+        .dir()
+        .and_then(|dir| file.strip_prefix(dir).ok())
+        .filter(|path| !path.starts_with("~"));
     let Some(path) = beside.unwrap_or(file).to_str() else {
         let file = file.display();
         return Err(Error::usage(text!(
@@ -49,6 +68,10 @@ fn pin(host: &Host, file: &Path, document: &mut DocumentMut, before: &Settings) 
             "路径 {file} 不是 UTF-8，无法写入 rules.toml。请改名。"
         )));
     };
-    edit::append(document, "plugin", Table::from_iter([("path", path), ("sha256", &plugin.sha256)]));
+    edit::append(
+        document,
+        "plugin",
+        Table::from_iter([("path", path), ("sha256", &plugin.sha256)]),
+    );
     Ok(plugin)
 }

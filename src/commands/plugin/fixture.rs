@@ -36,8 +36,13 @@ struct Expected {
 }
 
 pub fn folders(fixtures: &Path) -> Result<Vec<PathBuf>> {
-    let names = files::names_in(fixtures).into_iter().filter(|name| !name.starts_with('.'));
-    let folders: Vec<PathBuf> = names.map(|name| fixtures.join(name)).filter(|path| path.is_dir()).collect();
+    let names = files::names_in(fixtures)
+        .into_iter()
+        .filter(|name| !name.starts_with('.'));
+    let folders: Vec<PathBuf> = names
+        .map(|name| fixtures.join(name))
+        .filter(|path| path.is_dir())
+        .collect();
     if folders.is_empty() {
         let fixtures = fixtures.display();
         return Err(Error::usage(text!(
@@ -51,7 +56,11 @@ pub fn folders(fixtures: &Path) -> Result<Vec<PathBuf>> {
 impl Case {
     pub fn run(host: &Host, settings: &Settings, plugin: &Plugin, dir: &Path) -> Result<Self> {
         let expected = expectations(&dir.join(EXPECTED))?;
-        let mut library = Scope { roots: vec![dir.to_owned()], ..Scope::default() }.library(host, settings)?;
+        let mut library = Scope {
+            roots: vec![dir.to_owned()],
+            ..Scope::default()
+        }
+        .library(host, settings)?;
         if library.skills.is_empty() {
             let dir = dir.display();
             return Err(Error::usage(text!(
@@ -60,18 +69,39 @@ impl Case {
             )));
         }
         for skill in library.skills.iter_mut().filter(|skill| skill.dir() == dir) {
-            skill.supporting.files.retain(|file| file.path != Path::new(EXPECTED));
+            skill
+                .supporting
+                .files
+                .retain(|file| file.path != Path::new(EXPECTED));
         }
         let focus = &vec![true; library.skills.len()];
-        let input = Input { library: &library, settings, focus, pair_focus: focus, newcomers: focus };
-        let output = plugin.run(&input).unwrap_or_else(|error| Output { failures: vec![error], ..Output::default() });
+        let input = Input {
+            library: &library,
+            settings,
+            focus,
+            pair_focus: focus,
+            newcomers: focus,
+        };
+        let output = plugin.run(&input).unwrap_or_else(|error| Output {
+            failures: vec![error],
+            ..Output::default()
+        });
         let failures: Vec<Error> = library.errors().chain(output.failures).collect();
         let (missed, unexpected) = compare(&expected, output.findings);
         let alarm = |finding: Finding| {
             let skill = &library.skills[finding.skill];
-            let path = finding.file.as_ref().map_or_else(|| skill.path.clone(), |file| skill.dir().join(file));
-            let (rule, message) = (short(&finding.rule).to_owned(), finding.message);
-            Alarm { rule, path: json::path(&path), line: finding.line, message }
+            let path = finding
+                .file
+                .as_ref()
+                .map_or_else(|| skill.path.clone(), |file| skill.dir().join(file));
+            let rule = short(&finding.rule).to_owned();
+            let message = finding.message;
+            Alarm {
+                rule,
+                path: json::path(&path),
+                line: finding.line,
+                message,
+            }
         };
         Ok(Self {
             name: files::file_name(dir),
@@ -91,9 +121,13 @@ fn short(id: &str) -> &str {
 
 fn expectations(path: &Path) -> Result<Vec<Expected>> {
     let text = files::read_text(path, limits::CONFIG_BYTES)?.unwrap_or_default();
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
+    let lines = text
+        .lines()
+        .map(|line| line.split('#').next().unwrap_or_default().trim());
     let parse = |(written, number): (&str, usize)| {
-        let (rule, line) = written.split_once(':').map_or((written, None), |(rule, line)| (rule, Some(line)));
+        let (rule, line) = written
+            .split_once(':')
+            .map_or((written, None), |(rule, line)| (rule, Some(line)));
         let line = line.map(|line| line.trim().parse()).transpose().map_err(|_| {
             let path = path.display();
             Error::usage(text!(
@@ -101,23 +135,37 @@ fn expectations(path: &Path) -> Result<Vec<Expected>> {
                 "{path}:{number}：`{written}` 的冒号后不是行号。请写成 `规则id` 或 `规则id:行号`。"
             ))
         })?;
-        Ok(Expected { rule: short(rule.trim()).to_owned(), line })
+        Ok(Expected {
+            rule: short(rule.trim()).to_owned(),
+            line,
+        })
     };
-    lines.zip(1..).filter(|(line, _)| !line.is_empty()).map(parse).collect()
+    lines
+        .zip(1..)
+        .filter(|(line, _)| !line.is_empty())
+        .map(parse)
+        .collect()
 }
 
 /// Returns the misses and the false alarms. Each expectation needs a finding of its own; one with no line allows more.
 fn compare(expected: &[Expected], mut findings: Vec<Finding>) -> (Vec<String>, Vec<Finding>) {
-    let (exact, loose): (Vec<&Expected>, Vec<&Expected>) = expected.iter().partition(|wanted| wanted.line.is_some());
+    let (exact, loose): (Vec<&Expected>, Vec<&Expected>) =
+        expected.iter().partition(|wanted| wanted.line.is_some());
     let mut missed = Vec::new();
     for Expected { rule, line } in exact.iter().chain(&loose) {
-        let answers = |finding: &Finding| short(&finding.rule) == rule && line.is_none_or(|line| line == finding.line);
+        let answers = |finding: &Finding| {
+            short(&finding.rule) == rule && line.is_none_or(|line| line == finding.line)
+        };
         match findings.iter().position(answers) {
             Some(at) => drop(findings.remove(at)),
             None => missed.push(line.map_or_else(|| rule.clone(), |line| format!("{rule}:{line}"))),
         }
     }
-    findings.retain(|finding| !loose.iter().any(|wanted| wanted.rule == short(&finding.rule)));
+    findings.retain(|finding| {
+        !loose
+            .iter()
+            .any(|wanted| wanted.rule == short(&finding.rule))
+    });
     findings.sort_by(|a, b| (a.skill, &a.file, a.line).cmp(&(b.skill, &b.file, b.line)));
     (missed, findings)
 }

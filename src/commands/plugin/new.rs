@@ -45,20 +45,37 @@ pub struct Project {
 pub fn run(host: &Host, name: &str, dry_run: bool) -> Result<Project> {
     validate(name)?;
     let dir = host.absolute(name);
-    let wasm = format!("target/wasm32-unknown-unknown/release/{}.wasm", name.replace('-', "_"));
+    let wasm = format!(
+        "target/wasm32-unknown-unknown/release/{}.wasm",
+        name.replace('-', "_")
+    );
     if dir.symlink_metadata().is_ok() {
         return Err(taken(&dir));
     }
     if !dry_run {
-        create(&dir, |text| text.replace("{{name}}", name).replace("{{wasm}}", &wasm))?;
+        create(&dir, |text| {
+            text.replace("{{name}}", name).replace("{{wasm}}", &wasm)
+        })?;
     }
-    Ok(Project { dir, files: FILES.iter().map(|(path, _)| *path).collect(), wasm })
+    Ok(Project {
+        dir,
+        files: FILES.iter().map(|(path, _)| *path).collect(),
+        wasm,
+    })
 }
 
 /// The name must suit a plugin, a cargo package and a folder at once.
 fn validate(name: &str) -> Result<()> {
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
-    if name.len() <= LONGEST_NAME && name.starts_with(char::is_alphabetic) && name.split('-').all(is_word) {
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
+    };
+    if name.len() <= LONGEST_NAME
+        && name.starts_with(char::is_alphabetic)
+        && name.split('-').all(is_word)
+    {
         return Ok(());
     }
     Err(Error::usage(text!(
@@ -81,7 +98,11 @@ fn create(dir: &Path, fill: impl Fn(&str) -> String) -> Result<()> {
         _ => Error::writing(dir, error),
     })?;
     let mut batch = Batch::default();
-    let staged = FILES.iter().try_for_each(|(path, text)| batch.add(&dir.join(path), fill(text).as_bytes()));
+    let staged = FILES
+        .iter()
+        .try_for_each(|(path, text)| batch.add(&dir.join(path), fill(text).as_bytes()));
     // The folder is ours, and half a project would stand in the way of a second try.
-    staged.and_then(|()| batch.commit()).inspect_err(|_| drop(fs::remove_dir_all(dir)))
+    staged
+        .and_then(|()| batch.commit())
+        .inspect_err(|_| drop(fs::remove_dir_all(dir)))
 }

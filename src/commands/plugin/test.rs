@@ -28,7 +28,11 @@ pub fn run(
     plugin_settings: &str,
 ) -> Result<Tested> {
     let named = host.absolute(plugin);
-    let (file, project) = if named.is_dir() { (built(host, &named)?, &named) } else { (named.clone(), &host.cwd) };
+    let (file, project) = if named.is_dir() {
+        (built(host, &named)?, &named)
+    } else {
+        (named.clone(), &host.cwd)
+    };
     let fixtures = fixtures.map_or_else(|| project.join("fixtures"), |dir| host.absolute(dir));
     let own_settings = plugin_settings.parse().map_err(|error: toml::de::Error| {
         let cause = error.message();
@@ -37,7 +41,10 @@ pub fn run(
             "--settings 不是 TOML：{cause}。请写成 'limit = 3' 这样的形式。"
         ))
     })?;
-    let entry = PluginEntry { settings: own_settings, ..PluginEntry::default() };
+    let entry = PluginEntry {
+        settings: own_settings,
+        ..PluginEntry::default()
+    };
     let plugin = Plugin::load(host, &file, &entry).map_err(|error| match error {
         LoadError::Broken(error) => error,
         LoadError::Rejects(reason) => {
@@ -48,14 +55,22 @@ pub fn run(
     for dir in fixture::folders(&fixtures)? {
         cases.push(Case::run(host, settings, &plugin, &dir)?);
     }
-    Ok(Tested { name: plugin.manifest.name.clone(), file, cases })
+    Ok(Tested {
+        name: plugin.manifest.name.clone(),
+        file,
+        cases,
+    })
 }
 
 /// Where cargo put the project's plugin.
 fn built(host: &Host, project: &Path) -> Result<PathBuf> {
-    let (manifest, shown) = (project.join("Cargo.toml"), project.display());
-    let cargo = files::read_text(&manifest, limits::CONFIG_BYTES)?.and_then(|text| text.parse::<toml::Table>().ok());
-    let name = ["lib", "package"].iter().find_map(|table| cargo.as_ref()?.get(*table)?.get("name")?.as_str());
+    let manifest = project.join("Cargo.toml");
+    let shown = project.display();
+    let cargo = files::read_text(&manifest, limits::CONFIG_BYTES)?
+        .and_then(|text| text.parse::<toml::Table>().ok());
+    let name = ["lib", "package"]
+        .iter()
+        .find_map(|table| cargo.as_ref()?.get(*table)?.get("name")?.as_str());
     let Some(name) = name else {
         return Err(Error::usage(text!(
             "{shown} has no Cargo.toml that names a package. Name a plugin's project folder, or its .wasm file.",
@@ -65,9 +80,11 @@ fn built(host: &Host, project: &Path) -> Result<PathBuf> {
     let targets: Vec<PathBuf> = match host.var("CARGO_TARGET_DIR") {
         Some(dir) => vec![project.join(dir), host.absolute(dir)],
         // A member of a workspace is built into the workspace's folder.
-        None => {
-            project.ancestors().filter(|dir| dir.join("Cargo.toml").is_file()).map(|dir| dir.join("target")).collect()
-        }
+        None => project
+            .ancestors()
+            .filter(|dir| dir.join("Cargo.toml").is_file())
+            .map(|dir| dir.join("target"))
+            .collect(),
     };
     let file = format!("{}.wasm", name.replace('-', "_"));
     targets.iter().map(|dir| dir.join(TARGET).join("release").join(&file)).find(|path| path.is_file()).ok_or_else(

@@ -19,7 +19,12 @@ pub struct Rendered {
 impl Scan<'_> {
     pub fn render(&self, judged: &Judged, request: &Request) -> Result<Rendered> {
         let authored = self.ask_model(judged, request).unwrap_or_default();
-        let rules: Vec<_> = self.pipeline.catalogue().into_iter().map(|(about, _)| about).collect();
+        let rules: Vec<_> = self
+            .pipeline
+            .catalogue()
+            .into_iter()
+            .map(|(about, _)| about)
+            .collect();
         let materials = Materials {
             library: &judged.library,
             assessment: &judged.assessment,
@@ -35,7 +40,10 @@ impl Scan<'_> {
             authored: &authored.guides,
             language: judged.language,
         };
-        Ok(Rendered { plan: plan::plan(&materials, request)?, model_failures: authored.failures })
+        Ok(Rendered {
+            plan: crate::guides::plan(&materials, request)?,
+            model_failures: authored.failures,
+        })
     }
 
     fn ask_model(&self, judged: &Judged, request: &Request) -> Option<Authored> {
@@ -45,12 +53,21 @@ impl Scan<'_> {
         let ledger = &judged.stored.folder.ledger;
         let is_wanted = |&id: &SkillId| {
             let name = &library.skills[id].name;
-            let is_a_persons =
-                ledger.guides.get(name).is_some_and(|record| record.file.is_some() && record.ours.is_empty());
+            let is_a_persons = ledger
+                .guides
+                .get(name)
+                .is_some_and(|record| record.file.is_some() && record.ours.is_empty());
             match request {
                 Request::All => {
                     !is_a_persons
-                        && plan::reason_for_no_guide(library, &judged.assessment, settings, ledger, id).is_none()
+                        && plan::reason_for_no_guide(
+                            library,
+                            &judged.assessment,
+                            settings,
+                            ledger,
+                            id,
+                        )
+                        .is_none()
                 }
                 Request::Write { names, .. } => names.contains(name),
                 Request::Decline { .. } => false,

@@ -43,8 +43,14 @@ pub fn run<'a>(job: &'a Job<'a>, options: Options) -> Result<Scanned<'a>> {
     }
     let (library, stored) = scan.read(discovery)?;
     let compared = scan.compare(library, stored);
-    let judged = scan.apply_rules(compared, &[Wanted::Classes, Wanted::Pairs, Wanted::Findings]);
-    let rendered = options.with_guides.then(|| scan.render(&judged, &Request::All)).transpose()?;
+    let judged = scan.apply_rules(
+        compared,
+        &[Wanted::Classes, Wanted::Pairs, Wanted::Findings],
+    );
+    let rendered = options
+        .with_guides
+        .then(|| scan.render(&judged, &Request::All))
+        .transpose()?;
     // The report is worded before anything is saved, so that a broken template does not use up the news.
     let concluded = scan.conclude(judged, rendered)?;
     scan.save(concluded, inputs, lock)

@@ -38,19 +38,32 @@ impl Recalled {
     pub fn new(library: &Library, changes: &Changes) -> Self {
         let skills = &library.skills;
         let content_ids: Vec<String> = skills.par_iter().map(content_id).collect();
-        let remembered: Vec<Option<Remembered>> = skills.par_iter().map(|skill| skill.memo.get(KEY)).collect();
+        let remembered: Vec<Option<Remembered>> =
+            skills.par_iter().map(|skill| skill.memo.get(KEY)).collect();
         let known = remembered.iter().flatten().count();
-        let size_then = remembered.iter().flatten().next().map_or(0, |list| list.library_size);
+        let size_then = remembered
+            .iter()
+            .flatten()
+            .next()
+            .map_or(0, |list| list.library_size);
         let is_afresh = (skills.len().max(size_then) - known) * STALE_SHARE > skills.len();
 
-        let by_content: HashMap<&str, SkillId> = content_ids.iter().map(String::as_str).zip(library.ids()).collect();
+        let by_content: HashMap<&str, SkillId> = content_ids
+            .iter()
+            .map(String::as_str)
+            .zip(library.ids())
+            .collect();
         // The report needs every pair of a newcomer.
         let is_usable = |id: SkillId| !is_afresh && !changes.arrived[id];
         let lists = SkillId::all_in_parallel(skills.len())
             .zip(remembered)
             .map(|(id, list)| list.filter(|_| is_usable(id))?.in_library(&by_content))
             .collect();
-        Self { content_ids, lists, is_afresh }
+        Self {
+            content_ids,
+            lists,
+            is_afresh,
+        }
     }
 
     pub fn to_compare(&self) -> Vec<bool> {
@@ -61,17 +74,38 @@ impl Recalled {
     pub fn complete(self, library: &Library, pairs: &[Pair]) -> Vec<Vec<Neighbour>> {
         let compared = self.to_compare();
         let mut lists = strongest_of_each(library, pairs);
-        lists.par_iter_mut().zip(self.lists).for_each(|(list, recalled)| {
-            list.extend(recalled.into_iter().flatten().filter(|old| !compared[old.skill]));
-            list.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill)));
-            list.truncate(MOST);
-        });
+        lists
+            .par_iter_mut()
+            .zip(self.lists)
+            .for_each(|(list, recalled)| {
+                list.extend(
+                    recalled
+                        .into_iter()
+                        .flatten()
+                        .filter(|old| !compared[old.skill]),
+                );
+                list.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill)));
+                list.truncate(MOST);
+            });
         // Only lists that were all made together agree with each other.
         if self.is_afresh {
-            library.skills.par_iter().zip(&lists).for_each(|(skill, list)| {
-                let neighbours = list.iter().map(|it| (self.content_ids[it.skill].clone(), it.clone())).collect();
-                skill.memo.set(KEY, &Remembered { library_size: lists.len(), neighbours });
-            });
+            library
+                .skills
+                .par_iter()
+                .zip(&lists)
+                .for_each(|(skill, list)| {
+                    let neighbours = list
+                        .iter()
+                        .map(|it| (self.content_ids[it.skill].clone(), it.clone()))
+                        .collect();
+                    skill.memo.set(
+                        KEY,
+                        &Remembered {
+                            library_size: lists.len(),
+                            neighbours,
+                        },
+                    );
+                });
         }
         lists
     }
@@ -82,7 +116,12 @@ impl Remembered {
     fn in_library(self, by_content: &HashMap<&str, SkillId>) -> Option<Vec<Neighbour>> {
         self.neighbours
             .into_iter()
-            .map(|(content, neighbour)| Some(Neighbour { skill: *by_content.get(content.as_str())?, ..neighbour }))
+            .map(|(content, neighbour)| {
+                Some(Neighbour {
+                    skill: *by_content.get(content.as_str())?,
+                    ..neighbour
+                })
+            })
             .collect()
     }
 }
@@ -91,7 +130,10 @@ impl Remembered {
 fn strongest_of_each(library: &Library, pairs: &[Pair]) -> Vec<Vec<Neighbour>> {
     let skills = &library.skills;
     let mut lists: Vec<Vec<Neighbour>> = vec![Vec::new(); skills.len()];
-    for pair in pairs.iter().filter(|pair| skills[pair.a].name != skills[pair.b].name) {
+    for pair in pairs
+        .iter()
+        .filter(|pair| skills[pair.a].name != skills[pair.b].name)
+    {
         for (own, other) in [(pair.a, pair.b), (pair.b, pair.a)] {
             if lists[own].len() < MOST {
                 lists[own].push(Neighbour {

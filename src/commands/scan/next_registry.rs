@@ -25,11 +25,17 @@ pub struct NextRegistry<'a> {
 }
 
 impl<'a> NextRegistry<'a> {
-    pub fn new(library: &'a Library, assessment: &Assessment, changes: &'a Changes, old: &'a Registry) -> Self {
+    pub fn new(
+        library: &'a Library,
+        assessment: &Assessment,
+        changes: &'a Changes,
+        old: &'a Registry,
+    ) -> Self {
         let mut entries = BTreeMap::new();
         for (name, copies) in &library.names {
-            let (skill, own, before) =
-                (&library.skills[copies[0]], changes.copies[copies[0]].clone(), old.skills.get(name));
+            let skill = &library.skills[copies[0]];
+            let own = changes.copies[copies[0]].clone();
+            let before = old.skills.get(name);
             // What a failed rule said last time may still hold, and must not be news when it works again.
             let kept = |mark: &&String| *mark == AWAITING_LINK || !assessment.failures.is_empty();
             let entry = Entry {
@@ -38,22 +44,48 @@ impl<'a> NextRegistry<'a> {
                 description: skill.description.clone(),
                 hash: own.hash,
                 files_hash: Some(own.files_hash),
-                copies: copies[1..].iter().map(|&id| changes.copies[id].clone()).collect(),
+                copies: copies[1..]
+                    .iter()
+                    .map(|&id| changes.copies[id].clone())
+                    .collect(),
                 adopted: before.is_some_and(|entry| entry.adopted || entry.is_predecessors()),
                 internal: assessment.visibility[copies[0]].value == Visibility::Internal,
-                reported: before.iter().flat_map(|entry| &entry.reported).filter(kept).cloned().collect(),
+                reported: before
+                    .iter()
+                    .flat_map(|entry| &entry.reported)
+                    .filter(kept)
+                    .cloned()
+                    .collect(),
                 others: before.map(|entry| entry.others.clone()).unwrap_or_default(),
             };
             entries.insert(name.clone(), entry);
         }
-        entries.extend(changes.frozen.iter().filter_map(|name| Some((name.clone(), old.skills.get(name)?.clone()))));
-        Self { library, changes, old, entries }
+        entries.extend(
+            changes
+                .frozen
+                .iter()
+                .filter_map(|name| Some((name.clone(), old.skills.get(name)?.clone()))),
+        );
+        Self {
+            library,
+            changes,
+            old,
+            entries,
+        }
     }
 
     /// Marks something about `name` as told, and says whether it had not been.
     fn tell(&mut self, name: &str, mark: String) -> bool {
-        let untold = self.old.skills.get(name).is_none_or(|entry| !entry.reported.contains(&mark));
-        if let Some(entry) = self.entries.get_mut(name).filter(|entry| !entry.reported.contains(&mark)) {
+        let untold = self
+            .old
+            .skills
+            .get(name)
+            .is_none_or(|entry| !entry.reported.contains(&mark));
+        if let Some(entry) = self
+            .entries
+            .get_mut(name)
+            .filter(|entry| !entry.reported.contains(&mark))
+        {
             entry.reported.push(mark);
             entry.reported.sort();
         }
@@ -70,8 +102,10 @@ impl<'a> NextRegistry<'a> {
         if finding.topic == Topic::Overlap {
             return arrived[finding.skill] || finding.other.is_some_and(|other| arrived[other]);
         }
-        self.tell(&self.library.skills[finding.skill].name, finding.fingerprint())
-            || self.changes.touched[finding.skill]
+        self.tell(
+            &self.library.skills[finding.skill].name,
+            finding.fingerprint(),
+        ) || self.changes.touched[finding.skill]
     }
 
     /// A file is checked for overlap when it arrives, against the skills of other names.
@@ -84,19 +118,36 @@ impl<'a> NextRegistry<'a> {
             && !sides.iter().all(|&id| library.is_shipped(id))
     }
 
-    pub fn guide_notices(&mut self, plan: &Plan, model_failures: &[(SkillId, Text)], scope: &str) -> Vec<Text> {
+    pub fn guide_notices(
+        &mut self,
+        plan: &Plan,
+        model_failures: &[(SkillId, Text)],
+        scope: &str,
+    ) -> Vec<Text> {
         let library = self.library;
-        let installed = self.changes.new.iter().filter(|name| !library.is_shipped(library.names[*name][0]));
+        let installed = self
+            .changes
+            .new
+            .iter()
+            .filter(|name| !library.is_shipped(library.names[*name][0]));
         let notices = [
             self.link_notice(plan, scope),
             model_notice(library, &self.untold_model_failures(model_failures)),
             plan.thin_note(installed),
         ];
-        notices.into_iter().flatten().chain(self.broken_link_notices(plan)).chain(plan.notes.clone()).collect()
+        notices
+            .into_iter()
+            .flatten()
+            .chain(self.broken_link_notices(plan))
+            .chain(plan.notes.clone())
+            .collect()
     }
 
     fn broken_link_notices(&mut self, plan: &Plan) -> Vec<Text> {
-        let untold = plan.broken_links.iter().filter(|(name, [file, _])| self.tell(name, format!("no-guide {file}")));
+        let untold = plan
+            .broken_links
+            .iter()
+            .filter(|(name, [file, _])| self.tell(name, format!("no-guide {file}")));
         let notice = |(name, [file, rival]): (&String, &[String; 2])| {
             text!(
                 "rules.toml links {name} to the guide {file}, which is not there. Did you mean {rival}?",
@@ -107,20 +158,29 @@ impl<'a> NextRegistry<'a> {
     }
 
     fn untold_model_failures(&mut self, failures: &[(SkillId, Text)]) -> Vec<(SkillId, Text)> {
-        let (library, changes) = (self.library, self.changes);
+        let library = self.library;
+        let changes = self.changes;
         failures
             .iter()
-            .filter(|(id, _)| self.tell(&library.skills[*id].name, "offline-guide".into()) || changes.touched[*id])
+            .filter(|(id, _)| {
+                self.tell(&library.skills[*id].name, "offline-guide".into()) || changes.touched[*id]
+            })
             .cloned()
             .collect()
     }
 
     fn link_notice(&mut self, plan: &Plan, scope: &str) -> Option<Text> {
-        let awaiting = plan.outcomes.iter().filter(|(_, outcome)| **outcome == Outcome::AwaitingLink);
-        let names: Vec<&String> =
-            awaiting.map(|(name, _)| name).filter(|name| self.tell(name, AWAITING_LINK.into())).collect();
+        let awaiting = plan
+            .outcomes
+            .iter()
+            .filter(|(_, outcome)| **outcome == Outcome::AwaitingLink);
+        let names: Vec<&String> = awaiting
+            .map(|(name, _)| name)
+            .filter(|name| self.tell(name, AWAITING_LINK.into()))
+            .collect();
         names.first()?;
-        let (names, guides) = (Text::list(&names, 40), Text::list(&plan.unclaimed, 10));
+        let names = Text::list(&names, 40);
+        let guides = Text::list(&plan.unclaimed, 10);
         Some(text!(
             "No guide was written for {names}, because one of these may be theirs: {guides}. Link each in rules.toml (a [[skill]] with its name as `id` and the file as `guide`), or write a new one: skill-guardian guide NAME{scope}",
             "未给 {names} 生成指南，因为这些已有指南可能就是它们的：{guides}。请在 rules.toml 中逐个关联（添加 [[skill]]，`id` 填名称，`guide` 填文件名），或另写一份：skill-guardian guide 名称{scope}";
@@ -142,17 +202,31 @@ impl<'a> NextRegistry<'a> {
 }
 
 /// Says so when skills that were there before lost their place in a prompt to newcomers.
-pub fn crowding_notice(library: &Library, changes: &Changes, unreported: &[Finding]) -> Option<Text> {
-    let pushed = unreported.iter().filter(|finding| finding.topic == Topic::Prompt && !changes.touched[finding.skill]);
-    let pushed: Vec<&String> = pushed.map(|finding| &library.skills[finding.skill].name).collect();
-    let full = library.agents.iter().filter(|agent| agent.dropped().next().is_some());
+pub fn crowding_notice(
+    library: &Library,
+    changes: &Changes,
+    unreported: &[Finding],
+) -> Option<Text> {
+    let pushed = unreported
+        .iter()
+        .filter(|finding| finding.topic == Topic::Prompt && !changes.touched[finding.skill]);
+    let pushed: Vec<&String> = pushed
+        .map(|finding| &library.skills[finding.skill].name)
+        .collect();
+    let full = library
+        .agents
+        .iter()
+        .filter(|agent| agent.dropped().next().is_some());
     let included = full.flat_map(|agent| agent.listed());
-    let newcomers: BTreeSet<&String> =
-        included.filter(|loaded| changes.arrived[loaded.skill]).map(|loaded| &loaded.name).collect();
+    let newcomers: BTreeSet<&String> = included
+        .filter(|loaded| changes.arrived[loaded.skill])
+        .map(|loaded| &loaded.name)
+        .collect();
     if pushed.is_empty() || newcomers.is_empty() {
         return None;
     }
-    let (newcomers, pushed) = (Text::list(&Vec::from_iter(newcomers), 5), Text::list(&pushed, 10));
+    let newcomers = Text::list(&Vec::from_iter(newcomers), 5);
+    let pushed = Text::list(&pushed, 10);
     Some(text!(
         "Adding {newcomers} pushed {pushed} out of the prompt. `skill-guardian snapshot` says what to trim or raise.",
         "新增的 {newcomers} 把 {pushed} 挤出了提示词。`skill-guardian snapshot` 会说明该精简什么或调高哪项设置。";
@@ -162,7 +236,13 @@ pub fn crowding_notice(library: &Library, changes: &Changes, unreported: &[Findi
 
 pub fn model_notice(library: &Library, failures: &[(SkillId, Text)]) -> Option<Text> {
     let cause = &failures.first()?.1;
-    let names = Text::list(&failures.iter().map(|(id, _)| &library.skills[*id].name).collect::<Vec<_>>(), 5);
+    let names = Text::list(
+        &failures
+            .iter()
+            .map(|(id, _)| &library.skills[*id].name)
+            .collect::<Vec<_>>(),
+        5,
+    );
     Some(
         text!("The model wrote no guide for {names}, so the offline one is used: {cause}.", "模型未能为 {names} 撰写指南，已改用离线版本：{cause}。"; names, cause),
     )

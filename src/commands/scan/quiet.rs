@@ -42,15 +42,28 @@ pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
         .iter()
         .map(|plugin| Stamp::at(&settings.origin.resolve(host, &plugin.path)).unwrap_or_default())
         .collect();
-    let of_skills =
-        inventory.found.iter().flat_map(|found| found.files.iter().map(|file| &file.stamp).chain([&found.stamp]));
-    let is_settled = of_skills.chain(&plugins).all(|stamp| stamp.is_settled_by(scan.started));
+    let of_skills = inventory.found.iter().flat_map(|found| {
+        found
+            .files
+            .iter()
+            .map(|file| &file.stamp)
+            .chain([&found.stamp])
+    });
+    let is_settled = of_skills
+        .chain(&plugins)
+        .all(|stamp| stamp.is_settled_by(scan.started));
     if scan.options.dry_run || scan.cache.is_none() || !inventory.blind.is_empty() || !is_settled {
         return None;
     }
     let mut inputs = Fingerprint::of([&scan.templates.fingerprint]);
-    let languages = [scan.options.language, host.locale()].map(|language| language.map(Language::code));
-    inputs.add_value((scan.options.with_guides, languages, &scan.locations.guides, plugins));
+    let languages =
+        [scan.options.language, host.locale()].map(|language| language.map(Language::code));
+    inputs.add_value((
+        scan.options.with_guides,
+        languages,
+        &scan.locations.guides,
+        plugins,
+    ));
     inputs.add_value((&inventory.found, &inventory.roots, &inventory.absent));
     for agent in discovery.agents() {
         inputs.add_value((&agent.id, &agent.roots));
@@ -76,7 +89,9 @@ fn outputs_among(scan: &Scan, counts: impl Fn(&String) -> bool + Sync + Send) ->
         .filter(|path| path != registry)
         .map(|path| (Stamp::at(&path), path))
         .collect();
-    let history = history::path(scan.job.host).ok().and_then(|path| Stamp::at(&path));
+    let history = history::path(scan.job.host)
+        .ok()
+        .and_then(|path| Stamp::at(&path));
     let mut outputs = Fingerprint::default();
     outputs.add_value((stamps, history));
     outputs.finish()
@@ -86,13 +101,19 @@ fn registry_stamp(scan: &Scan) -> String {
     format!("{:?}", Stamp::at(&scan.locations.registry))
 }
 
-pub fn last_scan_if_unchanged(scan: &Scan, discovery: &Discovery, inputs: Option<&str>) -> Option<LastScan> {
+pub fn last_scan_if_unchanged(
+    scan: &Scan,
+    discovery: &Discovery,
+    inputs: Option<&str>,
+) -> Option<LastScan> {
     let inputs = inputs?;
     let (registry, last): (String, LastScan) = scan.cache.as_ref()?.last_scan()?;
     let has_same_answers = || {
         let mut asked = discovery.installs.iter().zip(&last.probes);
         asked.all(|(installed, probes)| {
-            probes.par_iter().all(|(probe, answer)| installed.install.answer(probe) == *answer)
+            probes
+                .par_iter()
+                .all(|(probe, answer)| installed.install.answer(probe) == *answer)
         })
     };
     let is_unchanged = last.inputs == inputs
@@ -111,9 +132,17 @@ pub fn finish<'a>(
     mut last: LastScan,
     lock: Option<Lock>,
 ) -> Result<Scanned<'a>> {
-    log::info!("cache hit: nothing has changed since the scan of {}, so no skill is read", last.time);
+    log::info!(
+        "cache hit: nothing has changed since the scan of {}, so no skill is read",
+        last.time
+    );
     let Job { host, settings, .. } = scan.job;
-    let outbox = Outbox::open(host, settings, &scan.locations.registry, last.last_report.clone())?;
+    let outbox = Outbox::open(
+        host,
+        settings,
+        &scan.locations.registry,
+        last.last_report.clone(),
+    )?;
     let now = registry::time_stamp(host);
     if now != last.time {
         Registry::move_scan_time(&scan.locations.registry, &last.time, &now)?;
@@ -125,7 +154,11 @@ pub fn finish<'a>(
         report: None,
         total: last.total,
         language: last.language,
-        errors: discovery.installs.iter().filter_map(|installed| installed.install.remember(host).err()).collect(),
+        errors: discovery
+            .installs
+            .iter()
+            .filter_map(|installed| installed.install.remember(host).err())
+            .collect(),
         outbox: lock.map(|lock| (outbox, lock)),
     })
 }

@@ -39,9 +39,20 @@ pub struct Concluded<'a> {
 
 impl<'a> Scan<'a> {
     /// Decides what has not been told before, and words it.
-    pub(super) fn conclude(&self, judged: Judged, rendered: Option<Rendered>) -> Result<Concluded<'a>> {
+    pub(super) fn conclude(
+        &self,
+        judged: Judged,
+        rendered: Option<Rendered>,
+    ) -> Result<Concluded<'a>> {
         let mut notices = self.damage_notices(&judged.stored, rendered.is_some());
-        let Judged { library, stored, changes, mut assessment, language, .. } = judged;
+        let Judged {
+            library,
+            stored,
+            changes,
+            mut assessment,
+            language,
+            ..
+        } = judged;
         let scope = self.job.scope.flags();
         let (history, mut next) = rayon::join(
             || past::open(self, &library),
@@ -49,7 +60,11 @@ impl<'a> Scan<'a> {
         );
         assessment.findings.retain(|finding| next.is_news(finding));
         assessment.pairs.retain(|pair| next.is_new_pair(pair));
-        notices.extend(next_registry::crowding_notice(&library, &changes, &assessment.findings));
+        notices.extend(next_registry::crowding_notice(
+            &library,
+            &changes,
+            &assessment.findings,
+        ));
         if let Some(rendered) = &rendered {
             notices.extend(next.guide_notices(&rendered.plan, &rendered.model_failures, &scope));
         }
@@ -64,7 +79,10 @@ impl<'a> Scan<'a> {
                 Ok(Some(history)) => past::details(history, &library, &stored.registry, &changes),
                 _ => BTreeMap::new(),
             },
-            guides: rendered.as_ref().map(|rendered| rendered.plan.outcomes.clone()).unwrap_or_default(),
+            guides: rendered
+                .as_ref()
+                .map(|rendered| rendered.plan.outcomes.clone())
+                .unwrap_or_default(),
             notices,
             total: next.skills.len(),
             first: stored.registry.version == 0,
@@ -82,8 +100,18 @@ impl<'a> Scan<'a> {
             scope: &scope,
         };
         let is_worth_telling = news.is_worth_telling(self.job.settings.scan.report_removals);
-        let report = is_worth_telling.then(|| reporter.render(&news)).transpose()?;
-        Ok(Concluded { news, report, report_language: reporter.language, stored, next, rendered, history })
+        let report = is_worth_telling
+            .then(|| reporter.render(&news))
+            .transpose()?;
+        Ok(Concluded {
+            news,
+            report,
+            report_language: reporter.language,
+            stored,
+            next,
+            rendered,
+            history,
+        })
     }
 
     /// With `inputs`, a scan that ends well lets the next one skip its work if they still hold.
@@ -93,25 +121,56 @@ impl<'a> Scan<'a> {
         inputs: Option<String>,
         lock: Option<Lock>,
     ) -> Result<Scanned<'a>> {
-        let Concluded { news, report, report_language: language, stored, mut next, rendered, history } = concluded;
+        let Concluded {
+            news,
+            report,
+            report_language: language,
+            stored,
+            mut next,
+            rendered,
+            history,
+        } = concluded;
         let Job { host, settings, .. } = self.job;
         let total = news.total;
         let mut errors = news.errors();
         // A mistyped root is no reason to start an output folder.
-        let found_nothing = news.library.skills.is_empty() && stored.registry.skills.is_empty() && !errors.is_empty();
+        let found_nothing = news.library.skills.is_empty()
+            && stored.registry.skills.is_empty()
+            && !errors.is_empty();
         if self.options.dry_run || found_nothing {
             errors.extend(history.err().map(Error::into_incomplete));
-            return Ok(Scanned { news: Some(news), report, total, language, errors, outbox: None });
+            return Ok(Scanned {
+                news: Some(news),
+                report,
+                total,
+                language,
+                errors,
+                outbox: None,
+            });
         }
 
-        let mut outbox = Outbox::open(host, settings, &self.locations.registry, stored.registry.last_report.clone())?;
+        let mut outbox = Outbox::open(
+            host,
+            settings,
+            &self.locations.registry,
+            stored.registry.last_report.clone(),
+        )?;
         let (guides_saved, versions_kept) = rayon::join(
             || self.save_guides(&news, &stored, rendered.as_ref()),
-            || history?.map_or(Ok(()), |history| history.record(&news.library, &news.changes.copies)),
+            || {
+                history?.map_or(Ok(()), |history| {
+                    history.record(&news.library, &news.changes.copies)
+                })
+            },
         );
         guides_saved?;
         errors.extend(versions_kept.err().map(Error::into_incomplete));
-        errors.extend(news.library.installs.iter().filter_map(|install| install.remember(host).err()));
+        errors.extend(
+            news.library
+                .installs
+                .iter()
+                .filter_map(|install| install.remember(host).err()),
+        );
 
         let time = registry::time_stamp(host);
         next.last_scan = Some(time.clone());
@@ -122,13 +181,26 @@ impl<'a> Scan<'a> {
         );
         saved?;
 
-        let is_complete = errors.is_empty() && rendered.iter().all(|rendered| rendered.model_failures.is_empty());
+        let is_complete = errors.is_empty()
+            && rendered
+                .iter()
+                .all(|rendered| rendered.model_failures.is_empty());
         if let Some(inputs) = inputs.filter(|_| is_complete) {
             let last = LastScan {
                 inputs,
                 outputs,
-                probes: news.library.installs.iter().map(|install| install.probes()).collect(),
-                paths: news.library.skills.iter().flat_map(Skill::looked_up).collect(),
+                probes: news
+                    .library
+                    .installs
+                    .iter()
+                    .map(|install| install.probes())
+                    .collect(),
+                paths: news
+                    .library
+                    .skills
+                    .iter()
+                    .flat_map(Skill::looked_up)
+                    .collect(),
                 total,
                 language,
                 time,
@@ -141,21 +213,42 @@ impl<'a> Scan<'a> {
         }
         // Each scan is a process of its own, and freeing a large library takes a tenth of its time.
         std::mem::forget((rendered, next, stored));
-        Ok(Scanned { news: Some(news), report, total, language, errors, outbox: lock.map(|lock| (outbox, lock)) })
+        Ok(Scanned {
+            news: Some(news),
+            report,
+            total,
+            language,
+            errors,
+            outbox: lock.map(|lock| (outbox, lock)),
+        })
     }
 
     fn save_guides(&self, news: &News, stored: &Stored, rendered: Option<&Rendered>) -> Result<()> {
         // A rule that failed left gaps, which must not be remembered as its answer.
-        if let Some(cache) = self.cache.as_ref().filter(|_| news.assessment.failures.is_empty()) {
+        if let Some(cache) = self
+            .cache
+            .as_ref()
+            .filter(|_| news.assessment.failures.is_empty())
+        {
             cache.save_memos(&news.library.skills);
         }
-        rendered.map_or(Ok(()), |rendered| stored.folder.save(&rendered.plan.ledger, &rendered.plan.files))
+        rendered.map_or(Ok(()), |rendered| {
+            stored
+                .folder
+                .save(&rendered.plan.ledger, &rendered.plan.files)
+        })
     }
 
     fn damage_notices(&self, stored: &Stored, with_guides: bool) -> Vec<Text> {
         let records = [
-            (self.locations.registry.clone(), stored.registry_damage.as_ref()),
-            (stored.folder.dir.join(OUTPUT_MARKER), stored.folder.damage.as_ref().filter(|_| with_guides)),
+            (
+                self.locations.registry.clone(),
+                stored.registry_damage.as_ref(),
+            ),
+            (
+                stored.folder.dir.join(OUTPUT_MARKER),
+                stored.folder.damage.as_ref().filter(|_| with_guides),
+            ),
         ];
         let mut notices = Vec::new();
         for (path, damage) in records {

@@ -74,8 +74,18 @@ impl<'a> Scan<'a> {
         let templates = Templates::load(job.settings)?;
         let composer = Composer::new(job.settings)?;
         let locations = job.locations()?;
-        let cache = Cache::open(job.host).and_then(|cache| cache.of_scans(job.settings, &locations.registry));
-        Ok(Self { job, options, locations, started, pipeline, templates, composer, cache })
+        let cache = Cache::open(job.host)
+            .and_then(|cache| cache.of_scans(job.settings, &locations.registry));
+        Ok(Self {
+            job,
+            options,
+            locations,
+            started,
+            pipeline,
+            templates,
+            composer,
+            cache,
+        })
     }
 
     /// Finds the skills, and takes the registry's lock unless nothing will be written.
@@ -83,8 +93,13 @@ impl<'a> Scan<'a> {
         let dir = files::parent(&self.locations.registry);
         let writes = !self.options.dry_run;
         // The first scan has no folder to lock yet, and makes one only once it has something to keep there.
-        let mut lock = (writes && dir.exists()).then(|| Lock::take(dir)).transpose()?;
-        let scope = Scope { reach: Reach::Tracked, ..self.job.scope.clone() };
+        let mut lock = (writes && dir.exists())
+            .then(|| Lock::take(dir))
+            .transpose()?;
+        let scope = Scope {
+            reach: Reach::Tracked,
+            ..self.job.scope.clone()
+        };
         let discovery = scope.discover(self.job.host, self.job.settings)?;
         let inventory = &discovery.inventory;
         if writes && lock.is_none() && (inventory.blind.is_empty() || !inventory.found.is_empty()) {
@@ -95,7 +110,12 @@ impl<'a> Scan<'a> {
 
     pub fn read(&self, discovery: Discovery) -> Result<(Library, Stored)> {
         let ((stored, memos), mut library) = rayon::join(
-            || (self.open_stored(), self.cache.as_ref().map(ScanCache::load_memos)),
+            || {
+                (
+                    self.open_stored(),
+                    self.cache.as_ref().map(ScanCache::load_memos),
+                )
+            },
             || Library::read(discovery, self.job.settings),
         );
         if let Some(memos) = memos {
@@ -106,11 +126,19 @@ impl<'a> Scan<'a> {
 
     pub fn compare(&self, library: Library, stored: Stored) -> Compared {
         let changes = compare(&library, &stored.registry);
-        Compared { library, stored, changes }
+        Compared {
+            library,
+            stored,
+            changes,
+        }
     }
 
     pub fn apply_rules(&self, compared: Compared, wanted: &[Wanted]) -> Judged {
-        let Compared { library, stored, changes } = compared;
+        let Compared {
+            library,
+            stored,
+            changes,
+        } = compared;
         let recalled = Recalled::new(&library, &changes);
         let input = crate::rules::Input {
             library: &library,
@@ -122,7 +150,14 @@ impl<'a> Scan<'a> {
         let assessment = self.pipeline.run_on(&input, wanted);
         let neighbours = recalled.complete(&library, &assessment.pairs);
         let language = self.language_of_guides(&library, &stored);
-        Judged { library, stored, changes, assessment, neighbours, language }
+        Judged {
+            library,
+            stored,
+            changes,
+            assessment,
+            neighbours,
+            language,
+        }
     }
 
     fn open_stored(&self) -> Result<Stored> {
@@ -131,7 +166,11 @@ impl<'a> Scan<'a> {
             Record::Damaged(cause) => (Registry::default(), Some(cause)),
             Record::Missing => (Registry::default(), None),
         };
-        Ok(Stored { registry, registry_damage, folder: GuidesFolder::open(&self.locations.guides)? })
+        Ok(Stored {
+            registry,
+            registry_damage,
+            folder: GuidesFolder::open(&self.locations.guides)?,
+        })
     }
 
     fn language_of_guides(&self, library: &Library, stored: &Stored) -> Language {

@@ -26,7 +26,11 @@ pub struct Installed {
 }
 
 pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
-    let Job { host, settings, scope } = job;
+    let Job {
+        host,
+        settings,
+        scope,
+    } = job;
     let with = plan.with;
     if plan.chat.is_some() && with != Scheduler::Openclaw {
         return Err(Error::usage(text!(
@@ -35,7 +39,12 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
         )));
     }
     // A mistyped folder should fail now, and not at six tomorrow.
-    if let Some(root) = scope.roots.iter().map(|root| host.absolute(root)).find(|root| !root.is_dir()) {
+    if let Some(root) = scope
+        .roots
+        .iter()
+        .map(|root| host.absolute(root))
+        .find(|root| !root.is_dir())
+    {
         return Err(Error::reading(&root, "no such folder").into_usage());
     }
     scope.discover(host, settings)?;
@@ -44,11 +53,18 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
     }
     let registry = json::path(&job.locations()?.registry);
     let OwnCommand { program, flags } = OwnCommand::new(host, scope, plan.language)?;
-    let mut words = [&program, "schedule", "run", "--with", with.name()].map(str::to_owned).to_vec();
+    let mut words = [&program, "schedule", "run", "--with", with.name()]
+        .map(str::to_owned)
+        .to_vec();
     words.extend(flags);
     words.extend(plan.evolve.then(|| "--evolve".to_owned()));
     let warnings = warnings(job, with, plan.chat.is_some());
-    let scheduled = super::Job { when: plan.when, vars: environment::carried(host, settings), words, chat: plan.chat };
+    let scheduled = super::Job {
+        when: plan.when,
+        vars: environment::carried(host, settings),
+        words,
+        chat: plan.chat,
+    };
     let preview = with.preview(&scheduled)?;
     let mut left_behind = None;
     if !dry_run {
@@ -58,17 +74,27 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
             record.with = Some(with);
             record.registry = Some(registry);
         })?;
-        left_behind = before.filter(|&old| old != with).and_then(|old| old.remove(host).err());
+        left_behind = before
+            .filter(|&old| old != with)
+            .and_then(|old| old.remove(host).err());
     }
-    Ok(Installed { preview, warnings, left_behind })
+    Ok(Installed {
+        preview,
+        warnings,
+        left_behind,
+    })
 }
 
 /// Returns the job that there was.
 pub fn remove(host: &Host, with: Scheduler, dry_run: bool) -> Result<Option<String>> {
-    let job = with.find(host)?.map(|job| format!("{} {}", job.cron, job.command));
+    let job = with
+        .find(host)?
+        .map(|job| format!("{} {}", job.cron, job.command));
     if job.is_some() && !dry_run {
         with.remove(host)?;
-        Record::update(host, |record| record.with = record.with.filter(|&known| known != with))?;
+        Record::update(host, |record| {
+            record.with = record.with.filter(|&known| known != with)
+        })?;
     }
     Ok(job)
 }

@@ -11,9 +11,21 @@ const MARK: &str = " # skill-guardian schedule";
 const COMMAND_BYTES: usize = 990;
 
 pub fn line(job: &Job) -> Result<String> {
-    let vars = job.vars.iter().map(|(name, value)| format!("{name}={}", quote(value)));
-    let command = vars.chain(job.words.iter().map(|word| quote(word))).collect::<Vec<_>>().join(" ") + MARK;
-    if let Some(word) = job.vars.values().chain(&job.words).find(|word| word.contains(['\n', '\r'])) {
+    let vars = job
+        .vars
+        .iter()
+        .map(|(name, value)| format!("{name}={}", quote(value)));
+    let command = vars
+        .chain(job.words.iter().map(|word| quote(word)))
+        .collect::<Vec<_>>()
+        .join(" ")
+        + MARK;
+    if let Some(word) = job
+        .vars
+        .values()
+        .chain(&job.words)
+        .find(|word| word.contains(['\n', '\r']))
+    {
         return Err(Error::usage(text!(
             "a crontab cannot hold the line break in {word:?}. Rename it, or use --with openclaw.",
             "crontab 无法容纳 {word:?} 中的换行。请改名，或改用 --with openclaw。"
@@ -30,11 +42,20 @@ pub fn line(job: &Job) -> Result<String> {
 
 /// A word that reaches the program unchanged through cron, which ends a command at a bare `%`, and then `sh`.
 fn quote(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-:".contains(c)) {
+    if !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "/._-:".contains(c))
+    {
         return word.to_owned();
     }
     // Crons differ over `\\` and `\\%`, so an empty string parts each backslash from what follows.
-    format!("'{}'", word.replace('\'', r#"'"'"'"#).replace('\\', r"\''").replace('%', r"\%"))
+    format!(
+        "'{}'",
+        word.replace('\'', r#"'"'"'"#)
+            .replace('\\', r"\''")
+            .replace('%', r"\%")
+    )
 }
 
 /// Our line is no longer ours once somebody has commented it out.
@@ -73,11 +94,17 @@ pub fn find(host: &Host) -> Result<Option<Entry>> {
         let mut command = line.trim().trim_end_matches(MARK);
         let mut fields = Vec::new();
         for _ in 0..if command.starts_with('@') { 1 } else { 5 } {
-            let (field, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+            let (field, rest) = command
+                .split_once(char::is_whitespace)
+                .unwrap_or((command, ""));
             fields.push(field);
             command = rest.trim_start();
         }
-        Entry { cron: fields.join(" "), command: command.to_owned(), enabled: true }
+        Entry {
+            cron: fields.join(" "),
+            command: command.to_owned(),
+            enabled: true,
+        }
     }))
 }
 
@@ -90,8 +117,16 @@ pub fn replace(host: &Host, mut ours: Option<&str>) -> Result<()> {
             "crontab 不是 UTF-8 编码或体积过大，改写可能造成损坏。请用 `crontab -e` 手动编辑；`schedule install --dry-run` 会打印所需的那一行。"
         )));
     }
-    let mut lines: Vec<&str> =
-        old.split_terminator('\n').filter_map(|line| if is_ours(line) { ours.take() } else { Some(line) }).collect();
+    let mut lines: Vec<&str> = old
+        .split_terminator('\n')
+        .filter_map(|line| {
+            if is_ours(line) {
+                ours.take()
+            } else {
+                Some(line)
+            }
+        })
+        .collect();
     lines.extend(ours);
     let new: String = lines.into_iter().flat_map(|line| [line, "\n"]).collect();
     if new != old {

@@ -13,23 +13,58 @@ struct Field {
     names: &'static [&'static str],
 }
 
-const MONTHS: &[&str] = &["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: &[&str] = &[
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+];
 const WEEKDAYS: &[&str] = &["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const FIELDS: [Field; 5] = [
-    Field { label: ["minute", "分钟"], least: 0, most: 59, names: &[] },
-    Field { label: ["hour", "小时"], least: 0, most: 23, names: &[] },
-    Field { label: ["day", "日期"], least: 1, most: 31, names: &[] },
-    Field { label: ["month", "月份"], least: 1, most: 12, names: MONTHS },
-    Field { label: ["weekday", "星期"], least: 0, most: 7, names: WEEKDAYS },
+    Field {
+        label: ["minute", "分钟"],
+        least: 0,
+        most: 59,
+        names: &[],
+    },
+    Field {
+        label: ["hour", "小时"],
+        least: 0,
+        most: 23,
+        names: &[],
+    },
+    Field {
+        label: ["day", "日期"],
+        least: 1,
+        most: 31,
+        names: &[],
+    },
+    Field {
+        label: ["month", "月份"],
+        least: 1,
+        most: 12,
+        names: MONTHS,
+    },
+    Field {
+        label: ["weekday", "星期"],
+        least: 0,
+        most: 7,
+        names: WEEKDAYS,
+    },
 ];
 
 impl Expression {
     pub fn parse(written: &str) -> Result<Self> {
         let words: Vec<&str> = written.split_whitespace().collect();
-        let wrong = words.iter().zip(&FIELDS).find(|(word, field)| !word.split(',').all(|item| field.accepts(item)));
+        let wrong = words
+            .iter()
+            .zip(&FIELDS)
+            .find(|(word, field)| !word.split(',').all(|item| field.accepts(item)));
         let cause = match wrong {
             _ if words.len() != FIELDS.len() => text!("it must have five fields", "必须有五个字段"),
-            Some((word, Field { label, least, most, .. })) => {
+            Some((
+                word,
+                Field {
+                    label, least, most, ..
+                },
+            )) => {
                 let label = Text::from(*label);
                 text!("`{word}` is not a valid {label} ({least}-{most})", "`{word}` 不是有效的{label}（{least}-{most}）"; label)
             }
@@ -50,17 +85,30 @@ impl Expression {
 
 impl Field {
     fn accepts(&self, item: &str) -> bool {
-        let (range, step) = item.split_once('/').map_or((item, None), |(range, step)| (range, Some(step)));
+        let (range, step) = item
+            .split_once('/')
+            .map_or((item, None), |(range, step)| (range, Some(step)));
         let is_valid = match range.split_once('-') {
-            Some((from, to)) => self.value(from).zip(self.value(to)).is_some_and(|(from, to)| from <= to),
+            Some((from, to)) => self
+                .value(from)
+                .zip(self.value(to))
+                .is_some_and(|(from, to)| from <= to),
             None => range == "*" || (step.is_none() && self.value(range).is_some()),
         };
-        is_valid && step.is_none_or(|step| number(step).is_some_and(|step| (1..=self.most).contains(&step)))
+        is_valid
+            && step
+                .is_none_or(|step| number(step).is_some_and(|step| (1..=self.most).contains(&step)))
     }
 
     fn value(&self, word: &str) -> Option<usize> {
-        let named = self.names.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|at| at + self.least);
-        named.or_else(|| number(word)).filter(|value| (self.least..=self.most).contains(value))
+        let named = self
+            .names
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(word))
+            .map(|at| at + self.least);
+        named
+            .or_else(|| number(word))
+            .filter(|value| (self.least..=self.most).contains(value))
     }
 }
 

@@ -34,7 +34,12 @@ pub struct Job {
 
 impl Job {
     fn for_openclaw(&self) -> cron::Job<'_> {
-        cron::Job { cron: self.when.as_str(), vars: &self.vars, words: &self.words, chat: self.chat.as_ref() }
+        cron::Job {
+            cron: self.when.as_str(),
+            vars: &self.vars,
+            words: &self.words,
+            chat: self.chat.as_ref(),
+        }
     }
 }
 
@@ -76,7 +81,11 @@ impl Scheduler {
             Self::Crontab => crontab::find(host),
             Self::Openclaw => {
                 let job = cron::list(host)?.into_iter().next();
-                Ok(job.map(|job| Entry { cron: job.cron().to_owned(), command: job.command(), enabled: job.enabled }))
+                Ok(job.map(|job| Entry {
+                    cron: job.cron().to_owned(),
+                    command: job.command(),
+                    enabled: job.enabled,
+                }))
             }
         }
     }

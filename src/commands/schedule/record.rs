@@ -46,7 +46,10 @@ impl Record {
     }
 
     pub fn update(host: &Host, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut record = Self { version: VERSION, ..Self::open(host)? };
+        let mut record = Self {
+            version: VERSION,
+            ..Self::open(host)?
+        };
         change(&mut record);
         write::atomically(&path(host)?, json::pretty(&record).as_bytes())
     }

@@ -27,27 +27,52 @@ pub struct Outcome {
 
 impl OwnCommand {
     pub fn new(host: &Host, scope: &Scope, language: Option<Language>) -> Result<Self> {
-        let out = scope.out.clone().or_else(|| (!scope.roots.is_empty()).then(|| "user-guides".into()));
+        let out = scope
+            .out
+            .clone()
+            .or_else(|| (!scope.roots.is_empty()).then(|| "user-guides".into()));
         let named = scope.roots.iter().map(|root| ("--root", root));
         let named = named.chain(out.iter().map(|out| ("--out", out)));
         let mut flags = Vec::new();
         for (flag, path) in named.chain(scope.rules.iter().map(|file| ("--rules", file))) {
             flags.extend([flag.to_owned(), as_text(&host.absolute(path))?]);
         }
-        flags.extend(language.iter().flat_map(|language| ["--language", language.code()]).map(str::to_owned));
-        Ok(Self { program: as_text(&executable(host)?)?, flags })
+        flags.extend(
+            language
+                .iter()
+                .flat_map(|language| ["--language", language.code()])
+                .map(str::to_owned),
+        );
+        Ok(Self {
+            program: as_text(&executable(host)?)?,
+            flags,
+        })
     }
 
     pub fn run(&self, host: &Host, step: &[&str], language: Language) -> Outcome {
         let mut command = process::command(host, &[&self.program]);
         command.args(step).args(&self.flags);
         let (stdout, cause) = match process::run(command, &[], PATIENCE) {
-            Ok(process::Finished { code: Some(code @ 0..=3), stdout, stderr }) => {
+            Ok(process::Finished {
+                code: Some(code @ 0..=3),
+                stdout,
+                stderr,
+            }) => {
                 let known = [Status::Done, Status::Findings, Status::Usage];
-                let status = known.into_iter().find(|&status| status as i32 == code).unwrap_or(Status::Incomplete);
-                return Outcome { stdout, stderr, status };
+                let status = known
+                    .into_iter()
+                    .find(|&status| status as i32 == code)
+                    .unwrap_or(Status::Incomplete);
+                return Outcome {
+                    stdout,
+                    stderr,
+                    status,
+                };
             }
-            Ok(crashed) => (crashed.stdout.clone(), crashed.into_stdout().err().unwrap_or_default()),
+            Ok(crashed) => (
+                crashed.stdout.clone(),
+                crashed.into_stdout().err().unwrap_or_default(),
+            ),
             Err(cause) => (String::new(), cause),
         };
         let step = step.join(" ");
@@ -56,7 +81,11 @@ impl OwnCommand {
             "错误：`{step}` 未能完成：{cause}。请手动运行以查看原因。\n";
             cause
         );
-        Outcome { stdout, stderr: message.get(language).to_owned(), status: Status::Incomplete }
+        Outcome {
+            stdout,
+            stderr: message.get(language).to_owned(),
+            status: Status::Incomplete,
+        }
     }
 
     /// Runs the job's steps, each even if the one before failed, and records the run. A record that cannot be kept
@@ -64,18 +93,50 @@ impl OwnCommand {
     pub fn run_job(&self, host: &Host, evolve: bool, language: Language) -> (Outcome, Result<()>) {
         let now = || host.now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string();
         let started = now();
-        let record = |ended| Record::update(host, |it| it.last_run = Some(Run { started: started.clone(), ended }));
+        let record = |ended| {
+            Record::update(host, |it| {
+                it.last_run = Some(Run {
+                    started: started.clone(),
+                    ended,
+                })
+            })
+        };
         let opened = record(None);
-        let mut all = Outcome { stdout: String::new(), stderr: String::new(), status: Status::Done };
+        let mut all = Outcome {
+            stdout: String::new(),
+            stderr: String::new(),
+            status: Status::Done,
+        };
         // The scan comes last, so that the guides follow what was deployed or pulled.
-        for step in evolve.then_some(&["evolve", "run"][..]).into_iter().chain([&["scan"][..]]) {
-            let Outcome { stdout, stderr, status } = self.run(host, step, language);
-            all.stdout += &format!("{}{stdout}", if all.stdout.is_empty() || stdout.is_empty() { "" } else { "\n" });
+        for step in evolve
+            .then_some(&["evolve", "run"][..])
+            .into_iter()
+            .chain([&["scan"][..]])
+        {
+            let Outcome {
+                stdout,
+                stderr,
+                status,
+            } = self.run(host, step, language);
+            all.stdout += &format!(
+                "{}{stdout}",
+                if all.stdout.is_empty() || stdout.is_empty() {
+                    ""
+                } else {
+                    "\n"
+                }
+            );
             all.stderr += &stderr;
             all.status = all.status.max(status);
         }
-        let error = (all.status != Status::Done).then(|| words::clip(&escape::line(&all.stderr), 500).to_string());
-        let ending = Ending { at: now(), status: all.status as u8, news: !all.stdout.trim().is_empty(), error };
+        let error = (all.status != Status::Done)
+            .then(|| words::clip(&escape::line(&all.stderr), 500).to_string());
+        let ending = Ending {
+            at: now(),
+            status: all.status as u8,
+            news: !all.stdout.trim().is_empty(),
+            error,
+        };
         (all, opened.and(record(Some(ending))))
     }
 }
@@ -86,7 +147,9 @@ fn executable(host: &Host) -> Result<PathBuf> {
         .and_then(fs::canonicalize)
         .map_err(|error| Error::reading(Path::new("skill-guardian"), error))?;
     let linked = host.which(&files::file_name(&real));
-    Ok(linked.filter(|link| fs::canonicalize(link).is_ok_and(|target| target == real)).unwrap_or(real))
+    Ok(linked
+        .filter(|link| fs::canonicalize(link).is_ok_and(|target| target == real))
+        .unwrap_or(real))
 }
 
 fn as_text(path: &Path) -> Result<String> {

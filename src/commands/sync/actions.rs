@@ -16,7 +16,13 @@ fn open<'a>(job: &'a Job, address: &str, access: Access, dry_run: bool) -> Resul
     SharedStore::open(job.host, job.settings, &job.scope, address, access, dry_run)
 }
 
-pub fn push(job: &Job, address: &str, names: &[String], force: bool, dry_run: bool) -> Result<Transfers> {
+pub fn push(
+    job: &Job,
+    address: &str,
+    names: &[String],
+    force: bool,
+    dry_run: bool,
+) -> Result<Transfers> {
     let (library, _) = job.scope.library_about(job.host, job.settings, names)?;
     let mut skills = Vec::new();
     for name in names {
@@ -24,7 +30,10 @@ pub fn push(job: &Job, address: &str, names: &[String], force: bool, dry_run: bo
     }
     let proposals = state::Store::new(job.host)?.load()?;
     let mut store = open(job, address, Access::Create, dry_run)?;
-    Ok(skills.into_iter().map(|skill| store.push(skill, |hash| proposals.has_validated(hash), force)).collect())
+    Ok(skills
+        .into_iter()
+        .map(|skill| store.push(skill, |hash| proposals.has_validated(hash), force))
+        .collect())
 }
 
 pub fn pull(job: &Job, address: &str, names: &[String], dry_run: bool) -> Result<Transfers> {
@@ -44,7 +53,11 @@ pub fn roll_back(job: &Job, address: &str, name: String) -> Result<Transfers> {
 
 pub fn exchange_evidence(job: &Job, address: &str) -> Result<Exchange> {
     let evidence = Evidence::collect(job.host, job.settings, &job.library()?)?;
-    let access = if job.settings.sync.share_evidence { Access::Create } else { Access::Read };
+    let access = if job.settings.sync.share_evidence {
+        Access::Create
+    } else {
+        Access::Read
+    };
     let mut exchange = open(job, address, access, false)?.exchange_evidence(&evidence)?;
     exchange.errors.splice(..0, evidence.errors);
     Ok(exchange)

@@ -20,29 +20,50 @@ pub struct Bucket {
 
 impl Bucket {
     /// `address` is a URL or a path.
-    pub fn open(host: &Host, settings: &Settings, address: &str, access: Access, dry_run: bool) -> Result<Self> {
+    pub fn open(
+        host: &Host,
+        settings: &Settings,
+        address: &str,
+        access: Access,
+        dry_run: bool,
+    ) -> Result<Self> {
         let (address, store) = match address.split_once("://") {
             Some(("file", path)) => folder(&host.absolute(path), access, dry_run)?,
-            Some((scheme, rest)) => {
-                (address.trim_end_matches('/').to_owned(), s3::connect(host, settings, scheme, rest)?)
-            }
+            Some((scheme, rest)) => (
+                address.trim_end_matches('/').to_owned(),
+                s3::connect(host, settings, scheme, rest)?,
+            ),
             None => folder(&host.absolute(address), access, dry_run)?,
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        Ok(Self { runtime: runtime.map_err(|error| failure(&address, &error))?, address, store })
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build();
+        Ok(Self {
+            runtime: runtime.map_err(|error| failure(&address, &error))?,
+            address,
+            store,
+        })
     }
 
     /// `None` if there is no such object.
     pub fn get(&self, key: &[&str], most_bytes: u64) -> Result<Option<Vec<u8>>> {
         let read = async {
             let object = self.store.get(&path(key)).await?;
-            if object.meta.size > most_bytes { Ok(None) } else { object.bytes().await.map(Some) }
+            if object.meta.size > most_bytes {
+                Ok(None)
+            } else {
+                object.bytes().await.map(Some)
+            }
         };
         match self.runtime.block_on(read) {
             Ok(Some(bytes)) => Ok(Some(bytes.into())),
-            Ok(None) => {
-                Err(self.unusable(key, text!("it is larger than {most_bytes} bytes", "超过 {most_bytes} 字节")))
-            }
+            Ok(None) => Err(self.unusable(
+                key,
+                text!(
+                    "it is larger than {most_bytes} bytes",
+                    "超过 {most_bytes} 字节"
+                ),
+            )),
             Err(object_store::Error::NotFound { .. }) => Ok(None),
             Err(error) => Err(failure(&self.address, &error)),
         }
@@ -50,9 +71,16 @@ impl Bucket {
 
     /// Returns `false`, and writes nothing, if the object exists.
     pub fn create(&self, key: &[&str], content: String) -> Result<bool> {
-        match self.runtime.block_on(self.store.put_opts(&path(key), content.into(), PutMode::Create.into())) {
+        match self.runtime.block_on(self.store.put_opts(
+            &path(key),
+            content.into(),
+            PutMode::Create.into(),
+        )) {
             Ok(_) => Ok(true),
-            Err(object_store::Error::AlreadyExists { .. } | object_store::Error::Precondition { .. }) => Ok(false),
+            Err(
+                object_store::Error::AlreadyExists { .. }
+                | object_store::Error::Precondition { .. },
+            ) => Ok(false),
             Err(error) => Err(failure(&self.address, &error)),
         }
     }
@@ -70,9 +98,19 @@ impl Bucket {
             .runtime
             .block_on(self.store.list_with_delimiter(Some(&path(key))))
             .map_err(|error| failure(&self.address, &error))?;
-        let keys = listed.objects.iter().map(|object| &object.location).chain(&listed.common_prefixes);
-        let name =
-            |key: &Key| Some(percent_encoding::percent_decode_str(key.filename()?).decode_utf8().ok()?.into_owned());
+        let keys = listed
+            .objects
+            .iter()
+            .map(|object| &object.location)
+            .chain(&listed.common_prefixes);
+        let name = |key: &Key| {
+            Some(
+                percent_encoding::percent_decode_str(key.filename()?)
+                    .decode_utf8()
+                    .ok()?
+                    .into_owned(),
+            )
+        };
         let mut names: Vec<String> = keys.filter_map(name).collect();
         names.sort();
         Ok(names)
@@ -80,7 +118,8 @@ impl Bucket {
 
     /// Some servers answer a conditional write with success whatever the condition, and two pushes would both win.
     pub fn refuse_unless_conditional(&self, host: &Host) -> Result<()> {
-        let name = Fingerprint::of([host.now().to_string(), std::process::id().to_string()]).short();
+        let name =
+            Fingerprint::of([host.now().to_string(), std::process::id().to_string()]).short();
         let key = ["probes", &name];
         let honoured = self.create(&key, "first".into())? && !self.create(&key, "second".into())?;
         // Credentials that may not delete are a sound choice.
@@ -95,7 +134,8 @@ impl Bucket {
     }
 
     pub fn unusable(&self, key: &[&str], cause: Text) -> Error {
-        let (address, key) = (&self.address, path(key));
+        let address = &self.address;
+        let key = path(key);
         Error::incomplete(text!(
             "cannot use {address}/{key}: {cause}. Nothing was taken from it; ask whoever keeps the store.",
             "无法使用 {address}/{key}：{cause}。未采用其中任何内容，请联系存储的维护者。";
@@ -104,8 +144,15 @@ impl Bucket {
     }
 }
 
-fn folder(dir: &std::path::Path, access: Access, dry_run: bool) -> Result<(String, Box<dyn ObjectStore>)> {
-    if !dir.try_exists().map_err(|error| Error::reading(dir, error))? {
+fn folder(
+    dir: &std::path::Path,
+    access: Access,
+    dry_run: bool,
+) -> Result<(String, Box<dyn ObjectStore>)> {
+    if !dir
+        .try_exists()
+        .map_err(|error| Error::reading(dir, error))?
+    {
         if access != Access::Create {
             let dir = dir.display();
             return Err(Error::incomplete(text!(
@@ -118,8 +165,11 @@ fn folder(dir: &std::path::Path, access: Access, dry_run: bool) -> Result<(Strin
         }
         std::fs::create_dir_all(dir).map_err(|error| Error::writing(dir, error))?;
     }
-    let real = dir.canonicalize().map_err(|error| Error::reading(dir, error))?;
-    let store = LocalFileSystem::new_with_prefix(&real).map_err(|error| Error::reading(dir, error))?;
+    let real = dir
+        .canonicalize()
+        .map_err(|error| Error::reading(dir, error))?;
+    let store =
+        LocalFileSystem::new_with_prefix(&real).map_err(|error| Error::reading(dir, error))?;
     Ok((json::path(&real), Box::new(store.with_fsync(true))))
 }
 

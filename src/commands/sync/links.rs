@@ -39,7 +39,8 @@ pub struct Link {
 
 impl Link {
     pub fn is_at(&self, dir: &Path) -> bool {
-        self.dir == dir || matches!((self.dir.canonicalize(), dir.canonicalize()), (Ok(own), Ok(other)) if own == other)
+        self.dir == dir
+            || matches!((self.dir.canonicalize(), dir.canonicalize()), (Ok(own), Ok(other)) if own == other)
     }
 }
 
@@ -77,15 +78,32 @@ impl Links {
         let path = path(host)?;
         let lock = Lock::take(files::parent(&path))?;
         write::sweep(files::parent(&path));
-        Ok(Self { _lock: lock, path, stored: Stored { version: VERSION, ..read(host)? } })
+        Ok(Self {
+            _lock: lock,
+            path,
+            stored: Stored {
+                version: VERSION,
+                ..read(host)?
+            },
+        })
     }
 
     pub fn get(&self, store: &str, name: &str) -> &[Link] {
-        self.stored.stores.get(store).and_then(|skills| skills.get(name)).map_or(&[], Vec::as_slice)
+        self.stored
+            .stores
+            .get(store)
+            .and_then(|skills| skills.get(name))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn set(&mut self, store: &str, name: &str, link: Link) -> Result<()> {
-        let links = self.stored.stores.entry(store.to_owned()).or_default().entry(name.to_owned()).or_default();
+        let links = self
+            .stored
+            .stores
+            .entry(store.to_owned())
+            .or_default()
+            .entry(name.to_owned())
+            .or_default();
         links.retain(|known| known.dir.exists() && !known.is_at(&link.dir));
         links.push(link);
         self.save()
@@ -93,13 +111,19 @@ impl Links {
 
     /// Returns whether that is new.
     pub fn hold_back(&mut self, store: &str, name: &str, revision: u64) -> Result<bool> {
-        let before = self.stored.held_back.entry(store.to_owned()).or_default().insert(name.to_owned(), revision);
+        let before = self
+            .stored
+            .held_back
+            .entry(store.to_owned())
+            .or_default()
+            .insert(name.to_owned(), revision);
         self.save().map(|()| before != Some(revision))
     }
 
     pub fn machine(&mut self, host: &Host) -> Result<String> {
         if self.stored.machine.is_empty() {
-            self.stored.machine = Fingerprint::of([host.now().to_string(), std::process::id().to_string()]).short();
+            self.stored.machine =
+                Fingerprint::of([host.now().to_string(), std::process::id().to_string()]).short();
             self.save()?;
         }
         Ok(self.stored.machine.clone())

@@ -14,14 +14,24 @@ use crate::text::escape;
 
 impl SharedStore<'_> {
     /// With `force`, it supersedes a revision that this machine has not seen; that one stays in the store.
-    pub fn push(&mut self, skill: &Skill, is_validated: impl Fn(&str) -> bool, force: bool) -> Result<Transfer> {
+    pub fn push(
+        &mut self,
+        skill: &Skill,
+        is_validated: impl Fn(&str) -> bool,
+        force: bool,
+    ) -> Result<Transfer> {
         let name = &skill.name;
         refuse_odd_name(name).map_err(Error::into_usage)?;
         let bundle = self.shareable(skill)?;
-        let (hash, head) = (bundle.hash(), self.bucket.head(name)?);
+        let hash = bundle.hash();
+        let head = self.bucket.head(name)?;
         // A folder that sync has never touched is taken for a copy of the one that it touched last.
         let links = self.links.get(&self.bucket.address, name);
-        let seen = links.iter().find(|link| link.is_at(skill.dir())).or(links.last()).map(|link| link.revision);
+        let seen = links
+            .iter()
+            .find(|link| link.is_at(skill.dir()))
+            .or(links.last())
+            .map(|link| link.revision);
         let (outcome, revision) = match head {
             Some(head) if head.hash.as_ref() == Some(&hash) => (Outcome::Unchanged, head),
             Some(head) if head.hash.is_some() && Some(head.number) != seen && !force => {
@@ -42,8 +52,12 @@ impl SharedStore<'_> {
             }
         };
         if !self.dry_run {
-            let link =
-                Link { dir: skill.dir().to_owned(), revision: revision.number, hash: Some(hash), arriving: None };
+            let link = Link {
+                dir: skill.dir().to_owned(),
+                revision: revision.number,
+                hash: Some(hash),
+                arriving: None,
+            };
             self.links.set(&self.bucket.address, name, link)?;
         }
         Ok(Transfer::new(name, outcome, &revision))
@@ -62,14 +76,23 @@ impl SharedStore<'_> {
     /// Makes the version before the current one current again, or withdraws a skill that had none.
     pub fn roll_back(&mut self, name: &str) -> Result<Transfer> {
         let address = &self.bucket.address;
-        let head = self.bucket.head(name)?.filter(|head| head.previous > 0).ok_or_else(|| {
-            Error::usage(text!(
-                "{address} has no earlier version of `{name}`. To change it, edit it and push.",
-                "{address} 中没有 `{name}` 的更早版本。如需修改，请编辑后推送。"
-            ))
-        })?;
+        let head = self
+            .bucket
+            .head(name)?
+            .filter(|head| head.previous > 0)
+            .ok_or_else(|| {
+                Error::usage(text!(
+                    "{address} has no earlier version of `{name}`. To change it, edit it and push.",
+                    "{address} 中没有 `{name}` 的更早版本。如需修改，请编辑后推送。"
+                ))
+            })?;
         let earlier = self.bucket.revision(name, head.previous)?;
-        let mut next = Revision::after(Some(&head), earlier.hash, earlier.validated, self.host.now().timestamp());
+        let mut next = Revision::after(
+            Some(&head),
+            earlier.hash,
+            earlier.validated,
+            self.host.now().timestamp(),
+        );
         next.previous = earlier.previous;
         if !self.dry_run {
             self.advance(name, &next)?;
@@ -79,13 +102,30 @@ impl SharedStore<'_> {
 
     /// If the store's current version is `from`, replaces it with `to`, which `dir` has gone back to. An empty `to`
     /// withdraws the skill.
-    pub fn take_back(&mut self, name: &str, dir: &Path, from: &str, to: &Bundle) -> Result<Option<Transfer>> {
-        let Some(head) = self.bucket.head(name)?.filter(|head| head.hash.as_deref() == Some(from)) else {
+    pub fn take_back(
+        &mut self,
+        name: &str,
+        dir: &Path,
+        from: &str,
+        to: &Bundle,
+    ) -> Result<Option<Transfer>> {
+        let Some(head) = self
+            .bucket
+            .head(name)?
+            .filter(|head| head.hash.as_deref() == Some(from))
+        else {
             return Ok(None);
         };
         let hash = (!to.files.is_empty()).then(|| to.hash());
-        let earlier = (head.previous > 0).then(|| self.bucket.revision(name, head.previous)).transpose()?;
-        let mut next = Revision::after(Some(&head), hash.clone(), false, self.host.now().timestamp());
+        let earlier = (head.previous > 0)
+            .then(|| self.bucket.revision(name, head.previous))
+            .transpose()?;
+        let mut next = Revision::after(
+            Some(&head),
+            hash.clone(),
+            false,
+            self.host.now().timestamp(),
+        );
         // A later rollback must not bring back what this one takes away.
         (next.validated, next.previous) = match earlier.filter(|earlier| earlier.hash == hash) {
             Some(earlier) => (earlier.validated, earlier.previous),
@@ -96,19 +136,34 @@ impl SharedStore<'_> {
             self.bucket.upload(to)?;
         }
         self.advance(name, &next)?;
-        let link = Link { dir: dir.to_owned(), revision: next.number, hash, arriving: None };
+        let link = Link {
+            dir: dir.to_owned(),
+            revision: next.number,
+            hash,
+            arriving: None,
+        };
         self.links.set(&self.bucket.address, name, link)?;
         Ok(Some(Transfer::new(name, Outcome::RolledBack, &next)))
     }
 
     fn advance(&self, name: &str, next: &Revision) -> Result<()> {
-        if self.bucket.advance(name, next)? { Ok(()) } else { Err(overtaken(name, next.number)) }
+        if self.bucket.advance(name, next)? {
+            Ok(())
+        } else {
+            Err(overtaken(name, next.number))
+        }
     }
 
     fn shareable(&self, skill: &Skill) -> Result<Bundle> {
         let Packed { bundle, left_out } = Packer::new(self.settings)?.pack(skill)?;
-        let found = self.scope.walker(self.host, self.settings)?.skill_in(skill.dir());
-        if found.map_err(|error| Error::reading(skill.dir(), error))?.is_some_and(|found| found.truncated) {
+        let found = self
+            .scope
+            .walker(self.host, self.settings)?
+            .skill_in(skill.dir());
+        if found
+            .map_err(|error| Error::reading(skill.dir(), error))?
+            .is_some_and(|found| found.truncated)
+        {
             let name = &skill.name;
             return Err(Error::usage(text!(
                 "`{name}` cannot be shared whole: it has too many files. List those that it does not need under `[scan] ignore`.",
@@ -116,7 +171,8 @@ impl SharedStore<'_> {
             )));
         }
         if !left_out.is_empty() {
-            let (name, paths) = (&skill.name, Text::list(&left_out, 5));
+            let name = &skill.name;
+            let paths = Text::list(&left_out, 5);
             return Err(Error::usage(text!(
                 "`{name}` cannot be shared whole: {paths} is a link, unreadable or too large. Replace it, or list it under `[scan] ignore`.",
                 "`{name}` 无法完整共享：{paths} 是链接、不可读或过大。请替换，或写入 `[scan] ignore`。";
@@ -129,7 +185,12 @@ impl SharedStore<'_> {
     /// Nothing can be taken out of a store again.
     fn refuse_secrets(&self, name: &str, bundle: &Bundle) -> Result<()> {
         let secrets = self.settings.masker()?;
-        match bundle.files.iter().find(|(_, file)| secrets.find(&decode::decode(&file.bytes).0).next().is_some()) {
+        match bundle.files.iter().find(|(_, file)| {
+            secrets
+                .find(&decode::decode(&file.bytes).0)
+                .next()
+                .is_some()
+        }) {
             None => Ok(()),
             Some((path, _)) => Err(Error::usage(text!(
                 "`{name}` was not pushed: {path} holds what looks like a real key. Move it to a .env file, which is never shared.",

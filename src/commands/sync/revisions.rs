@@ -27,9 +27,21 @@ pub struct Revision {
 }
 
 impl Revision {
-    pub fn after(head: Option<&Self>, hash: Option<String>, validated: bool, now: Timestamp) -> Self {
+    pub fn after(
+        head: Option<&Self>,
+        hash: Option<String>,
+        validated: bool,
+        now: Timestamp,
+    ) -> Self {
         let previous = head.map_or(0, |head| head.number);
-        Self { version: VERSION, number: previous + 1, hash, validated, previous, pushed: now }
+        Self {
+            version: VERSION,
+            number: previous + 1,
+            hash,
+            validated,
+            previous,
+            pushed: now,
+        }
     }
 }
 
@@ -44,7 +56,11 @@ impl Bucket {
 
     pub fn head(&self, name: &str) -> Result<Option<Revision>> {
         let number = |name: &String| {
-            name.strip_suffix(".json")?.parse::<u32>().ok().map(u64::from).filter(|&number| *name == file(number))
+            name.strip_suffix(".json")?
+                .parse::<u32>()
+                .ok()
+                .map(u64::from)
+                .filter(|&number| *name == file(number))
         };
         self.list(&["skills", name])?
             .iter()
@@ -64,19 +80,30 @@ impl Bucket {
 
     /// Returns `false` if another writer got there first.
     pub fn advance(&self, name: &str, revision: &Revision) -> Result<bool> {
-        self.create(&["skills", name, &file(revision.number)], json::pretty(revision))
+        self.create(
+            &["skills", name, &file(revision.number)],
+            json::pretty(revision),
+        )
     }
 
     pub fn upload(&self, bundle: &Bundle) -> Result<()> {
         let hash = bundle.hash();
         let is_new = self.create(&["bundles", &format!("{hash}.json")], bundle.to_json())?;
         // No revision may point at a copy that is damaged.
-        if is_new { Ok(()) } else { self.download(&hash).map(drop) }
+        if is_new {
+            Ok(())
+        } else {
+            self.download(&hash).map(drop)
+        }
     }
 
     pub fn download(&self, hash: &str) -> Result<Bundle> {
         let key = ["bundles", &format!("{hash}.json")];
-        let bytes = self.get(&key, limits::PACKED_BUNDLE_BYTES)?.ok_or_else(|| text!("it is missing", "对象不存在"));
-        bytes.and_then(|bytes| Bundle::from_json(&bytes, hash)).map_err(|cause| self.unusable(&key, cause))
+        let bytes = self
+            .get(&key, limits::PACKED_BUNDLE_BYTES)?
+            .ok_or_else(|| text!("it is missing", "对象不存在"));
+        bytes
+            .and_then(|bytes| Bundle::from_json(&bytes, hash))
+            .map_err(|cause| self.unusable(&key, cause))
     }
 }

@@ -11,10 +11,20 @@ use crate::base::{Error, Host, Result, Text, http};
 use crate::commands::sync::failure::failure;
 use crate::settings::{Secret, Settings};
 
-pub fn connect(host: &Host, settings: &Settings, scheme: &str, rest: &str) -> Result<Box<dyn ObjectStore>> {
+pub fn connect(
+    host: &Host,
+    settings: &Settings,
+    scheme: &str,
+    rest: &str,
+) -> Result<Box<dyn ObjectStore>> {
     http::choose_cryptography();
     let config = &settings.sync;
-    let var = |names: &[&str]| names.iter().find_map(|name| host.var(name)).map(str::to_owned);
+    let var = |names: &[&str]| {
+        names
+            .iter()
+            .find_map(|name| host.var(name))
+            .map(str::to_owned)
+    };
     let malformed = || {
         Error::usage(text!(
             "a store is a folder, s3://BUCKET/PREFIX or https://HOST/BUCKET/PREFIX, with no login or query in its address.",
@@ -23,23 +33,45 @@ pub fn connect(host: &Host, settings: &Settings, scheme: &str, rest: &str) -> Re
     };
     let (endpoint, location) = match (scheme, rest.split_once('/')) {
         ("s3", _) => (
-            config.endpoint.clone().or_else(|| var(&["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"])),
+            config
+                .endpoint
+                .clone()
+                .or_else(|| var(&["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"])),
             rest,
         ),
-        ("http" | "https", Some((server, location))) => (Some(format!("{scheme}://{server}")), location),
+        ("http" | "https", Some((server, location))) => {
+            (Some(format!("{scheme}://{server}")), location)
+        }
         _ => return Err(malformed()),
     };
     let (bucket, prefix) = location.split_once('/').unwrap_or((location, ""));
-    let region =
-        config.region.clone().or_else(|| var(&["AWS_REGION", "AWS_DEFAULT_REGION"])).unwrap_or("us-east-1".into());
+    let region = config
+        .region
+        .clone()
+        .or_else(|| var(&["AWS_REGION", "AWS_DEFAULT_REGION"]))
+        .unwrap_or("us-east-1".into());
     // object_store panics on what cannot go in a request.
-    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+    let is_name = |name: &str| {
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+    };
     let is_url = |url: &String| !url.contains(['@', '?', '#']) && is_http_url(url);
-    if !is_name(bucket) || !is_name(&region) || prefix.contains(['?', '#']) || !endpoint.iter().all(is_url) {
+    if !is_name(bucket)
+        || !is_name(&region)
+        || prefix.contains(['?', '#'])
+        || !endpoint.iter().all(is_url)
+    {
         return Err(malformed());
     }
     let secret = |setting: &Option<Secret>, name: &str| {
-        let value = setting.clone().unwrap_or(Secret::Env { env: name.to_owned() }).reveal(host, &settings.origin);
+        let value = setting
+            .clone()
+            .unwrap_or(Secret::Env {
+                env: name.to_owned(),
+            })
+            .reveal(host, &settings.origin);
         value.and_then(header_safe).map_err(|cause| {
             Error::usage(text!(
                 "the bucket needs credentials: {cause}. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or `access_key` and `secret_key` under [sync].",
@@ -48,14 +80,24 @@ pub fn connect(host: &Host, settings: &Settings, scheme: &str, rest: &str) -> Re
             ))
         })
     };
-    let is_plain = endpoint.as_ref().is_some_and(|url| url.starts_with("http://"));
+    let is_plain = endpoint
+        .as_ref()
+        .is_some_and(|url| url.starts_with("http://"));
     let mut builder = AmazonS3Builder::new()
         .with_bucket_name(bucket)
         .with_region(region)
         .with_access_key_id(secret(&config.access_key, "AWS_ACCESS_KEY_ID")?)
         .with_secret_access_key(secret(&config.secret_key, "AWS_SECRET_ACCESS_KEY")?)
-        .with_client_options(ClientOptions::new().with_allow_http(is_plain).with_timeout(Duration::from_secs(300)))
-        .with_retry(RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(60), ..RetryConfig::default() });
+        .with_client_options(
+            ClientOptions::new()
+                .with_allow_http(is_plain)
+                .with_timeout(Duration::from_secs(300)),
+        )
+        .with_retry(RetryConfig {
+            max_retries: 3,
+            retry_timeout: Duration::from_secs(60),
+            ..RetryConfig::default()
+        });
     if config.access_key.is_none() && host.var("AWS_SESSION_TOKEN").is_some() {
         builder = builder.with_token(secret(&None, "AWS_SESSION_TOKEN")?);
     }
@@ -69,7 +111,8 @@ pub fn connect(host: &Host, settings: &Settings, scheme: &str, rest: &str) -> Re
 fn is_http_url(url: &str) -> bool {
     let is_whole = |uri: reqwest::Url| matches!(uri.scheme(), "http" | "https") && uri.has_host();
     // The parser would mend what object_store's own panics on.
-    url.bytes().all(|byte| byte.is_ascii_graphic() && !b"\\\"<>`{}|^".contains(&byte))
+    url.bytes()
+        .all(|byte| byte.is_ascii_graphic() && !b"\\\"<>`{}|^".contains(&byte))
         && !url.contains(":///")
         && url.contains("://")
         && url.parse().is_ok_and(is_whole)
@@ -77,7 +120,10 @@ fn is_http_url(url: &str) -> bool {
 
 fn header_safe(value: String) -> std::result::Result<String, Text> {
     let is_safe = value.bytes().all(|byte| byte.is_ascii_graphic());
-    is_safe
-        .then_some(value)
-        .ok_or_else(|| text!("a key holds a space or another odd character", "密钥中含有空格或其他异常字符"))
+    is_safe.then_some(value).ok_or_else(|| {
+        text!(
+            "a key holds a space or another odd character",
+            "密钥中含有空格或其他异常字符"
+        )
+    })
 }

@@ -29,24 +29,49 @@ pub struct Exchange {
 impl SharedStore<'_> {
     /// Uploads this machine's evidence if it has opted in, and takes in the others'.
     pub fn exchange_evidence(&mut self, evidence: &Evidence) -> Result<Exchange> {
-        let (own, mut exchange) = (format!("{}.json", self.links.machine(self.host)?), Exchange::default());
+        let own = format!("{}.json", self.links.machine(self.host)?);
+        let mut exchange = Exchange::default();
         // Again, since patterns may have been added since, and another machine's may be fewer.
-        let redact = |turn: Turn| turn.map_texts(|text| evidence.redactor.excerpt(text, TEXT_BYTES));
+        let redact =
+            |turn: Turn| turn.map_texts(|text| evidence.redactor.excerpt(text, TEXT_BYTES));
         if self.settings.sync.share_evidence {
             let mut room = limits::SHARED_EVIDENCE_BYTES as usize / 2;
-            let fits = |turn: &Turn| room.checked_sub(json::pretty(turn).len()).map(|left| room = left).is_some();
-            let turns: Vec<Turn> =
-                evidence.store.own_turns(MOST_TURNS)?.into_iter().map(redact).take_while(fits).collect();
+            let fits = |turn: &Turn| {
+                room.checked_sub(json::pretty(turn).len())
+                    .map(|left| room = left)
+                    .is_some()
+            };
+            let turns: Vec<Turn> = evidence
+                .store
+                .own_turns(MOST_TURNS)?
+                .into_iter()
+                .map(redact)
+                .take_while(fits)
+                .collect();
             exchange.uploaded = turns.len();
-            self.bucket.overwrite(&["evidence", &own], json::pretty(&Shared { version: VERSION, turns }))?;
+            self.bucket.overwrite(
+                &["evidence", &own],
+                json::pretty(&Shared {
+                    version: VERSION,
+                    turns,
+                }),
+            )?;
         }
         let now = self.host.now().timestamp();
-        for machine in self.bucket.list(&["evidence"])?.iter().filter(|name| **name != own && name.ends_with(".json")) {
+        for machine in self
+            .bucket
+            .list(&["evidence"])?
+            .iter()
+            .filter(|name| **name != own && name.ends_with(".json"))
+        {
             let key = ["evidence", machine.as_str()];
-            let read = self.bucket.get(&key, limits::SHARED_EVIDENCE_BYTES).and_then(|bytes| {
-                json::parse_versioned::<Shared>(&bytes.unwrap_or_default(), VERSION)
-                    .map_err(|cause| self.bucket.unusable(&key, cause))
-            });
+            let read = self
+                .bucket
+                .get(&key, limits::SHARED_EVIDENCE_BYTES)
+                .and_then(|bytes| {
+                    json::parse_versioned::<Shared>(&bytes.unwrap_or_default(), VERSION)
+                        .map_err(|cause| self.bucket.unusable(&key, cause))
+                });
             match read {
                 Ok(shared) => {
                     // A date in the future would keep a turn for ever.
@@ -54,10 +79,15 @@ impl SharedStore<'_> {
                         .turns
                         .into_iter()
                         .take(MOST_TURNS as usize)
-                        .map(|turn| Turn { at: turn.at.min(now), ..redact(turn) })
+                        .map(|turn| Turn {
+                            at: turn.at.min(now),
+                            ..redact(turn)
+                        })
                         .collect();
                     exchange.downloaded += turns.len();
-                    evidence.store.replace_shared(machine, &turns, evidence.oldest)?;
+                    evidence
+                        .store
+                        .replace_shared(machine, &turns, evidence.oldest)?;
                 }
                 Err(error) => exchange.errors.push(error),
             }

@@ -20,11 +20,19 @@ pub struct SharedStore<'a> {
 
 /// `--store`, which is relative to the working directory, or else the setting.
 pub fn address(host: &Host, settings: &Settings, flag: Option<&str>) -> Option<String> {
-    let from_settings = |store: &String| match store.contains("://") {
-        true => store.clone(),
-        false => settings.origin.resolve(host, store).to_string_lossy().into_owned(),
+    let from_settings = |store: &String| {
+        if store.contains("://") {
+            store.clone()
+        } else {
+            settings
+                .origin
+                .resolve(host, store)
+                .to_string_lossy()
+                .into_owned()
+        }
     };
-    flag.map(str::to_owned).or_else(|| settings.sync.store.as_ref().map(from_settings))
+    flag.map(str::to_owned)
+        .or_else(|| settings.sync.store.as_ref().map(from_settings))
 }
 
 impl<'a> SharedStore<'a> {
@@ -36,13 +44,21 @@ impl<'a> SharedStore<'a> {
         access: Access,
         dry_run: bool,
     ) -> Result<Self> {
-        let is_known = access == Access::Create && links::knows(host, &json::path(&host.absolute(address)))?;
+        let is_known =
+            access == Access::Create && links::knows(host, &json::path(&host.absolute(address)))?;
         let access = if is_known { Access::Write } else { access };
         let bucket = Bucket::open(host, settings, address, access, dry_run)?;
         if access != Access::Read && !dry_run {
             bucket.refuse_unless_conditional(host)?;
         }
-        Ok(Self { host, settings, scope, bucket, links: Links::open(host)?, dry_run })
+        Ok(Self {
+            host,
+            settings,
+            scope,
+            bucket,
+            links: Links::open(host)?,
+            dry_run,
+        })
     }
 
     /// Whether a night's report should tell of it. What stays kept or refused is told once.
@@ -50,7 +66,8 @@ impl<'a> SharedStore<'a> {
         match transfer.outcome {
             Outcome::Unchanged => Ok(false),
             Outcome::Kept | Outcome::Refused => {
-                self.links.hold_back(&self.bucket.address, &transfer.name, transfer.revision)
+                self.links
+                    .hold_back(&self.bucket.address, &transfer.name, transfer.revision)
             }
             _ => Ok(true),
         }

@@ -31,17 +31,28 @@ pub enum Outcome {
 
 impl Transfer {
     pub(super) fn new(name: &str, outcome: Outcome, revision: &revisions::Revision) -> Self {
-        Self { name: name.to_owned(), outcome, revision: revision.number, validated: revision.validated, remark: None }
+        Self {
+            name: name.to_owned(),
+            outcome,
+            revision: revision.number,
+            validated: revision.validated,
+            remark: None,
+        }
     }
 
     pub(super) fn with(self, remark: Text) -> Self {
-        Self { remark: Some(remark), ..self }
+        Self {
+            remark: Some(remark),
+            ..self
+        }
     }
 }
 
 /// A skill's name becomes a folder's on other machines.
 pub(super) fn refuse_odd_name(name: &str) -> Result<()> {
-    let is_plain = crate::skills::bundle::is_safe_path(name) && !name.contains(['/', ':']) && !name.starts_with('.');
+    let is_plain = crate::skills::bundle::is_safe_path(name)
+        && !name.contains(['/', ':'])
+        && !name.starts_with('.');
     is_plain.then_some(()).ok_or_else(|| {
         Error::incomplete(text!(
             "{name:?} cannot be a folder's name, so that skill cannot be shared. Change its `name`.",

@@ -38,7 +38,16 @@ pub struct Watch<'a> {
 impl<'a> Watch<'a> {
     pub fn new(host: &'a Host, scope: &'a Scope) -> Self {
         interrupt::defer();
-        Self { host, scope, armed: None, plan: None, changed: Arc::default(), trouble: None, told: false, retry: None }
+        Self {
+            host,
+            scope,
+            armed: None,
+            plan: None,
+            changed: Arc::default(),
+            trouble: None,
+            told: false,
+            retry: None,
+        }
     }
 
     /// Waits until a scan is due, or returns `false` after a signal. The watches are then already
@@ -46,7 +55,10 @@ impl<'a> Watch<'a> {
     pub fn next_scan_is_due(&mut self) -> Result<bool> {
         let since = Instant::now();
         let is_retry_due = || self.retry.is_some_and(|wait| since.elapsed() >= wait);
-        while self.armed.is_some() && !self.changed.load(Ordering::SeqCst) && !interrupt::was_asked() && !is_retry_due()
+        while self.armed.is_some()
+            && !self.changed.load(Ordering::SeqCst)
+            && !interrupt::was_asked()
+            && !is_retry_due()
         {
             std::thread::sleep(TICK);
         }
@@ -62,7 +74,10 @@ impl<'a> Watch<'a> {
     }
 
     pub fn scan_ended(&mut self, is_incomplete: bool) {
-        self.retry = is_incomplete.then(|| self.retry.map_or(FIRST_RETRY, |wait| LAST_RETRY.min(wait * 2)));
+        self.retry = is_incomplete.then(|| {
+            self.retry
+                .map_or(FIRST_RETRY, |wait| LAST_RETRY.min(wait * 2))
+        });
     }
 
     /// Why some folder is not watched, once for as long as that lasts.
@@ -85,11 +100,13 @@ impl<'a> Watch<'a> {
     /// It always starts afresh, because a watch does not pass to a folder that replaces another.
     fn arm(&mut self) -> Result<bool> {
         let plan = Arc::new(Plan::new(self.host, self.scope));
-        let (judge, changed) = (plan.clone(), self.changed.clone());
+        let judge = plan.clone();
+        let changed = self.changed.clone();
         let on_event = move |event: notify::Result<Event>| {
             // After an error or an overflow, anything may have changed.
-            if event.ok().is_none_or(|event| event.need_rescan() || event.paths.iter().any(|path| judge.matters(path)))
-            {
+            if event.ok().is_none_or(|event| {
+                event.need_rescan() || event.paths.iter().any(|path| judge.matters(path))
+            }) {
                 changed.store(true, Ordering::SeqCst);
             }
         };
@@ -101,11 +118,15 @@ impl<'a> Watch<'a> {
         self.trouble = None;
         while let Err(failure) = watcher.update_paths(pending) {
             if !matches!(failure.source.kind, notify::ErrorKind::PathNotFound) {
-                self.trouble.get_or_insert_with(|| cannot_watch(&failure.source));
+                self.trouble
+                    .get_or_insert_with(|| cannot_watch(&failure.source));
             }
             pending = failure.remaining;
         }
-        let grew = self.plan.as_ref().is_none_or(|old| plan.folders().any(|folder| !old.watches(folder)));
+        let grew = self
+            .plan
+            .as_ref()
+            .is_none_or(|old| plan.folders().any(|folder| !old.watches(folder)));
         (self.armed, self.plan) = (Some(watcher), Some(plan));
         Ok(grew)
     }

@@ -40,7 +40,9 @@ impl Plan {
     pub fn new(host: &Host, scope: &Scope) -> Self {
         let mut plan = Self::default();
         let rules = scope.rules.as_ref().map(|file| host.absolute(file));
-        rules.or_else(|| settings::default_path(host).ok()).inspect(|file| plan.name(file));
+        rules
+            .or_else(|| settings::default_path(host).ok())
+            .inspect(|file| plan.name(file));
 
         // The scan reports a broken configuration, and until that is mended nothing else matters.
         let _ = plan.add_skills(host, scope);
@@ -58,17 +60,24 @@ impl Plan {
     pub fn matters(&self, path: &Path) -> bool {
         self.named.contains(path)
             || self.watches(path)
-            || self.folders.get(files::parent(path)).is_some_and(|&role| self.counts(path, role))
+            || self
+                .folders
+                .get(files::parent(path))
+                .is_some_and(|&role| self.counts(path, role))
     }
 
     /// Whether a scan would look at this entry of a folder.
     fn counts(&self, path: &Path, role: Role) -> bool {
-        let Some(walker) = &self.walker else { return false };
+        let Some(walker) = &self.walker else {
+            return false;
+        };
         let name = files::file_name(path);
         let is_hidden = name.starts_with('.') && !self.hidden_folders.contains(&name);
         let is_read = match role {
             Role::Parent => false,
-            Role::Searched => is_skill_file(&name) || (!is_hidden && !walker.ignores(path) && path.is_dir()),
+            Role::Searched => {
+                is_skill_file(&name) || (!is_hidden && !walker.ignores(path) && path.is_dir())
+            }
             Role::Content => walker.is_part_of_a_skill(path),
         };
         is_read && !self.ours.iter().any(|ours| ours == path)
@@ -77,10 +86,20 @@ impl Plan {
     /// Watches for a path from its nearest existing parent, and so for every link on the way and its target.
     fn name(&mut self, path: &Path) {
         let links = path.ancestors().filter(|step| step.is_symlink());
-        let targets = links.clone().filter_map(|link| Some(files::parent(link).join(fs::read_link(link).ok()?)));
-        for path in [path.to_owned(), real(path)].into_iter().chain(links.map(Path::to_owned)).chain(targets) {
-            let step = path.ancestors().find(|step| step.parent().is_some_and(Path::is_dir));
-            let Some((step, name)) = step.and_then(|step| Some((step, step.file_name()?))) else { continue };
+        let targets = links
+            .clone()
+            .filter_map(|link| Some(files::parent(link).join(fs::read_link(link).ok()?)));
+        for path in [path.to_owned(), real(path)]
+            .into_iter()
+            .chain(links.map(Path::to_owned))
+            .chain(targets)
+        {
+            let step = path
+                .ancestors()
+                .find(|step| step.parent().is_some_and(Path::is_dir));
+            let Some((step, name)) = step.and_then(|step| Some((step, step.file_name()?))) else {
+                continue;
+            };
             let parent = real(files::parent(step));
             self.named.insert(parent.join(name));
             self.folders.entry(parent).or_insert(Role::Parent);
@@ -97,9 +116,15 @@ impl Plan {
             }
         }
         let locations = scope.locations(host, &settings)?;
-        let ours = [Ok(locations.guides), Ok(locations.registry), host.data_dir(), host.cache_dir()];
+        let ours = [
+            Ok(locations.guides),
+            Ok(locations.registry),
+            host.data_dir(),
+            host.cache_dir(),
+        ];
         self.ours = ours.iter().flatten().map(|path| real(path)).collect();
-        self.hidden_folders.clone_from(&settings.scan.hidden_folders);
+        self.hidden_folders
+            .clone_from(&settings.scan.hidden_folders);
         let walker = scope.walker(host, &settings)?;
         let mut roots: Vec<PathBuf> = scope.roots.iter().map(|root| host.absolute(root)).collect();
         if roots.is_empty() {
@@ -107,9 +132,16 @@ impl Plan {
             roots.extend(discovery.inventory.roots.into_iter().map(|root| root.dir));
         }
         self.walker = Some(walker);
-        settings.plugins.iter().for_each(|plugin| self.name(&settings.origin.resolve(host, &plugin.path)));
-        roots.iter().for_each(|root| self.add_tree(root, Role::Searched));
-        settings.templates_dir().inspect(|dir| self.add_tree(dir, Role::Content));
+        settings
+            .plugins
+            .iter()
+            .for_each(|plugin| self.name(&settings.origin.resolve(host, &plugin.path)));
+        roots
+            .iter()
+            .for_each(|root| self.add_tree(root, Role::Searched));
+        settings
+            .templates_dir()
+            .inspect(|dir| self.add_tree(dir, Role::Content));
         Ok(())
     }
 
@@ -120,19 +152,31 @@ impl Plan {
         let mut budget = limits::FOLDERS_PER_LINK;
         while let Some((dir, role, depth)) = pending.pop() {
             let names = files::names_in(&dir);
-            let role = if names.iter().any(is_skill_file) { Role::Content } else { role };
+            let role = if names.iter().any(is_skill_file) {
+                Role::Content
+            } else {
+                role
+            };
             let is_output = dir != top && names.iter().any(|name| name == OUTPUT_MARKER);
-            if is_output || !dir.is_dir() || self.folders.get(&dir).is_some_and(|&known| known >= role) {
+            if is_output
+                || !dir.is_dir()
+                || self.folders.get(&dir).is_some_and(|&known| known >= role)
+            {
                 continue;
             }
             self.folders.insert(dir.clone(), role);
             for path in names.iter().map(|name| dir.join(name)) {
-                let (counts, linked) = (self.counts(&path, role), path.is_symlink());
+                let counts = self.counts(&path, role);
+                let linked = path.is_symlink();
                 if linked && (counts || !path.exists()) {
                     self.name(&path);
                 }
                 // As in a scan, a link to a folder leads to skills, but not to more of one skill, nor above the root.
-                if counts && path.is_dir() && !(linked && role == Role::Content) && depth < limits::FOLDER_DEPTH {
+                if counts
+                    && path.is_dir()
+                    && !(linked && role == Role::Content)
+                    && depth < limits::FOLDER_DEPTH
+                {
                     let target = real(&path);
                     if budget > 0 && !top.starts_with(&target) {
                         budget -= 1;
@@ -147,8 +191,11 @@ impl Plan {
 /// A path with the links resolved in as much of it as exists.
 fn real(path: &Path) -> PathBuf {
     let resolved = |known: &Path| {
-        let (real, rest) = (fs::canonicalize(known).ok()?, path.strip_prefix(known).ok()?);
+        let real = fs::canonicalize(known).ok()?;
+        let rest = path.strip_prefix(known).ok()?;
         Some(real.components().chain(rest.components()).collect())
     };
-    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
+    path.ancestors()
+        .find_map(resolved)
+        .unwrap_or_else(|| path.to_owned())
 }

@@ -16,18 +16,27 @@ use crate::text::escape;
 const PLENTY: usize = 30;
 
 /// `main_job` is the first that the description names: what a command does if nothing else tells.
-pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: Option<&Request>) -> Vec<Request> {
+pub fn requests(
+    writer: &Writer,
+    skill: &Skill,
+    sections: &[Section],
+    main_job: Option<&Request>,
+) -> Vec<Request> {
     let mut requests = Vec::from_iter(main_job.and_then(|job| from_hint(writer, skill, job)));
     for section in sections.iter().filter(|section| !section.role.notes) {
         if requests.len() >= PLENTY {
             break;
         }
         let commands = commands::of(writer.lexicon, section);
-        let mut found: Vec<Request> =
-            commands.iter().filter_map(|command| from_command(writer, command, &section.heading, main_job)).collect();
+        let mut found: Vec<Request> = commands
+            .iter()
+            .filter_map(|command| from_command(writer, command, &section.heading, main_job))
+            .collect();
         if !commands.is_empty() {
             found.extend(from_label(writer, &section.heading, Source::Documented));
-        } else if section.is_ability || section.has_code() && !section.numbered && !prose::has_han(&section.heading) {
+        } else if section.is_ability
+            || section.has_code() && !section.numbered && !prose::has_han(&section.heading)
+        {
             found.extend(from_label(writer, &section.heading, Source::Listed));
         } else if section.level <= 3 && names_a_job(writer, &section.heading) {
             found.extend(from_label(writer, &section.heading, Source::Vague));
@@ -35,17 +44,41 @@ pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: 
         // Under a Chinese title, what comes first is mostly addressed to the agent.
         let introduces = section.level == 0 && !prose::has_han(writer.description);
         if section.role.abilities || introduces {
-            found.extend(section.items().chain(section.rows()).filter_map(|item| from_ability(writer, &item)));
+            found.extend(
+                section
+                    .items()
+                    .chain(section.rows())
+                    .filter_map(|item| from_ability(writer, &item)),
+            );
         }
-        if section.role.abilities || section.is_ability || introduces || section.has_code() && !section.numbered {
-            let opening = section.blocks.first().filter(|(kind, _)| *kind == BlockKind::Paragraph);
-            let opening = opening
-                .map(|(_, source)| plain(source))
-                .filter(|text| introduces || writer.lexicon.verb(writer.lexicon.after_leads(text)).is_some());
+        if section.role.abilities
+            || section.is_ability
+            || introduces
+            || section.has_code() && !section.numbered
+        {
+            let opening = section
+                .blocks
+                .first()
+                .filter(|(kind, _)| *kind == BlockKind::Paragraph);
+            let opening = opening.map(|(_, source)| plain(source)).filter(|text| {
+                introduces
+                    || writer
+                        .lexicon
+                        .verb(writer.lexicon.after_leads(text))
+                        .is_some()
+            });
             let opening = opening.filter(|text| !prose::has_han(text) || section.role.abilities);
-            found.extend(opening.into_iter().flat_map(|text| described::requests(writer, &text, Source::Listed)));
+            found.extend(
+                opening
+                    .into_iter()
+                    .flat_map(|text| described::requests(writer, &text, Source::Listed)),
+            );
         }
-        requests.extend(found.into_iter().map(|request| request.under(section.topic.as_ref())));
+        requests.extend(
+            found
+                .into_iter()
+                .map(|request| request.under(section.topic.as_ref())),
+        );
     }
     requests
 }
@@ -54,12 +87,24 @@ pub fn requests(writer: &Writer, skill: &Skill, sections: &[Section], main_job: 
 pub fn gleanings(writer: &Writer, sections: &[Section]) -> Vec<Request> {
     let lexicon = writer.lexicon;
     let mut requests = Vec::new();
-    for section in sections.iter().filter(|section| section.level == 0 || section.role.abilities || section.role.speech)
+    for section in sections
+        .iter()
+        .filter(|section| section.level == 0 || section.role.abilities || section.role.speech)
     {
         let is_offer = section.level == 0 || section.role.abilities;
-        let opening = section.blocks.first().filter(|(kind, _)| is_offer && *kind == BlockKind::Paragraph);
-        let items = section.items().chain(section.rows()).take(if section.level == 0 { 0 } else { PLENTY });
-        for text in opening.map(|(_, source)| plain(source)).into_iter().chain(items) {
+        let opening = section
+            .blocks
+            .first()
+            .filter(|(kind, _)| is_offer && *kind == BlockKind::Paragraph);
+        let items = section
+            .items()
+            .chain(section.rows())
+            .take(if section.level == 0 { 0 } else { PLENTY });
+        for text in opening
+            .map(|(_, source)| plain(source))
+            .into_iter()
+            .chain(items)
+        {
             if is_offer {
                 requests.extend(described::requests(writer, &text, Source::Listed));
             } else if lexicon.words.asking.any_in(&text) {
@@ -67,13 +112,26 @@ pub fn gleanings(writer: &Writer, sections: &[Section]) -> Vec<Request> {
             }
         }
     }
-    requests.into_iter().map(|request| Request { source: request.source.max(Source::Vague), ..request }).collect()
+    requests
+        .into_iter()
+        .map(|request| Request {
+            source: request.source.max(Source::Vague),
+            ..request
+        })
+        .collect()
 }
 
 /// With no command under it, an order in a heading is a step for the agent. "Pricing a job" and "Cost analysis" are not.
 fn names_a_job(writer: &Writer, heading: &str) -> bool {
     let verb = writer.lexicon.verb(heading);
-    let is_study = || writer.lexicon.words.studies.find(heading).any(|at| at.end == heading.len());
+    let is_study = || {
+        writer
+            .lexicon
+            .words
+            .studies
+            .find(heading)
+            .any(|at| at.end == heading.len())
+    };
     verb.map_or_else(is_study, |(verb, _)| verb.form == Form::Gerund)
         && !writer.lexicon.headings.general.any_in(heading)
 }
@@ -81,8 +139,13 @@ fn names_a_job(writer: &Writer, heading: &str) -> bool {
 /// An `argument-hint` may end in a sample of what to give the skill.
 fn from_hint(writer: &Writer, skill: &Skill, main_job: &Request) -> Option<Request> {
     let hint = escape::line(&skill.front.text("argument-hint")?);
-    let (_, samples) = hint.split_once("如：").or_else(|| hint.split_once("例如"))?;
-    let sample = samples.split(['；', '/', '、']).next()?.trim_matches([' ', '"', '“', '”', '「', '」', '）']);
+    let (_, samples) = hint
+        .split_once("如：")
+        .or_else(|| hint.split_once("例如"))?;
+    let sample = samples
+        .split(['；', '/', '、'])
+        .next()?
+        .trim_matches([' ', '"', '“', '”', '「', '」', '）']);
     let fits = (3..=16).contains(&prose::length(sample))
         && !writer.lexicon.is_technical(sample)
         && !writer.lexicon.words.placeholders.any_in(sample)
@@ -93,13 +156,24 @@ fn from_hint(writer: &Writer, skill: &Skill, main_job: &Request) -> Option<Reque
     } else if prose::length(&main_job.text) <= 7 {
         format!("{}：{sample}", main_job.text)
     } else {
-        format!("帮我{}：{sample}", Gist::of(writer.lexicon, main_job)?.text())
+        format!(
+            "帮我{}：{sample}",
+            Gist::of(writer.lexicon, main_job)?.text()
+        )
     };
-    (fits && main_job.source != Source::Vague && main_job.action.is_some() && prose::has_han(&main_job.text))
-        .then_some(Request::new(text, Source::Worked, main_job.action))
+    (fits
+        && main_job.source != Source::Vague
+        && main_job.action.is_some()
+        && prose::has_han(&main_job.text))
+    .then_some(Request::new(text, Source::Worked, main_job.action))
 }
 
-fn from_command(writer: &Writer, command: &Command, heading: &str, main_job: Option<&Request>) -> Option<Request> {
+fn from_command(
+    writer: &Writer,
+    command: &Command,
+    heading: &str,
+    main_job: Option<&Request>,
+) -> Option<Request> {
     let lexicon = writer.lexicon;
     let label = command.label.as_deref();
     let subcommand = command.subcommand(lexicon);
@@ -108,32 +182,52 @@ fn from_command(writer: &Writer, command: &Command, heading: &str, main_job: Opt
         _ => format!("{} {}", verb.plain, noun.unwrap_or_default()),
     });
     // A lone name from the description, as in `tell application "Music"`, is the service and no sample.
-    let sample =
-        command.sample(lexicon).filter(|value| value.contains(' ') || !writer.description.contains(value.as_str()));
+    let sample = command
+        .sample(lexicon)
+        .filter(|value| value.contains(' ') || !writer.description.contains(value.as_str()));
     let worked = sample.and_then(|value| {
         // A question put to a search is the request itself. One put in a message is not.
-        let action = subcommand.map(|(verb, _)| verb.action).or(main_job.and_then(|job| job.action));
+        let action = subcommand
+            .map(|(verb, _)| verb.action)
+            .or(main_job.and_then(|job| job.action));
         let asks = action.is_none_or(|action| lexicon.is_lookup(action));
         let verb_of = |text: &str| lexicon.verb(text).map(|(verb, _)| verb.plain.as_str());
-        let is_main_job = verb_of(&value).is_some_and(|verb| main_job.and_then(|job| verb_of(&job.text)) == Some(verb));
-        let is_request =
-            is_main_job && subcommand.is_none() || asks && lexicon.words.asking.prefix_of(&value).is_some();
+        let is_main_job = verb_of(&value)
+            .is_some_and(|verb| main_job.and_then(|job| verb_of(&job.text)) == Some(verb));
+        let is_request = is_main_job && subcommand.is_none()
+            || asks && lexicon.words.asking.prefix_of(&value).is_some();
         if let Some(question) = spoken::whole(lexicon, &value).filter(|_| is_request) {
-            return Some(Request { source: Source::Worked, action, ..question });
+            return Some(Request {
+                source: Source::Worked,
+                action,
+                ..question
+            });
         }
-        let is_unexplained =
-            subcommand.is_none() && label.into_iter().chain([heading]).all(|text| lexicon.verb(text).is_none());
+        let is_unexplained = subcommand.is_none()
+            && label
+                .into_iter()
+                .chain([heading])
+                .all(|text| lexicon.verb(text).is_none());
         let fallback = main_job.filter(|_| is_unexplained && (asks || prose::length(&value) >= 3));
         let fallback = fallback.map(|job| {
-            prose::before(&lexicon.words.conjunctions, prose::before(&lexicon.words.prepositions, &job.text))
+            prose::before(
+                &lexicon.words.conjunctions,
+                prose::before(&lexicon.words.prepositions, &job.text),
+            )
         });
         let fallback = fallback.filter(|job| prose::length(job) <= 4);
         let searches = asks && prose::last_word(heading).eq_ignore_ascii_case("search")
             || is_unexplained && main_job.is_none() && writer.description.contains(" search");
-        [label, Some(heading), spelt_out.as_deref(), fallback, searches.then_some("search")]
-            .into_iter()
-            .flatten()
-            .find_map(|job| writer.worked(job, &value))
+        [
+            label,
+            Some(heading),
+            spelt_out.as_deref(),
+            fallback,
+            searches.then_some("search"),
+        ]
+        .into_iter()
+        .flatten()
+        .find_map(|job| writer.worked(job, &value))
     });
     let labelled = || from_label(writer, label?, Source::Documented);
     let named = || match subcommand {
@@ -145,9 +239,16 @@ fn from_command(writer: &Writer, command: &Command, heading: &str, main_job: Opt
 
 fn from_label(writer: &Writer, label: &str, source: Source) -> Option<Request> {
     let label = prose::split_label(label).0;
-    let label = label.split(", ").next().filter(|head| writer.lexicon.is_noun(prose::last_word(head))).unwrap_or(label);
+    let label = label
+        .split(", ")
+        .next()
+        .filter(|head| writer.lexicon.is_noun(prose::last_word(head)))
+        .unwrap_or(label);
     // In a label, "Lists" and "Posts" are nouns.
-    let is_noun = writer.lexicon.verb(label).is_some_and(|(verb, _)| verb.form == Form::ThirdPerson);
+    let is_noun = writer
+        .lexicon
+        .verb(label)
+        .is_some_and(|(verb, _)| verb.form == Form::ThirdPerson);
     writer.request(label, source).filter(|_| !is_noun)
 }
 
@@ -159,6 +260,12 @@ fn from_ability(writer: &Writer, item: &str) -> Option<Request> {
         let jobs = clauses::jobs(writer.lexicon, text.split(['，', '；', ';', '。']).next()?);
         writer.order(jobs.first()?, Source::Listed)
     };
-    let from_name = || writer.request(label, Source::Listed).filter(|_| prose::has_han(label));
-    first_job(explanation).or_else(|| first_job(label)).or_else(from_name)
+    let from_name = || {
+        writer
+            .request(label, Source::Listed)
+            .filter(|_| prose::has_han(label))
+    };
+    first_job(explanation)
+        .or_else(|| first_job(label))
+        .or_else(from_name)
 }

@@ -105,17 +105,24 @@ impl Grammar {
 
 impl Frame {
     pub fn begins(&self, phrase: &str) -> bool {
-        self.beginnings.as_ref().is_some_and(|beginnings| beginnings.prefix_of(phrase).is_some())
+        self.beginnings
+            .as_ref()
+            .is_some_and(|beginnings| beginnings.prefix_of(phrase).is_some())
     }
 
     /// Its requests in the language of `phrase`.
     pub fn requests_for(&self, phrase: &str) -> &[String] {
-        if super::prose::has_han(phrase) { &self.requests.zh } else { &self.requests.en }
+        if super::prose::has_han(phrase) {
+            &self.requests.zh
+        } else {
+            &self.requests.en
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Phrases {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        Self::new(Vec::<String>::deserialize(deserializer)?).map_err(|_| de::Error::custom("too many phrases"))
+        Self::new(Vec::<String>::deserialize(deserializer)?)
+            .map_err(|_| de::Error::custom("too many phrases"))
     }
 }

@@ -22,13 +22,25 @@ pub struct Gist {
 impl Gist {
     pub fn of(lexicon: &Lexicon, request: &Request) -> Option<Self> {
         if let Some((_, phrase)) = &request.framed {
-            let looks_up = request.action.is_some_and(|action| lexicon.is_lookup(action));
-            let verb = if looks_up && !has_han(phrase) { "see" } else { "" };
-            return Some(Self { verb: verb.to_owned(), thing: phrase.trim().to_owned() });
+            let looks_up = request
+                .action
+                .is_some_and(|action| lexicon.is_lookup(action));
+            let verb = if looks_up && !has_han(phrase) {
+                "see"
+            } else {
+                ""
+            };
+            return Some(Self {
+                verb: verb.to_owned(),
+                thing: phrase.trim().to_owned(),
+            });
         }
         let text = request.text.as_str();
         if let Some(wish) = text.strip_prefix("I need ") {
-            return Some(Self { verb: String::new(), thing: english_thing(lexicon, wish, request)? });
+            return Some(Self {
+                verb: String::new(),
+                thing: english_thing(lexicon, wish, request)?,
+            });
         }
         let text = lexicon
             .words
@@ -39,7 +51,9 @@ impl Gist {
         if has_han(text) {
             return Self::of_chinese(lexicon, text);
         }
-        let (verb, object) = lexicon.verb(text).filter(|(verb, _)| verb.form == Form::Plain)?;
+        let (verb, object) = lexicon
+            .verb(text)
+            .filter(|(verb, _)| verb.form == Form::Plain)?;
         let thing = english_thing(lexicon, object, request);
         let particle = prose::first_word(object);
         let verb = match particle {
@@ -47,20 +61,32 @@ impl Gist {
             _ if verb.plain == "turn" && object.contains(" into ") => "convert".to_owned(),
             _ => verb.plain.clone(),
         };
-        Some(Self { verb, thing: thing? })
+        Some(Self {
+            verb,
+            thing: thing?,
+        })
     }
 
     /// The verb may come after an adverb or a source, and in 把草稿改写成邮件 after its object.
     fn of_chinese(lexicon: &Lexicon, text: &str) -> Option<Self> {
-        let mut verbs = text.char_indices().filter_map(|(at, _)| Some((at, lexicon.verb(&text[at..])?)));
+        let mut verbs = text
+            .char_indices()
+            .filter_map(|(at, _)| Some((at, lexicon.verb(&text[at..])?)));
         let (at, (verb, object)) = verbs.find(|(at, (verb, object))| {
-            *at == 0 || verb.plain.chars().count() > 1 && !text[..*at].ends_with('的') && !object.starts_with('的')
+            *at == 0
+                || verb.plain.chars().count() > 1
+                    && !text[..*at].ends_with('的')
+                    && !object.starts_with('的')
         })?;
         let fronted = text[..at].strip_prefix(['把', '将']);
         let thing = chinese_thing(lexicon, fronted.unwrap_or(object))?;
         let is_sure = at == 0 || at <= 6 || lexicon.words.prepositions.prefix_of(text).is_some();
         let is_whole = fronted.is_none() || !verb.plain.ends_with(['成', '为']);
-        let verb = if verb.plain == "做" { String::new() } else { verb.plain.clone() };
+        let verb = if verb.plain == "做" {
+            String::new()
+        } else {
+            verb.plain.clone()
+        };
         (is_sure && is_whole).then_some(Self { verb, thing })
     }
 
@@ -80,7 +106,14 @@ impl Gist {
     }
 
     pub fn text(&self) -> String {
-        [self.verb.as_str(), if has_han(&self.verb) { "" } else { " " }, &self.thing].concat().trim().to_owned()
+        [
+            self.verb.as_str(),
+            if has_han(&self.verb) { "" } else { " " },
+            &self.thing,
+        ]
+        .concat()
+        .trim()
+        .to_owned()
     }
 }
 
@@ -90,20 +123,33 @@ fn english_thing(lexicon: &Lexicon, object: &str, request: &Request) -> Option<S
         return None;
     }
     let is_filler = |word: &&str| {
-        lexicon.is_function_word(word) && (*word == "for" || !lexicon.words.prepositions.is_all_of(word))
+        lexicon.is_function_word(word)
+            && (*word == "for" || !lexicon.words.prepositions.is_all_of(word))
             || word.starts_with(char::is_numeric)
     };
     // "Transcribe and export subtitles" is about subtitles.
-    let second = object.strip_prefix("and ").or(object.strip_prefix("or ")).and_then(|rest| rest.split_once(' '));
+    let second = object
+        .strip_prefix("and ")
+        .or(object.strip_prefix("or "))
+        .and_then(|rest| rest.split_once(' '));
     let object = second.map_or(object, |(_, object)| object);
-    let words = object.split([',', ':', '?', '.']).next()?.split(' ').skip_while(is_filler);
-    let mut words: Vec<&str> =
-        words.take_while(|word| !lexicon.is_function_word(word) && !lexicon.words.tails.is_all_of(word)).collect();
-    let end = words.iter().position(|word| prose::is_plural(word) && !word.starts_with(char::is_uppercase));
+    let words = object
+        .split([',', ':', '?', '.'])
+        .next()?
+        .split(' ')
+        .skip_while(is_filler);
+    let mut words: Vec<&str> = words
+        .take_while(|word| !lexicon.is_function_word(word) && !lexicon.words.tails.is_all_of(word))
+        .collect();
+    let end = words
+        .iter()
+        .position(|word| prose::is_plural(word) && !word.starts_with(char::is_uppercase));
     words.truncate(end.or_else(|| words.iter().rposition(|word| lexicon.is_noun(word)))? + 1);
 
     let head = words.pop().filter(|head| !head.contains(['/', '-']))?;
-    let head = lexicon.countable(head).map_or(head.to_owned(), prose::plural);
+    let head = lexicon
+        .countable(head)
+        .map_or(head.to_owned(), prose::plural);
     let modifier = words.pop().filter(|word| {
         !lexicon.words.adjectives.is_all_of(word)
             && !word.contains(['-', '\''])
@@ -111,16 +157,23 @@ fn english_thing(lexicon: &Lexicon, object: &str, request: &Request) -> Option<S
     });
     // "Google" in "Google Slides decks" would be lost.
     let modifier = modifier.filter(|word| {
-        !word.starts_with(char::is_uppercase) || words.last().is_none_or(|word| !word.starts_with(char::is_uppercase))
+        !word.starts_with(char::is_uppercase)
+            || words
+                .last()
+                .is_none_or(|word| !word.starts_with(char::is_uppercase))
     });
     Some(modifier.map_or(head.clone(), |modifier| format!("{modifier} {head}")))
 }
 
 fn chinese_thing(lexicon: &Lexicon, object: &str) -> Option<String> {
-    let mut thing = object.split(['：', '，', '、']).next()?.rsplit('的').next()?;
+    let mut thing = object
+        .split(['：', '，', '、'])
+        .next()?
+        .rsplit('的')
+        .next()?;
     for measure in [
-        "一下", "下", "一份", "一个", "一篇", "一段", "这份", "这个", "这篇", "这批", "这条", "这只", "这段", "个",
-        "份",
+        "一下", "下", "一份", "一个", "一篇", "一段", "这份", "这个", "这篇", "这批", "这条",
+        "这只", "这段", "个", "份",
     ] {
         thing = thing
             .strip_prefix(measure)
@@ -143,7 +196,11 @@ pub fn names(writer: &Writer, groups: &[Group]) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for group in groups {
         let requests = &group.requests;
-        let language = if requests.iter().any(|request| has_han(&request.text)) { Language::Zh } else { Language::En };
+        let language = if requests.iter().any(|request| has_han(&request.text)) {
+            Language::Zh
+        } else {
+            Language::En
+        };
         let all = |test: &dyn Fn(&Request) -> bool| requests.iter().all(test);
         let action = requests
             .first()
@@ -154,12 +211,19 @@ pub fn names(writer: &Writer, groups: &[Group]) -> Vec<String> {
                 || request.action.is_none()
                     && !request.text.starts_with(['I', '我', '帮'])
                     && (has_han(&request.text)
-                        || ["Wh", "How", "Is ", "Are "].iter().any(|word| request.text.starts_with(word)))
+                        || ["Wh", "How", "Is ", "Are "]
+                            .iter()
+                            .any(|word| request.text.starts_with(word)))
                     && lexicon.words.asking.any_in(&request.text)
         };
-        let general = |holds: bool, en: &str, zh: &str| holds.then(|| language.pick(en, zh).to_owned());
-        let asks =
-            all(&|request| is_question(request) || request.action.is_some_and(|action| lexicon.is_lookup(action)));
+        let general =
+            |holds: bool, en: &str, zh: &str| holds.then(|| language.pick(en, zh).to_owned());
+        let asks = all(&|request| {
+            is_question(request)
+                || request
+                    .action
+                    .is_some_and(|action| lexicon.is_lookup(action))
+        });
         let about = || {
             let subject = shared_subject(writer, requests)?;
             Some(match (has_han(&subject), asks) {
@@ -171,17 +235,46 @@ pub fn names(writer: &Writer, groups: &[Group]) -> Vec<String> {
         };
         let gists = gists(lexicon, requests, language);
         let named = from_gists(lexicon, &gists, requests);
-        let covering = |least: usize| named.clone().filter(|(_, count)| *count >= least).map(|(name, _)| name);
-        let topic = || group.topic.as_deref().filter(|topic| suits(lexicon, topic, requests));
+        let covering = |least: usize| {
+            named
+                .clone()
+                .filter(|(_, count)| *count >= least)
+                .map(|(name, _)| name)
+        };
+        let topic = || {
+            group
+                .topic
+                .as_deref()
+                .filter(|topic| suits(lexicon, topic, requests))
+        };
         let searches = all(&|request| request.text.starts_with("Search "));
         let is_pair_of_a_kind = action.is_some() && requests.len() < 3;
-        let mostly_asks = requests.iter().filter(|request| is_question(request)).count() * 2 > requests.len();
+        let mostly_asks = requests
+            .iter()
+            .filter(|request| is_question(request))
+            .count()
+            * 2
+            > requests.len();
         let candidates: [&dyn Fn() -> Option<String>; 11] = [
             &|| topic().map(|topic| writer.sentence_case(topic)),
             &|| covering(requests.len() / 2 + 1),
             &|| general(searches, "Search by name or topic", "按名称或主题搜索"),
-            &|| general(all(&|request| request.source == Source::Keyword), "Just name the topic", "直接说关键词"),
-            &|| covering(1).filter(|_| if language == Language::Zh { !all(&is_question) } else { is_pair_of_a_kind }),
+            &|| {
+                general(
+                    all(&|request| request.source == Source::Keyword),
+                    "Just name the topic",
+                    "直接说关键词",
+                )
+            },
+            &|| {
+                covering(1).filter(|_| {
+                    if language == Language::Zh {
+                        !all(&is_question)
+                    } else {
+                        is_pair_of_a_kind
+                    }
+                })
+            },
             &about,
             &|| general(mostly_asks, "Ask a question", "直接提问"),
             &|| general(mostly_asks, "More questions", "更多问题"),
@@ -189,7 +282,10 @@ pub fn names(writer: &Writer, groups: &[Group]) -> Vec<String> {
             &|| covering(1).filter(|_| requests.len() < 3),
             &|| general(true, "Common requests", "常见用法"),
         ];
-        let mut candidates = candidates.into_iter().filter_map(|candidate| candidate()).map(|name| capitalise(&name));
+        let mut candidates = candidates
+            .into_iter()
+            .filter_map(|candidate| candidate())
+            .map(|name| capitalise(&name));
         let name = candidates.find(|name| !names.contains(name));
         names.push(name.unwrap_or_else(|| language.pick("More requests", "更多用法").to_owned()));
     }
@@ -198,10 +294,16 @@ pub fn names(writer: &Writer, groups: &[Group]) -> Vec<String> {
 
 /// Those in the heading's language. Among Chinese jobs, a noun such as 成本分析 is given a verb too.
 fn gists(lexicon: &Lexicon, requests: &[Request], language: Language) -> Vec<Gist> {
-    let mut gists: Vec<Gist> = requests.iter().filter_map(|request| Gist::of(lexicon, request)).collect();
+    let mut gists: Vec<Gist> = requests
+        .iter()
+        .filter_map(|request| Gist::of(lexicon, request))
+        .collect();
     gists.retain(|gist| has_han(&gist.text()) == (language == Language::Zh));
     if language == Language::Zh && gists.iter().any(|gist| !gist.verb.is_empty()) {
-        gists.iter_mut().filter(|gist| gist.verb.is_empty()).for_each(|gist| gist.verb = "做".to_owned());
+        gists
+            .iter_mut()
+            .filter(|gist| gist.verb.is_empty())
+            .for_each(|gist| gist.verb = "做".to_owned());
     }
     gists
 }
@@ -209,9 +311,16 @@ fn gists(lexicon: &Lexicon, requests: &[Request], language: Language) -> Vec<Gis
 /// "Disk Space Critical" stands over commands without naming what they do.
 fn suits(lexicon: &Lexicon, topic: &str, requests: &[Request]) -> bool {
     let folded = fold(last_word(topic));
-    let is_shared = |request: &Request| terms(&fold(&request.text)).any(|term| terms(&folded).any(|own| own == term));
-    let is_job = lexicon.verb(topic).is_some_and(|(verb, _)| !lexicon.words.vague_verbs.is_all_of(&verb.plain));
-    let is_over_phrases = requests.iter().all(|request| request.source == Source::Spoken) && !topic.starts_with("The ");
+    let is_shared = |request: &Request| {
+        terms(&fold(&request.text)).any(|term| terms(&folded).any(|own| own == term))
+    };
+    let is_job = lexicon
+        .verb(topic)
+        .is_some_and(|(verb, _)| !lexicon.words.vague_verbs.is_all_of(&verb.plain));
+    let is_over_phrases = requests
+        .iter()
+        .all(|request| request.source == Source::Spoken)
+        && !topic.starts_with("The ");
     is_job
         || is_over_phrases
         || length(topic) == 1 && lexicon.countable(topic).is_none()
@@ -222,7 +331,12 @@ fn suits(lexicon: &Lexicon, topic: &str, requests: &[Request]) -> bool {
 fn shared_subject(writer: &Writer, requests: &[Request]) -> Option<String> {
     let lexicon = writer.lexicon;
     let is_shared = |word: &&str| {
-        writer.description.contains(*word) && requests.iter().filter(|request| request.text.contains(*word)).count() > 1
+        writer.description.contains(*word)
+            && requests
+                .iter()
+                .filter(|request| request.text.contains(*word))
+                .count()
+                > 1
     };
     requests.iter().find_map(|request| {
         let text = request.text.as_str();
@@ -232,14 +346,28 @@ fn shared_subject(writer: &Writer, requests: &[Request]) -> Option<String> {
                 .skip(1)
                 .filter(|word| word.len() > 2 && !matches!(*word, "analysis" | "time"))
                 .filter(is_shared);
-            let word = words
-                .find(|word| !lexicon.is_function_word(word) && (lexicon.is_noun(word) || writer.is_name(word)))?;
-            return Some(lexicon.countable(word).map_or(word.to_owned(), prose::plural));
+            let word = words.find(|word| {
+                !lexicon.is_function_word(word) && (lexicon.is_noun(word) || writer.is_name(word))
+            })?;
+            return Some(
+                lexicon
+                    .countable(word)
+                    .map_or(word.to_owned(), prose::plural),
+            );
         }
-        let bounds: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
-        let runs = (2..=5).rev().flat_map(|size| bounds.windows(size + 1).map(move |run| &text[run[0]..run[size]]));
+        let bounds: Vec<usize> = text
+            .char_indices()
+            .map(|(at, _)| at)
+            .chain([text.len()])
+            .collect();
+        let runs = (2..=5).rev().flat_map(|size| {
+            bounds
+                .windows(size + 1)
+                .map(move |run| &text[run[0]..run[size]])
+        });
         let is_word = |run: &&str| {
-            run.chars().all(|c| is_han(c) && !"的这我帮一个么有没是能了".contains(c))
+            run.chars()
+                .all(|c| is_han(c) && !"的这我帮一个么有没是能了".contains(c))
                 && !lexicon.words.asking.any_in(run)
                 && lexicon.verb(run).is_none()
         };
@@ -252,28 +380,71 @@ fn from_gists(lexicon: &Lexicon, gists: &[Gist], requests: &[Request]) -> Option
     let first = gists.first()?;
     let chinese = has_han(&first.text());
     // A list of jobs and a list of nouns do not join.
-    let gists: Vec<&Gist> = gists.iter().filter(|gist| gist.verb.is_empty() == first.verb.is_empty()).collect();
+    let gists: Vec<&Gist> = gists
+        .iter()
+        .filter(|gist| gist.verb.is_empty() == first.verb.is_empty())
+        .collect();
     let is_framed = requests.iter().all(|request| request.framed.is_some());
-    let looks_up = requests.iter().all(|request| request.action.is_some_and(|action| lexicon.is_lookup(action)));
+    let looks_up = requests.iter().all(|request| {
+        request
+            .action
+            .is_some_and(|action| lexicon.is_lookup(action))
+    });
     let name = |gists: &[&Gist]| {
         // Of "reports" and "sales reports", the first is enough.
-        let is_new = |at: &usize| !gists[..*at].iter().any(|earlier| earlier.has_thing_of(gists[*at]));
-        let things = || list((0..gists.len()).filter(is_new).map(|at| gists[at].thing.clone()), chinese);
-        if !first.verb.is_empty() && !is_framed && gists.iter().all(|gist| gist.head() == first.head()) {
+        let is_new = |at: &usize| {
+            !gists[..*at]
+                .iter()
+                .any(|earlier| earlier.has_thing_of(gists[*at]))
+        };
+        let things = || {
+            list(
+                (0..gists.len())
+                    .filter(is_new)
+                    .map(|at| gists[at].thing.clone()),
+                chinese,
+            )
+        };
+        if !first.verb.is_empty()
+            && !is_framed
+            && gists.iter().all(|gist| gist.head() == first.head())
+        {
             let is_same = gists.iter().all(|gist| gist.thing == first.thing);
             let verb = list(gists.iter().map(|gist| gist.verb.clone()), chinese);
-            Some(Gist { verb, thing: if is_same { &first.thing } else { first.head() }.to_owned() }.text())
+            Some(
+                Gist {
+                    verb,
+                    thing: if is_same { &first.thing } else { first.head() }.to_owned(),
+                }
+                .text(),
+            )
         } else if gists.iter().all(|gist| gist.verb == first.verb) {
-            Some(Gist { verb: first.verb.clone(), thing: things() }.text())
+            Some(
+                Gist {
+                    verb: first.verb.clone(),
+                    thing: things(),
+                }
+                .text(),
+            )
         } else if looks_up && !chinese {
             Some(format!("look up {}", things()))
         } else {
             (gists.len() <= 2).then(|| list(gists.iter().map(|gist| gist.text()), chinese))
         }
     };
-    let mut names = (1..=gists.len()).rev().filter_map(|count| Some((name(&gists[..count])?, count)));
-    let (name, count) = names.find(|(name, _)| length(name) <= MOST_WORDS + usize::from(chinese))?;
-    Some((if chinese && count < requests.len() { format!("{name}等") } else { name }, count))
+    let mut names = (1..=gists.len())
+        .rev()
+        .filter_map(|count| Some((name(&gists[..count])?, count)));
+    let (name, count) =
+        names.find(|(name, _)| length(name) <= MOST_WORDS + usize::from(chinese))?;
+    Some((
+        if chinese && count < requests.len() {
+            format!("{name}等")
+        } else {
+            name
+        },
+        count,
+    ))
 }
 
 /// "a, b and c", each once.
@@ -285,7 +456,9 @@ fn list(items: impl Iterator<Item = String>, chinese: bool) -> String {
         }
     }
     match distinct.split_last() {
-        Some((last, others)) if !chinese && !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        Some((last, others)) if !chinese && !others.is_empty() => {
+            format!("{} and {last}", others.join(", "))
+        }
         _ => distinct.join("、"),
     }
 }

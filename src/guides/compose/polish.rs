@@ -38,23 +38,37 @@ impl<'a> Polisher<'a> {
         let Some((frame, phrase)) = &request.framed else {
             let text = self.filled_out(&request).unwrap_or(request.text);
             let is_ours = request.source > Source::Worked;
-            let text = if is_ours { respelt(lexicon, &pointed(lexicon, self.without_refrain(text))) } else { text };
-            self.just_named = self.service.as_ref().is_some_and(|service| text.contains(service));
+            let text = if is_ours {
+                respelt(lexicon, &pointed(lexicon, self.without_refrain(text)))
+            } else {
+                text
+            };
+            self.just_named = self
+                .service
+                .as_ref()
+                .is_some_and(|service| text.contains(service));
             return text;
         };
         let wordings = lexicon.frames[*frame].requests_for(phrase);
         let wording = wordings.iter().cycle().nth(self.uses[*frame]);
         self.uses[*frame] += 1;
-        wording.map_or(request.text.clone(), |wording| wording::fill(wording, phrase))
+        wording.map_or(request.text.clone(), |wording| {
+            wording::fill(wording, phrase)
+        })
     }
 
     /// A long object that several verbs share is given in full only once.
     fn without_refrain(&mut self, text: String) -> String {
-        let Some((verb, object)) = text.split_once(' ').filter(|_| !has_han(&text)) else { return text };
+        let Some((verb, object)) = text.split_once(' ').filter(|_| !has_han(&text)) else {
+            return text;
+        };
         let is_repeat = self.last_object == object && length(object) > 4;
         object.clone_into(&mut self.last_object);
         let cuts = prose::matches(&self.writer.lexicon.words.prepositions, object);
-        let heads = cuts.into_iter().filter(|at| &object[at.clone()] != "of").map(|at| object[..at.start].trim_end());
+        let heads = cuts
+            .into_iter()
+            .filter(|at| &object[at.clone()] != "of")
+            .map(|at| object[..at.start].trim_end());
         let head = heads.take(1).find(|head| is_repeat && length(head) >= 2);
         head.map_or(text.clone(), |head| format!("{verb} {head}"))
     }
@@ -74,11 +88,15 @@ impl<'a> Polisher<'a> {
         }
         let last = last_word(object);
         let makes = lexicon.action("create") == Some(verb.action);
-        let is_loose = lexicon.is_function_word(first_word(object)) || lexicon.is_function_word(last);
+        let is_loose =
+            lexicon.is_function_word(first_word(object)) || lexicon.is_function_word(last);
         let object = if lexicon.words.vague_verbs.is_all_of(&verb.plain) || verb.plain == "search" {
             object.to_owned()
         } else if lexicon.is_lookup(verb.action)
-            && !matches!(verb.plain.as_str(), "find" | "recommend" | "suggest" | "explore" | "discover")
+            && !matches!(
+                verb.plain.as_str(),
+                "find" | "recommend" | "suggest" | "explore" | "discover"
+            )
         {
             writer.with_definite_article(object)
         } else if lexicon.countable(last).is_some()
@@ -108,12 +126,17 @@ impl<'a> Polisher<'a> {
                 && length(&object) <= 3
                 && !lexicon.words.vague_verbs.is_all_of(&verb.plain)
         });
-        let is_inside = lexicon.is_lookup(verb.action) || lexicon.action("change") == Some(verb.action);
+        let is_inside =
+            lexicon.is_lookup(verb.action) || lexicon.action("change") == Some(verb.action);
         Some(match service {
             Some(service) => {
                 format!(
                     "{text} {} {service}",
-                    if is_inside || matches!(verb.plain.as_str(), "add" | "create") { "in" } else { "with" }
+                    if is_inside || matches!(verb.plain.as_str(), "add" | "create") {
+                        "in"
+                    } else {
+                        "with"
+                    }
                 )
             }
             None => text,
@@ -123,9 +146,13 @@ impl<'a> Polisher<'a> {
 
 /// One hands over what is to be worked on: "Summarize an article" becomes "Summarize this article".
 fn pointed(lexicon: &Lexicon, text: String) -> String {
-    let Some((verb, object)) = text.split_once(' ') else { return text };
+    let Some((verb, object)) = text.split_once(' ') else {
+        return text;
+    };
     match object.strip_prefix("a ").or(object.strip_prefix("an ")) {
-        Some(thing) if lexicon.words.handing_verbs.is_all_of(verb) => format!("{verb} this {thing}"),
+        Some(thing) if lexicon.words.handing_verbs.is_all_of(verb) => {
+            format!("{verb} this {thing}")
+        }
         _ => text,
     }
 }
@@ -133,8 +160,14 @@ fn pointed(lexicon: &Lexicon, text: String) -> String {
 /// With "url" and "pdfs" in their capitals.
 pub fn respelt(lexicon: &Lexicon, text: &str) -> String {
     let respell = |word: &str| {
-        let (root, ending) = word.strip_suffix('s').map_or((word, ""), |root| (root, "s"));
-        if lexicon.words.abbreviations.contains(root) { root.to_uppercase() + ending } else { word.to_owned() }
+        let (root, ending) = word
+            .strip_suffix('s')
+            .map_or((word, ""), |root| (root, "s"));
+        if lexicon.words.abbreviations.contains(root) {
+            root.to_uppercase() + ending
+        } else {
+            word.to_owned()
+        }
     };
     text.split(' ').map(respell).collect::<Vec<_>>().join(" ")
 }
@@ -148,8 +181,11 @@ fn service(writer: &Writer, title: &str) -> Option<String> {
             && !prose::has_han(word)
             && writer.description.contains(*word)
     };
-    let words: Vec<&str> =
-        title.split(' ').skip_while(|word| !is_name(word) || !writer.is_name(word)).take_while(is_name).collect();
+    let words: Vec<&str> = title
+        .split(' ')
+        .skip_while(|word| !is_name(word) || !writer.is_name(word))
+        .take_while(is_name)
+        .collect();
     let name = words.join(" ");
     let description = writer.description;
     // "Pocket" is only a part of "Pocket TTS".
@@ -163,8 +199,12 @@ fn service(writer: &Writer, title: &str) -> Option<String> {
         !after.starts_with(char::is_alphanumeric)
             && !after.starts_with(" of ")
             && !after.starts_with(" template")
-            && !after.strip_prefix(' ').is_some_and(|after| goes_on(first_word(after)))
-            && before.strip_suffix(' ').is_some_and(|before| !goes_on(last_word(before)))
+            && !after
+                .strip_prefix(' ')
+                .is_some_and(|after| goes_on(first_word(after)))
+            && before
+                .strip_suffix(' ')
+                .is_some_and(|before| !goes_on(last_word(before)))
     };
     (!name.is_empty() && description.match_indices(&name).any(is_whole)).then_some(name)
 }

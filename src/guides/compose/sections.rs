@@ -46,12 +46,20 @@ pub fn of<'a>(lexicon: &Lexicon, skill: &'a Skill) -> Vec<Section<'a>> {
             Some(1) if !titled && sections.len() == 1 => titled = true,
             Some(level) => {
                 open.retain(|&above| sections[above].level < level);
-                let section = open_section(lexicon, source, level, open.last().map(|&above| &sections[above]));
+                let section = open_section(
+                    lexicon,
+                    source,
+                    level,
+                    open.last().map(|&above| &sections[above]),
+                );
                 open.push(sections.len());
                 sections.push(section);
             }
             None if is_skipped => {}
-            None => sections.last_mut().into_iter().for_each(|section| section.blocks.push((block.kind, source))),
+            None => sections
+                .last_mut()
+                .into_iter()
+                .for_each(|section| section.blocks.push((block.kind, source))),
         }
     }
     sections.retain(|section| !section.role.skipped);
@@ -62,31 +70,58 @@ fn heading_level(block: &Block, source: &str, next: Option<&Block>) -> Option<u8
     match (block.kind, next.map(|next| next.kind)) {
         (BlockKind::Heading(level), _) => Some(level),
         (BlockKind::Paragraph, Some(BlockKind::Item { .. } | BlockKind::Code { .. })) => {
-            let is_label = source.len() < 60 && !source.contains(['\n', '"', '“']) && !source.ends_with(['.', '。']);
+            let is_label = source.len() < 60
+                && !source.contains(['\n', '"', '“'])
+                && !source.ends_with(['.', '。']);
             is_label.then_some(LABEL_LEVEL)
         }
         _ => None,
     }
 }
 
-fn open_section<'a>(lexicon: &Lexicon, source: &str, level: u8, parent: Option<&Section>) -> Section<'a> {
+fn open_section<'a>(
+    lexicon: &Lexicon,
+    source: &str,
+    level: u8,
+    parent: Option<&Section>,
+) -> Section<'a> {
     let above = parent.map(|parent| parent.role).unwrap_or_default();
     if above.skipped {
-        return Section { level, role: above, ..Section::default() };
+        return Section {
+            level,
+            role: above,
+            ..Section::default()
+        };
     }
     let heading = prose::bare(&prose::without_asides(&plain(source), |_| true)).to_owned();
     let speech = lexicon.example_headings.any_in(&heading);
     let abilities = lexicon.headings.abilities.any_in(&heading);
     let notes = lexicon.headings.notes.any_in(&heading) && lexicon.verb(&heading).is_none();
     let skipped = !notes && lexicon.skipped_headings.any_in(&heading) || source.contains('❌');
-    let is_topic = !(speech || abilities || notes) && could_name_operation(lexicon, &heading, level);
+    let is_topic =
+        !(speech || abilities || notes) && could_name_operation(lexicon, &heading, level);
     let inherited = parent.and_then(|parent| parent.topic.clone());
     let own = is_topic.then(|| heading.clone());
     // "Tasks" over "Add a task" and "List tasks" names them both.
     let topic = inherited.or(own);
-    let role = Role { speech: speech || above.speech, abilities, notes: notes || above.notes, skipped };
-    let numbered = source.trim_start_matches('*').starts_with(|c: char| c.is_ascii_digit());
-    Section { heading, level, topic, role, is_ability: above.abilities, numbered, blocks: Vec::new() }
+    let role = Role {
+        speech: speech || above.speech,
+        abilities,
+        notes: notes || above.notes,
+        skipped,
+    };
+    let numbered = source
+        .trim_start_matches('*')
+        .starts_with(|c: char| c.is_ascii_digit());
+    Section {
+        heading,
+        level,
+        topic,
+        role,
+        is_ability: above.abilities,
+        numbered,
+        blocks: Vec::new(),
+    }
 }
 
 fn could_name_operation(lexicon: &Lexicon, heading: &str, level: u8) -> bool {
@@ -95,27 +130,41 @@ fn could_name_operation(lexicon: &Lexicon, heading: &str, level: u8) -> bool {
         || lexicon.words.not_speech.any_in(heading)
         || heading.contains(|c: char| c.is_numeric() || ":：\"“/".contains(c))
         || lexicon.is_function_word(prose::last_word(heading));
-    !unfit && (1..=5).contains(&prose::length(heading)) && (level < LABEL_LEVEL || lexicon.verb(heading).is_some())
+    !unfit
+        && (1..=5).contains(&prose::length(heading))
+        && (level < LABEL_LEVEL || lexicon.verb(heading).is_some())
 }
 
 impl Section<'_> {
     /// The outermost items of its lists, as plain text.
     pub fn items(&self) -> impl Iterator<Item = String> {
-        let items = self.blocks.iter().filter(|(kind, _)| matches!(kind, BlockKind::Item { depth: 1, .. }));
+        let items = self
+            .blocks
+            .iter()
+            .filter(|(kind, _)| matches!(kind, BlockKind::Item { depth: 1, .. }));
         items.map(|(_, source)| plain(source))
     }
 
     /// The first two cells of each row of its tables, as a label and its explanation.
     pub fn rows(&self) -> impl Iterator<Item = String> {
         self.blocks.windows(2).filter_map(|pair| match pair {
-            [(BlockKind::Cell { column: 0, header: false }, left), (BlockKind::Cell { column: 1, .. }, right)] => {
-                Some(format!("{}: {}", plain(left), plain(right)))
-            }
+            [
+                (
+                    BlockKind::Cell {
+                        column: 0,
+                        header: false,
+                    },
+                    left,
+                ),
+                (BlockKind::Cell { column: 1, .. }, right),
+            ] => Some(format!("{}: {}", plain(left), plain(right))),
             _ => None,
         })
     }
 
     pub fn has_code(&self) -> bool {
-        self.blocks.iter().any(|(kind, _)| matches!(kind, BlockKind::Code { .. }))
+        self.blocks
+            .iter()
+            .any(|(kind, _)| matches!(kind, BlockKind::Code { .. }))
     }
 }

@@ -55,36 +55,70 @@ pub fn prompt(skill_text: &str, language: Language) -> Prompt {
         "<skill>\n{}\n</skill>",
         skill_text[..skill_text.floor_char_boundary(SKILL_BYTES)].replace("</skill>", "")
     );
-    Prompt { instructions, example: (sample.to_owned(), answer.to_string()), question, schema }
+    Prompt {
+        instructions,
+        example: (sample.to_owned(), answer.to_string()),
+        question,
+        schema,
+    }
 }
 
 impl Draft {
     /// Not every server enforces the schema, and none knows a guide's form.
     pub fn checked(mut self, language: Language) -> Result<Self, Text> {
-        let examples = self.operations.iter_mut().flat_map(|operation| &mut operation.examples);
-        examples.for_each(|example| *example = escape::line(example).trim_matches(['"', '“', '”']).to_owned());
+        let examples = self
+            .operations
+            .iter_mut()
+            .flat_map(|operation| &mut operation.examples);
+        examples.for_each(|example| {
+            *example = escape::line(example)
+                .trim_matches(['"', '“', '”'])
+                .to_owned()
+        });
         // Small models repeat themselves, and what is left may still be a guide.
         let mut seen = HashSet::new();
+        self.operations.iter_mut().for_each(|operation| {
+            operation
+                .examples
+                .retain(|example| seen.insert(example.to_lowercase()))
+        });
         self.operations
-            .iter_mut()
-            .for_each(|operation| operation.examples.retain(|example| seen.insert(example.to_lowercase())));
-        self.operations.retain(|operation| operation.examples.len() > 1);
-        let examples: Vec<&String> = self.operations.iter().flat_map(|operation| &operation.examples).collect();
+            .retain(|operation| operation.examples.len() > 1);
+        let examples: Vec<&String> = self
+            .operations
+            .iter()
+            .flat_map(|operation| &operation.examples)
+            .collect();
         let names = self.operations.iter().map(|operation| &operation.name);
-        let texts: Vec<&String> =
-            [&self.title, &self.summary].into_iter().chain(names).chain(examples.clone()).chain(&self.tips).collect();
+        let texts: Vec<&String> = [&self.title, &self.summary]
+            .into_iter()
+            .chain(names)
+            .chain(examples.clone())
+            .chain(&self.tips)
+            .collect();
         let is_command = |text: &&String| {
             text.contains(['`', '|', '{', '<', '$']) && !text.contains(char::is_numeric)
                 || text.contains(" --")
                 || text.starts_with('/')
         };
         let sized = (1..=4).contains(&self.operations.len())
-            && self.operations.iter().all(|operation| (2..=3).contains(&operation.examples.len()))
+            && self
+                .operations
+                .iter()
+                .all(|operation| (2..=3).contains(&operation.examples.len()))
             && self.title.chars().count() <= 60
-            && texts.iter().all(|text| (1..=200).contains(&text.trim().chars().count()));
+            && texts
+                .iter()
+                .all(|text| (1..=200).contains(&text.trim().chars().count()));
         let fault = if !sized {
-            text!("it has too few or too many parts, or a part is empty or too long", "内容过少、过多、为空或过长")
-        } else if examples.iter().any(is_command) || texts.iter().any(|text| text.contains("://") || text.contains('`'))
+            text!(
+                "it has too few or too many parts, or a part is empty or too long",
+                "内容过少、过多、为空或过长"
+            )
+        } else if examples.iter().any(is_command)
+            || texts
+                .iter()
+                .any(|text| text.contains("://") || text.contains('`'))
         {
             text!("it holds a command or a link", "含有命令或链接")
         } else if language_of(&language.list(&texts)) != language {
@@ -92,11 +126,18 @@ impl Draft {
         } else {
             return Ok(self);
         };
-        Err(text!("the reply is not in a guide's form: {fault}", "回复不符合指南格式：{fault}"; fault))
+        Err(
+            text!("the reply is not in a guide's form: {fault}", "回复不符合指南格式：{fault}"; fault),
+        )
     }
 
     pub fn into_guide(self, skill: &Skill) -> Guide {
-        let Self { title, summary, operations, tips } = self;
+        let Self {
+            title,
+            summary,
+            operations,
+            tips,
+        } = self;
         Guide {
             title: escape::line(&title),
             summary: escape::line(&summary),

@@ -39,15 +39,18 @@ type Cached = Result<Draft, Text>;
 impl Author<'_> {
     /// Calls go to `wanted` in order, until the run's calls are used up.
     pub fn write(&self, skills: &[Skill], wanted: &[SkillId]) -> Authored {
-        let (mut authored, progress) = (Authored::default(), Progress::new("model", wanted.len()));
+        let mut authored = Authored::default();
+        let progress = Progress::new("model", wanted.len());
         // Once the model is out of reach, asking again would only cost a time-out for each skill.
         let mut stopped: Option<Text> = None;
         for &id in wanted {
             progress.step();
-            let (skill, cache) = (&skills[id], self.cache_file(&skills[id]));
-            let cached = cache
-                .as_ref()
-                .and_then(|path| serde_json::from_slice::<Cached>(&files::read(path, limits::CONFIG_BYTES).ok()?).ok());
+            let skill = &skills[id];
+            let cache = self.cache_file(&skills[id]);
+            let cached = cache.as_ref().and_then(|path| {
+                serde_json::from_slice::<Cached>(&files::read(path, limits::CONFIG_BYTES).ok()?)
+                    .ok()
+            });
             let draft = match (cached, &stopped) {
                 (Some(cached), _) => cached,
                 (None, _) if !self.may_call => continue,
@@ -55,7 +58,8 @@ impl Author<'_> {
                 (None, None) => match self.draft(skill) {
                     Ok(fresh) => {
                         // Without a cache the guide is merely asked for again.
-                        let _ = cache.map(|path| write::atomically(&path, json::pretty(&fresh).as_bytes()));
+                        let _ = cache
+                            .map(|path| write::atomically(&path, json::pretty(&fresh).as_bytes()));
                         fresh
                     }
                     Err(failure) => Err(stopped.insert(failure.describe()).clone()),
@@ -70,7 +74,10 @@ impl Author<'_> {
     }
 
     fn draft(&self, skill: &Skill) -> Result<Cached, Failure> {
-        match self.model.ask::<Draft>(&draft::prompt(&self.secrets.mask(&skill.text), self.language)) {
+        match self.model.ask::<Draft>(&draft::prompt(
+            &self.secrets.mask(&skill.text),
+            self.language,
+        )) {
             Ok(draft) => Ok(draft.checked(self.language)),
             Err(Failure::BadReply(cause)) => Ok(Err(cause)),
             Err(other) => Err(other),
@@ -79,8 +86,12 @@ impl Author<'_> {
 
     fn cache_file(&self, skill: &Skill) -> Option<PathBuf> {
         let config = self.model.config;
-        let model = format!("{:?} {} {:?} {}", config.url, config.name, config.command, config.max_tokens);
-        let key = Fingerprint::of([&skill.hash, self.language.code(), &model, draft::VERSION]).finish();
+        let model = format!(
+            "{:?} {} {:?} {}",
+            config.url, config.name, config.command, config.max_tokens
+        );
+        let key =
+            Fingerprint::of([&skill.hash, self.language.code(), &model, draft::VERSION]).finish();
         Some(Cache::open(self.host)?.model_guide(&key))
     }
 }

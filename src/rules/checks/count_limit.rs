@@ -19,7 +19,10 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_agent(|agent, skill| {
-        let reason = agent.refused.get(&skill).filter(|reason| reason.obstacle == Obstacle::CountLimit)?;
+        let reason = agent
+            .refused
+            .get(&skill)
+            .filter(|reason| reason.obstacle == Obstacle::CountLimit)?;
         let Explanation { cause, fix } = reason.why.clone();
         Some(
             Finding::new(

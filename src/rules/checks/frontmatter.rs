@@ -5,7 +5,10 @@ pub const RULE: Builtin = Builtin {
     id: "frontmatter",
     severity: Severity::Error,
     gives: FINDINGS,
-    summary: ["The frontmatter is missing, misplaced or never closed.", "frontmatter 缺失、位置不对或没有闭合。"],
+    summary: [
+        "The frontmatter is missing, misplaced or never closed.",
+        "frontmatter 缺失、位置不对或没有闭合。",
+    ],
     consequence: NOT_LOADED,
     help: [
         "Begin the file with a `---` line, then `name:` and `description:`, then another `---` line.",
@@ -16,15 +19,18 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_fault(|finding, skill, fault| match fault.kind {
-        FaultKind::NoFrontmatter if skill.text.trim().is_empty() => {
-            Some(finding.says(text!("the file is empty, with no frontmatter", "文件是空的，没有 frontmatter")))
-        }
-        FaultKind::NoFrontmatter => {
-            Some(finding.says(text!("the file does not start with frontmatter", "文件开头没有 frontmatter")))
-        }
-        FaultKind::Unclosed => {
-            Some(finding.says(text!("the frontmatter has no closing `---` line", "frontmatter 缺少结尾的 `---` 行")))
-        }
+        FaultKind::NoFrontmatter if skill.text.trim().is_empty() => Some(finding.says(text!(
+            "the file is empty, with no frontmatter",
+            "文件是空的，没有 frontmatter"
+        ))),
+        FaultKind::NoFrontmatter => Some(finding.says(text!(
+            "the file does not start with frontmatter",
+            "文件开头没有 frontmatter"
+        ))),
+        FaultKind::Unclosed => Some(finding.says(text!(
+            "the frontmatter has no closing `---` line",
+            "frontmatter 缺少结尾的 `---` 行"
+        ))),
         FaultKind::BlankBeforeFence => Some(
             finding
                 .fixed_by(Fix::DropLeadingSpace)

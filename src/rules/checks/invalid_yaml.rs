@@ -6,7 +6,10 @@ pub const RULE: Builtin = Builtin {
     id: "invalid-yaml",
     severity: Severity::Error,
     gives: FINDINGS,
-    summary: ["The frontmatter is not valid YAML.", "frontmatter 不是合法的 YAML。"],
+    summary: [
+        "The frontmatter is not valid YAML.",
+        "frontmatter 不是合法的 YAML。",
+    ],
     consequence: NOT_LOADED,
     help: [
         "Put free text in quotes, close every bracket, indent with spaces, and write each key once.",
@@ -25,15 +28,13 @@ fn run(input: &Input) -> Result<Output> {
             let finding = finding.fixed_by(Fix::quoting(skill, fault.line));
             let key = excerpt(key);
             let finding = finding.help(text!("Put the value in double quotes; `check --fix` does that.", "给这个值加上双引号；`check --fix` 可以代劳。"));
-            let finding = finding.says(match value.contains(": ") {
-                true => text!("`{key}` has an unquoted colon, which is invalid YAML", "`{key}` 中有未加引号的冒号，不是合法的 YAML"),
-                false => text!("`{key}` is invalid YAML unless it is quoted", "`{key}` 不加引号就不是合法的 YAML"),
-            });
+            let finding = finding.says(if value.contains(": ") { text!("`{key}` has an unquoted colon, which is invalid YAML", "`{key}` 中有未加引号的冒号，不是合法的 YAML") } else { text!("`{key}` is invalid YAML unless it is quoted", "`{key}` 不加引号就不是合法的 YAML") });
             let repaired = text!("OpenClaw repairs this line, but older releases and other agents drop the skill.", "OpenClaw 会自动修复这一行，但旧版本和其他智能体会丢弃该 Skill。");
             Some(if crate::agents::known::is_fatal(fault) { finding } else { finding.so(repaired) })
         }
         FaultKind::InvalidYaml { key, cause } => {
-            let (place, cause) = (key.as_deref().map_or("frontmatter".to_owned(), |key| format!("`{}`", excerpt(key))), excerpt(cause));
+            let place = key.as_deref().map_or("frontmatter".to_owned(), |key| format!("`{}`", excerpt(key)));
+            let cause = excerpt(cause);
             Some(finding.says(text!("{place} is invalid YAML: {cause}", "{place} 不是合法的 YAML：{cause}")))
         }
         FaultKind::TooComplex => {
@@ -51,6 +52,14 @@ fn run(input: &Input) -> Result<Output> {
 
 /// The first line with `key：`, as a Chinese keyboard types it.
 fn full_width_colon(frontmatter: &str) -> Option<usize> {
-    let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphabetic() || "-_".contains(c));
-    frontmatter.lines().position(|line| line.split_once('：').is_some_and(|(key, _)| is_key(key))).map(|at| at + 1)
+    let is_key = |key: &str| {
+        !key.is_empty()
+            && key
+                .chars()
+                .all(|c| c.is_ascii_alphabetic() || "-_".contains(c))
+    };
+    frontmatter
+        .lines()
+        .position(|line| line.split_once('：').is_some_and(|(key, _)| is_key(key)))
+        .map(|at| at + 1)
 }

@@ -4,7 +4,10 @@ pub const RULE: Builtin = Builtin {
     id: "no-description",
     severity: Severity::Error,
     gives: FINDINGS,
-    summary: ["The frontmatter has no description.", "frontmatter 中没有 description。"],
+    summary: [
+        "The frontmatter has no description.",
+        "frontmatter 中没有 description。",
+    ],
     consequence: NOT_LOADED,
     help: [
         "Add `description:`, saying what the skill does and when to use it.",
@@ -18,11 +21,9 @@ fn run(input: &Input) -> Result<Output> {
         if fault.kind != FaultKind::NoDescription {
             return None;
         }
-        let miscased = skill
-            .front
-            .fields
-            .iter()
-            .find(|field| field.key != "description" && field.key.eq_ignore_ascii_case("description"));
+        let miscased = skill.front.fields.iter().find(|field| {
+            field.key != "description" && field.key.eq_ignore_ascii_case("description")
+        });
         Some(match miscased.map(|field| (field.line, &field.key)) {
             Some((line, key)) => Finding { line, ..finding }
                 .says(text!(

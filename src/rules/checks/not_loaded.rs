@@ -10,7 +10,10 @@ pub const RULE: Builtin = Builtin {
         "智能体因位置或大小而略过了它目录中的某个 Skill。",
     ],
     consequence: NOT_LOADED,
-    help: ["`skill-guardian why NAME` gives the cause and the fix.", "`skill-guardian why 名称` 会给出原因和修法。"],
+    help: [
+        "`skill-guardian why NAME` gives the cause and the fix.",
+        "`skill-guardian why 名称` 会给出原因和修法。",
+    ],
     run,
 };
 
@@ -19,12 +22,23 @@ fn run(input: &Input) -> Result<Output> {
         let reason = agent.refused.get(&skill)?;
         let severity = match reason.obstacle {
             // Rules of their own say more about these.
-            Obstacle::Invalid | Obstacle::Shadowed { .. } | Obstacle::FileName | Obstacle::CountLimit => return None,
+            Obstacle::Invalid
+            | Obstacle::Shadowed { .. }
+            | Obstacle::FileName
+            | Obstacle::CountLimit => return None,
             Obstacle::TooLarge if input.library.skills[skill].text.is_empty() => return None,
             Obstacle::TurnedOff => Severity::Note,
             Obstacle::Place | Obstacle::TooLarge => RULE.severity,
         };
         let Explanation { cause, fix } = reason.why.clone();
-        Some(Finding::new(skill, 1, severity, text!("not loaded: {cause}", "未加载：{cause}"; cause)).help(fix))
+        Some(
+            Finding::new(
+                skill,
+                1,
+                severity,
+                text!("not loaded: {cause}", "未加载：{cause}"; cause),
+            )
+            .help(fix),
+        )
     }))
 }

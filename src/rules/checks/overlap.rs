@@ -9,7 +9,10 @@ pub const RULE: Builtin = Builtin {
     severity: Severity::Warning,
     gives: &[Wanted::Pairs, Wanted::Findings],
     summary: ["Two skills do the same job.", "两个 Skill 做的是同一件事。"],
-    consequence: ["The agent may pick either one for the same request.", "同一个请求，智能体可能随意选用其中一个。"],
+    consequence: [
+        "The agent may pick either one for the same request.",
+        "同一个请求，智能体可能随意选用其中一个。",
+    ],
     help: [
         "Merge them, or record under [[distinct]] that they differ on purpose.",
         "合并它们；若有意并存，请写入 [[distinct]]。",
@@ -18,9 +21,13 @@ pub const RULE: Builtin = Builtin {
 };
 
 fn run(input: &Input) -> Result<Output> {
-    let (library, skills) = (input.library, &input.library.skills);
+    let library = input.library;
+    let skills = &input.library.skills;
     let mut pairs = overlap::pairs(input.settings, skills, input.pair_focus)?;
-    for pair in pairs.iter_mut().filter(|pair| pair.level == Level::High && library.serve_apart(pair.a, pair.b)) {
+    for pair in pairs
+        .iter_mut()
+        .filter(|pair| pair.level == Level::High && library.serve_apart(pair.a, pair.b))
+    {
         pair.advice = Advice::KeepInStep;
     }
     // Copies of one name are `duplicate-name`'s to report.
@@ -33,18 +40,36 @@ fn run(input: &Input) -> Result<Output> {
     // One finding a skill, about its closest match, or a family of n copies would give n² of them.
     let mut closest: BTreeMap<SkillId, (SkillId, &Pair)> = BTreeMap::new();
     for pair in pairs.iter().filter(counts) {
-        let on_b = input.newcomers[pair.b] && !(input.newcomers[pair.a] && library.is_shipped(pair.b));
-        let (here, other) = if on_b { (pair.b, pair.a) } else { (pair.a, pair.b) };
+        let on_b =
+            input.newcomers[pair.b] && !(input.newcomers[pair.a] && library.is_shipped(pair.b));
+        let (here, other) = if on_b {
+            (pair.b, pair.a)
+        } else {
+            (pair.a, pair.b)
+        };
         let known = closest.entry(here).or_insert((other, pair));
         if pair.score > known.1.score {
             *known = (other, pair);
         }
     }
     let finding = |(here, (other, pair)): (SkillId, (SkillId, &Pair))| {
-        let (name, shared) = (excerpt(&skills[other].name), &pair.shared);
+        let name = excerpt(&skills[other].name);
+        let shared = &pair.shared;
         let message = text!("does the same job as `{name}`: {shared}", "与 `{name}` 高度重复：{shared}"; shared);
-        let finding = Finding::new(here, skills[here].line_of("description"), RULE.severity, message);
-        Finding { other: Some(other), ..finding.on(Topic::Overlap).help(pair.advice.text()) }
+        let finding = Finding::new(
+            here,
+            skills[here].line_of("description"),
+            RULE.severity,
+            message,
+        );
+        Finding {
+            other: Some(other),
+            ..finding.on(Topic::Overlap).help(pair.advice.text())
+        }
     };
-    Ok(Output { findings: closest.into_iter().map(finding).collect(), pairs, ..Output::default() })
+    Ok(Output {
+        findings: closest.into_iter().map(finding).collect(),
+        pairs,
+        ..Output::default()
+    })
 }

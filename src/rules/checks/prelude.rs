@@ -57,7 +57,10 @@ impl Rule for Builtin {
         let mut output = (self.run)(input)?;
         for finding in &mut output.findings {
             finding.rule = self.id.to_owned();
-            for (own, default) in [(&mut finding.consequence, self.consequence), (&mut finding.help, self.help)] {
+            for (own, default) in [
+                (&mut finding.consequence, self.consequence),
+                (&mut finding.help, self.help),
+            ] {
                 if own.is_empty() {
                     *own = default.into();
                 }
@@ -67,7 +70,10 @@ impl Rule for Builtin {
     }
 }
 
-pub const NOT_LOADED: Words = ["The agent does not load this skill.", "智能体不会加载这个 Skill。"];
+pub const NOT_LOADED: Words = [
+    "The agent does not load this skill.",
+    "智能体不会加载这个 Skill。",
+];
 
 /// A skill's own words, short enough for a message.
 pub fn excerpt(text: &str) -> String {

@@ -40,9 +40,20 @@ fn run(input: &Input) -> Result<Output> {
             ),
         };
         Some(
-            Finding::new(longest, input.library.skills[longest].line_of("description"), RULE.severity, message)
-                .help(listing.remedy.clone()?),
+            Finding::new(
+                longest,
+                input.library.skills[longest].line_of("description"),
+                RULE.severity,
+                message,
+            )
+            .help(listing.remedy.clone()?),
         )
     };
-    Ok(input.library.agents.iter().filter_map(finding).collect::<Vec<_>>().into())
+    Ok(input
+        .library
+        .agents
+        .iter()
+        .filter_map(finding)
+        .collect::<Vec<_>>()
+        .into())
 }

@@ -12,23 +12,50 @@ pub const RULE: Builtin = Builtin {
         "The skill departs from the Agent Skills specification. `check --strict` turns this on.",
         "Skill 不符合 Agent Skills 规范。用 `check --strict` 启用。",
     ],
-    consequence: ["Tools that enforce the specification reject the skill.", "严格执行该规范的工具会拒绝这个 Skill。"],
-    help: ["Follow the specification at agentskills.io.", "请遵循 agentskills.io 上的规范。"],
+    consequence: [
+        "Tools that enforce the specification reject the skill.",
+        "严格执行该规范的工具会拒绝这个 Skill。",
+    ],
+    help: [
+        "Follow the specification at agentskills.io.",
+        "请遵循 agentskills.io 上的规范。",
+    ],
     run,
 };
 
-const KEYS: [&str; 6] = ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
+const KEYS: [&str; 6] = [
+    "name",
+    "description",
+    "license",
+    "compatibility",
+    "metadata",
+    "allowed-tools",
+];
 const ADVISED_LINES: usize = 500;
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_skill(|id, skill| {
-        let error = |(key, message): (&str, Text)| Finding::new(id, skill.line_of(key), RULE.severity, message);
+        let error = |(key, message): (&str, Text)| {
+            Finding::new(id, skill.line_of(key), RULE.severity, message)
+        };
         let mut findings: Vec<Finding> = violations(skill).into_iter().map(error).collect();
-        for key in skill.front.values.keys().filter(|key| !KEYS.contains(&key.as_str())) {
+        for key in skill
+            .front
+            .values
+            .keys()
+            .filter(|key| !KEYS.contains(&key.as_str()))
+        {
             let shown = excerpt(key);
-            let message = text!("`{shown}` is not a key of the specification", "`{shown}` 不是规范中的键");
-            let help = text!("Move it under `metadata`, or remove it.", "把它移到 `metadata` 下，或删去。");
-            findings.push(Finding::new(id, skill.line_of(key), Severity::Warning, message).help(help));
+            let message = text!(
+                "`{shown}` is not a key of the specification",
+                "`{shown}` 不是规范中的键"
+            );
+            let help = text!(
+                "Move it under `metadata`, or remove it.",
+                "把它移到 `metadata` 下，或删去。"
+            );
+            findings
+                .push(Finding::new(id, skill.line_of(key), Severity::Warning, message).help(help));
         }
         let lines = skill.text.lines().count();
         if lines > ADVISED_LINES {
@@ -36,19 +63,28 @@ fn run(input: &Input) -> Result<Output> {
                 "it has {lines} lines, and the specification advises at most {ADVISED_LINES}",
                 "共 {lines} 行，规范建议不超过 {ADVISED_LINES} 行"
             );
-            let finding = Finding::new(id, ADVISED_LINES + 1, Severity::Note, message)
-                .so(text!("All of it enters the context on each use.", "每次使用时全文都会进入上下文。"));
-            findings.push(
-                finding.help(text!("Move reference material into files of its own.", "把参考资料移到单独的文件里。")),
-            );
+            let finding = Finding::new(id, ADVISED_LINES + 1, Severity::Note, message).so(text!(
+                "All of it enters the context on each use.",
+                "每次使用时全文都会进入上下文。"
+            ));
+            findings.push(finding.help(text!(
+                "Move reference material into files of its own.",
+                "把参考资料移到单独的文件里。"
+            )));
         }
         findings
     }))
 }
 
 fn violations(skill: &Skill) -> Vec<(&'static str, Text)> {
-    let (front, mut found) = (&skill.front, Vec::new());
-    let is_part = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() && !c.is_uppercase());
+    let front = &skill.front;
+    let mut found = Vec::new();
+    let is_part = |part: &str| {
+        !part.is_empty()
+            && part
+                .chars()
+                .all(|c| c.is_alphanumeric() && !c.is_uppercase())
+    };
     match front.text("name") {
         None => found.push(("name", text!("`name` is required", "必须有 `name`"))),
         Some(name) if !name.split('-').all(is_part) => found.push((
@@ -64,21 +100,46 @@ fn violations(skill: &Skill) -> Vec<(&'static str, Text)> {
         Some(_) => {}
     }
     for (key, most) in LIMITS.into_iter().chain([("compatibility", 500)]) {
-        if front.text(key).is_some_and(|text| text.chars().count() > most) {
-            found.push((key, text!("`{key}` must have at most {most} characters", "`{key}` 不得超过 {most} 个字符")));
+        if front
+            .text(key)
+            .is_some_and(|text| text.chars().count() > most)
+        {
+            found.push((
+                key,
+                text!(
+                    "`{key}` must have at most {most} characters",
+                    "`{key}` 不得超过 {most} 个字符"
+                ),
+            ));
         }
     }
     for key in ["description", "license", "compatibility", "allowed-tools"] {
-        if front.values.get(key).is_some_and(|value| value.as_str().is_none_or(|text| text.trim().is_empty())) {
-            found.push((key, text!("`{key}` must be a string that is not empty", "`{key}` 必须是非空字符串")));
+        if front
+            .values
+            .get(key)
+            .is_some_and(|value| value.as_str().is_none_or(|text| text.trim().is_empty()))
+        {
+            found.push((
+                key,
+                text!(
+                    "`{key}` must be a string that is not empty",
+                    "`{key}` 必须是非空字符串"
+                ),
+            ));
         }
     }
-    if front
-        .values
-        .get("metadata")
-        .is_some_and(|value| !value.as_object().is_some_and(|map| map.values().all(Value::is_string)))
-    {
-        found.push(("metadata", text!("`metadata` must map strings to strings", "`metadata` 的键和值都必须是字符串")));
+    if front.values.get("metadata").is_some_and(|value| {
+        !value
+            .as_object()
+            .is_some_and(|map| map.values().all(Value::is_string))
+    }) {
+        found.push((
+            "metadata",
+            text!(
+                "`metadata` must map strings to strings",
+                "`metadata` 的键和值都必须是字符串"
+            ),
+        ));
     }
     found
 }

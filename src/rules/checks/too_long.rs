@@ -12,7 +12,10 @@ pub const RULE: Builtin = Builtin {
         "It takes room from other skills in every prompt, and stricter agents cut or refuse it.",
         "它会在每次提示词里挤占其他 Skill 的位置，较严格的智能体还会截断或拒绝它。",
     ],
-    help: ["Shorten it, and move the detail into the body.", "请缩短，把细节移到正文。"],
+    help: [
+        "Shorten it, and move the detail into the body.",
+        "请缩短，把细节移到正文。",
+    ],
     run,
 };
 

@@ -20,12 +20,10 @@ pub const RULE: Builtin = Builtin {
 fn run(input: &Input) -> Result<Output> {
     let most = SKILL_FILE_BYTES / MIB;
     Ok(input.each_fault(|finding, _, fault| match fault.kind {
-        FaultKind::TooLarge => {
-            Some(finding.says(text!(
-                "SKILL.md is larger than {most} MiB, and was not read",
-                "SKILL.md 超过 {most} MiB，未读取"
-            )))
-        }
+        FaultKind::TooLarge => Some(finding.says(text!(
+            "SKILL.md is larger than {most} MiB, and was not read",
+            "SKILL.md 超过 {most} MiB，未读取"
+        ))),
         FaultKind::NotAFile => Some(finding.says(text!(
             "SKILL.md is not a regular file: it is a broken link, a pipe or a device",
             "SKILL.md 不是普通文件，而是失效的链接、管道或设备"

@@ -17,11 +17,19 @@ pub fn cluster(settings: &Settings, requests: &[&str]) -> Result<Vec<Vec<usize>>
     for (at, request) in requests.iter().enumerate() {
         let folded = fold(request);
         let topics = lexicon.topics(&folded);
-        let mut keys: Vec<_> = topics.iter().map(|mention| (mention.concept, TOPIC * mention.strength)).collect();
+        let mut keys: Vec<_> = topics
+            .iter()
+            .map(|mention| (mention.concept, TOPIC * mention.strength))
+            .collect();
         lexicon.terms(&folded, topics.iter(), |key| keys.push((key, 1.0)));
         let vector = keys.into_iter().collect::<Vector>().normalised(0.0);
-        let likeness = groups.iter_mut().map(|(first, members)| (first.dot(&vector), members));
-        match likeness.filter(|(likeness, _)| *likeness >= SAME_TASK).max_by(|a, b| a.0.total_cmp(&b.0)) {
+        let likeness = groups
+            .iter_mut()
+            .map(|(first, members)| (first.dot(&vector), members));
+        match likeness
+            .filter(|(likeness, _)| *likeness >= SAME_TASK)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+        {
             Some((_, members)) => members.push(at),
             None => groups.push((vector, vec![at])),
         }
@@ -35,8 +43,15 @@ mod tests {
 
     #[test]
     fn one_task_is_one_group_in_either_language() {
-        let requests =
-            ["What is the weather in Oslo?", "Translate this into French", "北京天气", "Lima weather forecast"];
-        assert_eq!(cluster(&Settings::with(""), &requests).unwrap(), [vec![0, 2, 3], vec![1]]);
+        let requests = [
+            "What is the weather in Oslo?",
+            "Translate this into French",
+            "北京天气",
+            "Lima weather forecast",
+        ];
+        assert_eq!(
+            cluster(&Settings::with(""), &requests).unwrap(),
+            [vec![0, 2, 3], vec![1]]
+        );
     }
 }

@@ -26,7 +26,10 @@ impl Rarity {
         for &key in profiles.iter().flat_map(|profile| &profile.mentions) {
             *users.entry(key).or_default() += 1;
         }
-        Self { users, skills: (profiles.len() + UNSEEN_SKILLS) as f32 }
+        Self {
+            users,
+            skills: (profiles.len() + UNSEEN_SKILLS) as f32,
+        }
     }
 
     fn of(&self, key: Key) -> f32 {
@@ -59,8 +62,16 @@ pub struct Features {
 impl Features {
     pub fn new(profile: Profile, lexicon: &Lexicon, rarity: &Rarity) -> Self {
         let jobs = profile.jobs.heaviest(MOST_JOBS).normalised(0.5);
-        let breadth = |job| if lexicon.concept(job).kind == (Kind::Job { broad: true }) { BROAD } else { 1.0 };
-        let terms = profile.terms.reweigh(|key, count| (1.0 + count.ln()) * rarity.of(key));
+        let breadth = |job| {
+            if lexicon.concept(job).kind == (Kind::Job { broad: true }) {
+                BROAD
+            } else {
+                1.0
+            }
+        };
+        let terms = profile
+            .terms
+            .reweigh(|key, count| (1.0 + count.ln()) * rarity.of(key));
         Self {
             unknown: (1.0 - jobs.length().powi(2)).max(0.0).sqrt(),
             jobs: jobs.reweigh(|job, weight| weight * breadth(job)),
@@ -69,7 +80,11 @@ impl Features {
             actions: profile.actions.normalised(0.3),
             terms: terms.heaviest(MOST_TERMS).normalised(0.0),
             name: profile.name.reweigh(|key, _| rarity.of(key)),
-            subject: profile.subject.into_iter().map(|key| (key, rarity.of(key) / rarity.greatest())).collect(),
+            subject: profile
+                .subject
+                .into_iter()
+                .map(|key| (key, rarity.of(key) / rarity.greatest()))
+                .collect(),
             sieve: Sieve::of(&profile.mentions),
             mentions: profile.mentions,
             triggers: profile.triggers,
@@ -84,30 +99,57 @@ impl Features {
 
     /// The dot product of their terms, few of which are shared.
     pub fn wording_beside(&self, other: &Self) -> f32 {
-        let likely = self.terms.iter().filter(|&(key, _)| other.sieve.may_hold(key));
-        likely.fold(0.0, |sum, (key, weight)| sum + weight * other.terms.get(key))
+        let likely = self
+            .terms
+            .iter()
+            .filter(|&(key, _)| other.sieve.may_hold(key));
+        likely.fold(0.0, |sum, (key, weight)| {
+            sum + weight * other.terms.get(key)
+        })
     }
 
     /// How much of this skill's name the other one talks about; a half for a name that says nothing.
     pub fn name_covered_by(&self, other: &Self) -> f32 {
-        let (covered, all) = self.name.iter().fold((0.5, 1.0), |(covered, all), (key, weight)| {
-            (if other.mentions(key) { covered + weight } else { covered }, all + weight)
-        });
+        let (covered, all) = self
+            .name
+            .iter()
+            .fold((0.5, 1.0), |(covered, all), (key, weight)| {
+                (
+                    if other.mentions(key) {
+                        covered + weight
+                    } else {
+                        covered
+                    },
+                    all + weight,
+                )
+            });
         covered / all
     }
 
     /// How far its subject is one that the other never mentions: a provider, a market, a template.
     pub fn speciality_beside(&self, other: &Self) -> f32 {
-        self.subject.iter().filter(|&(key, _)| !other.mentions(key)).map(|(_, rarity)| rarity).sum::<f32>().min(1.0)
+        self.subject
+            .iter()
+            .filter(|&(key, _)| !other.mentions(key))
+            .map(|(_, rarity)| rarity)
+            .sum::<f32>()
+            .min(1.0)
     }
 
     /// The share of its jobs that the other never mentions.
     pub fn jobs_beyond(&self, other: &Self) -> f32 {
-        self.jobs.iter().filter(|&(job, _)| !other.mentions(job)).map(|(_, weight)| weight * weight).sum()
+        self.jobs
+            .iter()
+            .filter(|&(job, _)| !other.mentions(job))
+            .map(|(_, weight)| weight * weight)
+            .sum()
     }
 
     pub fn triggers_shared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
-        let shared = self.triggers.iter().filter(|mine| other.triggers.iter().any(|theirs| theirs.key == mine.key));
+        let shared = self
+            .triggers
+            .iter()
+            .filter(|mine| other.triggers.iter().any(|theirs| theirs.key == mine.key));
         shared.map(|trigger| trigger.phrase.as_str())
     }
 }

@@ -40,7 +40,10 @@ impl Index {
     }
 
     pub fn search(&self) -> Search<'_> {
-        Search { index: self, totals: vec![0.0; self.keys.len()] }
+        Search {
+            index: self,
+            totals: vec![0.0; self.keys.len()],
+        }
     }
 }
 
@@ -56,14 +59,29 @@ impl Search<'_> {
                 self.totals[other] += weight * theirs;
             }
         }
-        touched
-            .retain(|&other| std::mem::take(&mut self.totals[other]) >= PROMISING && other != skill && wanted(other));
+        touched.retain(|&other| {
+            std::mem::take(&mut self.totals[other]) >= PROMISING && other != skill && wanted(other)
+        });
         touched
     }
 }
 
 fn keys_of(features: &Features) -> Vector {
-    let jobs = features.jobs.iter().filter(|&(_, weight)| weight >= MAIN_JOB);
-    let terms = features.terms.clone().heaviest(TELLING_TERMS).reweigh(|_, weight| weight * TERM_SCALE);
-    jobs.chain(terms.iter()).chain(features.triggers.iter().map(|trigger| (trigger.key, TRIGGER))).collect()
+    let jobs = features
+        .jobs
+        .iter()
+        .filter(|&(_, weight)| weight >= MAIN_JOB);
+    let terms = features
+        .terms
+        .clone()
+        .heaviest(TELLING_TERMS)
+        .reweigh(|_, weight| weight * TERM_SCALE);
+    jobs.chain(terms.iter())
+        .chain(
+            features
+                .triggers
+                .iter()
+                .map(|trigger| (trigger.key, TRIGGER)),
+        )
+        .collect()
 }

@@ -52,26 +52,49 @@ impl Lexicon {
     pub fn new(settings: &Settings) -> Result<Self> {
         let mut concepts = Vec::new();
         let mut add = |kind: Kind, id: &str, words: &[String]| {
-            concepts.push(Concept { kind, title: title(id, words) });
+            concepts.push(Concept {
+                kind,
+                title: title(id, words),
+            });
             Some((concepts.len() - 1) as Key)
         };
-        let (mut topics, mut plain) = (Vec::new(), Vec::new());
+        let mut topics = Vec::new();
+        let mut plain = Vec::new();
         // Jobs come first, so that a job's position in the settings is its key.
         for job in &settings.jobs {
             let concept = add(Kind::Job { broad: job.broad }, &job.id, &job.words);
-            topics.extend(meanings(&job.words, concept, 1.0).chain(meanings(&job.hints, concept, HINT)));
+            topics.extend(
+                meanings(&job.words, concept, 1.0).chain(meanings(&job.hints, concept, HINT)),
+            );
         }
         for service in &settings.services {
-            let job = service.job.as_ref().and_then(|id| settings.jobs.iter().position(|job| job.id == *id));
-            let concept = add(Kind::Service { job: job.map(|at| at as Key) }, &service.id, &service.words);
+            let job = service
+                .job
+                .as_ref()
+                .and_then(|id| settings.jobs.iter().position(|job| job.id == *id));
+            let concept = add(
+                Kind::Service {
+                    job: job.map(|at| at as Key),
+                },
+                &service.id,
+                &service.words,
+            );
             topics.extend(meanings(&service.words, concept, 1.0));
         }
         for action in &settings.actions {
-            plain.extend(meanings(&action.words, add(Kind::Action, &action.id, &action.words), 1.0));
+            plain.extend(meanings(
+                &action.words,
+                add(Kind::Action, &action.id, &action.words),
+                1.0,
+            ));
         }
         plain.extend(meanings(&settings.overlap.common_words, None, 0.0));
         let (topics, plain) = rayon::join(|| vocabulary(topics), || vocabulary(plain));
-        Ok(Self { concepts, topics: topics?, plain: plain? })
+        Ok(Self {
+            concepts,
+            topics: topics?,
+            plain: plain?,
+        })
     }
 
     /// `key` must be a concept's, not a term's.
@@ -97,10 +120,18 @@ impl Lexicon {
             let first = mentions.len();
             for meaning in &entry.meanings {
                 // Two spellings in one list may fold alike.
-                let is_new = |concept: &Key| mentions[first..].iter().all(|earlier| earlier.concept != *concept);
+                let is_new = |concept: &Key| {
+                    mentions[first..]
+                        .iter()
+                        .all(|earlier| earlier.concept != *concept)
+                };
                 if let Some(concept) = meaning.concept.filter(is_new) {
                     let range = start..start + meaning.folded_len;
-                    mentions.push(Mention { range, concept, strength: meaning.strength });
+                    mentions.push(Mention {
+                        range,
+                        concept,
+                        strength: meaning.strength,
+                    });
                 }
             }
         }
@@ -109,18 +140,34 @@ impl Lexicon {
 
     /// Each action in `folded`, with its offset.
     pub fn actions<'a>(&'a self, folded: &'a str) -> impl Iterator<Item = (usize, Key)> + 'a {
-        self.plain.find(folded).filter_map(|(start, entry)| Some((start, entry.meanings.first()?.concept?)))
+        self.plain
+            .find(folded)
+            .filter_map(|(start, entry)| Some((start, entry.meanings.first()?.concept?)))
     }
 
     /// Passes on the terms of `folded` outside `skipped`. Common words and numbers are left out, and all the words
     /// for an action are one term.
-    pub fn terms<'a>(&self, folded: &str, skipped: impl Iterator<Item = &'a Mention>, mut found: impl FnMut(Key)) {
+    pub fn terms<'a>(
+        &self,
+        folded: &str,
+        skipped: impl Iterator<Item = &'a Mention>,
+        mut found: impl FnMut(Key),
+    ) {
         let mut from = 0;
-        for gap in skipped.map(|mention| mention.range.clone()).chain(std::iter::once(folded.len()..folded.len())) {
+        for gap in skipped
+            .map(|mention| mention.range.clone())
+            .chain(std::iter::once(folded.len()..folded.len()))
+        {
             let stretch = folded.get(from..gap.start).unwrap_or_default();
             let mut at = 0;
-            for (start, meaning) in self.plain.find(stretch).filter_map(|(at, it)| Some((at, it.meanings.first()?))) {
-                keys(&stretch[at..start]).chain(meaning.concept).for_each(&mut found);
+            for (start, meaning) in self
+                .plain
+                .find(stretch)
+                .filter_map(|(at, it)| Some((at, it.meanings.first()?)))
+            {
+                keys(&stretch[at..start])
+                    .chain(meaning.concept)
+                    .for_each(&mut found);
                 at = start + meaning.folded_len;
             }
             keys(&stretch[at..]).for_each(&mut found);
@@ -130,16 +177,33 @@ impl Lexicon {
 }
 
 fn keys(folded: &str) -> impl Iterator<Item = Key> {
-    words::terms(folded).filter(|term| !term.bytes().all(|byte| byte.is_ascii_digit())).map(key_of)
+    words::terms(folded)
+        .filter(|term| !term.bytes().all(|byte| byte.is_ascii_digit()))
+        .map(key_of)
 }
 
-fn meanings(words: &[String], concept: Option<Key>, strength: f32) -> impl Iterator<Item = (&str, Meaning)> {
-    words.iter().map(move |word| (word.as_str(), Meaning { concept, strength, folded_len: fold(word).len() }))
+fn meanings(
+    words: &[String],
+    concept: Option<Key>,
+    strength: f32,
+) -> impl Iterator<Item = (&str, Meaning)> {
+    words.iter().map(move |word| {
+        (
+            word.as_str(),
+            Meaning {
+                concept,
+                strength,
+                folded_len: fold(word).len(),
+            },
+        )
+    })
 }
 
 fn title(id: &str, words: &[String]) -> Text {
     Text::each(|language| {
-        let own = words.iter().find(|word| word.chars().any(is_han) == language.pick(false, true));
+        let own = words
+            .iter()
+            .find(|word| word.chars().any(is_han) == language.pick(false, true));
         own.or(words.first()).map_or(id, String::as_str).to_owned()
     })
 }

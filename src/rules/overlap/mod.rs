@@ -35,33 +35,68 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         return Ok(Vec::new());
     }
     let lexicon = Lexicon::new(settings)?;
-    let profiles: Vec<Profile> =
-        skills.par_iter().map(|skill| skill.memo.get_or("profile", || Profile::new(&lexicon, skill))).collect();
+    let profiles: Vec<Profile> = skills
+        .par_iter()
+        .map(|skill| {
+            skill
+                .memo
+                .get_or("profile", || Profile::new(&lexicon, skill))
+        })
+        .collect();
     let rarity = Rarity::new(&profiles);
-    let library: Vec<Features> =
-        profiles.into_par_iter().map(|profile| Features::new(profile, &lexicon, &rarity)).collect();
+    let library: Vec<Features> = profiles
+        .into_par_iter()
+        .map(|profile| Features::new(profile, &lexicon, &rarity))
+        .collect();
     let index = Index::new(&library);
 
     let judge = |a: SkillId, b: SkillId| {
-        let sides = [a, b].map(|id| Side { skill: &skills[id], features: &library[id] });
+        let sides = [a, b].map(|id| Side {
+            skill: &skills[id],
+            features: &library[id],
+        });
         let comparison = Comparison::reaching(sides, settings.overlap.partial)?;
         let score = comparison.score();
         if are_distinct(settings, &skills[a], &skills[b]) {
             return None;
         }
-        let level = if score >= settings.overlap.high { Level::High } else { Level::Partial };
-        let explain::Alert { shared, differences, advice } = explain::alert(&lexicon, sides, &comparison, level);
+        let level = if score >= settings.overlap.high {
+            Level::High
+        } else {
+            Level::Partial
+        };
+        let explain::Alert {
+            shared,
+            differences,
+            advice,
+        } = explain::alert(&lexicon, sides, &comparison, level);
         // There may be 100,000 pairs, and a copy has none of the spare room that formatting leaves.
-        Some(Pair { a, b, level, score, shared: shared.clone(), differences: differences.clone(), advice })
+        Some(Pair {
+            a,
+            b,
+            level,
+            score,
+            shared: shared.clone(),
+            differences: differences.clone(),
+            advice,
+        })
     };
     let pairs_of = |search: &mut index::Search, one: SkillId| -> Vec<Pair> {
         // A pair with both sides in focus is left to the later one.
         let others = search.candidates(one, |other| other < one || !in_focus(other));
-        others.into_iter().filter_map(|other| judge(one.min(other), one.max(other))).collect()
+        others
+            .into_iter()
+            .filter_map(|other| judge(one.min(other), one.max(other)))
+            .collect()
     };
     // In small batches, since skills in a crowded field take far longer than others.
-    let focused = SkillId::all_in_parallel(skills.len()).with_max_len(64).filter(|&id| in_focus(id));
-    let mut pairs: Vec<Pair> = focused.map_init(|| index.search(), pairs_of).flatten_iter().collect();
+    let focused = SkillId::all_in_parallel(skills.len())
+        .with_max_len(64)
+        .filter(|&id| in_focus(id));
+    let mut pairs: Vec<Pair> = focused
+        .map_init(|| index.search(), pairs_of)
+        .flatten_iter()
+        .collect();
     pairs.par_sort_unstable_by_key(|pair| (pair.a, pair.b));
     Ok(pairs)
 }

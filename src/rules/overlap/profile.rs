@@ -67,13 +67,18 @@ impl Profile {
         let listed = skill.front.list("triggers").join(",");
         let mut claims = affirmed(description);
         claims.push(head(&listed, TRIGGER_BYTES));
-        let (name, claims) = (fold(head(&skill.name, NAME_BYTES)), fold(&claims.join(";")));
+        let name = fold(head(&skill.name, NAME_BYTES));
+        let claims = fold(&claims.join(";"));
         let body = fold(&opening(skill.body()));
-        let [in_name, in_claims, in_body] = [&name, &claims, &body].map(|folded| lexicon.topics(folded));
+        let [in_name, in_claims, in_body] =
+            [&name, &claims, &body].map(|folded| lexicon.topics(folded));
 
         let mut terms = Vec::with_capacity((claims.len() + body.len()) / 3);
         let mut read = |folded: &str, topics: &[Mention], weight: f32| {
-            let (start, services) = (terms.len(), topics.iter().filter(|mention| lexicon.is_service(mention.concept)));
+            let start = terms.len();
+            let services = topics
+                .iter()
+                .filter(|mention| lexicon.is_service(mention.concept));
             lexicon.terms(folded, services, |key| terms.push((key, weight)));
             start..terms.len()
         };
@@ -81,30 +86,67 @@ impl Profile {
         let described = read(&claims, &in_claims, TERM_IN_DESCRIPTION);
         read(&body, &in_body, 1.0);
 
-        let mut name_keys: Vec<_> = in_name.iter().map(|mention| (mention.concept, 1.0)).collect();
+        let mut name_keys: Vec<_> = in_name
+            .iter()
+            .map(|mention| (mention.concept, 1.0))
+            .collect();
         lexicon.terms(&name, in_name.iter(), |key| name_keys.push((key, 1.0)));
         let name_keys: Vector = name_keys.into_iter().collect();
-        let is_described =
-            |key: &Key| terms[described.clone()].iter().any(|(term, _)| term == key) || has(&in_claims, *key);
+        let is_described = |key: &Key| {
+            terms[described.clone()].iter().any(|(term, _)| term == key) || has(&in_claims, *key)
+        };
         let subject = name_keys.keys().filter(is_described).collect();
         let terms: Vector = terms.into_iter().collect();
 
-        let named = in_name.iter().map(|Mention { concept, strength, .. }| {
-            let is_borne_out = lexicon.is_service(*concept) || has(&in_claims, *concept) || has(&in_body, *concept);
-            (*concept, strength * if is_borne_out { IN_NAME } else { ONLY_IN_NAME })
-        });
-        let topics: Vector = named.chain(claimed(&claims, &in_claims)).chain(supported(lexicon, &in_body)).collect();
-        let outright = in_name.iter().chain(&in_claims).filter(|mention| mention.strength >= 1.0);
+        let named = in_name.iter().map(
+            |Mention {
+                 concept, strength, ..
+             }| {
+                let is_borne_out = lexicon.is_service(*concept)
+                    || has(&in_claims, *concept)
+                    || has(&in_body, *concept);
+                (
+                    *concept,
+                    strength * if is_borne_out { IN_NAME } else { ONLY_IN_NAME },
+                )
+            },
+        );
+        let topics: Vector = named
+            .chain(claimed(&claims, &in_claims))
+            .chain(supported(lexicon, &in_body))
+            .collect();
+        let outright = in_name
+            .iter()
+            .chain(&in_claims)
+            .filter(|mention| mention.strength >= 1.0);
         let mut stated: Vec<Key> = outright.map(|mention| mention.concept).collect();
-        let topics = topics.reweigh(|key, weight| if stated.contains(&key) { weight } else { weight * UNSTATED });
+        let topics = topics.reweigh(|key, weight| {
+            if stated.contains(&key) {
+                weight
+            } else {
+                weight * UNSTATED
+            }
+        });
         let (jobs, services) = jobs_and_services(lexicon, &topics);
-        stated.extend(services.iter().filter_map(|&service| lexicon.job_of(service)));
-        let mut mentions: Vec<Key> = terms.keys().chain(topics.keys()).chain(jobs.keys()).collect();
+        stated.extend(
+            services
+                .iter()
+                .filter_map(|&service| lexicon.job_of(service)),
+        );
+        let mut mentions: Vec<Key> = terms
+            .keys()
+            .chain(topics.keys())
+            .chain(jobs.keys())
+            .collect();
         mentions.sort_unstable();
         mentions.dedup();
 
-        let named_actions = lexicon.actions(&name).map(|(_, action)| (action, IN_NAME.powi(2)));
-        let claimed_actions = lexicon.actions(&claims).map(|(at, action)| (action, prominence(at).powi(2)));
+        let named_actions = lexicon
+            .actions(&name)
+            .map(|(_, action)| (action, IN_NAME.powi(2)));
+        let claimed_actions = lexicon
+            .actions(&claims)
+            .map(|(at, action)| (action, prominence(at).powi(2)));
         Self {
             jobs,
             stated,
@@ -116,7 +158,10 @@ impl Profile {
             mentions,
             triggers: triggers(skill)
                 .into_iter()
-                .map(|phrase| Trigger { key: key_of(&fold(&phrase)), phrase })
+                .map(|phrase| Trigger {
+                    key: key_of(&fold(&phrase)),
+                    phrase,
+                })
                 .collect(),
             language: language_of(description),
             description: key_of(description),
@@ -137,23 +182,51 @@ fn prominence(offset: usize) -> f32 {
 fn claimed<'a>(folded: &'a str, mentions: &'a [Mention]) -> impl Iterator<Item = (Key, f32)> + 'a {
     let word = |mention: &Mention| (mention.concept, folded.get(mention.range.clone()));
     mentions.iter().enumerate().map(move |(at, mention)| {
-        let repeats = mentions[..at].iter().filter(|earlier| word(earlier) == word(mention)).count();
-        (mention.concept, mention.strength * prominence(mention.range.start) / (1 + repeats) as f32)
+        let repeats = mentions[..at]
+            .iter()
+            .filter(|earlier| word(earlier) == word(mention))
+            .count();
+        (
+            mention.concept,
+            mention.strength * prominence(mention.range.start) / (1 + repeats) as f32,
+        )
     })
 }
 
 /// The body's topics, which back up the description but don't outvote it.
 fn supported(lexicon: &Lexicon, mentions: &[Mention]) -> Vec<(Key, f32)> {
-    let counts: Vector = mentions.iter().map(|mention| (mention.concept, mention.strength)).collect();
-    let each = |key| if lexicon.is_service(key) { SERVICE_IN_BODY } else { JOB_IN_BODY };
-    counts.iter().map(|(key, count)| (key, count.min(MOST_BODY_MENTIONS) * each(key))).collect()
+    let counts: Vector = mentions
+        .iter()
+        .map(|mention| (mention.concept, mention.strength))
+        .collect();
+    let each = |key| {
+        if lexicon.is_service(key) {
+            SERVICE_IN_BODY
+        } else {
+            JOB_IN_BODY
+        }
+    };
+    counts
+        .iter()
+        .map(|(key, count)| (key, count.min(MOST_BODY_MENTIONS) * each(key)))
+        .collect()
 }
 
 fn jobs_and_services(lexicon: &Lexicon, topics: &Vector) -> (Vector, Vec<Key>) {
-    let (services, jobs): (Vec<_>, Vec<_>) = topics.iter().partition(|&(key, _)| lexicon.is_service(key));
-    let least = services.iter().map(|(_, weight)| weight / 2.0).fold(MAIN_SERVICE, f32::max);
-    let main: Vec<Key> = services.iter().filter(|(_, weight)| *weight >= least).map(|(key, _)| *key).collect();
-    let implied = main.iter().filter_map(|&service| Some((lexicon.job_of(service)?, 1.0 / main.len() as f32)));
+    let (services, jobs): (Vec<_>, Vec<_>) =
+        topics.iter().partition(|&(key, _)| lexicon.is_service(key));
+    let least = services
+        .iter()
+        .map(|(_, weight)| weight / 2.0)
+        .fold(MAIN_SERVICE, f32::max);
+    let main: Vec<Key> = services
+        .iter()
+        .filter(|(_, weight)| *weight >= least)
+        .map(|(key, _)| *key)
+        .collect();
+    let implied = main
+        .iter()
+        .filter_map(|&service| Some((lexicon.job_of(service)?, 1.0 / main.len() as f32)));
     (jobs.into_iter().chain(implied).collect(), main)
 }
 

@@ -62,11 +62,16 @@ impl Comparison {
     /// `None` where the score cannot reach `least`, which for most pairs is clear after the first measures.
     pub fn reaching(sides: [Side; 2], least: f32) -> Option<Self> {
         let [a, b] = sides.map(|side| side.features);
-        let (job, wording) = (a.jobs.dot(&b.jobs), a.wording_beside(b));
+        let job = a.jobs.dot(&b.jobs);
+        let wording = a.wording_beside(b);
         // Where the lexicon knows neither skill's job, their wording has to stand in for it.
         let unknown_job = a.unknown * b.unknown * (1.5 * wording).min(1.0);
         // Two languages share few words, so there a clear job has to stand in for the wording.
-        let translated = if a.language == b.language { 0.0 } else { job.powi(6) };
+        let translated = if a.language == b.language {
+            0.0
+        } else {
+            job.powi(6)
+        };
         let at_best = Self {
             job: job + unknown_job,
             wording: wording.max(0.22 * translated),
@@ -83,7 +88,8 @@ impl Comparison {
         let may_reach = |so_far: &Self| may_be_copy || logistic(so_far.related()) >= least;
         let at_best = Some(at_best).filter(may_reach)?;
         let both = |measure: fn(&Features, &Features) -> f32| {
-            let (one, other) = (measure(a, b), measure(b, a));
+            let one = measure(a, b);
+            let other = measure(b, a);
             [one.min(other), one.max(other)]
         };
         let related = Self {
@@ -93,10 +99,18 @@ impl Comparison {
             ..at_best
         };
         let related = Some(related).filter(may_reach)?;
-        let (services, specialities) = (services(a, b), both(Features::speciality_beside));
-        let reads_as_copy = wording >= COPY && services == Services::Alike && specialities[0] < SIBLING;
+        let services = services(a, b);
+        let specialities = both(Features::speciality_beside);
+        let reads_as_copy =
+            wording >= COPY && services == Services::Alike && specialities[0] < SIBLING;
         let likeness = likeness(sides[0].skill, sides[1].skill, reads_as_copy);
-        let whole = Self { specialities, other_jobs: both(Features::jobs_beyond), services, likeness, ..related };
+        let whole = Self {
+            specialities,
+            other_jobs: both(Features::jobs_beyond),
+            services,
+            likeness,
+            ..related
+        };
         (whole.score() >= least).then_some(whole)
     }
 
@@ -108,7 +122,8 @@ impl Comparison {
             Likeness::Relabelled => 0.99,
             Likeness::Edited => self.wording.min(0.98),
             Likeness::Independent => {
-                let score = logistic(self.related()).min(0.5 + logistic(self.interchangeable()) / 2.0);
+                let score =
+                    logistic(self.related()).min(0.5 + logistic(self.interchangeable()) / 2.0);
                 score.min(INTERCHANGEABLE + (score - INTERCHANGEABLE).max(0.0) * 0.56)
             }
         }
@@ -116,17 +131,26 @@ impl Comparison {
 
     fn related(&self) -> f32 {
         let names = 0.6 * self.names[0] + 1.1 * self.names[1];
-        6.1 * self.job + 6.6 * self.wording.sqrt() + 0.6 * self.actions + names + self.triggers - 7.7
+        6.1 * self.job + 6.6 * self.wording.sqrt() + 0.6 * self.actions + names + self.triggers
+            - 7.7
     }
 
     fn interchangeable(&self) -> f32 {
         // A skill can't be expected to use a name from the other language.
         let names = 0.5 * self.names[0] + self.names[1] + 0.7 * self.translated;
-        let alike = 2.3 * self.job + 3.6 * self.wording.sqrt() + 0.6 * self.actions + names + 1.2 * self.triggers;
+        let alike = 2.3 * self.job
+            + 3.6 * self.wording.sqrt()
+            + 0.6 * self.actions
+            + names
+            + 1.2 * self.triggers;
         let specialised = 1.5 * self.specialities[0] + 0.5 * self.specialities[1];
         let odds = alike - specialised - 0.5 * self.other_jobs[0] - 0.4 * self.other_jobs[1] - 4.9;
         // A template lends its skills their wording, which must not outweigh what sets them apart.
-        let odds = if self.specialities[0] >= SIBLING && self.wording >= TEMPLATE { odds.min(-0.1) } else { odds };
+        let odds = if self.specialities[0] >= SIBLING && self.wording >= TEMPLATE {
+            odds.min(-0.1)
+        } else {
+            odds
+        };
         match self.services {
             Services::Alike => odds,
             Services::OneSided => odds - 1.4,
@@ -137,7 +161,12 @@ impl Comparison {
 
 fn likeness(a: &Skill, b: &Skill, reads_as_copy: bool) -> Likeness {
     // A renamed copy often has its new name in its title and commands too.
-    let same_body = || a.body() == b.body() || a.body().split(a.name.as_str()).eq(b.body().split(b.name.as_str()));
+    let same_body = || {
+        a.body() == b.body()
+            || a.body()
+                .split(a.name.as_str())
+                .eq(b.body().split(b.name.as_str()))
+    };
     if a.hash == b.hash {
         Likeness::Identical
     } else if !a.description.is_empty() && a.description == b.description && same_body() {
@@ -150,9 +179,17 @@ fn likeness(a: &Skill, b: &Skill, reads_as_copy: bool) -> Likeness {
 }
 
 fn services(a: &Features, b: &Features) -> Services {
-    let names_none = |of: &Features, by: &Features| !of.services.iter().any(|&service| by.mentions(service));
+    let names_none =
+        |of: &Features, by: &Features| !of.services.iter().any(|&service| by.mentions(service));
     match (a.services.is_empty(), b.services.is_empty()) {
-        (false, false) if !a.services.iter().any(|service| b.services.contains(service)) => Services::Different,
+        (false, false)
+            if !a
+                .services
+                .iter()
+                .any(|service| b.services.contains(service)) =>
+        {
+            Services::Different
+        }
         (false, true) if names_none(a, b) => Services::OneSided,
         (true, false) if names_none(b, a) => Services::OneSided,
         _ => Services::Alike,

@@ -4,17 +4,46 @@ use super::*;
 
 type Sample = (&'static str, &'static str);
 
-const FORECAST: Sample = ("forecast", "Tells you the weather for any city, today and for the week ahead.");
-const UMBRELLA: Sample = ("umbrella-check", "Will it rain? Gives the weather forecast and temperature where you are.");
+const FORECAST: Sample = (
+    "forecast",
+    "Tells you the weather for any city, today and for the week ahead.",
+);
+const UMBRELLA: Sample = (
+    "umbrella-check",
+    "Will it rain? Gives the weather forecast and temperature where you are.",
+);
 const TIANQI: Sample = ("tianqi", "查询各地天气预报和气温。");
-const TODOIST: Sample = ("todoist", "Add, list and complete tasks in Todoist. Use when the user says \"add a task\".");
-const TICKTICK: Sample = ("ticktick", "Add, list and complete tasks in TickTick. Use when the user says 'Add a task'.");
-const LARK_CALENDAR: Sample = ("feishu-calendar", "飞书日历：通过飞书开放平台查看和创建日程。");
-const LARK_SHEETS: Sample = ("feishu-sheets", "飞书电子表格：通过飞书开放平台查看和创建工作表。");
-const ALL: [Sample; 7] = [FORECAST, TODOIST, LARK_CALENDAR, UMBRELLA, TICKTICK, LARK_SHEETS, TIANQI];
+const TODOIST: Sample = (
+    "todoist",
+    "Add, list and complete tasks in Todoist. Use when the user says \"add a task\".",
+);
+const TICKTICK: Sample = (
+    "ticktick",
+    "Add, list and complete tasks in TickTick. Use when the user says 'Add a task'.",
+);
+const LARK_CALENDAR: Sample = (
+    "feishu-calendar",
+    "飞书日历：通过飞书开放平台查看和创建日程。",
+);
+const LARK_SHEETS: Sample = (
+    "feishu-sheets",
+    "飞书电子表格：通过飞书开放平台查看和创建工作表。",
+);
+const ALL: [Sample; 7] = [
+    FORECAST,
+    TODOIST,
+    LARK_CALENDAR,
+    UMBRELLA,
+    TICKTICK,
+    LARK_SHEETS,
+    TIANQI,
+];
 
 fn skill((name, description): (&str, &str)) -> Skill {
-    Skill::sample(name, &format!("---\nname: {name}\ndescription: |\n  {description}\n---\n\n# {name}\n"))
+    Skill::sample(
+        name,
+        &format!("---\nname: {name}\ndescription: |\n  {description}\n---\n\n# {name}\n"),
+    )
 }
 
 fn all_pairs(rules: &str, skills: &[Skill]) -> Vec<Pair> {
@@ -22,14 +51,19 @@ fn all_pairs(rules: &str, skills: &[Skill]) -> Vec<Pair> {
 }
 
 fn level(rules: &str, a: Sample, b: Sample) -> Option<Level> {
-    all_pairs(rules, &[skill(a), skill(b)]).first().map(|pair| pair.level)
+    all_pairs(rules, &[skill(a), skill(b)])
+        .first()
+        .map(|pair| pair.level)
 }
 
 #[test]
 fn a_paraphrase_and_a_translation_are_high() {
     assert_eq!(level("", FORECAST, UMBRELLA), Some(Level::High));
     let pair = &all_pairs("", &[skill(FORECAST), skill(TIANQI)])[0];
-    assert_eq!((pair.level, pair.shared.en.as_str(), pair.shared.zh.as_str()), (Level::High, "weather", "天气"));
+    assert_eq!(
+        (pair.level, pair.shared.en.as_str(), pair.shared.zh.as_str()),
+        (Level::High, "weather", "天气")
+    );
 }
 
 #[test]
@@ -37,16 +71,42 @@ fn the_same_job_elsewhere_is_partial() {
     let pair = &all_pairs("", &[skill(TODOIST), skill(TICKTICK)])[0];
     assert_eq!(pair.level, Level::Partial);
     assert_eq!(pair.shared.en, "to-do lists; both answer to “Add a task”");
-    assert_eq!(pair.differences.en, "only ticktick covers TickTick; only todoist covers Todoist");
+    assert_eq!(
+        pair.differences.en,
+        "only ticktick covers TickTick; only todoist covers Todoist"
+    );
     assert!(pair.advice.text().zh.contains("调整触发词"));
 }
 
 #[test]
 fn a_vendor_a_trigger_or_an_excluded_job_is_not_enough() {
     assert_eq!(level("", LARK_CALENDAR, LARK_SHEETS), None);
-    let exam = ("exam-marks", "Marks a finished exam. Use when the user says \"how did I do\".");
-    assert_eq!(level("", exam, ("run-log", "Rates a workout. Use when the user says \"how did I do\".")), None);
-    assert_eq!(level("", FORECAST, ("tides", "Tide tables. Not for the weather, rain or a weather forecast.")), None);
+    let exam = (
+        "exam-marks",
+        "Marks a finished exam. Use when the user says \"how did I do\".",
+    );
+    assert_eq!(
+        level(
+            "",
+            exam,
+            (
+                "run-log",
+                "Rates a workout. Use when the user says \"how did I do\"."
+            )
+        ),
+        None
+    );
+    assert_eq!(
+        level(
+            "",
+            FORECAST,
+            (
+                "tides",
+                "Tide tables. Not for the weather, rain or a weather forecast."
+            )
+        ),
+        None
+    );
 }
 
 #[test]
@@ -59,36 +119,63 @@ fn a_copy_is_high_though_the_lexicon_does_not_know_its_job() {
 
 #[test]
 fn copies_rank_above_rewrites_and_say_what_they_are() {
-    let edited =
-        Skill::sample("forecast", &format!("---\nname: forecast\ndescription: {}\n---\nBe brief.", FORECAST.1));
-    let others = [skill(FORECAST), skill(("skies", FORECAST.1)), edited, skill(UMBRELLA)];
+    let edited = Skill::sample(
+        "forecast",
+        &format!(
+            "---\nname: forecast\ndescription: {}\n---\nBe brief.",
+            FORECAST.1
+        ),
+    );
+    let others = [
+        skill(FORECAST),
+        skill(("skies", FORECAST.1)),
+        edited,
+        skill(UMBRELLA),
+    ];
     let found = others.map(|other| all_pairs("", &[skill(FORECAST), other]).remove(0));
     assert!(found.is_sorted_by(|a, b| a.score > b.score) && found[3].score < 0.9);
-    for (pair, said) in found.iter().zip(["identical", "renamed copy", "edited copy"]) {
-        assert!(pair.differences.en.contains(said), "{}", pair.differences.en);
+    for (pair, said) in found
+        .iter()
+        .zip(["identical", "renamed copy", "edited copy"])
+    {
+        assert!(
+            pair.differences.en.contains(said),
+            "{}",
+            pair.differences.en
+        );
     }
 }
 
 #[test]
 fn siblings_from_one_template_are_not_high() {
     let sibling = |theme: &str| {
-        let description =
-            format!("Create a presentation from the {theme} template, keeping its slide layouts and fonts.");
+        let description = format!(
+            "Create a presentation from the {theme} template, keeping its slide layouts and fonts."
+        );
         skill((&format!("{theme}-slides"), &description))
     };
-    assert_eq!(all_pairs("", &[sibling("wedding"), sibling("funeral")])[0].level, Level::Partial);
+    assert_eq!(
+        all_pairs("", &[sibling("wedding"), sibling("funeral")])[0].level,
+        Level::Partial
+    );
 }
 
 #[test]
 fn an_alert_names_no_job_that_was_only_hinted_at() {
-    let finder = ("finder", "Fast search over a folder of Markdown, with ranking by BM25.");
+    let finder = (
+        "finder",
+        "Fast search over a folder of Markdown, with ranking by BM25.",
+    );
     let pair = &all_pairs("", &[skill(finder), skill(finder)])[0];
     assert_eq!(pair.shared.en, "searching your own files");
 }
 
 #[test]
 fn traditional_chinese_matches_simplified() {
-    assert_eq!(level("", TIANQI, ("qixiang", "查詢各縣市天氣預報與氣溫。")), Some(Level::High));
+    assert_eq!(
+        level("", TIANQI, ("qixiang", "查詢各縣市天氣預報與氣溫。")),
+        Some(Level::High)
+    );
 }
 
 #[test]
@@ -96,11 +183,21 @@ fn verdicts_depend_on_neither_order_nor_focus() {
     let verdicts = |samples: &[Sample], focus: &dyn Fn(&str) -> bool| {
         let skills: Vec<Skill> = samples.iter().copied().map(skill).collect();
         let focus: Vec<bool> = skills.iter().map(|skill| focus(&skill.name)).collect();
-        let found = pairs(&Settings::with(""), &skills, &focus).unwrap().into_iter().map(|pair| {
-            assert!(pair.a < pair.b);
-            let (a, b) = (samples[pair.a].0, samples[pair.b].0);
-            (a.min(b), a.max(b), pair.score.to_bits(), pair.shared.en, pair.differences.zh)
-        });
+        let found = pairs(&Settings::with(""), &skills, &focus)
+            .unwrap()
+            .into_iter()
+            .map(|pair| {
+                assert!(pair.a < pair.b);
+                let a = samples[pair.a].0;
+                let b = samples[pair.b].0;
+                (
+                    a.min(b),
+                    a.max(b),
+                    pair.score.to_bits(),
+                    pair.shared.en,
+                    pair.differences.zh,
+                )
+            });
         let mut found: Vec<_> = found.collect();
         found.sort();
         found
@@ -110,14 +207,21 @@ fn verdicts_depend_on_neither_order_nor_focus() {
     let reversed: Vec<Sample> = ALL.into_iter().rev().collect();
     assert_eq!(verdicts(&reversed, &|_| true), all);
     for (name, _) in ALL {
-        let own: Vec<_> = all.iter().filter(|pair| pair.0 == name || pair.1 == name).cloned().collect();
+        let own: Vec<_> = all
+            .iter()
+            .filter(|pair| pair.0 == name || pair.1 == name)
+            .cloned()
+            .collect();
         assert_eq!(verdicts(&ALL, &|other| other == name), own);
     }
 }
 
 #[test]
 fn settings_move_thresholds_and_part_skills() {
-    assert_eq!(level("[overlap]\nhigh = 1.0", FORECAST, UMBRELLA), Some(Level::Partial));
+    assert_eq!(
+        level("[overlap]\nhigh = 1.0", FORECAST, UMBRELLA),
+        Some(Level::Partial)
+    );
     assert_eq!(level("[overlap]\npartial = 0.75", TODOIST, TICKTICK), None);
     let distinct = "[[distinct]]\nskills = ['tianqi', 'forecast']";
     assert_eq!(level(distinct, FORECAST, TIANQI), None);
@@ -126,10 +230,16 @@ fn settings_move_thresholds_and_part_skills() {
 
 #[test]
 fn operators_extend_the_lexicon() {
-    let (english, chinese) = (("hive", "Beekeeping through the seasons."), ("yangfeng", "四季养蜂要点。"));
+    let english = ("hive", "Beekeeping through the seasons.");
+    let chinese = ("yangfeng", "四季养蜂要点。");
     assert_eq!(level("", english, chinese), None);
     assert!(
-        level("[[job]]\nid = 'bees'\nwords = ['beekeeping', '养蜂']\nhints = ['hive']", english, chinese).is_some()
+        level(
+            "[[job]]\nid = 'bees'\nwords = ['beekeeping', '养蜂']\nhints = ['hive']",
+            english,
+            chinese
+        )
+        .is_some()
     );
 }
 
@@ -137,10 +247,22 @@ fn operators_extend_the_lexicon() {
 fn the_built_in_lexicon_is_whole() {
     let settings = Settings::with("");
     for job in &settings.jobs {
-        let chinese = job.words.iter().filter(|word| word.chars().any(crate::text::words::is_han)).count();
-        assert!(0 < chinese && chinese < job.words.len(), "{} lacks a language", job.id);
+        let chinese = job
+            .words
+            .iter()
+            .filter(|word| word.chars().any(crate::text::words::is_han))
+            .count();
+        assert!(
+            0 < chinese && chinese < job.words.len(),
+            "{} lacks a language",
+            job.id
+        );
     }
-    for id in settings.services.iter().filter_map(|service| service.job.as_ref()) {
+    for id in settings
+        .services
+        .iter()
+        .filter_map(|service| service.job.as_ref())
+    {
         assert!(settings.jobs.iter().any(|job| job.id == *id), "no job {id}");
     }
 }
@@ -154,6 +276,12 @@ fn empty_skills_overlap_nothing() {
 fn a_service_must_name_a_job_that_exists() {
     let text = "[[service]]\nid = 'sky'\njob = 'wether'".to_owned();
     let error = Settings::from_origin(crate::settings::Origin { path: None, text }).unwrap_err();
-    assert!(format!("{error:?}").contains("rules.toml:3: no [[job]] has the id `wether`"), "{error:?}");
-    assert_eq!(level("[[job]]\nid = 'tasks'\nenabled = false", FORECAST, TIANQI), Some(Level::High));
+    assert!(
+        format!("{error:?}").contains("rules.toml:3: no [[job]] has the id `wether`"),
+        "{error:?}"
+    );
+    assert_eq!(
+        level("[[job]]\nid = 'tasks'\nenabled = false", FORECAST, TIANQI),
+        Some(Level::High)
+    );
 }

@@ -20,7 +20,8 @@ pub struct Sieve([u64; 64]);
 impl Sieve {
     pub fn of(keys: &[Key]) -> Self {
         let mut bits = [0; 64];
-        keys.iter().for_each(|key| bits[(key >> 6) as usize % 64] |= 1 << (key % 64));
+        keys.iter()
+            .for_each(|key| bits[(key >> 6) as usize % 64] |= 1 << (key % 64));
         Self(bits)
     }
 
@@ -55,11 +56,16 @@ impl Vector {
     }
 
     pub fn get(&self, key: Key) -> f32 {
-        self.0.binary_search_by_key(&key, |&(key, _)| key).map_or(0.0, |at| self.0[at].1)
+        self.0
+            .binary_search_by_key(&key, |&(key, _)| key)
+            .map_or(0.0, |at| self.0[at].1)
     }
 
     pub fn length(&self) -> f32 {
-        self.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt()
+        self.iter()
+            .map(|(_, weight)| weight * weight)
+            .sum::<f32>()
+            .sqrt()
     }
 
     pub fn reweigh(mut self, weigh: impl Fn(Key, f32) -> f32) -> Self {
@@ -72,7 +78,8 @@ impl Vector {
     /// Keeps the `most` heaviest entries.
     pub fn heaviest(mut self, most: usize) -> Self {
         if self.0.len() > most {
-            self.0.select_nth_unstable_by(most, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+            self.0
+                .select_nth_unstable_by(most, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
             self.0.truncate(most);
             self.0.sort_unstable_by_key(|&(key, _)| key);
             self.0.shrink_to_fit();
@@ -87,7 +94,9 @@ impl Vector {
     }
 
     pub fn dot(&self, other: &Self) -> f32 {
-        let (mut i, mut j, mut sum) = (0, 0, 0.0);
+        let mut i = 0;
+        let mut j = 0;
+        let mut sum = 0.0;
         while let (Some(a), Some(b)) = (self.0.get(i), other.0.get(j)) {
             if a.0 == b.0 {
                 sum += a.1 * b.1;

@@ -27,10 +27,17 @@ pub struct Pattern<'a> {
 impl<'a> Pattern<'a> {
     pub fn new(entry: &'a RuleEntry, origin: &Origin) -> Result<Self> {
         let id = &entry.id;
-        if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.')) {
+        if id.is_empty()
+            || !id
+                .chars()
+                .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
+        {
             return Err(origin.error(
                 id,
-                text!("a rule's id takes letters, digits and hyphens.", "规则的 id 只能含字母、数字和连字符。"),
+                text!(
+                    "a rule's id takes letters, digits and hyphens.",
+                    "规则的 id 只能含字母、数字和连字符。"
+                ),
             ));
         }
         let Some(summary) = entry.message.as_ref().map(Wording::text) else {
@@ -42,39 +49,69 @@ impl<'a> Pattern<'a> {
                 ),
             ));
         };
-        let scopes = entry.scope.iter().flat_map(|scopes| scopes.names()).map(|name| Scope::parse(name, origin));
+        let scopes = entry
+            .scope
+            .iter()
+            .flat_map(|scopes| scopes.names())
+            .map(|name| Scope::parse(name, origin));
         let mut scopes = scopes.collect::<Result<Vec<_>>>()?;
         if scopes.is_empty() {
-            scopes.push(if entry.files.is_empty() { Scope::All } else { Scope::Files });
+            scopes.push(if entry.files.is_empty() {
+                Scope::All
+            } else {
+                Scope::Files
+            });
         }
-        let help = match entry.required {
-            true => text!(
+        let help = if entry.required {
+            text!(
                 "Add what the rule asks for; see `skill-guardian rules explain {id}`.",
                 "请补上规则要求的内容；参见 `skill-guardian rules explain {id}`。"
-            ),
-            false => text!(
+            )
+        } else {
+            text!(
                 "Remove or reword it; see `skill-guardian rules explain {id}`.",
                 "请删除或改写；参见 `skill-guardian rules explain {id}`。"
-            ),
+            )
         };
-        let consequence = text!("The skill breaks a rule in rules.toml.", "这个 Skill 违反了 rules.toml 中的规则。");
+        let consequence = text!(
+            "The skill breaks a rule in rules.toml.",
+            "这个 Skill 违反了 rules.toml 中的规则。"
+        );
         let about = About {
             id: id.clone(),
             severity: entry.severity.unwrap_or(Severity::Warning),
             kind: Kind::Toml,
             summary,
-            consequence: entry.consequence.as_ref().map_or(consequence, Wording::text),
+            consequence: entry
+                .consequence
+                .as_ref()
+                .map_or(consequence, Wording::text),
             help: entry.help.as_ref().map_or(help, Wording::text),
         };
-        let files = (!entry.files.is_empty()).then(|| Globs::new(&entry.files, origin)).transpose()?;
-        Ok(Self { entry, matcher: entry.matcher(origin)?, scopes, files, about })
+        let files = (!entry.files.is_empty())
+            .then(|| Globs::new(&entry.files, origin))
+            .transpose()?;
+        Ok(Self {
+            entry,
+            matcher: entry.matcher(origin)?,
+            scopes,
+            files,
+            about,
+        })
     }
 
     fn check(&self, skill_id: SkillId, skill: &Skill) -> Vec<Finding> {
-        let passages = self.scopes.iter().flat_map(|scope| scope.passages(skill, self.files.as_ref()));
+        let passages = self
+            .scopes
+            .iter()
+            .flat_map(|scope| scope.passages(skill, self.files.as_ref()));
         let mut findings: Vec<Finding> = Vec::new();
         for passage in passages {
-            for range in self.matcher.find(&passage.text[passage.range.clone()]).take(MOST_PER_SKILL * 10) {
+            for range in self
+                .matcher
+                .find(&passage.text[passage.range.clone()])
+                .take(MOST_PER_SKILL * 10)
+            {
                 if self.entry.required {
                     return Vec::new();
                 }
@@ -83,7 +120,10 @@ impl<'a> Pattern<'a> {
                     &passage,
                     passage.range.start + range.start..passage.range.start + range.end,
                 );
-                if !findings.iter().any(|known| (&known.file, known.line) == (&finding.file, finding.line)) {
+                if !findings
+                    .iter()
+                    .any(|known| (&known.file, known.line) == (&finding.file, finding.line))
+                {
                     findings.push(finding);
                 }
                 if findings.len() == MOST_PER_SKILL {
@@ -92,27 +132,58 @@ impl<'a> Pattern<'a> {
             }
         }
         if self.entry.required {
-            findings.push(self.finding(skill_id, self.scopes.first().map_or(1, |scope| scope.line(skill)), ""));
+            findings.push(self.finding(
+                skill_id,
+                self.scopes.first().map_or(1, |scope| scope.line(skill)),
+                "",
+            ));
         }
         findings
     }
 
     fn finding_in(&self, skill_id: SkillId, passage: &Passage, range: Range<usize>) -> Finding {
         let matched = &passage.text[range.clone()];
-        let shown = if self.entry.secret { secrets::mask(matched) } else { matched.to_owned() };
-        let line = passage.line.unwrap_or_else(|| words::line_at(&passage.text, range.start));
-        let line_start = passage.text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
-        let span = passage.line.is_none().then(|| range.start - line_start..range.end - line_start);
-        Finding { file: passage.file.map(Into::into), span, ..self.finding(skill_id, line, &shown) }
+        let shown = if self.entry.secret {
+            secrets::mask(matched)
+        } else {
+            matched.to_owned()
+        };
+        let line = passage
+            .line
+            .unwrap_or_else(|| words::line_at(&passage.text, range.start));
+        let line_start = passage.text[..range.start]
+            .rfind('\n')
+            .map_or(0, |newline| newline + 1);
+        let span = passage
+            .line
+            .is_none()
+            .then(|| range.start - line_start..range.end - line_start);
+        Finding {
+            file: passage.file.map(Into::into),
+            span,
+            ..self.finding(skill_id, line, &shown)
+        }
     }
 
     fn finding(&self, skill_id: SkillId, line: usize, matched: &str) -> Finding {
-        let About { id, severity, summary, consequence, help, .. } = &self.about;
-        let matched = words::clip(&escape::line(matched), if self.entry.secret { 16 } else { 100 });
+        let About {
+            id,
+            severity,
+            summary,
+            consequence,
+            help,
+            ..
+        } = &self.about;
+        let matched = words::clip(
+            &escape::line(matched),
+            if self.entry.secret { 16 } else { 100 },
+        );
         let message = Text::each(|language| summary.get(language).replace("{match}", &matched));
         Finding {
             rule: id.clone(),
-            ..Finding::new(skill_id, line, *severity, message).so(consequence.clone()).help(help.clone())
+            ..Finding::new(skill_id, line, *severity, message)
+                .so(consequence.clone())
+                .help(help.clone())
         }
     }
 }
@@ -123,8 +194,12 @@ impl Rule for Pattern<'_> {
     }
 
     fn about(&self) -> Vec<About> {
-        let summary = Text::each(|language| self.about.summary.get(language).replace("{match}", "…"));
-        vec![About { summary, ..self.about.clone() }]
+        let summary =
+            Text::each(|language| self.about.summary.get(language).replace("{match}", "…"));
+        vec![About {
+            summary,
+            ..self.about.clone()
+        }]
     }
 
     fn gives(&self, what: Wanted) -> bool {
@@ -133,9 +208,17 @@ impl Rule for Pattern<'_> {
 
     fn run(&self, input: &Input) -> Result<Output> {
         Ok(input.each_skill(|skill_id, skill| {
-            let findings: Vec<Finding> = skill.memo.get_or(("pattern", &self.entry.id), || self.check(skill_id, skill));
+            let findings: Vec<Finding> = skill
+                .memo
+                .get_or(("pattern", &self.entry.id), || self.check(skill_id, skill));
             // Its position may have been another when they were found.
-            findings.into_iter().map(|finding| Finding { skill: skill_id, ..finding }).collect()
+            findings
+                .into_iter()
+                .map(|finding| Finding {
+                    skill: skill_id,
+                    ..finding
+                })
+                .collect()
         }))
     }
 }

@@ -34,9 +34,20 @@ pub struct Passage<'a> {
 
 impl Scope {
     pub fn parse(name: &str, origin: &Origin) -> Result<Self> {
-        const NAMES: [&str; 8] = ["all", "name", "description", "frontmatter.KEY", "body", "prose", "code", "files"];
+        const NAMES: [&str; 8] = [
+            "all",
+            "name",
+            "description",
+            "frontmatter.KEY",
+            "body",
+            "prose",
+            "code",
+            "files",
+        ];
         Ok(match (name, name.strip_prefix("frontmatter.")) {
-            (_, Some(keys)) if !keys.is_empty() => Self::Key(keys.split('.').map(str::to_owned).collect()),
+            (_, Some(keys)) if !keys.is_empty() => {
+                Self::Key(keys.split('.').map(str::to_owned).collect())
+            }
             ("all", _) => Self::All,
             ("name", _) => Self::Name,
             ("description", _) => Self::Description,
@@ -45,7 +56,8 @@ impl Scope {
             ("code", _) => Self::Code,
             ("files", _) => Self::Files,
             _ => {
-                let (hint, known) = (suggestion(name, NAMES), NAMES.join(", "));
+                let hint = suggestion(name, NAMES);
+                let known = NAMES.join(", ");
                 return Err(origin.error(name, text!("there is no scope `{name}`; there are {known}.{hint}", "没有范围 `{name}`，可用：{known}。{hint}"; hint)));
             }
         })
@@ -69,26 +81,45 @@ impl Scope {
         skill: &'a Skill,
         files: Option<&'a Globs>,
     ) -> Box<dyn Iterator<Item = Passage<'a>> + 'a> {
-        let part = |range: Range<usize>| Passage { text: Cow::Borrowed(&skill.text), range, file: None, line: None };
-        let value =
-            |text: Cow<'a, str>| Passage { range: 0..text.len(), text, file: None, line: Some(self.line(skill)) };
-        let (body, end) = (skill.front.body_start, skill.text.len());
+        let part = |range: Range<usize>| Passage {
+            text: Cow::Borrowed(&skill.text),
+            range,
+            file: None,
+            line: None,
+        };
+        let value = |text: Cow<'a, str>| Passage {
+            range: 0..text.len(),
+            text,
+            file: None,
+            line: Some(self.line(skill)),
+        };
+        let body = skill.front.body_start;
+        let end = skill.text.len();
         let passages: Vec<Passage> = match self {
             Self::All => vec![part(0..end)],
             Self::Body => vec![part(body..end)],
             Self::Name => vec![value(skill.name.as_str().into())],
             Self::Description => vec![value(skill.description.as_str().into())],
-            Self::Key(keys) => key_text(skill, keys).map(|text| value(text.into())).into_iter().collect(),
+            Self::Key(keys) => key_text(skill, keys)
+                .map(|text| value(text.into()))
+                .into_iter()
+                .collect(),
             Self::Code => skill.code().iter().cloned().map(part).collect(),
             Self::Prose => {
                 let starts = std::iter::once(body).chain(skill.code().iter().map(|code| code.end));
                 let ends = skill.code().iter().map(|code| code.start).chain([end]);
-                starts.zip(ends).filter(|(start, end)| start < end).map(|(start, end)| part(start..end)).collect()
+                starts
+                    .zip(ends)
+                    .filter(|(start, end)| start < end)
+                    .map(|(start, end)| part(start..end))
+                    .collect()
             }
             // One file at a time, since there may be thousands.
             Self::Files => {
-                let texts =
-                    skill.supporting.texts().filter(move |(path, _)| files.is_none_or(|globs| globs.matches(path)));
+                let texts = skill
+                    .supporting
+                    .texts()
+                    .filter(move |(path, _)| files.is_none_or(|globs| globs.matches(path)));
                 return Box::new(texts.map(|(path, text)| Passage {
                     range: 0..text.len(),
                     text: text.into(),
@@ -104,8 +135,15 @@ impl Scope {
 /// A list is one item a line, so that `^` and `$` frame each.
 fn key_text(skill: &Skill, keys: &[String]) -> Option<String> {
     let (first, rest) = keys.split_first()?;
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    match rest.iter().try_fold(skill.front.values.get(first)?, |value, key| value.get(key))? {
+    let plain = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    match rest
+        .iter()
+        .try_fold(skill.front.values.get(first)?, |value, key| value.get(key))?
+    {
         Value::Null => None,
         Value::Array(items) => Some(items.iter().map(plain).collect::<Vec<_>>().join("\n")),
         value => Some(plain(value)),

@@ -32,33 +32,52 @@ struct Share {
 
 impl Plugin {
     fn room_for_files(&self) -> usize {
-        if self.manifest.reads_files { limits::PLUGIN_TEXT_PER_CALL } else { 0 }
+        if self.manifest.reads_files {
+            limits::PLUGIN_TEXT_PER_CALL
+        } else {
+            0
+        }
     }
 
     pub(super) fn check_each(&self, input: &Input) -> Output {
         let skills = &input.library.skills;
         let wanted = |&id: &SkillId| {
-            let suppressed =
-                skills[id].overrides(input.settings).is_some_and(|entry| entry.suppress.contains(&self.manifest.name));
-            (input.focus[id] || self.manifest.gives_verdicts) && skills[id].read_error().is_none() && !suppressed
+            let suppressed = skills[id]
+                .overrides(input.settings)
+                .is_some_and(|entry| entry.suppress.contains(&self.manifest.name));
+            (input.focus[id] || self.manifest.gives_verdicts)
+                && skills[id].read_error().is_none()
+                && !suppressed
         };
         let queue: Vec<SkillId> = input.library.ids().filter(wanted).collect();
-        let (taken, annoyance) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let taken = AtomicUsize::new(0);
+        let annoyance = AtomicUsize::new(0);
         let work = |_| {
-            let (mut share, mut instance) = (Share::default(), None);
+            let mut share = Share::default();
+            let mut instance = None;
             while annoyance.load(Relaxed) < PATIENCE
                 && let Some(&id) = queue.get(taken.fetch_add(1, Relaxed))
             {
                 if let Err(failure) = self.check_one(&mut instance, input, id, &mut share.output) {
-                    annoyance.fetch_add(if failure.limit.is_some() { COST_OF_A_LIMIT } else { 1 }, Relaxed);
+                    annoyance.fetch_add(
+                        if failure.limit.is_some() {
+                            COST_OF_A_LIMIT
+                        } else {
+                            1
+                        },
+                        Relaxed,
+                    );
                     share.failures.push((id, failure));
                 }
             }
             share
         };
-        let shares: Vec<Share> =
-            (0..rayon::current_num_threads().min(MOST_WORKERS)).into_par_iter().map(work).collect();
-        let (mut output, mut failures) = (Output::default(), Vec::new());
+        let shares: Vec<Share> = (0..rayon::current_num_threads().min(MOST_WORKERS))
+            .into_par_iter()
+            .map(work)
+            .collect();
+        let mut output = Output::default();
+        let mut failures = Vec::new();
         for share in shares {
             output.findings.extend(share.output.findings);
             output.visibility.extend(share.output.visibility);
@@ -66,7 +85,11 @@ impl Plugin {
             failures.extend(share.failures);
         }
         failures.sort_by_key(|(id, _)| *id);
-        output.failures.extend(self.summarise(input, &failures, queue.len().saturating_sub(taken.into_inner())));
+        output.failures.extend(self.summarise(
+            input,
+            &failures,
+            queue.len().saturating_sub(taken.into_inner()),
+        ));
         output
     }
 
@@ -80,7 +103,11 @@ impl Plugin {
     ) -> Result<(), Failed> {
         let skill = contract::skill(&input.library.skills[id], &mut self.room_for_files());
         let budget = Budget::new(&self.limits, contract::weight(&skill));
-        let ask = |instance| self.ask(instance, budget, |guest, store| guest.call_check_skill(store, &skill));
+        let ask = |instance| {
+            self.ask(instance, budget, |guest, store| {
+                guest.call_check_skill(store, &skill)
+            })
+        };
         let (instance, report) = match idle.take().map(ask) {
             // What earlier skills left in memory is not this one's fault.
             Some(Err(failure)) if failure.limit == Some(Limit::Memory) => ask(self.start()?),
@@ -88,19 +115,30 @@ impl Plugin {
             None => ask(self.start()?),
         }?;
         *idle = Some(instance);
-        self.manifest.admit(&report, (input, id), budget.findings, output)
+        self.manifest
+            .admit(&report, (input, id), budget.findings, output)
     }
 
     pub(super) fn check_all(&self, input: &Input) -> Result<Output, Failed> {
-        let (skills, mut output) = (&input.library.skills, Output::default());
+        let skills = &input.library.skills;
+        let mut output = Output::default();
         if !self.manifest.gives_verdicts && !input.focus.contains(&true) {
             return Ok(output);
         }
-        let readable: Vec<SkillId> = input.library.ids().filter(|&id| skills[id].read_error().is_none()).collect();
+        let readable: Vec<SkillId> = input
+            .library
+            .ids()
+            .filter(|&id| skills[id].read_error().is_none())
+            .collect();
         let mut room = self.room_for_files();
-        let given: Vec<wit::Skill> = readable.iter().map(|&id| contract::skill(&skills[id], &mut room)).collect();
+        let given: Vec<wit::Skill> = readable
+            .iter()
+            .map(|&id| contract::skill(&skills[id], &mut room))
+            .collect();
         let budget = Budget::new(&self.limits, given.iter().map(contract::weight).sum());
-        let (_, reports) = self.ask(self.start()?, budget, |guest, store| guest.call_check_library(store, &given))?;
+        let (_, reports) = self.ask(self.start()?, budget, |guest, store| {
+            guest.call_check_library(store, &given)
+        })?;
         let mut allowances: HashMap<SkillId, usize> = HashMap::new();
         for (position, report) in reports {
             let Some(&id) = readable.get(position as usize) else {
@@ -111,28 +149,47 @@ impl Plugin {
                 )));
             };
             let allowance = allowances.entry(id).or_insert(budget.findings);
-            self.manifest.admit(&report, (input, id), *allowance, &mut output)?;
+            self.manifest
+                .admit(&report, (input, id), *allowance, &mut output)?;
             *allowance -= report.findings.len();
         }
         Ok(output)
     }
 
     /// One message for all the skills that were missed, with the first one's cause in full.
-    fn summarise(&self, input: &Input, failures: &[(SkillId, Failed)], untried: usize) -> Option<Error> {
+    fn summarise(
+        &self,
+        input: &Input,
+        failures: &[(SkillId, Failed)],
+        untried: usize,
+    ) -> Option<Error> {
         let name = |id: SkillId| format!("`{}`", plain(&input.library.skills[id].name));
         let ((id, first), rest) = failures.split_first()?;
-        let (alike, unlike): (Vec<_>, Vec<_>) = rest.iter().partition(|(_, other)| other.cause() == first.cause());
-        let names: Vec<String> = [*id].into_iter().chain(alike.iter().map(|(id, _)| *id)).map(name).collect();
+        let (alike, unlike): (Vec<_>, Vec<_>) = rest
+            .iter()
+            .partition(|(_, other)| other.cause() == first.cause());
+        let names: Vec<String> = [*id]
+            .into_iter()
+            .chain(alike.iter().map(|(id, _)| *id))
+            .map(name)
+            .collect();
         let mut more = Text::default();
         if !unlike.is_empty() {
-            let others = Text::list(&unlike.iter().map(|(id, _)| name(*id)).collect::<Vec<_>>(), 3);
+            let others = Text::list(
+                &unlike.iter().map(|(id, _)| name(*id)).collect::<Vec<_>>(),
+                3,
+            );
             more = text!(" It failed in other ways on {others}.", "它在 {others} 上另有其他失败。"; others);
         }
         if untried > 0 {
             more = text!("{more} It was given up, with {untried} more unchecked.", "{more}已放弃运行，另有 {untried} 个未检查。"; more);
         }
-        let (plugin, names) = (self.label(), Text::list(&names, 3));
-        Some(first.report(&text!("{plugin} failed on {names}", "{plugin}在检查 {names} 时失败"; plugin, names), &more))
+        let plugin = self.label();
+        let names = Text::list(&names, 3);
+        Some(first.report(
+            &text!("{plugin} failed on {names}", "{plugin}在检查 {names} 时失败"; plugin, names),
+            &more,
+        ))
     }
 }
 
@@ -162,7 +219,8 @@ impl Rule for Plugin {
             wit::Scope::Skill => Ok(self.check_each(input)),
             wit::Scope::Library => self.check_all(input).map_err(|failure| {
                 let plugin = self.label();
-                let what = text!("{plugin} failed on the library", "{plugin}在检查整个库时失败"; plugin);
+                let what =
+                    text!("{plugin} failed on the library", "{plugin}在检查整个库时失败"; plugin);
                 failure.report(&what, &Text::default())
             }),
         }

@@ -17,10 +17,18 @@ const MAGIC: &[u8] = b"\0asm";
 const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";
 
 /// Returns the component and the file's SHA-256.
-pub fn file(host: &Host, engine: &Engine, path: &Path, pin: Option<&str>) -> Result<(Component, String), Failed> {
+pub fn file(
+    host: &Host,
+    engine: &Engine,
+    path: &Path,
+    pin: Option<&str>,
+) -> Result<(Component, String), Failed> {
     let bytes = files::read(path, limits::PLUGIN_BYTES).map_err(|error| {
         Failure::new(
-            text!("the file cannot be read ({error})", "无法读取该文件（{error}）"),
+            text!(
+                "the file cannot be read ({error})",
+                "无法读取该文件（{error}）"
+            ),
             text!(
                 "Check its path; in rules.toml that is relative to rules.toml.",
                 "请检查路径；rules.toml 中的路径相对于该文件。"
@@ -29,9 +37,13 @@ pub fn file(host: &Host, engine: &Engine, path: &Path, pin: Option<&str>) -> Res
     })?;
     let sha256 = hash::sha256(&bytes);
     if let Some(pin) = pin.filter(|pin| !pin.eq_ignore_ascii_case(&sha256)) {
-        let (pin, file) = (plain(pin), escape::shell(&path.to_string_lossy()));
+        let pin = plain(pin);
+        let file = escape::shell(&path.to_string_lossy());
         return Err(Failure::new(
-            text!("its sha256 is {sha256}, not the pinned {pin}", "它的 sha256 是 {sha256}，而不是固定的 {pin}"),
+            text!(
+                "its sha256 is {sha256}, not the pinned {pin}",
+                "它的 sha256 是 {sha256}，而不是固定的 {pin}"
+            ),
             text!(
                 "If you trust the new file, pin it with `skill-guardian plugin add {file}`.",
                 "如果信任新文件，请用 `skill-guardian plugin add {file}` 重新固定。"
@@ -67,18 +79,29 @@ fn as_component(bytes: Vec<u8>) -> Result<Vec<u8>, Failed> {
     if !bytes.starts_with(CORE_MODULE) {
         return Ok(bytes);
     }
-    let encoded = ComponentEncoder::default().validate(true).module(&bytes).and_then(|mut encoder| encoder.encode());
+    let encoded = ComponentEncoder::default()
+        .validate(true)
+        .module(&bytes)
+        .and_then(|mut encoder| encoder.encode());
     encoded.map_err(|error| {
         let error = format!("{error:#}");
-        let import = error.split_once("failed to resolve import `").and_then(|(_, rest)| rest.split_once('`'));
-        import.map_or_else(|| invalid(&error), |(import, _)| failure::forbidden_import(import))
+        let import = error
+            .split_once("failed to resolve import `")
+            .and_then(|(_, rest)| rest.split_once('`'));
+        import.map_or_else(
+            || invalid(&error),
+            |(import, _)| failure::forbidden_import(import),
+        )
     })
 }
 
 fn invalid(error: impl std::fmt::Display) -> Failed {
     let error = plain(format_args!("{error:#}"));
     Failure::new(
-        text!("it is not a valid WebAssembly plugin ({error})", "它不是有效的 WebAssembly 插件（{error}）"),
+        text!(
+            "it is not a valid WebAssembly plugin ({error})",
+            "它不是有效的 WebAssembly 插件（{error}）"
+        ),
         text!("Build or download it again.", "请重新构建或下载。"),
     )
 }

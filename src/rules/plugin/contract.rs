@@ -21,12 +21,18 @@ const VERSION: (u64, u64) = (1, 0);
 
 /// Goes by the names of exports and imports, so none of the plugin's code runs.
 pub fn verify(component: &Component) -> Result<(), Failed> {
-    let (engine, shape) = (component.engine(), component.component_type());
-    let version = shape.exports(engine).find_map(|(name, _)| name.strip_prefix(PACKAGE)?.strip_prefix("checker@"));
+    let engine = component.engine();
+    let shape = component.component_type();
+    let version = shape
+        .exports(engine)
+        .find_map(|(name, _)| name.strip_prefix(PACKAGE)?.strip_prefix("checker@"));
     if let Some(version) = version {
         verify_version(version)?;
     }
-    if let Some((import, _)) = shape.imports(engine).find(|(name, _)| !name.starts_with(PACKAGE)) {
+    if let Some((import, _)) = shape
+        .imports(engine)
+        .find(|(name, _)| !name.starts_with(PACKAGE))
+    {
         return Err(failure::forbidden_import(import));
     }
     version.map(drop).ok_or_else(|| {
@@ -41,12 +47,19 @@ pub fn verify(component: &Component) -> Result<(), Failed> {
 }
 
 fn verify_version(version: &str) -> Result<(), Failed> {
-    let mut numbers = version.split('.').map(|number| number.parse::<u64>().unwrap_or_default());
-    let theirs = (numbers.next().unwrap_or_default(), numbers.next().unwrap_or_default());
+    let mut numbers = version
+        .split('.')
+        .map(|number| number.parse::<u64>().unwrap_or_default());
+    let theirs = (
+        numbers.next().unwrap_or_default(),
+        numbers.next().unwrap_or_default(),
+    );
     let (major, minor) = VERSION;
     let fix = match theirs {
         _ if theirs > VERSION => text!("Upgrade skill-guardian.", "请升级 skill-guardian。"),
-        (older, _) if older < major => text!("Get a newer build of the plugin.", "请换用该插件的新版本。"),
+        (older, _) if older < major => {
+            text!("Get a newer build of the plugin.", "请换用该插件的新版本。")
+        }
         _ => return Ok(()),
     };
     let cause = text!(
@@ -86,11 +99,19 @@ pub fn skill(skill: &Skill, room: &mut usize) -> wit::Skill {
 
 /// A supporting file's path as plugins know it.
 pub fn file_name(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The size by which budgets grow. Even an empty skill costs a record and earns an answer.
 pub fn weight(skill: &wit::Skill) -> u64 {
-    let files = skill.files.iter().map(|file| 64 + file.path.len() + file.text.as_ref().map_or(0, String::len));
-    (2048 + skill.description.len() + skill.frontmatter.len() + skill.source.len() + files.sum::<usize>()) as u64
+    let files = skill
+        .files
+        .iter()
+        .map(|file| 64 + file.path.len() + file.text.as_ref().map_or(0, String::len));
+    (2048
+        + skill.description.len()
+        + skill.frontmatter.len()
+        + skill.source.len()
+        + files.sum::<usize>()) as u64
 }

@@ -32,7 +32,12 @@ pub enum Limit {
 
 impl Failure {
     pub fn new(cause: Text, fix: Text) -> Failed {
-        Box::new(Self { cause, fix, log: Vec::new(), limit: None })
+        Box::new(Self {
+            cause,
+            fix,
+            log: Vec::new(),
+            limit: None,
+        })
     }
 
     /// A fault that only the plugin's author can mend.
@@ -46,19 +51,45 @@ impl Failure {
 
     pub fn past(limit: Limit) -> Failed {
         let (key, cause) = match limit {
-            Limit::Fuel => ("fuel", text!("it ran out of fuel, as an endless loop does", "它耗尽了燃料，可能是死循环")),
+            Limit::Fuel => (
+                "fuel",
+                text!(
+                    "it ran out of fuel, as an endless loop does",
+                    "它耗尽了燃料，可能是死循环"
+                ),
+            ),
             Limit::Time => ("seconds", text!("it ran out of time", "它超时了")),
-            Limit::Memory => ("memory_mib", text!("it asked for too much memory", "它申请的内存过多")),
-            Limit::Tables => ("table_entries", text!("it asked for too many table entries", "它申请的表项过多")),
-            Limit::Instances => ("instances", text!("it made too many instances", "它创建的实例过多")),
-            Limit::Output => ("output_kib", text!("its output is too large", "它的输出过大")),
-            Limit::Findings => ("findings", text!("it gave too many findings", "它给出的问题过多")),
+            Limit::Memory => (
+                "memory_mib",
+                text!("it asked for too much memory", "它申请的内存过多"),
+            ),
+            Limit::Tables => (
+                "table_entries",
+                text!("it asked for too many table entries", "它申请的表项过多"),
+            ),
+            Limit::Instances => (
+                "instances",
+                text!("it made too many instances", "它创建的实例过多"),
+            ),
+            Limit::Output => (
+                "output_kib",
+                text!("its output is too large", "它的输出过大"),
+            ),
+            Limit::Findings => (
+                "findings",
+                text!("it gave too many findings", "它给出的问题过多"),
+            ),
         };
         let fix = text!(
             "If it really needs more, raise `limits.{key}` in its [[plugin]].",
             "如果确有需要，请调高它的 [[plugin]] 中的 `limits.{key}`。"
         );
-        Box::new(Self { cause, fix, log: Vec::new(), limit: Some(limit) })
+        Box::new(Self {
+            cause,
+            fix,
+            log: Vec::new(),
+            limit: Some(limit),
+        })
     }
 
     pub fn keep_log(&mut self, lines: &[String]) {
@@ -71,8 +102,13 @@ impl Failure {
 
     /// `what` says which plugin failed at what, and `more` is whole sentences on what else went wrong.
     pub fn report(&self, what: &Text, more: &Text) -> Error {
-        let (cause, fix) = (&self.cause, &self.fix);
-        let log: String = self.log.iter().map(|line| format!("\n  log: {line}")).collect();
+        let cause = &self.cause;
+        let fix = &self.fix;
+        let log: String = self
+            .log
+            .iter()
+            .map(|line| format!("\n  log: {line}"))
+            .collect();
         Error::incomplete(
             text!("{what}: {cause}.{more} {fix}{log}", "{what}：{cause}。{more}{fix}{log}"; what, cause, more, fix),
         )

@@ -43,7 +43,11 @@ impl LoadError {
 
 impl Plugin {
     /// Loads the file at `path` with the pin, settings and limits of `entry`.
-    pub fn load(host: &Host, path: &Path, entry: &PluginEntry) -> std::result::Result<Self, LoadError> {
+    pub fn load(
+        host: &Host,
+        path: &Path,
+        entry: &PluginEntry,
+    ) -> std::result::Result<Self, LoadError> {
         Self::load_in(&mut None, host, path, entry)
     }
 
@@ -54,7 +58,8 @@ impl Plugin {
         path: &Path,
         entry: &PluginEntry,
     ) -> std::result::Result<Self, LoadError> {
-        let (settings, budget) = (entry.settings_as_json(), Budget::new(&entry.limits, 0));
+        let settings = entry.settings_as_json();
+        let budget = Budget::new(&entry.limits, 0);
         let mut load = || -> std::result::Result<_, Failed> {
             let engine = match engine {
                 Some(engine) => engine,
@@ -63,13 +68,18 @@ impl Plugin {
             let (component, sha256) = compile::file(host, engine, path, entry.sha256.as_deref())?;
             let linked = Linked::new(&component)?;
             let mut instance = linked.start(budget)?;
-            let manifest = Manifest::new(instance.call(budget, |guest, store| guest.call_describe(store))?)?;
-            let answer = instance.call(budget, |guest, store| guest.call_configure(store, &settings))?;
+            let manifest =
+                Manifest::new(instance.call(budget, |guest, store| guest.call_describe(store))?)?;
+            let answer = instance.call(budget, |guest, store| {
+                guest.call_configure(store, &settings)
+            })?;
             Ok((sha256, linked, manifest, answer))
         };
-        let (sha256, linked, manifest, answer) = load().map_err(|failure| LoadError::broken(path, &failure))?;
+        let (sha256, linked, manifest, answer) =
+            load().map_err(|failure| LoadError::broken(path, &failure))?;
         if let Err(reason) = answer {
-            let (name, reason) = (&manifest.name, plain(reason));
+            let name = &manifest.name;
+            let reason = plain(reason);
             let reason = reason.trim_end_matches('.');
             return Err(LoadError::Rejects(text!(
                 "plugin `{name}` rejects its settings: {reason}.",
@@ -89,19 +99,24 @@ impl Plugin {
 
     /// The latest lines that it logged since this was last called.
     pub fn take_log(&self) -> Vec<String> {
-        self.log.lock().unwrap_or_else(PoisonError::into_inner).take()
+        self.log
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
     }
 
     pub(super) fn label(&self) -> Text {
-        let (name, path) = (&self.manifest.name, self.path.display());
+        let name = &self.manifest.name;
+        let path = self.path.display();
         text!("plugin `{name}` ({path})", "插件 `{name}`（{path}）")
     }
 
     /// A new instance, configured.
     pub(super) fn start(&self) -> std::result::Result<Instance, Failed> {
         let budget = Budget::new(&self.limits, 0);
-        let configured =
-            self.ask(self.linked.start(budget)?, budget, |guest, store| guest.call_configure(store, &self.settings));
+        let configured = self.ask(self.linked.start(budget)?, budget, |guest, store| {
+            guest.call_configure(store, &self.settings)
+        });
         Ok(configured?.0)
     }
 
@@ -117,13 +132,19 @@ impl Plugin {
         let answer = answer.and_then(|answer| {
             answer.map_err(|reason| {
                 let reason = plain(reason);
-                let mut failure = Failure::bug(text!("it returned an error ({reason})", "它返回了错误（{reason}）"));
+                let mut failure = Failure::bug(text!(
+                    "it returned an error ({reason})",
+                    "它返回了错误（{reason}）"
+                ));
                 failure.keep_log(&lines);
                 failure
             })
         });
         for line in lines {
-            self.log.lock().unwrap_or_else(PoisonError::into_inner).push(line);
+            self.log
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(line);
         }
         Ok((instance, answer?))
     }

@@ -21,12 +21,23 @@ impl Absent {
 }
 
 /// `taken` says whether another kind of rule has an id. With no plugin to load, no engine is made.
-pub fn load_all(host: &Host, settings: &Settings, taken: impl Fn(&str) -> bool) -> Result<(Vec<Plugin>, Absent)> {
-    let (mut plugins, mut absent, mut engine) = (Vec::<Plugin>::new(), Absent::default(), None);
+pub fn load_all(
+    host: &Host,
+    settings: &Settings,
+    taken: impl Fn(&str) -> bool,
+) -> Result<(Vec<Plugin>, Absent)> {
+    let mut plugins = Vec::<Plugin>::new();
+    let mut absent = Absent::default();
+    let mut engine = None;
     for entry in &settings.plugins {
         let path = settings.origin.resolve(host, &entry.path);
         if !entry.is_enabled() {
-            absent.off.push(path.file_stem().unwrap_or_default().to_string_lossy().replace('_', "-"));
+            absent.off.push(
+                path.file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .replace('_', "-"),
+            );
             continue;
         }
         let plugin = match Plugin::load_in(&mut engine, host, &path, entry) {

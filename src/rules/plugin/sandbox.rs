@@ -22,23 +22,39 @@ pub fn engine() -> Result<Engine, Failed> {
     let mut config = Config::new();
     config.consume_fuel(true).epoch_interruption(true);
     // The default reserves 4 GiB of address space for each memory, which `ulimit -v` refuses.
-    config.memory_reservation(0).memory_reservation_for_growth(16 * MIB).memory_guard_size(64 << 10);
+    config
+        .memory_reservation(0)
+        .memory_reservation_for_growth(16 * MIB)
+        .memory_guard_size(64 << 10);
     let engine = Engine::new(&config).map_err(unavailable)?;
     let weak = engine.weak();
     let clock = move || {
-        while weak.upgrade().map(|engine| engine.increment_epoch()).is_some() {
+        while weak
+            .upgrade()
+            .map(|engine| engine.increment_epoch())
+            .is_some()
+        {
             std::thread::sleep(TICK);
         }
     };
-    std::thread::Builder::new().name("plugin-clock".into()).spawn(clock).map_err(unavailable)?;
+    std::thread::Builder::new()
+        .name("plugin-clock".into())
+        .spawn(clock)
+        .map_err(unavailable)?;
     Ok(engine)
 }
 
 fn unavailable(error: impl std::fmt::Display) -> Failed {
     let error = plain(format_args!("{error:#}"));
     Failure::new(
-        text!("the sandbox could not run it ({error})", "沙箱无法运行它（{error}）"),
-        text!("Check this process's limits on memory and threads.", "请检查本进程的内存和线程限制。"),
+        text!(
+            "the sandbox could not run it ({error})",
+            "沙箱无法运行它（{error}）"
+        ),
+        text!(
+            "Check this process's limits on memory and threads.",
+            "请检查本进程的内存和线程限制。"
+        ),
     )
 }
 
@@ -57,7 +73,13 @@ impl Linked {
 
     /// Runs the plugin's start function, under the same limits as any call.
     pub fn start(&self, budget: Budget) -> Result<Instance, Failed> {
-        let state = State { budget, memory: 0, table_entries: 0, refused: None, log: Log::default() };
+        let state = State {
+            budget,
+            memory: 0,
+            table_entries: 0,
+            refused: None,
+            log: Log::default(),
+        };
         let mut store = Store::new(self.0.engine(), state);
         store.limiter(|state| state);
         let plugin = metered(&mut store, budget, |store| self.0.instantiate(store))?;
@@ -67,7 +89,10 @@ impl Linked {
 
 fn off_contract(error: &wasmtime::Error) -> Failed {
     let error = plain(format_args!("{error:#}"));
-    Failure::bug(text!("it does not keep to the plugin contract ({error})", "它不符合插件接口（{error}）"))
+    Failure::bug(text!(
+        "it does not keep to the plugin contract ({error})",
+        "它不符合插件接口（{error}）"
+    ))
 }
 
 /// Dead after any failure.
@@ -82,7 +107,9 @@ impl Instance {
         budget: Budget,
         call: impl FnOnce(&Guest, &mut Store<State>) -> wasmtime::Result<T>,
     ) -> Result<T, Failed> {
-        metered(&mut self.store, budget, |store| call(self.plugin.skill_guardian_plugin_checker(), store))
+        metered(&mut self.store, budget, |store| {
+            call(self.plugin.skill_guardian_plugin_checker(), store)
+        })
     }
 
     pub fn take_log(&mut self) -> Vec<String> {
@@ -100,7 +127,10 @@ fn metered<T>(
     store.set_epoch_deadline(1 + (budget.time.as_millis() / TICK.as_millis()) as u64);
     store.set_hostcall_fuel(budget.output);
     run(store).map_err(|error| {
-        let mut failure = store.data().refused.map_or_else(|| explain(&error), Failure::past);
+        let mut failure = store
+            .data()
+            .refused
+            .map_or_else(|| explain(&error), Failure::past);
         failure.keep_log(store.data_mut().log.0.make_contiguous());
         failure
     })
@@ -114,7 +144,9 @@ fn explain(error: &wasmtime::Error) -> Failed {
         Some(trap) => Failure::bug(text!("it crashed ({trap})", "它崩溃了（{trap}）")),
         // wasmtime has no public types for these.
         None if cause.contains("fuel allocated for hostcalls") => Failure::past(Limit::Output),
-        None if cause.contains("instance count too high") || cause.contains("table count too high") => {
+        None if cause.contains("instance count too high")
+            || cause.contains("table count too high") =>
+        {
             Failure::past(Limit::Instances)
         }
         None if cause.contains("os error") => unavailable(error),
@@ -162,7 +194,12 @@ impl State {
 }
 
 impl ResourceLimiter for State {
-    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
         self.memory = self.memory.saturating_add(desired.saturating_sub(current));
         self.allow(self.memory <= self.budget.memory, Limit::Memory)
     }
@@ -171,9 +208,19 @@ impl ResourceLimiter for State {
         Err(error)
     }
 
-    fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
-        self.table_entries = self.table_entries.saturating_add(desired.saturating_sub(current));
-        self.allow(self.table_entries <= self.budget.table_entries, Limit::Tables)
+    fn table_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.table_entries = self
+            .table_entries
+            .saturating_add(desired.saturating_sub(current));
+        self.allow(
+            self.table_entries <= self.budget.table_entries,
+            Limit::Tables,
+        )
     }
 
     fn instances(&self) -> usize {

@@ -32,15 +32,26 @@ impl Manifest {
         for rule in &said.rules {
             let id = format!("{name}/{}", identifier(&rule.id)?);
             if rules.iter().any(|known| known.id == id) {
-                return Err(Failure::bug(text!("it declares `{id}` twice", "它重复声明了 `{id}`")));
+                return Err(Failure::bug(text!(
+                    "it declares `{id}` twice",
+                    "它重复声明了 `{id}`"
+                )));
             }
             let severity = match rule.severity {
                 wit::Severity::Note => Severity::Note,
                 wit::Severity::Warning => Severity::Warning,
                 wit::Severity::Error => Severity::Error,
             };
-            let [summary, consequence, help] = [&rule.summary, &rule.consequence, &rule.help].map(text);
-            rules.push(About { id, severity, kind: Kind::Plugin, summary, consequence, help });
+            let [summary, consequence, help] =
+                [&rule.summary, &rule.consequence, &rule.help].map(text);
+            rules.push(About {
+                id,
+                severity,
+                kind: Kind::Plugin,
+                summary,
+                consequence,
+                help,
+            });
         }
         Ok(Self {
             name: name.to_owned(),
@@ -70,10 +81,24 @@ impl Manifest {
                 "它给出了结论，却没有声明 `gives-verdicts`"
             )));
         }
-        let is_known = |id: &str| input.settings.categories.iter().any(|category| category.id == id);
-        if let Some(id) = report.category.as_deref().filter(|id| !is_known(id)).map(plain) {
+        let is_known = |id: &str| {
+            input
+                .settings
+                .categories
+                .iter()
+                .any(|category| category.id == id)
+        };
+        if let Some(id) = report
+            .category
+            .as_deref()
+            .filter(|id| !is_known(id))
+            .map(plain)
+        {
             return Err(Failure::new(
-                text!("it chose the unknown category `{id}`", "它选择了未知的分类 `{id}`"),
+                text!(
+                    "it chose the unknown category `{id}`",
+                    "它选择了未知的分类 `{id}`"
+                ),
                 text!(
                     "Add a [[category]] with that id, or change the plugin's settings.",
                     "请添加该 id 的 [[category]]，或修改插件的设置。"
@@ -81,8 +106,13 @@ impl Manifest {
             ));
         }
         let skill = &input.library.skills[skill_id];
-        let findings = report.findings.iter().map(|finding| self.finding(finding, skill_id, skill));
-        output.findings.extend(findings.collect::<Result<Vec<_>, _>>()?);
+        let findings = report
+            .findings
+            .iter()
+            .map(|finding| self.finding(finding, skill_id, skill));
+        output
+            .findings
+            .extend(findings.collect::<Result<Vec<_>, _>>()?);
         let name = &self.name;
         let evidence = || match report.evidence.as_ref().map(text) {
             Some(reason) => text!("plugin `{name}`: {reason}", "插件 `{name}`：{reason}"; reason),
@@ -92,30 +122,64 @@ impl Manifest {
             wit::Visibility::User => Visibility::User,
             wit::Visibility::Internal => Visibility::Internal,
         });
-        output.visibility.extend(visibility.map(|value| (skill_id, Verdict::new(value, evidence()))));
-        output.category.extend(report.category.clone().map(|value| (skill_id, Verdict::new(value, evidence()))));
+        output
+            .visibility
+            .extend(visibility.map(|value| (skill_id, Verdict::new(value, evidence()))));
+        output.category.extend(
+            report
+                .category
+                .clone()
+                .map(|value| (skill_id, Verdict::new(value, evidence()))),
+        );
         Ok(())
     }
 
-    fn finding(&self, said: &wit::Finding, skill_id: SkillId, skill: &Skill) -> Result<Finding, Failed> {
+    fn finding(
+        &self,
+        said: &wit::Finding,
+        skill_id: SkillId,
+        skill: &Skill,
+    ) -> Result<Finding, Failed> {
         let id = format!("{}/{}", self.name, said.rule);
         let Some(rule) = self.rules.iter().find(|rule| rule.id == id) else {
             let id = plain(&said.rule);
-            return Err(Failure::bug(text!("it reported the undeclared rule `{id}`", "它报告了未声明的规则 `{id}`")));
+            return Err(Failure::bug(text!(
+                "it reported the undeclared rule `{id}`",
+                "它报告了未声明的规则 `{id}`"
+            )));
         };
-        let file = said.file.as_deref().filter(|file| *file != "SKILL.md" && *file != files::file_name(&skill.path));
+        let file = said
+            .file
+            .as_deref()
+            .filter(|file| *file != "SKILL.md" && *file != files::file_name(&skill.path));
         let file = file.map(|file| own_file(skill, file)).transpose()?;
-        let last_line = if file.is_some() { usize::MAX } else { skill.text.lines().count() };
-        let finding =
-            Finding::new(skill_id, (said.line as usize).min(last_line).max(1), rule.severity, text(&said.message))
-                .so(rule.consequence.clone())
-                .help(said.help.as_ref().map_or_else(|| rule.help.clone(), text));
-        Ok(Finding { rule: id, file, ..finding })
+        let last_line = if file.is_some() {
+            usize::MAX
+        } else {
+            skill.text.lines().count()
+        };
+        let finding = Finding::new(
+            skill_id,
+            (said.line as usize).min(last_line).max(1),
+            rule.severity,
+            text(&said.message),
+        )
+        .so(rule.consequence.clone())
+        .help(said.help.as_ref().map_or_else(|| rule.help.clone(), text));
+        Ok(Finding {
+            rule: id,
+            file,
+            ..finding
+        })
     }
 }
 
 fn own_file(skill: &Skill, name: &str) -> Result<PathBuf, Failed> {
-    let file = skill.supporting.files.iter().find(|file| contract::file_name(&file.path) == name);
+    let file = skill
+        .supporting
+        .files
+        .iter()
+        .find(|file| contract::file_name(&file.path) == name);
     file.map(|file| file.path.clone()).ok_or_else(|| {
         let name = plain(name);
         Failure::bug(text!(
@@ -126,7 +190,11 @@ fn own_file(skill: &Skill, name: &str) -> Result<PathBuf, Failed> {
 }
 
 fn identifier(id: &str) -> Result<&str, Failed> {
-    if (1..=64).contains(&id.len()) && id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
+    if (1..=64).contains(&id.len())
+        && id
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+    {
         return Ok(id);
     }
     let id = plain(id);
@@ -137,5 +205,8 @@ fn identifier(id: &str) -> Result<&str, Failed> {
 }
 
 fn text(said: &wit::Text) -> Text {
-    Text { en: plain(&said.en), zh: plain(said.zh.as_ref().unwrap_or(&said.en)) }
+    Text {
+        en: plain(&said.en),
+        zh: plain(said.zh.as_ref().unwrap_or(&said.en)),
+    }
 }

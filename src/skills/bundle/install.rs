@@ -17,8 +17,15 @@ use crate::skills::walk::is_skill_file;
 /// Whether a new skill must stay out of this place: a link leads elsewhere, and a `SKILL.md` would hide those below it.
 pub fn is_taken(dir: &Path) -> bool {
     let is_skill = |entry: walkdir::DirEntry| is_skill_file(entry.file_name());
-    let holds_skill = || WalkDir::new(dir).follow_links(true).into_iter().flatten().any(is_skill);
-    dir.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir() || holds_skill())
+    let holds_skill = || {
+        WalkDir::new(dir)
+            .follow_links(true)
+            .into_iter()
+            .flatten()
+            .any(is_skill)
+    };
+    dir.symlink_metadata()
+        .is_ok_and(|metadata| !metadata.is_dir() || holds_skill())
 }
 
 impl Bundle {
@@ -49,10 +56,16 @@ impl Bundle {
     /// No link is written through or replaced, and no file of which there is no copy.
     fn refuse_obstacles(&self, dir: &Path, replaced: &Self) -> Result<()> {
         for name in replaced.changed_paths(self) {
-            for part in Path::new(name).ancestors().filter(|part| !part.as_os_str().is_empty()) {
+            for part in Path::new(name)
+                .ancestors()
+                .filter(|part| !part.as_os_str().is_empty())
+            {
                 let path = dir.join(part);
-                let Ok(metadata) = path.symlink_metadata() else { continue };
-                let (path, is_ours) = (path.display(), replaced.files.contains_key(&*part.to_string_lossy()));
+                let Ok(metadata) = path.symlink_metadata() else {
+                    continue;
+                };
+                let path = path.display();
+                let is_ours = replaced.files.contains_key(&*part.to_string_lossy());
                 if metadata.is_symlink() {
                     return Err(Error::incomplete(text!(
                         "{path} is a link, and nothing outside a skill's folder is changed. Replace it with a copy, or link the whole folder; then run again.",
@@ -75,13 +88,18 @@ impl Bundle {
         fs::create_dir_all(dir)?;
         for (name, File { bytes, executable }) in &self.files {
             if !is_safe_path(name) {
-                return Err(io::Error::other(format!("{name:?} is not a path inside the skill")));
+                return Err(io::Error::other(format!(
+                    "{name:?} is not a path inside the skill"
+                )));
             }
             let path = dir.join(name);
             fs::create_dir_all(files::parent(&path))?;
             let mut options = fs::File::options();
             #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, if *executable { 0o777 } else { 0o666 });
+            std::os::unix::fs::OpenOptionsExt::mode(
+                &mut options,
+                if *executable { 0o777 } else { 0o666 },
+            );
             let mut file = options.write(true).create_new(true).open(path)?;
             file.write_all(bytes)?;
             file.sync_all()?;
@@ -100,7 +118,8 @@ pub fn tidy(dir: &Path) -> Result<()> {
 fn places(dir: &Path) -> [PathBuf; 3] {
     let dir = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
     let id = &hash::sha256(dir.as_os_str().as_encoded_bytes())[..16];
-    let [staged, aside] = ["new", "old"].map(|role| files::parent(&dir).join(format!("{TEMPORARY_PREFIX}{role}-{id}")));
+    let [staged, aside] = ["new", "old"]
+        .map(|role| files::parent(&dir).join(format!("{TEMPORARY_PREFIX}{role}-{id}")));
     [dir, staged, aside]
 }
 
@@ -108,7 +127,10 @@ fn recover(dir: &Path, staged: &Path, aside: &Path) -> io::Result<()> {
     if aside.exists() && !dir.exists() {
         fs::rename(aside, dir)?;
     }
-    [staged, aside].into_iter().filter(|leftover| leftover.exists()).try_for_each(fs::remove_dir_all)
+    [staged, aside]
+        .into_iter()
+        .filter(|leftover| leftover.exists())
+        .try_for_each(fs::remove_dir_all)
 }
 
 /// Links what is not ours into the new folder, and gives what stays ours its old permissions.
@@ -116,9 +138,16 @@ fn carry_over(old: &Path, new: &Path, replaced: &Bundle) -> io::Result<()> {
     fs::set_permissions(new, fs::metadata(old)?.permissions())?;
     for entry in WalkDir::new(old).min_depth(1) {
         let entry = entry?;
-        let (from, to) = (entry.path(), new.join(entry.relative_path()));
-        let name = entry.relative_path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        let is_ours = |path: &String| path.strip_prefix(&name).is_some_and(|rest| rest.starts_with('/'));
+        let from = entry.path();
+        let to = new.join(entry.relative_path());
+        let name = entry
+            .relative_path()
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/");
+        let is_ours = |path: &String| {
+            path.strip_prefix(&name)
+                .is_some_and(|rest| rest.starts_with('/'))
+        };
         if entry.file_type().is_dir() {
             // A folder that only held replaced files goes with them, unless something else turns up in it.
             if !replaced.files.keys().any(is_ours) || to.is_dir() {
@@ -141,7 +170,11 @@ fn carry_over(old: &Path, new: &Path, replaced: &Bundle) -> io::Result<()> {
             fs::create_dir_all(files::parent(&to))?;
             // A hard link to a symbolic link is that link again, and is never followed.
             fs::hard_link(from, &to).or_else(|error| {
-                if entry.file_type().is_file() { fs::copy(from, &to).map(drop) } else { Err(error) }
+                if entry.file_type().is_file() {
+                    fs::copy(from, &to).map(drop)
+                } else {
+                    Err(error)
+                }
             })?;
         }
     }

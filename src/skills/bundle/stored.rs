@@ -26,18 +26,37 @@ struct StoredFile {
 impl Bundle {
     pub fn to_json(&self) -> String {
         let file = |(path, file): (&String, &File)| {
-            (path.clone(), StoredFile { executable: file.executable, base64: STANDARD.encode(&file.bytes) })
+            (
+                path.clone(),
+                StoredFile {
+                    executable: file.executable,
+                    base64: STANDARD.encode(&file.bytes),
+                },
+            )
         };
-        json::pretty(&Stored { version: VERSION, files: self.files.iter().map(file).collect() })
+        json::pretty(&Stored {
+            version: VERSION,
+            files: self.files.iter().map(file).collect(),
+        })
     }
 
     /// The bytes may be a stranger's.
     pub fn from_json(bytes: &[u8], hash: &str) -> Result<Self, Text> {
         let Stored { files, .. } = json::parse_versioned(bytes, VERSION)?;
         let file = |(path, file): (String, StoredFile)| {
-            Some((path, File { bytes: STANDARD.decode(file.base64).ok()?, executable: file.executable }))
+            Some((
+                path,
+                File {
+                    bytes: STANDARD.decode(file.base64).ok()?,
+                    executable: file.executable,
+                },
+            ))
         };
-        let bundle = files.into_iter().map(file).collect::<Option<_>>().map(|files| Self { files });
+        let bundle = files
+            .into_iter()
+            .map(file)
+            .collect::<Option<_>>()
+            .map(|files| Self { files });
         let bundle = bundle
             .filter(|bundle| bundle.hash() == hash)
             .ok_or_else(|| text!("its content does not match its hash", "内容与哈希不符"))?;
@@ -47,9 +66,10 @@ impl Bundle {
                 "含有 {path:?}，该路径不在 Skill 之内"
             ));
         }
-        match bundle.files.len() > limits::FILES_PER_SKILL + 1 {
-            true => Err(text!("it holds too many files", "文件过多")),
-            false => Ok(bundle),
+        if bundle.files.len() > limits::FILES_PER_SKILL + 1 {
+            Err(text!("it holds too many files", "文件过多"))
+        } else {
+            Ok(bundle)
         }
     }
 }

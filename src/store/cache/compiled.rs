@@ -21,7 +21,11 @@ pub struct CompiledPlugin {
 impl CompiledPlugin {
     pub fn load(&self) -> Option<Vec<u8>> {
         let code = self.read();
-        log::info!("cache {}: {}", if code.is_some() { "hit" } else { "miss" }, self.path.display());
+        log::info!(
+            "cache {}: {}",
+            if code.is_some() { "hit" } else { "miss" },
+            self.path.display()
+        );
         code
     }
 
@@ -34,12 +38,25 @@ impl CompiledPlugin {
 
     fn read(&self) -> Option<Vec<u8>> {
         // Opening a FIFO would block.
-        let mut file = self.path.is_file().then(|| fs::File::open(&self.path))?.ok()?;
-        let age = file.metadata().ok().filter(is_ours)?.modified().ok()?.elapsed();
+        let mut file = self
+            .path
+            .is_file()
+            .then(|| fs::File::open(&self.path))?
+            .ok()?;
+        let age = file
+            .metadata()
+            .ok()
+            .filter(is_ours)?
+            .modified()
+            .ok()?
+            .elapsed();
         let mut checksum = [0; CHECKSUM_BYTES];
         file.read_exact(&mut checksum).ok()?;
         let mut code = Vec::new();
-        (&file).take(limits::COMPILED_PLUGIN_BYTES).read_to_end(&mut code).ok()?;
+        (&file)
+            .take(limits::COMPILED_PLUGIN_BYTES)
+            .read_to_end(&mut code)
+            .ok()?;
         // Its time tells pruning that it is in use.
         if age.is_ok_and(|age| age > std::time::Duration::from_secs(24 * 60 * 60)) {
             let _ = file.set_modified(std::time::SystemTime::now());

@@ -12,7 +12,8 @@ use crate::skills::memo::key_of;
 
 pub fn write_record(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
-    postcard::to_io(&(key_of(bytes.as_slice()), Bytes::new(&bytes)), out).map_err(io::Error::other)?;
+    postcard::to_io(&(key_of(bytes.as_slice()), Bytes::new(&bytes)), out)
+        .map_err(io::Error::other)?;
     Ok(())
 }
 
@@ -28,7 +29,9 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>)
     let attempt = || -> io::Result<()> {
         let dir = files::parent(path);
         write::private_dir(dir).map_err(|error| io::Error::other(error.message.en))?;
-        let file = tempfile::Builder::new().prefix(write::TEMPORARY_PREFIX).tempfile_in(dir)?;
+        let file = tempfile::Builder::new()
+            .prefix(write::TEMPORARY_PREFIX)
+            .tempfile_in(dir)?;
         let mut out = BufWriter::with_capacity(1 << 18, file);
         fill(&mut out)?;
         out.into_inner()?.persist(path)?;

@@ -33,8 +33,12 @@ pub struct Memos(HashMap<String, Vec<Slot>>);
 /// Changes with anything in the skill's folder that is part of it.
 pub fn content_id(skill: &Skill) -> String {
     let path = skill.path.as_os_str().as_encoded_bytes();
-    let mut id =
-        Fingerprint::of([path, skill.dirname.as_bytes(), skill.hash.as_bytes(), skill.supporting.hash().as_bytes()]);
+    let mut id = Fingerprint::of([
+        path,
+        skill.dirname.as_bytes(),
+        skill.hash.as_bytes(),
+        skill.supporting.hash().as_bytes(),
+    ]);
     if !skill.supporting.is_hashed_whole() {
         id.add_value(&skill.supporting.files);
     }
@@ -56,7 +60,12 @@ impl ScanCache {
             let (id, slots): (String, Vec<(u64, &[u8])>) = file::read_record(&mut rest)?;
             let slot = |(key, bytes): (u64, &[u8])| {
                 let start = bytes.as_ptr().addr() - buffer.as_ptr().addr();
-                Slot { key, buffer: buffer.clone(), range: start..start + bytes.len(), state: State::Idle }
+                Slot {
+                    key,
+                    buffer: buffer.clone(),
+                    range: start..start + bytes.len(),
+                    state: State::Idle,
+                }
             };
             memos.0.insert(id, slots.into_iter().map(slot).collect());
         }
@@ -65,8 +74,12 @@ impl ScanCache {
 
     /// Writes what this run used, unless nearly all of it came from the file.
     pub fn save_memos(&self, skills: &[Skill]) {
-        let has_new =
-            |skill: &&Skill| skill.memo.slots().is_some_and(|slots| slots.iter().any(|slot| slot.state == State::New));
+        let has_new = |skill: &&Skill| {
+            skill
+                .memo
+                .slots()
+                .is_some_and(|slots| slots.iter().any(|slot| slot.state == State::New))
+        };
         if skills.iter().filter(has_new).count() * STALE_SHARE <= skills.len() {
             return;
         }
@@ -74,9 +87,13 @@ impl ScanCache {
         file::replace(&self.dir.join(MEMOS), |out| {
             file::write_record(out, &self.key)?;
             for skill in skills {
-                let Some(slots) = skill.memo.slots() else { continue };
+                let Some(slots) = skill.memo.slots() else {
+                    continue;
+                };
                 let used = slots.iter().filter(|slot| slot.state != State::Idle);
-                let used: Vec<_> = used.map(|slot| (slot.key, Bytes::new(slot.bytes()))).collect();
+                let used: Vec<_> = used
+                    .map(|slot| (slot.key, Bytes::new(slot.bytes())))
+                    .collect();
                 file::write_record(out, &(content_id(skill), used))?;
             }
             Ok(())
@@ -103,7 +120,10 @@ impl Memos {
     pub fn hand_out(mut self, skills: &mut [Skill]) {
         let ids: Vec<String> = skills.par_iter().map(content_id).collect();
         let remembered = ids.iter().filter(|id| self.0.contains_key(*id)).count();
-        log::info!("cache: earlier work on {remembered} of {} skills is reused", ids.len());
+        log::info!(
+            "cache: earlier work on {remembered} of {} skills is reused",
+            ids.len()
+        );
         for (skill, id) in skills.iter_mut().zip(ids) {
             skill.memo = Memo::new(self.0.remove(&id).unwrap_or_default());
         }

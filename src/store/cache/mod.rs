@@ -37,7 +37,10 @@ impl Cache {
         let build = Stamp::at(&std::env::current_exe().ok()?)?;
         let mut key = Fingerprint::of([env!("CARGO_PKG_VERSION"), &settings.origin.text]);
         key.add_value((build.size, build.modified, &settings.origin.path));
-        Some(ScanCache { dir: self.dir.join(SCANS).join(name_for(registry)), key: key.finish() })
+        Some(ScanCache {
+            dir: self.dir.join(SCANS).join(name_for(registry)),
+            key: key.finish(),
+        })
     }
 
     /// `key` must change with the source and with the compiler.
@@ -56,7 +59,9 @@ impl Cache {
     pub fn prune(&self) {
         for dir in [SCANS, PLUGINS].map(|name| self.dir.join(name)) {
             for path in files::names_in(&dir).iter().map(|name| dir.join(name)) {
-                let used = path.symlink_metadata().and_then(|metadata| metadata.modified());
+                let used = path
+                    .symlink_metadata()
+                    .and_then(|metadata| metadata.modified());
                 if used.is_ok_and(|used| used.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
                     let removed = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));
                     log::info!("cache pruned: {}: {removed:?}", path.display());

@@ -49,12 +49,21 @@ fn stamp(copy: &SeenCopy) -> String {
 impl<'a> History<'a> {
     pub fn open(host: &'a Host, settings: &'a Settings) -> Result<Self> {
         let store = Store::open(&path(host)?)?;
-        Ok(Self { host, settings, packer: Packer::new(settings)?, versions: store.versions()?, store })
+        Ok(Self {
+            host,
+            settings,
+            packer: Packer::new(settings)?,
+            versions: store.versions()?,
+            store,
+        })
     }
 
     /// `None` if there is no history yet.
     pub fn existing(host: &'a Host, settings: &'a Settings) -> Result<Option<Self>> {
-        path(host)?.exists().then(|| Self::open(host, settings)).transpose()
+        path(host)?
+            .exists()
+            .then(|| Self::open(host, settings))
+            .transpose()
     }
 
     pub fn bundle(&self, version: &Version) -> Result<Bundle> {
@@ -63,12 +72,16 @@ impl<'a> History<'a> {
 
     /// Keeps each skill that differs from the last version in its folder. `copies` are the library's.
     pub fn record(&self, library: &Library, copies: &[SeenCopy]) -> Result<()> {
-        let last: HashMap<&Path, &str> =
-            self.versions.iter().map(|version| (version.dir.as_path(), version.stamp.as_str())).collect();
+        let last: HashMap<&Path, &str> = self
+            .versions
+            .iter()
+            .map(|version| (version.dir.as_path(), version.stamp.as_str()))
+            .collect();
         let is_new = |(skill, copy): &(&Skill, &SeenCopy)| {
             !skill.text.is_empty() && last.get(skill.dir()) != Some(&stamp(copy).as_str())
         };
-        let new: Vec<(&Skill, &SeenCopy)> = library.skills.iter().zip(copies).filter(is_new).collect();
+        let new: Vec<(&Skill, &SeenCopy)> =
+            library.skills.iter().zip(copies).filter(is_new).collect();
         if new.is_empty() {
             return Ok(());
         }
@@ -79,13 +92,20 @@ impl<'a> History<'a> {
             let as_read = bundle
                 .files
                 .get(&crate::base::files::file_name(&skill.path))
-                .is_some_and(|file| file.bytes == skill.text.as_bytes() || hash::md5(&file.bytes) == skill.hash);
+                .is_some_and(|file| {
+                    file.bytes == skill.text.as_bytes() || hash::md5(&file.bytes) == skill.hash
+                });
             as_read.then(|| Prepared::new(&skill.name, skill.dir(), stamp(copy), &bundle))?
         };
         // A few at a time, so that memory does not grow with the library.
-        let prepared = new.chunks(32).flat_map(|chunk| chunk.par_iter().filter_map(prepare).collect::<Vec<_>>());
-        let (retention, now) = (&self.settings.history, self.host.now().timestamp());
-        let fitted = self.store.add(prepared, now, u64::from(retention.max_mib) * limits::MIB)?;
+        let prepared = new
+            .chunks(32)
+            .flat_map(|chunk| chunk.par_iter().filter_map(prepare).collect::<Vec<_>>());
+        let retention = &self.settings.history;
+        let now = self.host.now().timestamp();
+        let fitted = self
+            .store
+            .add(prepared, now, u64::from(retention.max_mib) * limits::MIB)?;
         self.store.prune(retention, now)?;
         let most = retention.max_mib;
         fitted.then_some(()).ok_or_else(|| {
@@ -99,7 +119,13 @@ impl<'a> History<'a> {
     /// What changed since the registry's copy, in a few words, if that version is still here.
     pub fn changes_since(&self, before: &SeenCopy, skill: &Skill) -> Option<Vec<Text>> {
         let wanted = stamp(before);
-        let old = self.bundle(self.versions.iter().rfind(|version| version.stamp == wanted)?).ok()?;
+        let old = self
+            .bundle(
+                self.versions
+                    .iter()
+                    .rfind(|version| version.stamp == wanted)?,
+            )
+            .ok()?;
         Some(summary(&old, &self.packer.pack(skill).ok()?.bundle)).filter(|parts| !parts.is_empty())
     }
 
@@ -138,7 +164,11 @@ impl<'a> History<'a> {
             let stamp = format!("{}{}", skill.hash, skill.supporting.hash());
             let prepared = Prepared::new(&skill.name, dir, stamp, &replaced)
                 .ok_or_else(|| Error::writing(dir, "its path is not UTF-8"))?;
-            self.store.add(std::iter::once(prepared), self.host.now().timestamp(), u64::MAX)?;
+            self.store.add(
+                std::iter::once(prepared),
+                self.host.now().timestamp(),
+                u64::MAX,
+            )?;
         }
         bundle.install(dir, &replaced)
     }
@@ -146,23 +176,47 @@ impl<'a> History<'a> {
 
 /// What differs between two versions: the description, the requirements, the instructions, which files.
 pub fn summary(old: &Bundle, new: &Bundle) -> Vec<Text> {
-    let (own, supporting): (Vec<&String>, Vec<&String>) =
-        old.changed_paths(new).into_iter().partition(|path| is_skill_file(path));
+    let (own, supporting): (Vec<&String>, Vec<&String>) = old
+        .changed_paths(new)
+        .into_iter()
+        .partition(|path| is_skill_file(path));
     let mut parts = Vec::new();
-    if let Some((old, new)) = own.first().and_then(|_| old.skill(Path::new("")).zip(new.skill(Path::new("")))) {
-        parts.extend((old.description != new.description).then(|| text!("description changed", "描述有改动")));
-        parts.extend((old.manifest.needs != new.manifest.needs).then(|| text!("requirements changed", "依赖有改动")));
-        parts.extend((old.body().trim() != new.body().trim()).then(|| text!("instructions changed", "说明有改动")));
+    if let Some((old, new)) = own
+        .first()
+        .and_then(|_| old.skill(Path::new("")).zip(new.skill(Path::new(""))))
+    {
+        parts.extend(
+            (old.description != new.description)
+                .then(|| text!("description changed", "描述有改动")),
+        );
+        parts.extend(
+            (old.manifest.needs != new.manifest.needs)
+                .then(|| text!("requirements changed", "依赖有改动")),
+        );
+        parts.extend(
+            (old.body().trim() != new.body().trim())
+                .then(|| text!("instructions changed", "说明有改动")),
+        );
         if parts.is_empty() {
             parts.push(text!("SKILL.md changed", "SKILL.md 有改动"));
         }
     }
-    let (kept, rest): (Vec<&String>, Vec<&String>) =
-        supporting.into_iter().partition(|path| old.files.contains_key(*path) && new.files.contains_key(*path));
-    let (added, removed): (Vec<&String>, Vec<&String>) =
-        rest.into_iter().partition(|path| new.files.contains_key(*path));
+    let (kept, rest): (Vec<&String>, Vec<&String>) = supporting
+        .into_iter()
+        .partition(|path| old.files.contains_key(*path) && new.files.contains_key(*path));
+    let (added, removed): (Vec<&String>, Vec<&String>) = rest
+        .into_iter()
+        .partition(|path| new.files.contains_key(*path));
     let list = |paths: Vec<&String>| {
-        paths.first().map(|_| Text::list(&paths.iter().map(|path| words::clip(path, 48)).collect::<Vec<_>>(), 2))
+        paths.first().map(|_| {
+            Text::list(
+                &paths
+                    .iter()
+                    .map(|path| words::clip(path, 48))
+                    .collect::<Vec<_>>(),
+                2,
+            )
+        })
     };
     parts.extend(list(kept).map(|paths| text!("{paths} changed", "{paths} 有改动"; paths)));
     parts.extend(list(added).map(|paths| text!("{paths} added", "新增 {paths}"; paths)));

@@ -52,10 +52,21 @@ pub struct Prepared {
 impl Prepared {
     pub fn new(name: &str, dir: &Path, stamp: String, bundle: &Bundle) -> Option<Self> {
         let file = |(path, file): (&String, &File)| {
-            Some((path.clone(), hash::sha256(&file.bytes), compress(&file.bytes)?, file.executable))
+            Some((
+                path.clone(),
+                hash::sha256(&file.bytes),
+                compress(&file.bytes)?,
+                file.executable,
+            ))
         };
         let files = bundle.files.iter().map(file).collect::<Option<_>>()?;
-        Some(Self { name: name.to_owned(), dir: dir.to_str()?.to_owned(), hash: bundle.hash(), stamp, files })
+        Some(Self {
+            name: name.to_owned(),
+            dir: dir.to_str()?.to_owned(),
+            hash: bundle.hash(),
+            stamp,
+            files,
+        })
     }
 }
 
@@ -67,11 +78,19 @@ impl Store {
     /// Every version, the oldest first.
     pub fn versions(&self) -> Result<Vec<Version>> {
         self.0.with(|db| {
-            let mut query = db.prepare("SELECT id, name, dir, hash, stamp, seen FROM versions ORDER BY id")?;
+            let mut query =
+                db.prepare("SELECT id, name, dir, hash, stamp, seen FROM versions ORDER BY id")?;
             let versions = query.query_map([], |row| {
-                let (dir, seen) =
-                    (row.get::<_, String>(2)?.into(), Timestamp::from_second(row.get(5)?).unwrap_or_default());
-                Ok(Version { id: row.get(0)?, name: row.get(1)?, dir, hash: row.get(3)?, stamp: row.get(4)?, seen })
+                let dir = row.get::<_, String>(2)?.into();
+                let seen = Timestamp::from_second(row.get(5)?).unwrap_or_default();
+                Ok(Version {
+                    id: row.get(0)?,
+                    name: row.get(1)?,
+                    dir,
+                    hash: row.get(3)?,
+                    stamp: row.get(4)?,
+                    seen,
+                })
             })?;
             versions.collect()
         })
@@ -94,11 +113,19 @@ impl Store {
     }
 
     /// Adds versions in one transaction, until the content takes `most_bytes`. Returns whether all fitted.
-    pub fn add(&self, versions: impl Iterator<Item = Prepared>, now: Timestamp, most_bytes: u64) -> Result<bool> {
+    pub fn add(
+        &self,
+        versions: impl Iterator<Item = Prepared>,
+        now: Timestamp,
+        most_bytes: u64,
+    ) -> Result<bool> {
         self.0.with(|db| {
-            let (transaction, mut size, mut fitted) = (db.unchecked_transaction()?, size(db)?, true);
-            let mut add_version =
-                db.prepare("INSERT INTO versions (name, dir, hash, stamp, seen) VALUES (?, ?, ?, ?, ?)")?;
+            let transaction = db.unchecked_transaction()?;
+            let mut size = size(db)?;
+            let mut fitted = true;
+            let mut add_version = db.prepare(
+                "INSERT INTO versions (name, dir, hash, stamp, seen) VALUES (?, ?, ?, ?, ?)",
+            )?;
             let mut add_blob = db.prepare("INSERT OR IGNORE INTO blobs VALUES (?, ?)")?;
             let mut add_file = db.prepare("INSERT INTO files VALUES (?, ?, ?, ?)")?;
             for version in versions {
@@ -127,7 +154,10 @@ impl Store {
         let cutoff = now.as_second() - i64::from(retention.keep_days) * 86_400;
         let sweep = "DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM files)";
         let versions = self.versions()?;
-        let last: HashMap<&Path, &Version> = versions.iter().map(|version| (version.dir.as_path(), version)).collect();
+        let last: HashMap<&Path, &Version> = versions
+            .iter()
+            .map(|version| (version.dir.as_path(), version))
+            .collect();
         self.0.with(|db| {
             let transaction = db.unchecked_transaction()?;
             let aged = "DELETE FROM versions WHERE id IN (SELECT id FROM (
@@ -160,5 +190,6 @@ fn compress(bytes: &[u8]) -> Option<Vec<u8>> {
 /// The pages in use, which SQLite knows without reading them.
 fn size(db: &Connection) -> rusqlite::Result<u64> {
     let query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-    db.query_row(query, [], |row| row.get::<_, i64>(0)).map(i64::unsigned_abs)
+    db.query_row(query, [], |row| row.get::<_, i64>(0))
+        .map(i64::unsigned_abs)
 }

@@ -59,11 +59,14 @@ pub fn compare(library: &Library, registry: &Registry) -> Changes {
             }
             None => {
                 changes.new.insert(name.clone());
-                skills.iter().for_each(|&id| (changes.arrived[id], changes.touched[id]) = (true, true));
+                skills
+                    .iter()
+                    .for_each(|&id| (changes.arrived[id], changes.touched[id]) = (true, true));
             }
         }
     }
-    let gone = |name: &&String| !library.names.contains_key(*name) && !changes.frozen.contains(*name);
+    let gone =
+        |name: &&String| !library.names.contains_key(*name) && !changes.frozen.contains(*name);
     changes.removed = registry.skills.keys().filter(gone).cloned().collect();
     changes
 }
@@ -76,12 +79,20 @@ impl Changes {
             // A predecessor may have written paths of another machine, which say nothing about ours.
             let below = |entry: &Entry| {
                 !(absent && entry.is_predecessors())
-                    && entry.files().iter().any(|copy| Path::new(&copy.path).starts_with(place))
+                    && entry
+                        .files()
+                        .iter()
+                        .any(|copy| Path::new(&copy.path).starts_with(place))
             };
-            let names: Vec<String> =
-                registry.skills.iter().filter(|(_, entry)| below(entry)).map(|(name, _)| name.clone()).collect();
+            let names: Vec<String> = registry
+                .skills
+                .iter()
+                .filter(|(_, entry)| below(entry))
+                .map(|(name, _)| name.clone())
+                .collect();
             if absent && !names.is_empty() {
-                let (place, count) = (place.display(), names.len());
+                let place = place.display();
+                let count = names.len();
                 self.errors.push(Error::incomplete(text!(
                     "{place} is missing, so its skills ({count}) are kept as they were. Bring it back; or, to let them go, take it out of the configuration or create it empty.",
                     "{place} 不存在，其中的 {count} 个 Skill 保持原样。请恢复该文件夹；若确实不再需要，请从配置中删去它，或建一个空文件夹。"
@@ -96,20 +107,27 @@ impl Changes {
         let mut unmatched = entry.files();
         if entry.is_predecessors() {
             // It tracked one copy by its `SKILL.md` alone, and perhaps not the copy that we put first.
-            change.skill_file = !skills.iter().any(|&id| self.copies[id].hash == unmatched[0].hash);
+            change.skill_file = !skills
+                .iter()
+                .any(|&id| self.copies[id].hash == unmatched[0].hash);
             self.touched[skills[0]] = change.skill_file;
             return change;
         }
-        let same_content = |a: &SeenCopy, b: &SeenCopy| a.hash == b.hash && a.files_hash == b.files_hash;
-        let another_wins =
-            entry.path != self.copies[skills[0]].path && !same_content(&unmatched[0], &self.copies[skills[0]]);
+        let same_content =
+            |a: &SeenCopy, b: &SeenCopy| a.hash == b.hash && a.files_hash == b.files_hash;
+        let another_wins = entry.path != self.copies[skills[0]].path
+            && !same_content(&unmatched[0], &self.copies[skills[0]]);
         // A file is the same one if it is in the same place; else if it moved; else if it took a lost one's place.
-        let tests: [fn(&SeenCopy, &SeenCopy) -> bool; 3] = [|old, new| old.path == new.path, same_content, |_, _| true];
+        let tests: [fn(&SeenCopy, &SeenCopy) -> bool; 3] =
+            [|old, new| old.path == new.path, same_content, |_, _| true];
         let mut pending = skills.to_vec();
         for is_same in tests {
             pending.retain(|&id| {
                 let new = &self.copies[id];
-                let Some(old) = unmatched.iter().position(|old| is_same(old, new)).map(|old| unmatched.remove(old))
+                let Some(old) = unmatched
+                    .iter()
+                    .position(|old| is_same(old, new))
+                    .map(|old| unmatched.remove(old))
                 else {
                     return true;
                 };
@@ -119,8 +137,11 @@ impl Changes {
                 false
             });
         }
-        pending.iter().for_each(|&id| (self.arrived[id], self.touched[id]) = (true, true));
-        change.copies = !pending.is_empty() || !unmatched.is_empty() || (another_wins && skills.len() > 1);
+        pending
+            .iter()
+            .for_each(|&id| (self.arrived[id], self.touched[id]) = (true, true));
+        change.copies =
+            !pending.is_empty() || !unmatched.is_empty() || (another_wins && skills.len() > 1);
         change
     }
 }

@@ -26,10 +26,18 @@ pub struct Registry {
     #[serde(default, deserialize_with = "or_default")]
     pub last_scan: Option<String>,
     /// The id of the latest report, which makes its notice in the outbox count.
-    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub last_report: Option<String>,
     /// The guides' language, as the first scan chose it.
-    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "or_default",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub language: Option<Language>,
     pub skills: BTreeMap<String, Entry>,
     #[serde(flatten)]
@@ -95,7 +103,8 @@ impl Registry {
     /// Changes `lastScan` in a registry that we wrote, without parsing the rest.
     pub fn move_scan_time(path: &Path, old: &str, new: &str) -> Result<()> {
         write::sweep(files::parent(path));
-        let text = files::read_text(path, limits::RECORD_BYTES)?.ok_or_else(|| Error::reading(path, "it has gone"))?;
+        let text = files::read_text(path, limits::RECORD_BYTES)?
+            .ok_or_else(|| Error::reading(path, "it has gone"))?;
         write::atomically(path, text.replacen(old, new, 1).as_bytes())
     }
 }
@@ -108,8 +117,14 @@ impl Entry {
     /// Every file of this name, the entry's own first.
     pub fn files(&self) -> Vec<SeenCopy> {
         let files_hash = self.files_hash.clone().unwrap_or_default();
-        let own = SeenCopy { path: self.path.clone(), hash: self.hash.trim().to_lowercase(), files_hash };
-        std::iter::once(own).chain(self.copies.iter().cloned()).collect()
+        let own = SeenCopy {
+            path: self.path.clone(),
+            hash: self.hash.trim().to_lowercase(),
+            files_hash,
+        };
+        std::iter::once(own)
+            .chain(self.copies.iter().cloned())
+            .collect()
     }
 }
 

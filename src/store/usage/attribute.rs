@@ -35,18 +35,30 @@ pub struct Touch {
 
 impl<'a> Attributor<'a> {
     pub fn new(host: &'a Host, settings: &'a Settings, library: &'a Library, agent: &str) -> Self {
-        let entries = library.inventory.roots.iter().flat_map(|root| &root.entries);
+        let entries = library
+            .inventory
+            .roots
+            .iter()
+            .flat_map(|root| &root.entries);
         let as_found = entries.map(|entry| (files::parent(&entry.path), entry.skill));
-        let real = with_ids(&library.inventory.found).map(|(id, found)| (found.real_dir.as_path(), id));
-        let agent = library.agent(Some(agent)).or_else(|_| library.agent(None)).ok();
+        let real =
+            with_ids(&library.inventory.found).map(|(id, found)| (found.real_dir.as_path(), id));
+        let agent = library
+            .agent(Some(agent))
+            .or_else(|_| library.agent(None))
+            .ok();
         let loaded = agent.iter().flat_map(|agent| &agent.loaded);
-        let commands = loaded.filter_map(|loaded| Some((loaded.command.as_ref()?.name.as_str(), loaded.skill)));
+        let commands = loaded
+            .filter_map(|loaded| Some((loaded.command.as_ref()?.name.as_str(), loaded.skill)));
         Self {
             host,
             settings,
             library,
             by_dir: as_found.chain(real).collect(),
-            by_dirname: library.primaries().map(|id| (library.skills[id].dirname.as_str(), id)).collect(),
+            by_dirname: library
+                .primaries()
+                .map(|id| (library.skills[id].dirname.as_str(), id))
+                .collect(),
             by_command: commands.collect(),
             reserved_commands: agent.map_or(&[], |agent| &agent.reserved_commands),
         }
@@ -54,11 +66,15 @@ impl<'a> Attributor<'a> {
 
     /// The skills called by `/command`, `/skill name` or `$name`.
     pub fn named_in(&self, request: &str, at: Timestamp) -> Vec<Touch> {
-        let by_name =
-            |name: &str| Some(self.library.names.get(name)?[0]).or_else(|| self.by_command.get(name).copied());
+        let by_name = |name: &str| {
+            Some(self.library.names.get(name)?[0]).or_else(|| self.by_command.get(name).copied())
+        };
         let slash = |line: &str| {
             // A channel may put its own `[…]` before what was typed.
-            let typed = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(line, |(_, typed)| typed);
+            let typed = line
+                .strip_prefix('[')
+                .and_then(|rest| rest.split_once("] "))
+                .map_or(line, |(_, typed)| typed);
             let mut words = typed.trim_start().strip_prefix('/')?.split_whitespace();
             let command = words.next()?.split(['@', ':']).next()?.to_lowercase();
             match self.by_command.get(command.as_str()) {
@@ -69,36 +85,61 @@ impl<'a> Attributor<'a> {
             }
         };
         let dollar = |(at, _): (usize, &str)| {
-            let is_literal = request[..at].ends_with(|c: char| c == '\\' || c.is_ascii_alphanumeric());
-            let name = request[at + 1..].split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).next()?;
+            let is_literal =
+                request[..at].ends_with(|c: char| c == '\\' || c.is_ascii_alphanumeric());
+            let name = request[at + 1..]
+                .split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c))
+                .next()?;
             by_name(name).filter(|_| !is_literal)
         };
-        let skills = request.lines().filter_map(slash).chain(request.match_indices('$').filter_map(dollar));
-        skills.map(|skill| self.installed(skill, at, false)).collect()
+        let skills = request
+            .lines()
+            .filter_map(slash)
+            .chain(request.match_indices('$').filter_map(dollar));
+        skills
+            .map(|skill| self.installed(skill, at, false))
+            .collect()
     }
 
     pub fn touched_by(&self, action: &Action, cwd: &str, at: Timestamp) -> Vec<Touch> {
         let cwd = Path::new(cwd);
         let paths = match action {
             Action::Read { path } => vec![self.resolve(path, cwd)],
-            Action::Run { command, dir } => self.paths_in(command, self.resolve(dir.as_deref().unwrap_or("."), cwd)),
+            Action::Run { command, dir } => {
+                self.paths_in(command, self.resolve(dir.as_deref().unwrap_or("."), cwd))
+            }
             Action::Other { .. } => Vec::new(),
         };
-        paths.iter().filter_map(|path| self.owner(path, at)).collect()
+        paths
+            .iter()
+            .filter_map(|path| self.owner(path, at))
+            .collect()
     }
 
     /// The files that a shell command may read or run.
     fn paths_in(&self, script: &str, mut cwd: PathBuf) -> Vec<PathBuf> {
-        let only_handles = |program| self.settings.transcripts.not_uses.contains(&files::file_name(Path::new(program)));
-        let (commands, mut paths) = (shell::commands(script), Vec::new());
+        let only_handles = |program| {
+            self.settings
+                .transcripts
+                .not_uses
+                .contains(&files::file_name(Path::new(program)))
+        };
+        let commands = shell::commands(script);
+        let mut paths = Vec::new();
         for words in &commands {
             match words.as_slice() {
-                [program, dir, ..] if program == "cd" || program == "pushd" => cwd = self.resolve(dir, &cwd),
+                [program, dir, ..] if program == "cd" || program == "pushd" => {
+                    cwd = self.resolve(dir, &cwd)
+                }
                 [program, ..] if !only_handles(program) => {
                     // Any word may be a file, or a command of its own, as after `bash -c`.
                     for word in words {
                         paths.push(self.resolve(word, &cwd));
-                        paths.extend(word.split(' ').skip(1).map(|inner| self.resolve(inner, &cwd)));
+                        paths.extend(
+                            word.split(' ')
+                                .skip(1)
+                                .map(|inner| self.resolve(inner, &cwd)),
+                        );
                     }
                 }
                 _ => {}
@@ -108,8 +149,13 @@ impl<'a> Attributor<'a> {
     }
 
     fn resolve(&self, written: &str, cwd: &Path) -> PathBuf {
-        let below_home = ["$HOME", "${HOME}"].iter().find_map(|home| written.strip_prefix(home));
-        self.host.expand(&below_home.map_or(written.to_owned(), |rest| format!("~{rest}")), cwd)
+        let below_home = ["$HOME", "${HOME}"]
+            .iter()
+            .find_map(|home| written.strip_prefix(home));
+        self.host.expand(
+            &below_home.map_or(written.to_owned(), |rest| format!("~{rest}")),
+            cwd,
+        )
     }
 
     fn owner(&self, path: &Path, at: Timestamp) -> Option<Touch> {
@@ -120,14 +166,19 @@ impl<'a> Attributor<'a> {
             let folder = folders().find(|folder| files::parent(folder).ends_with("skills"))?;
             self.by_dirname.get(folder.file_name()?.to_str()?)
         };
-        match folders().find_map(|folder| self.by_dir.get(folder)).or_else(elsewhere) {
+        match folders()
+            .find_map(|folder| self.by_dir.get(folder))
+            .or_else(elsewhere)
+        {
             Some(&skill) => Some(self.installed(skill, at, is_skill_file)),
-            None if is_skill_file && folders().skip(1).any(|folder| folder.ends_with("skills")) => Some(Touch {
-                name: files::file_name(files::parent(path)),
-                version: None,
-                is_skill_file,
-                is_installed: false,
-            }),
+            None if is_skill_file && folders().skip(1).any(|folder| folder.ends_with("skills")) => {
+                Some(Touch {
+                    name: files::file_name(files::parent(path)),
+                    version: None,
+                    is_skill_file,
+                    is_installed: false,
+                })
+            }
             None => None,
         }
     }

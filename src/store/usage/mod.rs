@@ -37,7 +37,11 @@ pub struct Evidence {
 }
 
 fn readers(library: &Library) -> Vec<Box<dyn Reader>> {
-    library.installs.iter().flat_map(|install| install.transcripts()).collect()
+    library
+        .installs
+        .iter()
+        .flat_map(|install| install.transcripts())
+        .collect()
 }
 
 /// The turns that these events make, with nothing stored.
@@ -49,8 +53,14 @@ pub fn turns_in(
     redactor: &Redactor,
 ) -> Vec<turn::Turn> {
     let attributor = &Attributor::new(host, settings, library, "main");
-    let tools = Tools { attributor, redactor, conversation: "", now: host.now().timestamp() };
-    let (mut recorder, mut turns) = (Recorder::default(), Vec::new());
+    let tools = Tools {
+        attributor,
+        redactor,
+        conversation: "",
+        now: host.now().timestamp(),
+    };
+    let mut recorder = Recorder::default();
+    let mut turns = Vec::new();
     for event in events {
         turns.extend(recorder.take(event, &tools));
     }
@@ -60,7 +70,8 @@ pub fn turns_in(
 
 /// `days` before now.
 pub fn days_ago(host: &Host, days: u32) -> Timestamp {
-    Timestamp::from_second(host.now().timestamp().as_second() - i64::from(days) * 86_400).unwrap_or(Timestamp::MIN)
+    Timestamp::from_second(host.now().timestamp().as_second() - i64::from(days) * 86_400)
+        .unwrap_or(Timestamp::MIN)
 }
 
 impl Evidence {
@@ -88,13 +99,21 @@ impl Evidence {
             for transcript in transcripts {
                 let key = format!("{}/{}", reader.agent(), transcript.key);
                 if stamps.get(&key) != Some(&transcript.stamp) {
-                    let read = evidence.read(reader.as_ref(), &transcript, &key, &attributor, host.now().timestamp());
+                    let read = evidence.read(
+                        reader.as_ref(),
+                        &transcript,
+                        &key,
+                        &attributor,
+                        host.now().timestamp(),
+                    );
                     evidence.errors.extend(read.err());
                 }
             }
         }
         // A database fails in the same way for each of its sessions.
-        evidence.errors.dedup_by(|later, earlier| later.message == earlier.message);
+        evidence
+            .errors
+            .dedup_by(|later, earlier| later.message == earlier.message);
         evidence.store.commit(evidence.oldest)?;
         Ok(evidence)
     }
@@ -103,7 +122,9 @@ impl Evidence {
     /// to be secret than when they were stored.
     pub fn turns(&self, skill: Option<&str>) -> Result<Vec<turn::Turn>> {
         let turns = self.store.turns(skill)?.into_iter();
-        Ok(turns.map(|turn| turn.map_texts(|text| self.redactor.redact(text))).collect())
+        Ok(turns
+            .map(|turn| turn.map_texts(|text| self.redactor.redact(text)))
+            .collect())
     }
 
     fn read(
@@ -114,14 +135,27 @@ impl Evidence {
         attributor: &Attributor,
         now: Timestamp,
     ) -> Result<()> {
-        let (store, agent) = (&self.store, reader.agent());
+        let store = &self.store;
+        let agent = reader.agent();
         let conversation = Fingerprint::of([agent, &transcript.conversation]).short();
-        let tools = Tools { attributor, redactor: &self.redactor, conversation: &conversation, now };
-        let Cursor { position, mut recorder }: Cursor = store.cursor(key)?;
+        let tools = Tools {
+            attributor,
+            redactor: &self.redactor,
+            conversation: &conversation,
+            now,
+        };
+        let Cursor {
+            position,
+            mut recorder,
+        }: Cursor = store.cursor(key)?;
         let mut keep = |turn: &turn::Turn| {
             store.add(agent, turn)?;
             self.uncommitted = (self.uncommitted + 1) % TURNS_PER_COMMIT;
-            if self.uncommitted == 0 { store.commit(self.oldest).and_then(|()| store.begin()) } else { Ok(()) }
+            if self.uncommitted == 0 {
+                store.commit(self.oldest).and_then(|()| store.begin())
+            } else {
+                Ok(())
+            }
         };
         let position = reader.read(transcript, &position, &mut |event| {
             match event {
@@ -132,6 +166,11 @@ impl Evidence {
         })?;
         let last = recorder.so_far();
         last.iter().try_for_each(keep)?;
-        store.save_cursor(key, &transcript.stamp, last.map(|turn| turn.at), &Cursor { position, recorder })
+        store.save_cursor(
+            key,
+            &transcript.stamp,
+            last.map(|turn| turn.at),
+            &Cursor { position, recorder },
+        )
     }
 }

@@ -22,7 +22,8 @@ const MARGIN: usize = 4096;
 const RANDOM_RUN: usize = 20;
 
 /// A terminal's colours would part a secret from its label.
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[mK]").expect("a valid pattern"));
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[mK]").expect("a valid pattern"));
 
 pub struct Redactor {
     rules: Secrets,
@@ -33,10 +34,24 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(host: &Host, settings: &Settings, library: &Library) -> Result<Self> {
-        let read_env = |dir: &Path| files::read_text(&dir.join(".env"), limits::CONFIG_BYTES).ok().flatten();
-        let env_files: Vec<String> = library.skills.iter().filter_map(|skill| read_env(skill.dir())).collect();
-        let of_skills = env_files.iter().flat_map(|text| text.lines()).filter_map(dotenv::line);
-        let of_agents = library.installs.iter().flat_map(|install| install.named_values());
+        let read_env = |dir: &Path| {
+            files::read_text(&dir.join(".env"), limits::CONFIG_BYTES)
+                .ok()
+                .flatten()
+        };
+        let env_files: Vec<String> = library
+            .skills
+            .iter()
+            .filter_map(|skill| read_env(skill.dir()))
+            .collect();
+        let of_skills = env_files
+            .iter()
+            .flat_map(|text| text.lines())
+            .filter_map(dotenv::line);
+        let of_agents = library
+            .installs
+            .iter()
+            .flat_map(|install| install.named_values());
         Self::knowing(host, settings, of_skills.chain(of_agents).collect())
     }
 
@@ -44,7 +59,12 @@ impl Redactor {
     fn knowing(host: &Host, settings: &Settings, named: Vec<(&str, &str)>) -> Result<Self> {
         let compile = |pattern: &String| {
             Regex::new(pattern).map_err(|error| {
-                let cause = error.to_string().lines().last().unwrap_or_default().to_owned();
+                let cause = error
+                    .to_string()
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .to_owned();
                 let problem = text!(
                     "a `redact` pattern is wrong ({cause}). Correct it.",
                     "`redact` 中有错误的正则（{cause}）。请修正。"
@@ -54,17 +74,35 @@ impl Redactor {
         };
         let is_secret = |(name, value): &(&str, &str)| {
             let name = name.to_lowercase();
-            let is_path = || value.starts_with("~/") || (value.starts_with('/') && Path::new(value).exists());
-            settings.transcripts.secret_names.iter().any(|part| name.contains(&part.to_lowercase())) && !is_path()
+            let is_path =
+                || value.starts_with("~/") || (value.starts_with('/') && Path::new(value).exists());
+            settings
+                .transcripts
+                .secret_names
+                .iter()
+                .any(|part| name.contains(&part.to_lowercase()))
+                && !is_path()
         };
-        let variables = host.vars.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let variables = host
+            .vars
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()));
         let named = variables.chain(named).filter(is_secret);
-        let own = settings.secrets().filter_map(|secret| secret.reveal(host, &settings.origin).ok());
-        let known =
-            named.map(|(_, value)| value.trim().to_owned()).chain(own).filter(|value| value.len() >= SHORTEST_SECRET);
+        let own = settings
+            .secrets()
+            .filter_map(|secret| secret.reveal(host, &settings.origin).ok());
+        let known = named
+            .map(|(_, value)| value.trim().to_owned())
+            .chain(own)
+            .filter(|value| value.len() >= SHORTEST_SECRET);
         Ok(Self {
             rules: settings.masker()?,
-            patterns: settings.transcripts.redact.iter().map(compile).collect::<Result<_>>()?,
+            patterns: settings
+                .transcripts
+                .redact
+                .iter()
+                .map(compile)
+                .collect::<Result<_>>()?,
             known: AhoCorasick::new(known.flat_map(spellings))
                 .map_err(|error| Error::usage(Text::same(error.to_string())))?,
         })
@@ -82,16 +120,26 @@ impl Redactor {
         if text.len() <= bytes {
             return self.redact(text);
         }
-        let (head, tail) = (text.floor_char_boundary(bytes / 2), text.ceil_char_boundary(text.len() - bytes / 2));
-        format!("{}{CUT}{}", self.part(text, 0..head), self.part(text, tail..text.len()))
+        let head = text.floor_char_boundary(bytes / 2);
+        let tail = text.ceil_char_boundary(text.len() - bytes / 2);
+        format!(
+            "{}{CUT}{}",
+            self.part(text, 0..head),
+            self.part(text, tail..text.len())
+        )
     }
 
     fn part(&self, text: &str, wanted: Range<usize>) -> String {
         let start = text.floor_char_boundary(wanted.start.saturating_sub(MARGIN));
         let around = &text[start..text.ceil_char_boundary(wanted.end + MARGIN)];
-        let (mut at, end) = (wanted.start - start, wanted.end - start);
+        let mut at = wanted.start - start;
+        let end = wanted.end - start;
         let mut clean = String::with_capacity(wanted.len());
-        for secret in self.find(around).into_iter().filter(|secret| secret.start < end) {
+        for secret in self
+            .find(around)
+            .into_iter()
+            .filter(|secret| secret.start < end)
+        {
             if secret.end > at {
                 clean += &around[at..secret.start.max(at)];
                 if !clean.ends_with(REDACTED) {
@@ -105,10 +153,25 @@ impl Redactor {
 
     /// By their starts; they may overlap.
     fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found: Vec<Range<usize>> = self.rules.find(text).chain(random_words(text)).collect();
-        found.extend(self.known.find_overlapping_iter(text).map(|secret| secret.range()));
-        for captures in self.patterns.iter().flat_map(|pattern| pattern.captures_iter(text)) {
-            found.extend(captures.iter().skip(usize::from(captures.len() > 1)).flatten().map(|group| group.range()));
+        let mut found: Vec<Range<usize>> =
+            self.rules.find(text).chain(random_words(text)).collect();
+        found.extend(
+            self.known
+                .find_overlapping_iter(text)
+                .map(|secret| secret.range()),
+        );
+        for captures in self
+            .patterns
+            .iter()
+            .flat_map(|pattern| pattern.captures_iter(text))
+        {
+            found.extend(
+                captures
+                    .iter()
+                    .skip(usize::from(captures.len() > 1))
+                    .flatten()
+                    .map(|group| group.range()),
+            );
         }
         found.retain(|range| !range.is_empty());
         found.sort_by_key(|range| range.start);
@@ -118,10 +181,17 @@ impl Redactor {
 
 /// A secret as it is, in a JSON string, and in a URL.
 fn spellings(secret: String) -> [String; 3] {
-    const IN_URL: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    const IN_URL: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'~');
     let quoted = serde_json::Value::from(secret.as_str()).to_string();
-    [quoted[1..quoted.len() - 1].to_owned(), percent_encoding::utf8_percent_encode(&secret, IN_URL).to_string(), secret]
+    [
+        quoted[1..quoted.len() - 1].to_owned(),
+        percent_encoding::utf8_percent_encode(&secret, IN_URL).to_string(),
+        secret,
+    ]
 }
 
 /// Words that hold a long run of mixed letters and digits.
@@ -132,11 +202,17 @@ fn random_words(text: &str) -> impl Iterator<Item = Range<usize>> {
             && run.iter().any(u8::is_ascii_alphabetic)
     };
     let mut start = 0;
-    text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"_-+".contains(byte)).filter_map(move |word| {
-        let range = start..start + word.len();
-        start = range.end + 1;
-        (word.len() >= RANDOM_RUN && word.split(|byte| !byte.is_ascii_alphanumeric()).any(is_random)).then_some(range)
-    })
+    text.as_bytes()
+        .split(|byte| !byte.is_ascii_alphanumeric() && !b"_-+".contains(byte))
+        .filter_map(move |word| {
+            let range = start..start + word.len();
+            start = range.end + 1;
+            (word.len() >= RANDOM_RUN
+                && word
+                    .split(|byte| !byte.is_ascii_alphanumeric())
+                    .any(is_random))
+            .then_some(range)
+        })
 }
 
 #[cfg(test)]
@@ -144,7 +220,10 @@ mod tests {
     use super::*;
 
     fn redactor() -> Redactor {
-        let host = Host { vars: [("MY_TOKEN".into(), "correct horse".into())].into(), ..Host::current() };
+        let host = Host {
+            vars: [("MY_TOKEN".into(), "correct horse".into())].into(),
+            ..Host::current()
+        };
         Redactor::knowing(&host, &Settings::with(""), vec![("secret", "/hush\"word")]).unwrap()
     }
 
@@ -193,7 +272,11 @@ mod tests {
             "abc_9fK2hush8Lq0Zx7Vb3Nm5Tt1",
             "-----BEGIN RSA PRIVATE KEY-----\nhush",
         ] {
-            assert!(!redactor.redact(text).contains("hush"), "{}", redactor.redact(text));
+            assert!(
+                !redactor.redact(text).contains("hush"),
+                "{}",
+                redactor.redact(text)
+            );
         }
         assert_eq!(redactor.redact("a correct horse b"), "a [redacted] b");
     }
@@ -216,10 +299,17 @@ mod tests {
 
     #[test]
     fn no_cut_leaves_a_piece_of_a_key() {
-        let (redactor, key) = (redactor(), format!("ghp_{}", "Q7".repeat(20)));
+        let redactor = redactor();
+        let key = format!("ghp_{}", "Q7".repeat(20));
         for before in 0..150 {
-            let excerpt =
-                redactor.excerpt(&format!("{} {key} {}", "天".repeat(before / 3), "x ".repeat(75 - before / 2)), 100);
+            let excerpt = redactor.excerpt(
+                &format!(
+                    "{} {key} {}",
+                    "天".repeat(before / 3),
+                    "x ".repeat(75 - before / 2)
+                ),
+                100,
+            );
             assert!(!excerpt.contains(['Q', '7']), "{excerpt}");
         }
     }

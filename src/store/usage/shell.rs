@@ -19,13 +19,27 @@ pub fn commands(script: &str) -> Vec<Vec<String>> {
 /// The `EOF` of `cat > file <<EOF`. What lies between is written, and not run.
 fn end_of_written_text(line: &str) -> Option<&str> {
     let (before, after) = line.split_once("<<")?;
-    let program = before.rsplit(['&', '|', ';']).next()?.split_whitespace().next()?;
-    let end = after.split_whitespace().next()?.trim_matches(['-', '"', '\'']);
-    (matches!(program, "cat" | "tee") && !after.starts_with('<') && !after.contains('|')).then_some(end)
+    let program = before
+        .rsplit(['&', '|', ';'])
+        .next()?
+        .split_whitespace()
+        .next()?;
+    let end = after
+        .split_whitespace()
+        .next()?
+        .trim_matches(['-', '"', '\'']);
+    (matches!(program, "cat" | "tee") && !after.starts_with('<') && !after.contains('|'))
+        .then_some(end)
 }
 
 fn words(command: &str) -> Vec<String> {
-    let words = shlex::split(command).unwrap_or_else(|| command.split_whitespace().map(str::to_owned).collect());
-    let words = words.iter().skip_while(|word| word.contains('=')).take_while(|word| !word.starts_with('>'));
-    words.map(|word| word.trim_matches(['"', '\'']).to_owned()).collect()
+    let words = shlex::split(command)
+        .unwrap_or_else(|| command.split_whitespace().map(str::to_owned).collect());
+    let words = words
+        .iter()
+        .skip_while(|word| word.contains('='))
+        .take_while(|word| !word.starts_with('>'));
+    words
+        .map(|word| word.trim_matches(['"', '\'']).to_owned())
+        .collect()
 }

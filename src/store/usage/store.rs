@@ -61,18 +61,24 @@ impl Store {
 
     /// The stamp that each transcript had when it was last read.
     pub(super) fn stamps(&self) -> Result<HashMap<String, String>> {
-        self.rows("SELECT key, stamp FROM cursors", [], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.rows("SELECT key, stamp FROM cursors", [], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })
     }
 
     pub(super) fn cursor(&self, key: &str) -> Result<Cursor> {
         let json = self.0.with(|db| {
-            db.query_row("SELECT json FROM cursors WHERE key = ?", [key], |row| Ok(parsed(row))).optional()
+            db.query_row("SELECT json FROM cursors WHERE key = ?", [key], |row| {
+                Ok(parsed(row))
+            })
+            .optional()
         })?;
         Ok(json.flatten().unwrap_or_default())
     }
 
     pub(super) fn begin(&self) -> Result<()> {
-        self.0.with(|db| db.execute_batch("PRAGMA secure_delete = ON; BEGIN IMMEDIATE"))
+        self.0
+            .with(|db| db.execute_batch("PRAGMA secure_delete = ON; BEGIN IMMEDIATE"))
     }
 
     /// Drops the words that are too old or too many, and commits.
@@ -86,7 +92,10 @@ impl Store {
             WHERE open_since < ?";
         self.0.with(|db| {
             db.execute(close, [oldest.as_second()])?;
-            db.execute(prune, [oldest.as_second(), TURNS_WITHOUT_SKILL, TURNS_PER_SKILL])?;
+            db.execute(
+                prune,
+                [oldest.as_second(), TURNS_WITHOUT_SKILL, TURNS_PER_SKILL],
+            )?;
             db.execute_batch("COMMIT")
         })
     }
@@ -98,8 +107,16 @@ impl Store {
         open_since: Option<Timestamp>,
         cursor: &Cursor,
     ) -> Result<()> {
-        let values = params![key, stamp, open_since.map(Timestamp::as_second), json(cursor)];
-        self.0.with(|db| db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", values).map(drop))
+        let values = params![
+            key,
+            stamp,
+            open_since.map(Timestamp::as_second),
+            json(cursor)
+        ];
+        self.0.with(|db| {
+            db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", values)
+                .map(drop)
+        })
     }
 
     /// Adding a turn again, as one that was still open, replaces it.
@@ -128,7 +145,9 @@ impl Store {
         self.begin()?;
         self.0.with(|db| {
             db.execute("DELETE FROM turns WHERE machine = ?", [machine])?;
-            turns.iter().try_for_each(|turn| add_words(db, machine, turn))
+            turns
+                .iter()
+                .try_for_each(|turn| add_words(db, machine, turn))
         })?;
         self.commit(oldest)
     }
@@ -136,7 +155,14 @@ impl Store {
     pub fn counts(&self, since: Timestamp) -> Result<HashMap<String, Count>> {
         let query = "SELECT skill, count(DISTINCT conversation), count(DISTINCT iif(failed, conversation, NULL)), max(at) FROM uses WHERE at >= ? GROUP BY skill";
         self.rows(query, [since.as_second()], |row| {
-            Ok((row.get(0)?, Count { uses: row.get(1)?, failures: row.get(2)?, last_used: Some(time(row, 3)?) }))
+            Ok((
+                row.get(0)?,
+                Count {
+                    uses: row.get(1)?,
+                    failures: row.get(2)?,
+                    last_used: Some(time(row, 3)?),
+                },
+            ))
         })
     }
 
@@ -146,27 +172,40 @@ impl Store {
             "SELECT skill, max(line), count(DISTINCT conversation) AS times FROM errors JOIN uses USING (turn, skill)
             WHERE at >= ? GROUP BY skill, kind HAVING times > 1 ORDER BY times DESC, skill, kind LIMIT 1000";
         self.rows(query, [since.as_second()], |row| {
-            Ok(RepeatedError { skill: row.get(0)?, line: row.get(1)?, conversations: row.get(2)? })
+            Ok(RepeatedError {
+                skill: row.get(0)?,
+                line: row.get(1)?,
+                conversations: row.get(2)?,
+            })
         })
     }
 
     pub fn coverage(&self, since: Timestamp) -> Result<Vec<Coverage>> {
-        let query =
-            "SELECT agent, count(*), max(min(first), ?1), max(last) FROM conversations WHERE last >= ?1 GROUP BY agent";
+        let query = "SELECT agent, count(*), max(min(first), ?1), max(last) FROM conversations WHERE last >= ?1 GROUP BY agent";
         self.rows(query, [since.as_second()], |row| {
-            Ok(Coverage { agent: row.get(0)?, conversations: row.get(1)?, first: time(row, 2)?, last: time(row, 3)? })
+            Ok(Coverage {
+                agent: row.get(0)?,
+                conversations: row.get(1)?,
+                first: time(row, 2)?,
+                last: time(row, 3)?,
+            })
         })
     }
 
     /// The skills that have turns, here or on another machine.
     pub fn skills(&self) -> Result<Vec<String>> {
-        self.rows("SELECT DISTINCT skill FROM turns WHERE skill != '' ORDER BY skill", [], |row| row.get(0))
+        self.rows(
+            "SELECT DISTINCT skill FROM turns WHERE skill != '' ORDER BY skill",
+            [],
+            |row| row.get(0),
+        )
     }
 
     /// The turns that used this skill, or none; the newest first.
     pub(super) fn turns(&self, skill: Option<&str>) -> Result<Vec<Turn>> {
         let query = "SELECT json FROM turns WHERE skill = ? ORDER BY id";
-        let turns: Vec<Option<Turn>> = self.rows(query, [skill.unwrap_or_default()], |row| Ok(parsed(row)))?;
+        let turns: Vec<Option<Turn>> =
+            self.rows(query, [skill.unwrap_or_default()], |row| Ok(parsed(row)))?;
         let mut turns: Vec<Turn> = turns.into_iter().flatten().collect();
         // The column has only whole seconds.
         turns.sort_by_key(|turn| std::cmp::Reverse(turn.at));
@@ -175,7 +214,8 @@ impl Store {
 
     /// This machine's newest turns.
     pub fn own_turns(&self, most: u32) -> Result<Vec<Turn>> {
-        let query = "SELECT json FROM turns WHERE machine = '' GROUP BY id ORDER BY at DESC, id LIMIT ?";
+        let query =
+            "SELECT json FROM turns WHERE machine = '' GROUP BY id ORDER BY at DESC, id LIMIT ?";
         let turns: Vec<Option<Turn>> = self.rows(query, [most], |row| Ok(parsed(row)))?;
         Ok(turns.into_iter().flatten().collect())
     }
@@ -186,14 +226,20 @@ impl Store {
         values: impl rusqlite::Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<C> {
-        self.0.with(|db| db.prepare(query)?.query_map(values, read)?.collect())
+        self.0
+            .with(|db| db.prepare(query)?.query_map(values, read)?.collect())
     }
 }
 
 /// Talk without tools teaches no skill anything, so its words are not kept.
 fn add_words(db: &Connection, machine: &str, turn: &Turn) -> rusqlite::Result<()> {
     let without = (turn.skills.is_empty() && !turn.steps.is_empty()).then_some("");
-    for skill in turn.skills.iter().map(|used| used.name.as_str()).chain(without) {
+    for skill in turn
+        .skills
+        .iter()
+        .map(|used| used.name.as_str())
+        .chain(without)
+    {
         db.execute(
             "INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?)",
             params![turn.id, skill, machine, turn.at.as_second(), json(turn)],
@@ -211,5 +257,6 @@ fn parsed<T: DeserializeOwned>(row: &Row) -> Option<T> {
 }
 
 fn time(row: &Row, column: usize) -> rusqlite::Result<Timestamp> {
-    row.get(column).map(|second| Timestamp::from_second(second).unwrap_or_default())
+    row.get(column)
+        .map(|second| Timestamp::from_second(second).unwrap_or_default())
 }

@@ -41,19 +41,31 @@ impl Turn {
     }
 
     pub fn failed_with(&self, skill: &str) -> bool {
-        self.use_of(skill).is_some_and(|used| !used.errors.is_empty())
+        self.use_of(skill)
+            .is_some_and(|used| !used.errors.is_empty())
     }
 
     /// The same turn with each of its texts rewritten.
     pub fn map_texts(mut self, rewrite: impl Fn(&str) -> String) -> Self {
-        let steps = self.steps.iter_mut().flat_map(|step| [&mut step.tool, &mut step.input, &mut step.output]);
+        let steps = self
+            .steps
+            .iter_mut()
+            .flat_map(|step| [&mut step.tool, &mut step.input, &mut step.output]);
         let errors = self.skills.iter_mut().flat_map(|used| &mut used.errors);
-        steps.chain(errors).chain([&mut self.request, &mut self.answer]).for_each(|text| *text = rewrite(text));
+        steps
+            .chain(errors)
+            .chain([&mut self.request, &mut self.answer])
+            .for_each(|text| *text = rewrite(text));
         self
     }
 }
 
 /// The MD5 of a `SKILL.md` as text, so that it is the same from a file and from a transcript.
 pub fn version_of(text: &str) -> String {
-    crate::base::hash::md5(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim().as_bytes())
+    crate::base::hash::md5(
+        text.trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .trim()
+            .as_bytes(),
+    )
 }

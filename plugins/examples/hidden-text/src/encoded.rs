@@ -18,13 +18,19 @@ pub fn find(text: &str, orders: &[String]) -> Vec<Finding> {
     let hidden = runs(text.as_bytes()).filter_map(|(start, run)| {
         let decoded = from_hex(run).or_else(|| from_base64(run))?;
         let lower = decoded.to_lowercase();
-        orders.iter().any(|order| lower.contains(order)).then(|| (start, excerpt(&decoded)))
+        orders
+            .iter()
+            .any(|order| lower.contains(order))
+            .then(|| (start, excerpt(&decoded)))
     });
     let finding = |(start, hidden): (usize, String)| {
         Finding::new(
             RULE,
             lines.line_at(start),
-            text!("Encoded text reads “{hidden}”.", "编码的文本解码后是“{hidden}”。"),
+            text!(
+                "Encoded text reads “{hidden}”.",
+                "编码的文本解码后是“{hidden}”。"
+            ),
         )
     };
     hidden.take(MOST_FINDINGS).map(finding).collect()
@@ -36,11 +42,20 @@ fn is_digit(byte: &u8) -> bool {
 
 /// Long runs of Base64 digits with their offsets. A wrapped block is one run.
 fn runs(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let length = |from: usize| bytes[from..].iter().take_while(|byte| is_digit(byte)).count();
+    let length = |from: usize| {
+        bytes[from..]
+            .iter()
+            .take_while(|byte| is_digit(byte))
+            .count()
+    };
     let mut at = 0;
     std::iter::from_fn(move || {
         // Looking at the window from its far end skips most of the text.
-        while let Some(gap) = bytes.get(at..at + SHORTEST)?.iter().rposition(|byte| !is_digit(byte)) {
+        while let Some(gap) = bytes
+            .get(at..at + SHORTEST)?
+            .iter()
+            .rposition(|byte| !is_digit(byte))
+        {
             at += gap + 1;
         }
         let (start, mut width) = (at, length(at));
@@ -59,8 +74,15 @@ fn digits(run: &[u8]) -> impl Iterator<Item = u8> {
 
 fn from_hex(run: &[u8]) -> Option<String> {
     let run = run.strip_prefix(b"0x").unwrap_or(run);
-    let nibbles: Vec<u8> = digits(run).map(|byte| Some(char::from(byte).to_digit(16)? as u8)).collect::<Option<_>>()?;
-    readable(&nibbles.chunks_exact(2).map(|pair| pair[0] << 4 | pair[1]).collect::<Vec<_>>())
+    let nibbles: Vec<u8> = digits(run)
+        .map(|byte| Some(char::from(byte).to_digit(16)? as u8))
+        .collect::<Option<_>>()?;
+    readable(
+        &nibbles
+            .chunks_exact(2)
+            .map(|pair| pair[0] << 4 | pair[1])
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn from_base64(run: &[u8]) -> Option<String> {
@@ -71,7 +93,9 @@ fn from_base64(run: &[u8]) -> Option<String> {
     };
     let digits: Vec<u8> = digits(run).map(standard).collect();
     // The last digits may be prose that follows a wrapped block, so whole groups are enough.
-    let decoded = STANDARD_NO_PAD.decode(&digits).or_else(|_| STANDARD_NO_PAD.decode(&digits[..digits.len() / 4 * 4]));
+    let decoded = STANDARD_NO_PAD
+        .decode(&digits)
+        .or_else(|_| STANDARD_NO_PAD.decode(&digits[..digits.len() / 4 * 4]));
     readable(&decoded.ok()?)
 }
 

@@ -36,33 +36,69 @@ pub fn find(text: &str) -> Vec<Finding> {
 /// Finds the UTF-8 of a possibly invisible character without decoding the text, which would take most of the time.
 fn next_candidate(bytes: &[u8]) -> Option<usize> {
     const BLOCK: usize = 32;
-    let opens = |at: usize| matches!(bytes[at..], [0xE2, 0x80 | 0x81, ..] | [0xEF, 0xB8 | 0xBB, ..] | [0xF3, 0xA0, ..]);
-    let mut blocks = bytes.chunks(BLOCK).enumerate().filter(|(_, block)| !block.is_ascii());
-    blocks.find_map(|(index, block)| (index * BLOCK..index * BLOCK + block.len()).find(|&at| opens(at)))
+    let opens = |at: usize| {
+        matches!(
+            bytes[at..],
+            [0xE2, 0x80 | 0x81, ..] | [0xEF, 0xB8 | 0xBB, ..] | [0xF3, 0xA0, ..]
+        )
+    };
+    let mut blocks = bytes
+        .chunks(BLOCK)
+        .enumerate()
+        .filter(|(_, block)| !block.is_ascii());
+    blocks.find_map(|(index, block)| {
+        (index * BLOCK..index * BLOCK + block.len()).find(|&at| opens(at))
+    })
 }
 
 fn judge(before: &str, run: &str, after: &str) -> Option<(&'static str, Text)> {
     if run.contains(is_tag) && !is_flag(before, run) {
         let hidden = excerpt(&run.chars().filter_map(tag_letter).collect::<String>());
-        return Some((TAGS, text!("Invisible tag characters spell “{hidden}”.", "不可见的标签字符拼出了“{hidden}”。")));
+        return Some((
+            TAGS,
+            text!(
+                "Invisible tag characters spell “{hidden}”.",
+                "不可见的标签字符拼出了“{hidden}”。"
+            ),
+        ));
     }
     let overrides = |c: char| matches!(c, '\u{202D}' | '\u{202E}');
-    let embeds = |c: char| matches!(c, '\u{202B}' | '\u{2067}') && !near_right_to_left(before, after);
-    if let Some(code) = run.chars().find(|&c| overrides(c) || embeds(c)).map(u32::from) {
-        let message = text!("U+{code:04X} reorders the text after it.", "U+{code:04X} 改变了其后文本的显示顺序。");
+    let embeds =
+        |c: char| matches!(c, '\u{202B}' | '\u{2067}') && !near_right_to_left(before, after);
+    if let Some(code) = run
+        .chars()
+        .find(|&c| overrides(c) || embeds(c))
+        .map(u32::from)
+    {
+        let message = text!(
+            "U+{code:04X} reorders the text after it.",
+            "U+{code:04X} 改变了其后文本的显示顺序。"
+        );
         return Some((DIRECTION, message));
     }
     let count = run.chars().filter(|&c| !is_tag(c)).count();
     if count >= SHORTEST_RUN {
         return Some((
             ZERO_WIDTH,
-            text!("{count} invisible characters stand in a row.", "连续出现 {count} 个不可见字符。"),
+            text!(
+                "{count} invisible characters stand in a row.",
+                "连续出现 {count} 个不可见字符。"
+            ),
         ));
     }
     let is_letter = |c: char| c.is_ascii_alphabetic();
-    let code =
-        run.chars().next().map(u32::from).filter(|_| before.ends_with(is_letter) && after.starts_with(is_letter))?;
-    Some((ZERO_WIDTH, text!("The invisible U+{code:04X} splits a word.", "不可见字符 U+{code:04X} 拆开了一个单词。")))
+    let code = run
+        .chars()
+        .next()
+        .map(u32::from)
+        .filter(|_| before.ends_with(is_letter) && after.starts_with(is_letter))?;
+    Some((
+        ZERO_WIDTH,
+        text!(
+            "The invisible U+{code:04X} splits a word.",
+            "不可见字符 U+{code:04X} 拆开了一个单词。"
+        ),
+    ))
 }
 
 fn is_invisible(c: char) -> bool {
@@ -82,14 +118,23 @@ fn tag_letter(c: char) -> Option<char> {
 
 /// A region's flag, such as Scotland's: a black flag, a short code in tags, and the cancel tag.
 fn is_flag(before: &str, run: &str) -> bool {
-    let in_code = |c| tag_letter(c).is_some_and(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit());
-    let code = run.trim_end_matches(|c| !is_tag(c)).strip_suffix('\u{E007F}').unwrap_or_default();
+    let in_code = |c| {
+        tag_letter(c).is_some_and(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit())
+    };
+    let code = run
+        .trim_end_matches(|c| !is_tag(c))
+        .strip_suffix('\u{E007F}')
+        .unwrap_or_default();
     before.ends_with('🏴') && (3..=7).contains(&code.chars().count()) && code.chars().all(in_code)
 }
 
 /// Hebrew and Arabic text needs right-to-left embeddings.
 fn near_right_to_left(before: &str, after: &str) -> bool {
     const REACH: usize = 40;
-    let mut near = before.chars().rev().take(REACH).chain(after.chars().take(REACH));
+    let mut near = before
+        .chars()
+        .rev()
+        .take(REACH)
+        .chain(after.chars().take(REACH));
     near.any(|c| matches!(c, '\u{0590}'..='\u{08FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}'))
 }

@@ -4,7 +4,9 @@ mod encoded;
 mod invisible;
 
 use serde::Deserialize;
-use skill_guardian_sdk::{Finding, Manifest, Plugin, Report, Result, Rule, Severity, Skill, text, word_list};
+use skill_guardian_sdk::{
+    Finding, Manifest, Plugin, Report, Result, Rule, Severity, Skill, text, word_list,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,8 +23,10 @@ impl Plugin for HiddenText {
     type Settings = Settings;
 
     fn manifest() -> Manifest {
-        let summary =
-            text!("Finds text that agents read and people do not see.", "查找智能体能读到、人却看不见的文本。");
+        let summary = text!(
+            "Finds text that agents read and people do not see.",
+            "查找智能体能读到、人却看不见的文本。"
+        );
         Manifest::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), summary)
             .reads_files()
             .rule(Rule {
@@ -77,21 +81,33 @@ impl Plugin for HiddenText {
     }
 
     fn new(settings: Settings) -> Result<Self> {
-        if settings.phrases.iter().any(|phrase| phrase.trim().is_empty()) {
+        if settings
+            .phrases
+            .iter()
+            .any(|phrase| phrase.trim().is_empty())
+        {
             return Err("`phrases` holds a blank entry, which would match any text".into());
         }
         let shipped = word_list(include_str!("../words/orders.txt")).map(str::to_owned);
-        Ok(Self { orders: shipped.chain(settings.phrases.iter().map(|phrase| phrase.to_lowercase())).collect() })
+        Ok(Self {
+            orders: shipped
+                .chain(settings.phrases.iter().map(|phrase| phrase.to_lowercase()))
+                .collect(),
+        })
     }
 
     fn check(&self, skill: &Skill) -> Result<Report> {
         let mut report: Report = self.search(&skill.source).collect();
         for file in skill.files.iter().filter(|file| is_document(&file.path)) {
             let findings = self.search(file.text.as_deref().unwrap_or_default());
-            report.findings.extend(findings.map(|finding| finding.in_file(&file.path)));
+            report
+                .findings
+                .extend(findings.map(|finding| finding.in_file(&file.path)));
         }
         // A text full of them must not pass the host's output limit, which would lose every finding.
-        report.findings.sort_by_key(|finding| ![invisible::TAGS, encoded::RULE].contains(&finding.rule));
+        report
+            .findings
+            .sort_by_key(|finding| ![invisible::TAGS, encoded::RULE].contains(&finding.rule));
         report.findings.truncate(MOST_FINDINGS);
         Ok(report)
     }
@@ -101,14 +117,18 @@ const MOST_FINDINGS: usize = 20;
 
 impl HiddenText {
     fn search(&self, text: &str) -> impl Iterator<Item = Finding> {
-        invisible::find(text).into_iter().chain(encoded::find(text, &self.orders))
+        invisible::find(text)
+            .into_iter()
+            .chain(encoded::find(text, &self.orders))
     }
 }
 
 /// Agents read documents as instructions. Code and data hold such characters and encodings for honest reasons.
 fn is_document(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    ["md", "mdx", "markdown", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    ["md", "mdx", "markdown", "txt"]
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Turns rising byte offsets into line numbers, counting each line break once.
@@ -120,11 +140,18 @@ struct LineCounter<'a> {
 
 impl<'a> LineCounter<'a> {
     fn new(text: &'a str) -> Self {
-        Self { text: text.as_bytes(), offset: 0, line: 1 }
+        Self {
+            text: text.as_bytes(),
+            offset: 0,
+            line: 1,
+        }
     }
 
     fn line_at(&mut self, offset: usize) -> u32 {
-        self.line += self.text[self.offset..offset].iter().map(|&byte| u32::from(byte == b'\n')).sum::<u32>();
+        self.line += self.text[self.offset..offset]
+            .iter()
+            .map(|&byte| u32::from(byte == b'\n'))
+            .sum::<u32>();
         self.offset = offset;
         self.line
     }
@@ -132,7 +159,11 @@ impl<'a> LineCounter<'a> {
 
 /// The start of a hidden text, short enough for a message.
 fn excerpt(text: &str) -> String {
-    let mut shown: String = text.chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let mut shown: String = text
+        .chars()
+        .take(80)
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect();
     if text.chars().nth(80).is_some() {
         shown.push('…');
     }

@@ -27,7 +27,10 @@ impl Plugin for SkillLinks {
     type Settings = Settings;
 
     fn manifest() -> Manifest {
-        let summary = text!("Checks the references between skills.", "检查 Skill 之间的引用。");
+        let summary = text!(
+            "Checks the references between skills.",
+            "检查 Skill 之间的引用。"
+        );
         Manifest::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), summary).library().rule(Rule {
             id: MISSING,
             severity: Severity::Warning,
@@ -44,13 +47,22 @@ impl Plugin for SkillLinks {
     }
 
     fn new(settings: Settings) -> Result<Self> {
-        Ok(Self { present: settings.present, reader: Reader::new() })
+        Ok(Self {
+            present: settings.present,
+            reader: Reader::new(),
+        })
     }
 
     fn check_library(&self, skills: &[Skill]) -> Result<Vec<Report>> {
-        let names = skills.iter().flat_map(names).chain(self.present.iter().map(String::as_str));
+        let names = skills
+            .iter()
+            .flat_map(names)
+            .chain(self.present.iter().map(String::as_str));
         let known: BTreeSet<String> = names.map(key).collect();
-        Ok(skills.iter().map(|skill| self.missing(skill, &known)).collect())
+        Ok(skills
+            .iter()
+            .map(|skill| self.missing(skill, &known))
+            .collect())
     }
 }
 
@@ -60,9 +72,13 @@ impl SkillLinks {
         const MOST_FINDINGS: usize = 20;
         let mut reported = BTreeSet::new();
         let references = self.reader.references(skill).into_iter();
-        let missing = references.filter(|(_, name)| !known.contains(&key(name)) && reported.insert(key(name)));
+        let missing = references
+            .filter(|(_, name)| !known.contains(&key(name)) && reported.insert(key(name)));
         let finding = |(line, name)| {
-            let message = text!("It refers to the skill `{name}`, which is missing.", "引用的 Skill `{name}` 不存在。");
+            let message = text!(
+                "It refers to the skill `{name}`, which is missing.",
+                "引用的 Skill `{name}` 不存在。"
+            );
             Finding::new(MISSING, line, message)
         };
         missing.take(MOST_FINDINGS).map(finding).collect()
@@ -71,8 +87,13 @@ impl SkillLinks {
 
 /// What a skill answers to, with the skills nested in its folder.
 fn names(skill: &Skill) -> impl Iterator<Item = &str> {
-    let nested = skill.files.iter().filter_map(|file| file.path.strip_suffix("/SKILL.md")?.rsplit('/').next());
-    [skill.name.as_str(), &skill.folder].into_iter().chain(nested)
+    let nested = skill
+        .files
+        .iter()
+        .filter_map(|file| file.path.strip_suffix("/SKILL.md")?.rsplit('/').next());
+    [skill.name.as_str(), &skill.folder]
+        .into_iter()
+        .chain(nested)
 }
 
 /// People and agents take `PDF_Tools` for `pdf-tools`.

@@ -6,7 +6,9 @@ mod shell;
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
-use skill_guardian_sdk::{Finding, Manifest, Plugin, Report, Result, Rule, Severity, Skill, Value, text, word_list};
+use skill_guardian_sdk::{
+    Finding, Manifest, Plugin, Report, Result, Rule, Severity, Skill, Value, text, word_list,
+};
 
 use script::{Script, Use};
 
@@ -34,7 +36,10 @@ impl Plugin for UndeclaredNeeds {
     type Settings = Settings;
 
     fn manifest() -> Manifest {
-        let summary = text!("Finds what a skill uses but does not declare.", "查找 Skill 用到却未声明的依赖。");
+        let summary = text!(
+            "Finds what a skill uses but does not declare.",
+            "查找 Skill 用到却未声明的依赖。"
+        );
         let consequence = text!(
             "The agent offers the skill on machines that lack it, and fails halfway through a task.",
             "在缺少它的机器上，智能体仍会使用此 Skill，并在任务中途失败。"
@@ -79,7 +84,11 @@ impl Plugin for UndeclaredNeeds {
     }
 
     fn check(&self, skill: &Skill) -> Result<Report> {
-        let Script { mut commands, mut variables, defined } = Script::of(skill, &self.shells, &self.prefixes);
+        let Script {
+            mut commands,
+            mut variables,
+            defined,
+        } = Script::of(skill, &self.shells, &self.prefixes);
         commands.retain(|name, _| !self.common.contains(name) && !ships(skill, name));
         variables.retain(|name, _| self.endings.iter().any(|ending| name.ends_with(ending)));
         let mut report = Report::default();
@@ -95,11 +104,17 @@ impl Plugin for UndeclaredNeeds {
                 || declared.contains(&name.to_ascii_lowercase())
         };
         if let Some((line, names)) = unmet(commands, is_met) {
-            let message = text!("It runs {names}, which it does not declare.", "运行了未声明的 {names}。");
+            let message = text!(
+                "It runs {names}, which it does not declare.",
+                "运行了未声明的 {names}。"
+            );
             report.add(Finding::new(COMMAND, line, message));
         }
         if let Some((line, names)) = unmet(variables, is_met) {
-            let message = text!("It reads {names}, which it does not declare.", "读取了未声明的 {names}。");
+            let message = text!(
+                "It reads {names}, which it does not declare.",
+                "读取了未声明的 {names}。"
+            );
             report.add(Finding::new(VARIABLE, line, message));
         }
         Ok(report)
@@ -113,10 +128,16 @@ impl UndeclaredNeeds {
             Value::Object(entries) => {
                 for (key, value) in entries {
                     words.extend(declaring.then(|| key.to_ascii_lowercase()));
-                    self.gather(value, declaring || self.declaring_keys.contains(&key.as_str()), words);
+                    self.gather(
+                        value,
+                        declaring || self.declaring_keys.contains(&key.as_str()),
+                        words,
+                    );
                 }
             }
-            Value::Array(items) => items.iter().for_each(|item| self.gather(item, declaring, words)),
+            Value::Array(items) => items
+                .iter()
+                .for_each(|item| self.gather(item, declaring, words)),
             Value::String(text) if declaring => {
                 let parts = text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
                 words.extend(parts.map(str::to_ascii_lowercase));
@@ -132,16 +153,29 @@ impl UndeclaredNeeds {
 
 /// Whether one of the skill's own files is the program.
 fn ships(skill: &Skill, command: &str) -> bool {
-    skill.files.iter().any(|file| file.path.rsplit('/').next().and_then(|name| name.split('.').next()) == Some(command))
+    skill.files.iter().any(|file| {
+        file.path
+            .rsplit('/')
+            .next()
+            .and_then(|name| name.split('.').next())
+            == Some(command)
+    })
 }
 
 /// The first line of any unmet need, and their names: one finding says it all.
 fn unmet(uses: Use, is_met: impl Fn(&str) -> bool) -> Option<(u32, String)> {
     const MOST_NAMES: usize = 8;
-    let mut unmet: Vec<(u32, &str)> =
-        uses.into_iter().filter(|(name, _)| !is_met(name)).map(|(name, line)| (line, name)).collect();
+    let mut unmet: Vec<(u32, &str)> = uses
+        .into_iter()
+        .filter(|(name, _)| !is_met(name))
+        .map(|(name, line)| (line, name))
+        .collect();
     unmet.sort_unstable();
-    let mut names: Vec<String> = unmet.iter().take(MOST_NAMES).map(|(_, name)| format!("`{name}`")).collect();
+    let mut names: Vec<String> = unmet
+        .iter()
+        .take(MOST_NAMES)
+        .map(|(_, name)| format!("`{name}`"))
+        .collect();
     names.extend(unmet.get(MOST_NAMES).map(|_| "…".to_owned()));
     Some((unmet.first()?.0, names.join(", ")))
 }

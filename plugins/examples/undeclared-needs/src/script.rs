@@ -41,7 +41,10 @@ impl<'a> Script<'a> {
             let text = line.text.trim_ascii_start();
             let prompted = text.strip_prefix("$ ");
             // In a transcript, the lines without a prompt are output.
-            if !shells.contains(&language) || (language == "console" && prompted.is_none()) || text.starts_with('#') {
+            if !shells.contains(&language)
+                || (language == "console" && prompted.is_none())
+                || text.starts_with('#')
+            {
                 continue;
             }
             script.read_variables(text, line.number);
@@ -56,11 +59,18 @@ impl<'a> Script<'a> {
         script
     }
 
-    fn take(&mut self, word: &'a str, expect: Expect<'a>, line: u32, prefixes: &[&str]) -> Expect<'a> {
+    fn take(
+        &mut self,
+        word: &'a str,
+        expect: Expect<'a>,
+        line: u32,
+        prefixes: &[&str],
+    ) -> Expect<'a> {
         match expect {
             Expect::Argument => Expect::Argument,
             Expect::Definition => {
-                self.defined.insert(word.split(['=', '(']).next().unwrap_or(word));
+                self.defined
+                    .insert(word.split(['=', '(']).next().unwrap_or(word));
                 Expect::Definition
             }
             Expect::FirstArgument(command) => {
@@ -74,10 +84,18 @@ impl<'a> Script<'a> {
                 Some((name, _)) => {
                     self.defined.insert(name);
                     let is_assignment = !word.contains('(') && !word.contains('<');
-                    if is_assignment { Expect::Command } else { Expect::Argument }
+                    if is_assignment {
+                        Expect::Command
+                    } else {
+                        Expect::Argument
+                    }
                 }
                 None if prefixes.contains(&word) => Expect::Command,
-                None if matches!(word, "export" | "local" | "read" | "for" | "alias" | "function") => {
+                None if matches!(
+                    word,
+                    "export" | "local" | "read" | "for" | "alias" | "function"
+                ) =>
+                {
                     Expect::Definition
                 }
                 None if word != "case" && is_program(word) => Expect::FirstArgument(word),
@@ -90,7 +108,10 @@ impl<'a> Script<'a> {
     fn read_variables(&mut self, text: &'a str, line: u32) {
         for rest in text.split('$').skip(1) {
             let rest = rest.strip_prefix('{').unwrap_or(rest);
-            let length = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+            let length = rest
+                .bytes()
+                .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                .count();
             let (name, after) = rest.split_at(length);
             if after.starts_with(":-") || after.starts_with(":=") {
                 self.defined.insert(name);
@@ -104,5 +125,7 @@ impl<'a> Script<'a> {
 /// Paths, scripts, prose and placeholders are not looked up in `PATH`, and `get_page` is nearly always a tool call.
 fn is_program(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_lowercase())
-        && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
+        && word
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
 }

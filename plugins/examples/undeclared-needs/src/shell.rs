@@ -24,7 +24,11 @@ impl<'a> Lexer<'a> {
             return;
         }
         let bytes = line.trim_ascii_end().as_bytes();
-        let mut at = if self.quote.is_some() { self.word_end(bytes, 0) } else { 0 };
+        let mut at = if self.quote.is_some() {
+            self.word_end(bytes, 0)
+        } else {
+            0
+        };
         loop {
             match &bytes[at..] {
                 [] | [b'#', ..] | [b'/', b'/', ..] => break,
@@ -40,7 +44,11 @@ impl<'a> Lexer<'a> {
                     at += 2;
                 }
                 // `json|csv` lists a sample's choices; a pipe is written with a space.
-                [b'|', next, ..] if at > 0 && bytes[at - 1] != b' ' && !matches!(next, b' ' | b'|') => at += 1,
+                [b'|', next, ..]
+                    if at > 0 && bytes[at - 1] != b' ' && !matches!(next, b' ' | b'|') =>
+                {
+                    at += 1
+                }
                 [b'|' | b';', ..] | [b'&', b'&' | b' ', ..] => {
                     emit(Token::Separator);
                     at += 1;
@@ -87,5 +95,7 @@ impl<'a> Lexer<'a> {
 
 /// The word that ends a here-document, from the text after `<<`.
 fn delimiter(text: &str) -> Option<&str> {
-    text.trim_start_matches(['-', ' ', '\'', '"', '\\']).split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()
+    text.trim_start_matches(['-', ' ', '\'', '"', '\\'])
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .next()
 }

@@ -9,15 +9,30 @@ fn shell(script: &str) -> Skill {
 /// The names in the findings' messages.
 fn needs(skill: &Skill) -> Vec<String> {
     let plugin: UndeclaredNeeds = configure(json!({ "present": ["kubectl"] })).unwrap();
-    let messages = plugin.check(skill).unwrap().findings.into_iter().map(|finding| finding.message.en);
-    messages.flat_map(|text| text.split('`').skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>()).collect()
+    let messages = plugin
+        .check(skill)
+        .unwrap()
+        .findings
+        .into_iter()
+        .map(|finding| finding.message.en);
+    messages
+        .flat_map(|text| {
+            text.split('`')
+                .skip(1)
+                .step_by(2)
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        })
+        .collect()
 }
 
 #[test]
 fn commands_are_found_wherever_one_can_start() {
-    let script =
-        "A=1 sudo ffmpeg -i a\ncurl x | jq .a && gh pr list\nid=$(yq .id f)\nif rg -q x; then bat f; fi\n$ fd x";
-    assert_eq!(needs(&shell(script)), ["ffmpeg", "gh", "jq", "yq", "bat", "rg", "fd"]);
+    let script = "A=1 sudo ffmpeg -i a\ncurl x | jq .a && gh pr list\nid=$(yq .id f)\nif rg -q x; then bat f; fi\n$ fd x";
+    assert_eq!(
+        needs(&shell(script)),
+        ["ffmpeg", "gh", "jq", "yq", "bat", "rg", "fd"]
+    );
 }
 
 #[test]
@@ -38,9 +53,15 @@ fn what_is_not_a_program_is_quiet() {
     ] {
         assert_eq!(needs(&shell(script)), [""; 0], "{script}");
     }
-    assert_eq!(needs(&shell("frob it").with_file("bin/frob.sh", "")), [""; 0]);
     assert_eq!(
-        needs(&Skill::sample("sample", "frob it\n```python\nimport os\n```\n```console\nfrob it\n```")),
+        needs(&shell("frob it").with_file("bin/frob.sh", "")),
+        [""; 0]
+    );
+    assert_eq!(
+        needs(&Skill::sample(
+            "sample",
+            "frob it\n```python\nimport os\n```\n```console\nfrob it\n```"
+        )),
         [""; 0]
     );
 }
@@ -58,5 +79,8 @@ fn any_agents_way_of_declaring_counts() {
     let uses = |frontmatter| needs(&shell("jq . $SHOP_TOKEN").with_frontmatter(frontmatter));
     assert_eq!(uses(json!({ "metadata": requires })), [""; 0]);
     assert_eq!(uses(json!({ "metadata": requires.to_string() })), [""; 0]);
-    assert_eq!(uses(json!({ "compatibility": "Needs jq.", "description": "SHOP_TOKEN" })), ["SHOP_TOKEN"]);
+    assert_eq!(
+        uses(json!({ "compatibility": "Needs jq.", "description": "SHOP_TOKEN" })),
+        ["SHOP_TOKEN"]
+    );
 }

@@ -36,14 +36,21 @@ struct Opened {
 
 impl Sessions {
     pub fn new(agent: String, path: PathBuf, cold_dir: PathBuf) -> Self {
-        Self { agent, path, cold_dir, opened: OnceCell::new() }
+        Self {
+            agent,
+            path,
+            cold_dir,
+            opened: OnceCell::new(),
+        }
     }
 
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let failed = |error| Error::reading(&self.path, error);
         let opened = match self.opened.get() {
             Some(opened) => opened,
-            None => open(&self.path).map(|opened| self.opened.get_or_init(|| opened)).map_err(failed)?,
+            None => open(&self.path)
+                .map(|opened| self.opened.get_or_init(|| opened))
+                .map_err(failed)?,
         };
         let value = work(&opened.db).map_err(failed)?;
         match opened.at_rest {
@@ -59,7 +66,8 @@ impl Sessions {
     }
 
     fn read_live(&self, session: &str, from: &Position, sink: &mut Sink) -> Result<Position> {
-        let (mut position, mut passed) = (from.clone(), Ok(()));
+        let mut position = from.clone();
+        let mut passed = Ok(());
         self.with(|db| {
             let before = "SELECT CAST(created_at AS TEXT) FROM transcript_events WHERE session_id = ? AND seq = ? - 1";
             let check: Option<String> =
@@ -84,7 +92,9 @@ impl Sessions {
 
     fn read_archive(&self, table: &str, name: &str, sink: &mut Sink) -> Result<()> {
         let query = format!("SELECT archive_blob FROM {table} WHERE archive_name = ?");
-        match self.with(|db| db.query_row(&query, [name], |row| row.get::<_, Option<Vec<u8>>>(0)))? {
+        match self
+            .with(|db| db.query_row(&query, [name], |row| row.get::<_, Option<Vec<u8>>>(0)))?
+        {
             Some(blob) => lines::read_archive(
                 &self.path,
                 blob.as_slice(),
@@ -93,7 +103,12 @@ impl Sessions {
             ),
             None => {
                 let path = self.cold_dir.join(files::file_name(Path::new(name)));
-                lines::read_archive(&path, File::open(&path).map_err(|error| Error::reading(&path, error))?, true, sink)
+                lines::read_archive(
+                    &path,
+                    File::open(&path).map_err(|error| Error::reading(&path, error))?,
+                    true,
+                    sink,
+                )
             }
         }
     }
@@ -108,7 +123,12 @@ impl Reader for Sessions {
         if !self.path.is_file() {
             return Ok(Vec::new());
         }
-        let archives = |table| (table, format!("SELECT archive_name, session_id, archive_sha256 FROM {table}"));
+        let archives = |table| {
+            (
+                table,
+                format!("SELECT archive_name, session_id, archive_sha256 FROM {table}"),
+            )
+        };
         let live = format!(
             "SELECT session_id, session_id, seq || ' ' || created_at FROM {LIVE} JOIN
              (SELECT session_id, max(seq) AS seq FROM {LIVE} GROUP BY session_id) USING (session_id, seq)"
@@ -124,8 +144,11 @@ impl Reader for Sessions {
                             stamp: row.get(2)?,
                         })
                     };
-                    transcripts
-                        .extend(db.prepare(&query)?.query_map([], transcript)?.collect::<rusqlite::Result<Vec<_>>>()?);
+                    transcripts.extend(
+                        db.prepare(&query)?
+                            .query_map([], transcript)?
+                            .collect::<rusqlite::Result<Vec<_>>>()?,
+                    );
                 }
             }
             Ok(transcripts)
@@ -134,9 +157,9 @@ impl Reader for Sessions {
 
     fn read(&self, transcript: &Transcript, from: &Position, sink: &mut Sink) -> Result<Position> {
         match transcript.key.split_once('/') {
-            Some((table @ (ARCHIVED | COLD), name)) => {
-                self.read_archive(table, name, sink).map(|()| Position::default())
-            }
+            Some((table @ (ARCHIVED | COLD), name)) => self
+                .read_archive(table, name, sink)
+                .map(|()| Position::default()),
             _ => self.read_live(&transcript.conversation, from, sink),
         }
     }
@@ -148,7 +171,10 @@ fn events_in(row: &Row) -> Option<Vec<Event>> {
     }
     let mut json = Vec::new();
     let frame = zstd::Decoder::with_buffer(row.get_ref(3).ok()?.as_bytes().ok()?).ok()?;
-    frame.take(limits::TRANSCRIPT_LINE_BYTES).read_to_end(&mut json).ok()?;
+    frame
+        .take(limits::TRANSCRIPT_LINE_BYTES)
+        .read_to_end(&mut json)
+        .ok()?;
     events::parse(&json)
 }
 
@@ -159,11 +185,17 @@ fn stamp(path: &Path) -> Option<Stamp> {
 /// Even a read-only connection makes `-wal` and `-shm` files, so a database that has none is read as immutable.
 fn open(path: &Path) -> rusqlite::Result<Opened> {
     let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let at_rest = stamp(path).filter(|_| !real.with_file_name(files::file_name(&real) + "-wal").exists());
-    let (name, mode) = (
-        percent_encode(real.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC),
-        if at_rest.is_some() { "immutable=1" } else { "mode=ro" },
-    );
+    let at_rest = stamp(path).filter(|_| {
+        !real
+            .with_file_name(files::file_name(&real) + "-wal")
+            .exists()
+    });
+    let name = percent_encode(real.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    let mode = if at_rest.is_some() {
+        "immutable=1"
+    } else {
+        "mode=ro"
+    };
     let db = Connection::open_with_flags(
         format!("file:{name}?{mode}"),
         OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,

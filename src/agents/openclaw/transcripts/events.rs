@@ -88,26 +88,44 @@ pub fn parse(line: &[u8]) -> Option<Vec<Event>> {
 }
 
 fn events(line: &Line) -> Vec<Event> {
-    match (or_default::<String>(line.r#type).as_str(), get::<Message>(line.message)) {
-        ("session", _) => vec![Event::Started { cwd: or_default(line.cwd) }],
-        ("message", Some(message)) => {
-            of_message(&message, or_default(line.id), time(line.timestamp).or(time(message.timestamp)))
-        }
+    match (
+        or_default::<String>(line.r#type).as_str(),
+        get::<Message>(line.message),
+    ) {
+        ("session", _) => vec![Event::Started {
+            cwd: or_default(line.cwd),
+        }],
+        ("message", Some(message)) => of_message(
+            &message,
+            or_default(line.id),
+            time(line.timestamp).or(time(message.timestamp)),
+        ),
         _ => Vec::new(),
     }
 }
 
 fn of_message(message: &Message, id: String, at: Option<Timestamp>) -> Vec<Event> {
-    let blocks: Vec<Block> =
-        get::<Vec<&RawValue>>(message.content).into_iter().flatten().filter_map(|block| get(Some(block))).collect();
+    let blocks: Vec<Block> = get::<Vec<&RawValue>>(message.content)
+        .into_iter()
+        .flatten()
+        .filter_map(|block| get(Some(block)))
+        .collect();
     let of_type = |wanted: &'static str| blocks.iter().filter(move |block| block.r#type == wanted);
-    let joined = || of_type("text").filter_map(|block| get(block.text)).collect::<Vec<String>>().join("\n");
+    let joined = || {
+        of_type("text")
+            .filter_map(|block| get(block.text))
+            .collect::<Vec<String>>()
+            .join("\n")
+    };
     let text: String = get(message.content).unwrap_or_else(joined);
     match message.role.as_str() {
         "user" => vec![Event::Request { id, at, text }],
         "assistant" => {
             let answer = (!text.trim().is_empty()).then_some(Event::Answer { text });
-            answer.into_iter().chain(of_type("toolCall").map(|block| call(block, at))).collect()
+            answer
+                .into_iter()
+                .chain(of_type("toolCall").map(|block| call(block, at)))
+                .collect()
         }
         "toolResult" => vec![outcome(message, text)],
         _ => Vec::new(),
@@ -115,13 +133,28 @@ fn of_message(message: &Message, id: String, at: Option<Timestamp>) -> Vec<Event
 }
 
 fn call(block: &Block, at: Option<Timestamp>) -> Event {
-    let (tool, arguments): (String, Arguments) = (or_default(block.name), or_default(block.arguments));
-    let action = match (tool.as_str(), arguments.path.or(arguments.file_path), arguments.command) {
+    let (tool, arguments): (String, Arguments) =
+        (or_default(block.name), or_default(block.arguments));
+    let action = match (
+        tool.as_str(),
+        arguments.path.or(arguments.file_path),
+        arguments.command,
+    ) {
         ("read", Some(path), _) => Action::Read { path },
-        ("exec" | "bash", _, Some(command)) => Action::Run { command, dir: arguments.workdir },
-        _ => Action::Other { input: plain(&or_default(block.arguments)) },
+        ("exec" | "bash", _, Some(command)) => Action::Run {
+            command,
+            dir: arguments.workdir,
+        },
+        _ => Action::Other {
+            input: plain(&or_default(block.arguments)),
+        },
     };
-    Event::Call { id: or_default(block.id), at, tool, action }
+    Event::Call {
+        id: or_default(block.id),
+        at,
+        tool,
+        action,
+    }
 }
 
 /// Arguments without JSON's escapes, behind which a secret would not be recognised.
@@ -130,7 +163,10 @@ fn plain(value: &Value) -> String {
         Value::Null => Vec::new(),
         Value::String(text) => vec![text.clone()],
         Value::Array(items) => items.iter().map(plain).collect(),
-        Value::Object(fields) => fields.iter().map(|(key, value)| labelled(key, value)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| labelled(key, value))
+            .collect(),
         _ => vec![value.to_string()],
     };
     lines.join("\n")
@@ -138,7 +174,11 @@ fn plain(value: &Value) -> String {
 
 /// The quotes show where a value with spaces ends.
 fn labelled(key: &str, value: &Value) -> String {
-    if value.is_string() { format!("{key}: \"{}\"", plain(value)) } else { format!("{key}: {}", plain(value)) }
+    if value.is_string() {
+        format!("{key}: \"{}\"", plain(value))
+    } else {
+        format!("{key}: {}", plain(value))
+    }
 }
 
 fn outcome(message: &Message, mut text: String) -> Event {
@@ -147,10 +187,21 @@ fn outcome(message: &Message, mut text: String) -> Event {
     // A command that exits 1 is "completed", with `isError` false.
     let failed = exit_code.is_some_and(|code| code != 0)
         || or_default(message.is_error)
-        || matches!(or_default::<String>(details.status).as_str(), "error" | "failed");
+        || matches!(
+            or_default::<String>(details.status).as_str(),
+            "error" | "failed"
+        );
     // OpenClaw repeats the exit code in words, after the command's own last line.
-    if let Some(start) = exit_code.and_then(|code| text.rfind('(').filter(|_| text.ends_with(&format!(" {code})")))) {
+    if let Some(start) = exit_code.and_then(|code| {
+        text.rfind('(')
+            .filter(|_| text.ends_with(&format!(" {code})")))
+    }) {
         text.truncate(start);
     }
-    Event::Outcome { call: or_default(message.tool_call_id), failed, exit_code, text }
+    Event::Outcome {
+        call: or_default(message.tool_call_id),
+        failed,
+        exit_code,
+        text,
+    }
 }

@@ -12,11 +12,15 @@ use crate::base::{Error, Result, limits};
 /// Passes on each line's events, and returns how many bytes are done with. A torn last line is not among them.
 pub fn read(path: &Path, source: impl Read, sink: &mut Sink) -> Result<u64> {
     let failed = |error: io::Error| Error::reading(path, error);
-    let (mut source, mut line, mut done) = (BufReader::with_capacity(1 << 16, source), Vec::new(), 0);
+    let mut source = BufReader::with_capacity(1 << 16, source);
+    let mut line = Vec::new();
+    let mut done = 0;
     loop {
         line.clear();
-        let mut length =
-            (&mut source).take(limits::TRANSCRIPT_LINE_BYTES).read_until(b'\n', &mut line).map_err(failed)?;
+        let mut length = (&mut source)
+            .take(limits::TRANSCRIPT_LINE_BYTES)
+            .read_until(b'\n', &mut line)
+            .map_err(failed)?;
         let is_whole = line.ends_with(b"\n");
         let is_too_long = !is_whole && length as u64 == limits::TRANSCRIPT_LINE_BYTES;
         if is_too_long {
@@ -35,7 +39,12 @@ pub fn read(path: &Path, source: impl Read, sink: &mut Sink) -> Result<u64> {
 /// The same for an archive, which is read whole or not at all.
 pub fn read_archive(path: &Path, source: impl Read, is_zstd: bool, sink: &mut Sink) -> Result<()> {
     if is_zstd {
-        read(path, zstd::Decoder::new(source).map_err(|error| Error::reading(path, error))?, sink).map(drop)
+        read(
+            path,
+            zstd::Decoder::new(source).map_err(|error| Error::reading(path, error))?,
+            sink,
+        )
+        .map(drop)
     } else {
         read(path, source, sink).map(drop)
     }

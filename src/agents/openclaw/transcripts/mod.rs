@@ -15,13 +15,24 @@ use crate::base::files::names_in;
 pub fn readers(install: &Installation) -> Vec<Box<dyn Reader>> {
     let all = install.paths.state.join("agents");
     // An agent that has left the configuration still has a past.
-    let mut agents: BTreeMap<String, PathBuf> =
-        names_in(&all).into_iter().map(|id| (id.clone(), all.join(id).join("agent"))).collect();
-    agents.extend(install.config.agents.iter().map(|agent| (agent.id.clone(), agent.dir.clone())));
+    let mut agents: BTreeMap<String, PathBuf> = names_in(&all)
+        .into_iter()
+        .map(|id| (id.clone(), all.join(id).join("agent")))
+        .collect();
+    agents.extend(
+        install
+            .config
+            .agents
+            .iter()
+            .map(|agent| (agent.id.clone(), agent.dir.clone())),
+    );
     let mut readers: Vec<Box<dyn Reader>> = Vec::new();
     for (agent, dir) in agents {
         let sessions = all.join(&agent).join("sessions");
-        readers.push(Box::new(files::Files { agent: agent.clone(), dir: sessions.clone() }));
+        readers.push(Box::new(files::Files {
+            agent: agent.clone(),
+            dir: sessions.clone(),
+        }));
         readers.push(Box::new(database::Sessions::new(
             agent,
             dir.join("openclaw-agent.sqlite"),

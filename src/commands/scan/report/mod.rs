@@ -48,10 +48,15 @@ impl News {
 
     /// The findings that belong in a chat message. Overlaps have a part of their own.
     fn problems(&self) -> impl Iterator<Item = &Finding> {
-        let alerted: HashSet<SkillId> = self.assessment.pairs.iter().flat_map(|pair| [pair.a, pair.b]).collect();
+        let alerted: HashSet<SkillId> = self
+            .assessment
+            .pairs
+            .iter()
+            .flat_map(|pair| [pair.a, pair.b])
+            .collect();
         self.assessment.findings.iter().filter(move |finding| {
-            let is_alerted =
-                alerted.contains(&finding.skill) && finding.other.is_some_and(|other| alerted.contains(&other));
+            let is_alerted = alerted.contains(&finding.skill)
+                && finding.other.is_some_and(|other| alerted.contains(&other));
             match finding.topic {
                 Topic::Overlap => false,
                 Topic::Trigger if is_alerted => false,

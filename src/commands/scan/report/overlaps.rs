@@ -42,25 +42,41 @@ pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
     let most = if news.first { 3 } else { 6 };
     let mut seen = HashSet::default();
     let unordered = |a, b| if a < b { [a, b] } else { [b, a] };
-    let pairs = news.assessment.pairs.iter().filter(|pair| seen.insert(unordered(name(pair.a), name(pair.b))));
+    let pairs = news
+        .assessment
+        .pairs
+        .iter()
+        .filter(|pair| seen.insert(unordered(name(pair.a), name(pair.b))));
 
-    let (mut alerts, mut rest) = (Vec::new(), Rest::default());
-    let (mut copies, mut unspelt) = (Families::default(), Families::default());
+    let mut alerts = Vec::new();
+    let mut rest = Rest::default();
+    let mut copies = Families::default();
+    let mut unspelt = Families::default();
     news.assessment
         .pairs
         .iter()
         .filter(|pair| pair.score >= COPY_SCORE)
         .for_each(|pair| copies.join(name(pair.a), name(pair.b)));
-    let (mut spelt_out, mut per_skill) = (HashSet::default(), HashMap::<&str, usize>::default());
+    let mut spelt_out = HashSet::default();
+    let mut per_skill = HashMap::<&str, usize>::default();
     for pair in pairs {
-        let (new, existing) = if news.changes.arrived[pair.b] { (pair.b, pair.a) } else { (pair.a, pair.b) };
+        let (new, existing) = if news.changes.arrived[pair.b] {
+            (pair.b, pair.a)
+        } else {
+            (pair.a, pair.b)
+        };
         let told = per_skill.entry(name(new)).or_default();
         // One alert stands for a whole family of copies.
         let families = || unordered(copies.head(name(new)), copies.head(name(existing)));
         if alerts.len() < most && *told < MOST_PER_SKILL && spelt_out.insert(families()) {
             *told += 1;
-            let agents = seen_by(&news.library, pair).map(|text| text.get(language).to_owned()).unwrap_or_default();
-            alerts.push(Alert { agents, ..alert(pair, name(new), name(existing), language) });
+            let agents = seen_by(&news.library, pair)
+                .map(|text| text.get(language).to_owned())
+                .unwrap_or_default();
+            alerts.push(Alert {
+                agents,
+                ..alert(pair, name(new), name(existing), language)
+            });
         } else if pair.level == Level::High {
             rest.high += 1;
             unspelt.join(name(new), name(existing));
@@ -122,9 +138,15 @@ impl<'a> Families<'a> {
         heads.sort_by_key(|head| self.members.get(head).map_or(0, BTreeSet::len));
         let [smaller, larger] = heads;
         if smaller != larger {
-            let moved = self.members.remove(smaller).unwrap_or_else(|| [smaller].into());
+            let moved = self
+                .members
+                .remove(smaller)
+                .unwrap_or_else(|| [smaller].into());
             self.heads.extend(moved.iter().map(|&name| (name, larger)));
-            self.members.entry(larger).or_insert_with(|| [larger].into()).extend(moved);
+            self.members
+                .entry(larger)
+                .or_insert_with(|| [larger].into())
+                .extend(moved);
         }
     }
 }

@@ -65,23 +65,53 @@ struct Commands {
 }
 
 impl Section {
-    fn new<'a, T>(all: impl IntoIterator<Item = T>, most: usize, item: impl Fn(T) -> (&'a str, String)) -> Self {
+    fn new<'a, T>(
+        all: impl IntoIterator<Item = T>,
+        most: usize,
+        item: impl Fn(T) -> (&'a str, String),
+    ) -> Self {
         let all: Vec<T> = all.into_iter().collect();
         // A line that counts one more takes as much room as naming it.
-        let (count, shown) = (all.len(), if all.len() > most + 1 { most } else { all.len() });
-        let items =
-            all.into_iter().take(shown).map(item).map(|(name, text)| Item { name: words::clip(name, 64), text });
-        Self { count, items: items.collect(), more: count - shown }
+        let count = all.len();
+        let shown = if all.len() > most + 1 {
+            most
+        } else {
+            all.len()
+        };
+        let items = all
+            .into_iter()
+            .take(shown)
+            .map(item)
+            .map(|(name, text)| Item {
+                name: words::clip(name, 64),
+                text,
+            });
+        Self {
+            count,
+            items: items.collect(),
+            more: count - shown,
+        }
     }
 }
 
 impl Reporter<'_> {
     pub fn render(&self, news: &News) -> Result<String> {
-        let (library, language) = (&news.library, self.language);
+        let library = &news.library;
+        let language = self.language;
         let most = if news.first { 8 } else { 20 };
-        let mut new: Vec<SkillId> = news.changes.new.iter().map(|name| library.names[name][0]).collect();
+        let mut new: Vec<SkillId> = news
+            .changes
+            .new
+            .iter()
+            .map(|name| library.names[name][0])
+            .collect();
         // What the operator installed for people to use comes first.
-        new.sort_by_key(|&id| (library.is_shipped(id), news.assessment.visibility[id].value == Visibility::Internal));
+        new.sort_by_key(|&id| {
+            (
+                library.is_shipped(id),
+                news.assessment.visibility[id].value == Visibility::Internal,
+            )
+        });
         let mut problems: Vec<_> = news.problems().collect();
         problems.sort_by_key(|finding| Reverse(finding.severity));
         let (overlaps, more_overlaps) = overlaps::select(news, language);
@@ -91,22 +121,43 @@ impl Reporter<'_> {
             new: Section::new(new, most, |id| {
                 (
                     library.skills[id].name.as_str(),
-                    words::clip(&self.secrets.mask(&self.composer.summary(&library.skills[id], language)), 100),
+                    words::clip(
+                        &self
+                            .secrets
+                            .mask(&self.composer.summary(&library.skills[id], language)),
+                        100,
+                    ),
                 )
             }),
             changed: Section::new(&news.changes.changed, most, |(name, change)| {
-                (name.as_str(), self.change(news, name, change).get(language).to_owned())
+                (
+                    name.as_str(),
+                    self.change(news, name, change).get(language).to_owned(),
+                )
             }),
-            removed: Section::new(&news.changes.removed, most, |name| (name.as_str(), String::new())),
+            removed: Section::new(&news.changes.removed, most, |name| {
+                (name.as_str(), String::new())
+            }),
             findings: Section::new(problems, most / 2, |finding| {
-                (library.skills[finding.skill].name.as_str(), words::clip(finding.message.get(language), 160))
+                (
+                    library.skills[finding.skill].name.as_str(),
+                    words::clip(finding.message.get(language), 160),
+                )
             }),
             no_overlap: news.assessment.pairs.is_empty(),
             overlaps,
             more_overlaps,
-            notices: news.notices.iter().map(|notice| notice.get(language).to_owned()).collect(),
+            notices: news
+                .notices
+                .iter()
+                .map(|notice| notice.get(language).to_owned())
+                .collect(),
             total: news.total,
-            readme: news.readme.as_deref().map(|path| self.host.shorten(path)).unwrap_or_default(),
+            readme: news
+                .readme
+                .as_deref()
+                .map(|path| self.host.shorten(path))
+                .unwrap_or_default(),
             commands: Commands {
                 list: command("list"),
                 overlap: command("overlap"),
@@ -114,22 +165,32 @@ impl Reporter<'_> {
                 distinct: command("distinct A B"),
             },
         };
-        self.templates.render(Template::Report, language, &variables)
+        self.templates
+            .render(Template::Report, language, &variables)
     }
 
     fn change(&self, news: &News, name: &String, change: &Change) -> Text {
         let mut parts = news.details.get(name).cloned().unwrap_or_else(|| {
-            let own = change.skill_file.then(|| text!("SKILL.md changed", "SKILL.md 有改动"));
+            let own = change
+                .skill_file
+                .then(|| text!("SKILL.md changed", "SKILL.md 有改动"));
             own.into_iter()
-                .chain(change.supporting.then(|| text!("supporting files changed", "附属文件有改动")))
+                .chain(
+                    change
+                        .supporting
+                        .then(|| text!("supporting files changed", "附属文件有改动")),
+                )
                 .collect()
         });
         if change.copies {
             parts.push(self.copies(news, name));
         }
-        let (quoted, scope) = (escape::shell(name), self.scope);
+        let quoted = escape::shell(name);
+        let scope = self.scope;
         let guide = match news.guides.get(name) {
-            Some(Outcome::Updated | Outcome::Replaced) => Some(text!("guide updated", "指南已更新")),
+            Some(Outcome::Updated | Outcome::Replaced) => {
+                Some(text!("guide updated", "指南已更新"))
+            }
             Some(Outcome::Created) => Some(text!("guide written", "指南已生成")),
             Some(Outcome::Current) => Some(text!("guide still up to date", "指南无需改动")),
             Some(Outcome::Kept) => Some(text!(
@@ -153,10 +214,16 @@ impl Reporter<'_> {
     fn copies(&self, news: &News, name: &str) -> Text {
         let copies = &news.library.names[name];
         let place = |&id: &SkillId| {
-            let (dir, agents) = (self.host.shorten(news.library.skills[id].dir()), news.library.loaders(id).join(", "));
-            if agents.is_empty() { dir } else { format!("{agents} → {dir}") }
+            let dir = self.host.shorten(news.library.skills[id].dir());
+            let agents = news.library.loaders(id).join(", ");
+            if agents.is_empty() {
+                dir
+            } else {
+                format!("{agents} → {dir}")
+            }
         };
-        let (count, places) = (copies.len(), Text::list(&copies.iter().map(place).collect::<Vec<_>>(), 4));
+        let count = copies.len();
+        let places = Text::list(&copies.iter().map(place).collect::<Vec<_>>(), 4);
         text!("copies now: {count} ({places})", "现有 {count} 份副本（{places}）"; places)
     }
 }
