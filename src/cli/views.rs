@@ -6,7 +6,7 @@ use crate::agents::Library;
 use crate::base::{Language, json};
 use crate::commands::scan::report::News;
 use crate::rules::finding::{Finding, Topic};
-use crate::rules::verdict::{Level, Pair};
+use crate::rules::verdict::{Basis, Level, Pair};
 use crate::settings::rules::Severity;
 
 #[derive(Serialize)]
@@ -48,6 +48,7 @@ pub struct PairView<'a> {
     /// Those that can use both.
     agents: Vec<&'a str>,
     level: Level,
+    basis: Basis,
     score: f64,
     shared: &'a str,
     differences: &'a str,
@@ -64,6 +65,7 @@ impl<'a> PairView<'a> {
             names: [&a.name, &b.name],
             agents: library.common_users(pair.a, pair.b),
             level: pair.level,
+            basis: pair.basis,
             score: (f64::from(pair.score) * 1000.0).round() / 1000.0,
             shared: pair.shared.get(language),
             differences: pair.differences.get(language),

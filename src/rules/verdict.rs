@@ -25,12 +25,22 @@ pub enum Level {
     High,
 }
 
+/// What a pair's level rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    Copy,
+    Rules,
+    Model,
+}
+
 /// Two overlapping skills; `a < b`.
 #[derive(Clone, Debug)]
 pub struct Pair {
     pub a: SkillId,
     pub b: SkillId,
     pub level: Level,
+    pub basis: Basis,
     /// From 0 to 1.
     pub score: f32,
     /// The job and the triggers that they share.
@@ -41,7 +51,7 @@ pub struct Pair {
 }
 
 /// What to do about a pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Advice {
     KeepOneCopy,
     Merge,
@@ -49,6 +59,8 @@ pub enum Advice {
     SplitTriggers,
     NameTheService,
     SayWhen,
+    /// In words of its own, such as a model's.
+    Written(Text),
 }
 
 /// One of the skills that overlap most with a given one.
@@ -67,8 +79,9 @@ impl Pair {
 }
 
 impl Advice {
-    pub fn get(self, language: Language) -> &'static str {
+    pub fn get(&self, language: Language) -> &str {
         let (en, zh) = match self {
+            Self::Written(text) => return text.get(language),
             Self::KeepOneCopy => ("Merge them: keep one copy.", "合并：只保留一份。"),
             Self::Merge => (
                 "Merge them, or keep the better one.",
@@ -94,7 +107,7 @@ impl Advice {
         language.pick(en, zh)
     }
 
-    pub fn text(self) -> Text {
+    pub fn text(&self) -> Text {
         Text::each(|language| self.get(language).to_owned())
     }
 }

@@ -1,11 +1,13 @@
 //! A profile weighed against its library, ready to compare.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::lexicon::{Kind, Lexicon};
 use super::profile::{Profile, Trigger};
 use super::vector::{Key, Sieve, Vector};
 use crate::base::Language;
+use crate::skills::Skill;
 
 const MOST_JOBS: usize = 8;
 const MOST_TERMS: usize = 128;
@@ -14,6 +16,28 @@ const BROAD: f32 = 0.88;
 /// Every library is taken to hold this many more skills, or in a library of two all shared words would be common.
 const UNSEEN_SKILLS: usize = 200;
 
+pub fn of_all<'a>(
+    lexicon: &Lexicon,
+    skills: impl IndexedParallelIterator<Item = &'a Skill>,
+) -> Vec<Features> {
+    let profiles: Vec<Profile> = skills
+        .map(|skill| {
+            skill
+                .memo
+                .get_or("profile", || Profile::new(lexicon, skill))
+        })
+        .collect();
+    let rarity = Rarity::new(
+        profiles
+            .iter()
+            .map(|profile| profile.mentions.iter().copied()),
+    );
+    profiles
+        .into_par_iter()
+        .map(|profile| Features::new(profile, lexicon, &rarity))
+        .collect()
+}
+
 /// How few skills use each term.
 pub struct Rarity {
     users: HashMap<Key, u32>,
@@ -21,18 +45,20 @@ pub struct Rarity {
 }
 
 impl Rarity {
-    pub fn new(profiles: &[Profile]) -> Self {
+    /// From the terms of each skill.
+    pub fn new(skills: impl ExactSizeIterator<Item = impl Iterator<Item = Key>>) -> Self {
+        let count = skills.len();
         let mut users = HashMap::default();
-        for &key in profiles.iter().flat_map(|profile| &profile.mentions) {
+        for key in skills.flatten() {
             *users.entry(key).or_default() += 1;
         }
         Self {
             users,
-            skills: (profiles.len() + UNSEEN_SKILLS) as f32,
+            skills: (count + UNSEEN_SKILLS) as f32,
         }
     }
 
-    fn of(&self, key: Key) -> f32 {
+    pub fn of(&self, key: Key) -> f32 {
         (self.skills / (self.users.get(&key).unwrap_or(&0) + 2) as f32).ln()
     }
 

@@ -29,7 +29,10 @@ pub struct Search<'a> {
 
 impl Index {
     pub fn new(library: &[Features]) -> Self {
-        let keys: Vec<Vector> = library.par_iter().map(keys_of).collect();
+        Self::of(library.par_iter().map(keys_of).collect())
+    }
+
+    pub fn of(keys: Vec<Vector>) -> Self {
         let mut postings = HashMap::<Key, Vec<_>>::default();
         for (skill, keys) in with_ids(&keys) {
             for (key, weight) in keys.iter() {
@@ -37,6 +40,19 @@ impl Index {
             }
         }
         Self { keys, postings }
+    }
+
+    /// Keeps for each key the skills in which it weighs most, which bounds the cost of a look-up.
+    pub fn pruned(mut self, most: usize) -> Self {
+        for skills in self
+            .postings
+            .values_mut()
+            .filter(|skills| skills.len() > most)
+        {
+            skills.select_nth_unstable_by(most, heaviest_first);
+            skills.truncate(most);
+        }
+        self
     }
 
     pub fn search(&self) -> Search<'_> {
@@ -50,6 +66,30 @@ impl Index {
 impl Search<'_> {
     /// Both sides are indexed and looked up by the same keys, so each finds the other or neither does.
     pub fn candidates(&mut self, skill: SkillId, wanted: impl Fn(SkillId) -> bool) -> Vec<SkillId> {
+        let mut touched = self.add_up(skill);
+        touched.retain(|&other| {
+            std::mem::take(&mut self.totals[other]) >= PROMISING && other != skill && wanted(other)
+        });
+        touched
+    }
+
+    /// The `most` others with the greatest dot product, the greatest first. Each shares a key with `skill`.
+    pub fn closest(&mut self, skill: SkillId, most: usize) -> Vec<SkillId> {
+        let mut found: Vec<(SkillId, f32)> = self
+            .add_up(skill)
+            .into_iter()
+            .map(|other| (other, std::mem::take(&mut self.totals[other])))
+            .filter(|&(other, _)| other != skill)
+            .collect();
+        if found.len() > most {
+            found.select_nth_unstable_by(most, heaviest_first);
+            found.truncate(most);
+        }
+        ranked(found)
+    }
+
+    /// The skills whose totals it has set, which the caller must clear.
+    fn add_up(&mut self, skill: SkillId) -> Vec<SkillId> {
         let mut touched = Vec::new();
         for (key, weight) in self.index.keys[skill].iter() {
             for &(other, theirs) in self.index.postings.get(&key).into_iter().flatten() {
@@ -59,11 +99,18 @@ impl Search<'_> {
                 self.totals[other] += weight * theirs;
             }
         }
-        touched.retain(|&other| {
-            std::mem::take(&mut self.totals[other]) >= PROMISING && other != skill && wanted(other)
-        });
         touched
     }
+}
+
+/// The heaviest first.
+pub fn ranked(mut weighed: Vec<(SkillId, f32)>) -> Vec<SkillId> {
+    weighed.sort_unstable_by(heaviest_first);
+    weighed.into_iter().map(|(skill, _)| skill).collect()
+}
+
+fn heaviest_first(a: &(SkillId, f32), b: &(SkillId, f32)) -> std::cmp::Ordering {
+    b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
 }
 
 fn keys_of(features: &Features) -> Vector {

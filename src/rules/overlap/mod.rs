@@ -1,6 +1,6 @@
 //! Finds skills that do the same job. See `docs/overlap.md`.
 //!
-//! Each skill is read into a [`Profile`], which is weighed against the library into [`Features`]. The
+//! Each skill is read into a `Profile`, which is weighed against the library into `Features`. The
 //! [`Index`] proposes candidates, [`Comparison`] scores them, and `explain` words those that pass.
 
 mod cluster;
@@ -10,20 +10,19 @@ mod index;
 mod lexicon;
 mod profile;
 mod score;
+mod shortlist;
 #[cfg(test)]
 mod tests;
 pub mod triggers;
 mod vector;
 
 pub use cluster::cluster;
-use features::{Features, Rarity};
 use index::Index;
 use lexicon::Lexicon;
-use profile::Profile;
 use rayon::prelude::*;
-use score::{Comparison, Side};
+use score::{Comparison, Likeness, Side};
 
-use super::verdict::{Level, Pair};
+use super::verdict::{Basis, Level, Pair};
 use crate::base::Result;
 use crate::settings::Settings;
 use crate::skills::{Skill, SkillId};
@@ -35,19 +34,7 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         return Ok(Vec::new());
     }
     let lexicon = Lexicon::new(settings)?;
-    let profiles: Vec<Profile> = skills
-        .par_iter()
-        .map(|skill| {
-            skill
-                .memo
-                .get_or("profile", || Profile::new(&lexicon, skill))
-        })
-        .collect();
-    let rarity = Rarity::new(&profiles);
-    let library: Vec<Features> = profiles
-        .into_par_iter()
-        .map(|profile| Features::new(profile, &lexicon, &rarity))
-        .collect();
+    let library = features::of_all(&lexicon, skills.par_iter());
     let index = Index::new(&library);
 
     let judge = |a: SkillId, b: SkillId| {
@@ -75,6 +62,10 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
             a,
             b,
             level,
+            basis: match comparison.likeness {
+                Likeness::Independent => Basis::Rules,
+                _ => Basis::Copy,
+            },
             score,
             shared: shared.clone(),
             differences: differences.clone(),
@@ -99,6 +90,20 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         .collect();
     pairs.par_sort_unstable_by_key(|pair| (pair.a, pair.b));
     Ok(pairs)
+}
+
+/// For each skill, by position, the few that a model should compare it with, the likeliest first. The list of a
+/// skill outside `focus` is empty.
+pub fn shortlists(
+    settings: &Settings,
+    skills: &[Skill],
+    focus: &[bool],
+) -> Result<Vec<Vec<SkillId>>> {
+    if skills.len() < 2 || !focus.contains(&true) {
+        return Ok(vec![Vec::new(); skills.len()]);
+    }
+    let shortlister = shortlist::Shortlister::new(&Lexicon::new(settings)?, skills);
+    Ok(shortlister.lists(focus, |a, b| !are_distinct(settings, a, b)))
 }
 
 /// Each side must answer to a name of its own, or listing a skill would also hide its copies.

@@ -15,7 +15,8 @@ const NAME_BYTES: usize = 200;
 const DESCRIPTION_BYTES: usize = 2000;
 const TRIGGER_BYTES: usize = 600;
 const BODY_PROSE_BYTES: usize = 1000;
-const BODY_BYTES: usize = 4000;
+/// How much of a body is looked through for each byte of prose that is wanted.
+const BODY_PER_PROSE: usize = 4;
 
 // What a concept counts for, beside one in the first words of the description.
 const IN_NAME: f32 = 1.5;
@@ -69,7 +70,7 @@ impl Profile {
         claims.push(head(&listed, TRIGGER_BYTES));
         let name = fold(head(&skill.name, NAME_BYTES));
         let claims = fold(&claims.join(";"));
-        let body = fold(&opening(skill.body()));
+        let body = fold(&opening(skill.body(), BODY_PROSE_BYTES));
         let [in_name, in_claims, in_body] =
             [&name, &claims, &body].map(|folded| lexicon.topics(folded));
 
@@ -231,16 +232,16 @@ fn jobs_and_services(lexicon: &Lexicon, topics: &Vector) -> (Vector, Vec<Key>) {
 }
 
 /// The first prose of a body, without its fenced code.
-fn opening(body: &str) -> String {
-    let mut prose = String::with_capacity(BODY_PROSE_BYTES + 1);
+pub fn opening(body: &str, bytes: usize) -> String {
+    let mut prose = String::with_capacity(bytes + 1);
     let mut fenced = false;
-    for line in head(body, BODY_BYTES).lines().map(str::trim) {
+    for line in head(body, BODY_PER_PROSE * bytes).lines().map(str::trim) {
         if line.starts_with("```") || line.starts_with("~~~") {
             fenced = !fenced;
         } else if !fenced && !line.is_empty() {
-            prose.push_str(head(line, BODY_PROSE_BYTES - prose.len()));
+            prose.push_str(head(line, bytes - prose.len()));
             prose.push('\n');
-            if prose.len() >= BODY_PROSE_BYTES {
+            if prose.len() >= bytes {
                 break;
             }
         }
@@ -248,6 +249,6 @@ fn opening(body: &str) -> String {
     prose
 }
 
-fn head(text: &str, bytes: usize) -> &str {
+pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }

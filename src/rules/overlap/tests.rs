@@ -285,3 +285,45 @@ fn a_service_must_name_a_job_that_exists() {
         Some(Level::High)
     );
 }
+
+fn shortlist_of_first(rules: &str, samples: &[Sample]) -> Vec<&'static str> {
+    let skills: Vec<Skill> = samples.iter().copied().map(skill).collect();
+    let mut focus = vec![false; skills.len()];
+    focus[0] = true;
+    let lists = shortlists(&Settings::with(rules), &skills, &focus).unwrap();
+    assert!(lists[1..].iter().all(Vec::is_empty));
+    lists[0].iter().map(|&id| samples[id].0).collect()
+}
+
+#[test]
+fn a_shortlist_leaves_out_copies_strangers_and_distinct_skills() {
+    let samples = [
+        FORECAST,
+        ("skies", FORECAST.1),
+        LARK_SHEETS,
+        TIANQI,
+        UMBRELLA,
+        UMBRELLA,
+    ];
+    assert_eq!(
+        shortlist_of_first("", &samples),
+        ["umbrella-check", "tianqi"]
+    );
+    let distinct = "[[distinct]]\nskills = ['forecast', 'umbrella-check']";
+    assert_eq!(shortlist_of_first(distinct, &samples), ["tianqi"]);
+}
+
+#[test]
+fn a_shortlist_holds_five_and_needs_no_lexicon() {
+    let samples = [
+        ("kiln", "Works out firing curves for stoneware glazes."),
+        ("a", "Stoneware mugs."),
+        ("b", "Stoneware bowls."),
+        ("c", "Stoneware plates."),
+        ("d", "Stoneware jugs."),
+        ("e", "Stoneware vases."),
+        ("oven", "Firing curves for glazes."),
+    ];
+    let list = shortlist_of_first("", &samples);
+    assert_eq!((list.len(), list[0]), (5, "oven"));
+}
