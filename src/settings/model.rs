@@ -1,10 +1,23 @@
 //! `[model]`: an optional language model. Without it, nothing leaves the machine.
 
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Origin, Secret};
 use crate::base::Result;
+
+/// Keys of a request that would change what is asked, give the model tools, or change the reply's form.
+const RESERVED_KEYS: [&str; 4] = ["messages", "tools", "functions", "stream"];
+
+/// An agent on this machine whose model can be asked without giving it tools.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    Openclaw,
+}
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -17,11 +30,17 @@ pub struct Model {
     pub key: Option<Secret>,
     /// Instead of `url`: a program and its arguments. `{prompt}` stands for the prompt, which otherwise goes to its stdin.
     pub command: Vec<String>,
-    /// Whether it writes guides.
+    /// Instead of `url` or `command`: the model of an agent on this machine.
+    pub with: Option<Preset>,
+    /// More keys for each request to `url`, such as `reasoning_effort`.
+    pub extra_body: BTreeMap<String, serde_json::Value>,
+    /// Whether scans ask it about new and changed skills.
     pub guides: bool,
-    /// In one run.
+    /// How many calls are under way at once: 4 for `url` and 2 for a program, unless set.
+    pub parallel: Option<NonZeroUsize>,
+    /// In one run of `scan` or `evolve`.
     pub max_calls: usize,
-    /// In one reply.
+    /// In one reply, thinking included.
     pub max_tokens: u32,
     /// For one call.
     pub timeout_seconds: u64,
@@ -29,16 +48,18 @@ pub struct Model {
 
 impl Default for Model {
     fn default() -> Self {
-        let (url, name, key, command) = Default::default();
         Self {
             enabled: true,
-            url,
-            name,
-            key,
-            command,
+            url: None,
+            name: String::new(),
+            key: None,
+            command: Vec::new(),
+            with: None,
+            extra_body: BTreeMap::new(),
             guides: true,
+            parallel: None,
             max_calls: 20,
-            max_tokens: 1000,
+            max_tokens: 8000,
             timeout_seconds: 120,
         }
     }
@@ -46,19 +67,32 @@ impl Default for Model {
 
 impl Model {
     pub(super) fn validate(&self, origin: &Origin) -> Result<()> {
-        let problem = match (&self.url, self.command.is_empty()) {
-            (Some(url), true) if url.starts_with("http://") || url.starts_with("https://") => {
-                return Ok(());
-            }
-            (None, false) => return Ok(()),
-            (Some(_), true) => text!(
+        let routes = [
+            self.url.is_some(),
+            !self.command.is_empty(),
+            self.with.is_some(),
+        ];
+        let is_http = |url: &String| url.starts_with("http://") || url.starts_with("https://");
+        let reserved = RESERVED_KEYS
+            .iter()
+            .find(|key| self.extra_body.contains_key(**key));
+        let problem = if routes.iter().filter(|is_set| **is_set).count() != 1 {
+            text!(
+                "[model] needs either `url` or `command` or `with`, and only one of them.",
+                "[model] 需要 `url`、`command` 或 `with`，三者取其一。"
+            )
+        } else if !self.url.iter().all(is_http) {
+            text!(
                 "the model's `url` must start with http:// or https://.",
                 "模型的 `url` 必须以 http:// 或 https:// 开头。"
-            ),
-            _ => text!(
-                "[model] needs either `url` or `command`.",
-                "[model] 需要 `url` 或 `command`，二者取其一。"
-            ),
+            )
+        } else if let Some(key) = reserved {
+            text!(
+                "the model's `extra_body` may not set `{key}`. Remove that key.",
+                "模型的 `extra_body` 不能设置 `{key}`，请删除该键。"
+            )
+        } else {
+            return Ok(());
         };
         Err(origin.error("[model]", problem))
     }

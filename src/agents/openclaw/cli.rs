@@ -7,9 +7,10 @@ use serde::Deserialize;
 use super::package::Package;
 use crate::base::{Host, process};
 
+pub const PROGRAM: &str = "openclaw";
 /// Carries out the task on its stdin, in folders of its own.
 pub const RUN_TASK: [&str; 9] = [
-    "openclaw",
+    PROGRAM,
     "agent",
     "exec",
     "--message-file",
@@ -27,12 +28,12 @@ pub const PORT_VARIABLE: &str = "OPENCLAW_GATEWAY_PORT";
 /// `openclaw`, from the PATH or else from where a scan last found it.
 pub fn command(host: &Host) -> Command {
     let remembered = host
-        .which("openclaw")
+        .which(PROGRAM)
         .is_none()
         .then(|| Package::find(host))
         .flatten();
     let Some(package) = remembered else {
-        return process::command(host, &["openclaw"]);
+        return process::command(host, &[PROGRAM]);
     };
     let mut command = process::command(host, &[package.program.to_string_lossy()]);
     // It is a script that needs `node`, which a PATH without it is unlikely to have.
@@ -55,6 +56,28 @@ pub fn send_message(
     command.args(target.map(|target| format!("--target={target}")));
     command.arg(format!("--message={message}"));
     command
+}
+
+/// Asks OpenClaw's model once, with no tools, no session and no gateway. It takes a prompt only as an argument.
+pub fn infer(host: &Host, prompt: &str) -> Command {
+    let mut command = command(host);
+    command.args(["infer", "model", "run", "--local", "--json"]);
+    command.arg(format!("--prompt={prompt}"));
+    command
+}
+
+/// Whether a failed [`infer`] reached the model, and got an empty reply or a rejection of the request.
+pub fn prompt_was_refused(output: &str) -> bool {
+    let Some((_, rest)) = output.split_once("No text output returned for provider") else {
+        return false;
+    };
+    // The provider's own error, if there is one, follows the quoted name of the model.
+    match rest.lines().next().and_then(|line| line.split_once("\": ")) {
+        Some((_, error)) => ["400", "413", "422"]
+            .iter()
+            .any(|status| error.starts_with(status)),
+        None => true,
+    }
 }
 
 /// The model's reply, if `output` is that of `openclaw infer model run --json`.

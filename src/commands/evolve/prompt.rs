@@ -107,7 +107,7 @@ pub fn about(skill: Option<&str>, turns: &[&Turn], rejected: &[&String]) -> Prom
             ),
         ),
     };
-    let example = (example[0].to_string(), example[1].to_string());
+    let example = Some((example[0].to_string(), example[1].to_string()));
     Prompt {
         instructions: instructions.to_owned(),
         example,

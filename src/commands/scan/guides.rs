@@ -48,7 +48,7 @@ impl Scan<'_> {
 
     fn ask_model(&self, judged: &Judged, request: &Request) -> Option<Authored> {
         let Job { host, settings, .. } = self.job;
-        let model = Model::configured(host, settings).filter(|model| model.config.guides)?;
+        let model = Model::configured(host, settings).filter(Model::reviews_in_scans)?;
         let library = &judged.library;
         let ledger = &judged.stored.folder.ledger;
         let is_wanted = |&id: &SkillId| {

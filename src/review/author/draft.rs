@@ -57,7 +57,7 @@ pub fn prompt(skill_text: &str, language: Language) -> Prompt {
     );
     Prompt {
         instructions,
-        example: (sample.to_owned(), answer.to_string()),
+        example: Some((sample.to_owned(), answer.to_string())),
         question,
         schema,
     }
