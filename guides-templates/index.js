@@ -9,6 +9,7 @@
  * @property {string | null} category
  * @property {string} link
  * @property {{name: string, examples: string[]}[]} operations
+  * @property {string[]} abilities
  * @property {string[]} tips
  * @property {string} text
  * @property {{name: string, high: boolean, shared: string}[]} overlaps
@@ -28,7 +29,7 @@ const search = /** @type {HTMLInputElement} */ (find("#search"));
 const filters = [...document.querySelectorAll("nav button")].map((button) => /** @type {HTMLElement} */ (button));
 const words = cards.map((card) => {
   const operations = card.operations.flatMap((operation) => [operation.name, ...operation.examples]);
-  return [card.name, card.title, card.summary, card.text, ...operations].join("\n").toLowerCase();
+  return [card.name, card.title, card.summary, card.text, ...card.abilities, ...operations].join("\n").toLowerCase();
 });
 let chosen = filters[0];
 let shown = PAGE;
@@ -54,6 +55,7 @@ function render(card, open) {
   find(".name a", node).hidden = !card.link;
   find(".text", node).textContent = card.text;
   find(".text", node).hidden = !card.text;
+    if (card.abilities.length > 0) find(".operations", node).append(list(card.abilities));
   for (const { name, examples } of card.operations) {
     find(".operations", node).append(element("h3", name), list(examples.map((example) => `“${example}”`)));
   }

@@ -10,7 +10,7 @@ use crate::base::Result;
 use crate::skills::SkillId;
 
 const MOST_LINES: usize = 30;
-const MOST_TIPS: usize = 3;
+const MOST_TIPS: usize = 4;
 
 #[derive(Serialize, Deserialize)]
 pub struct Page {
@@ -27,6 +27,7 @@ struct Variables<'a> {
     description: &'a str,
     emoji: &'a str,
     category: &'a str,
+        abilities: &'a [String],
     operations: &'a [Operation],
     tips: &'a [String],
 }
@@ -71,6 +72,7 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
         .iter_mut()
         .flat_map(|operation| &mut operation.examples);
     examples
+                .chain(&mut guide.abilities)
         .chain(&mut guide.tips)
         .chain([&mut guide.summary])
         .for_each(|text| *text = materials.secrets.mask(text));
@@ -101,6 +103,7 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
             .or(category_emoji)
             .unwrap_or("🧩"),
         category,
+                abilities: &guide.abilities,
         operations: &guide.operations,
         tips: &guide.tips,
     };

@@ -92,24 +92,17 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Tells the authors of these skills what to add, if their guides came out short.
+        /// Tells the authors of these skills what to add, if their guides have no request to show.
     pub fn thin_note<'a>(&self, names: impl Iterator<Item = &'a String>) -> Option<Text> {
-        let is_thin = |guide: &Guide| {
-            guide
-                .operations
-                .iter()
-                .map(|operation| operation.examples.len())
-                .sum::<usize>()
-                < 3
-        };
+        let is_thin = |guide: &Guide| guide.operations.is_empty();
         let thin: Vec<&String> = names
             .filter(|name| self.contents.get(*name).is_some_and(is_thin))
             .collect();
         let names = Text::list(&thin, 5);
         thin.first().map(|_| {
             text!(
-                "Too little to go on for a full guide: {names}. The author can add a heading to SKILL.md for each thing it does, with two or three requests in quotation marks.",
-                "内容太少，指南只能从简：{names}。作者可在 SKILL.md 中为每项功能加一个标题，并列出两三句带引号的用户说法。";
+                "No sample requests to quote: {names}. The author can add a heading to SKILL.md for each thing it does, with two or three requests in quotation marks.",
+                "没有可引用的用户说法：{names}。作者可在 SKILL.md 中为每项功能加一个标题，并列出两三句带引号的用户说法。";
                 names
             )
         })

@@ -1,11 +1,12 @@
-//! The tips that depend on this installation, and not on the skill alone.
+//! The tips that every guide gets, whoever wrote it: what the skill needs, and how to call it.
 
 use crate::agents::Library;
+use crate::agents::status::Status;
 use crate::base::{Language, Text};
 use crate::skills::SkillId;
 use crate::text::{escape, words};
 
-/// Puts what keeps the skill from working here first, and how to call it by name last.
+/// Puts what keeps the skill from working here and what it needs first, and how to call it by name last.
 pub fn complete(
     library: &Library,
     skill: SkillId,
@@ -16,9 +17,34 @@ pub fn complete(
     obstacle(library, skill)
         .map(say)
         .into_iter()
+                .chain(declared_needs(library, skill).map(say))
         .chain(own)
         .chain([say(by_name(library, skill))])
         .collect()
+}
+
+/// What the author declared, unless the obstacle already tells what is missing.
+fn declared_needs(library: &Library, skill: SkillId) -> Option<Text> {
+    let needs = &library.skills[skill].manifest.needs;
+    let is_told = best_status(library, skill).is_some_and(|status| !status.is_available() && !status.missing.is_empty());
+    if needs.is_empty() || is_told {
+        return None;
+    }
+    let needs = Text::each(|language| escape::line(needs.in_words().get(language)));
+    Some(text!(
+        "It needs {needs}. If it does not work, ask your administrator.",
+        "它需要{needs}；如果用不了，请联系管理员。";
+        needs
+    ))
+}
+
+/// Its status with an agent that can use it, or else with any that loads it.
+fn best_status(library: &Library, skill: SkillId) -> Option<&Status> {
+    library
+        .agents
+        .iter()
+        .filter_map(|agent| Some(&agent.get(skill)?.status))
+        .min_by_key(|status| !status.is_available())
 }
 
 fn by_name(library: &Library, skill: SkillId) -> Text {
@@ -48,11 +74,7 @@ fn by_name(library: &Library, skill: SkillId) -> Text {
 
 fn obstacle(library: &Library, skill: SkillId) -> Option<Text> {
     library.agents.first()?;
-    let statuses = library
-        .agents
-        .iter()
-        .filter_map(|agent| Some(&agent.get(skill)?.status));
-    let Some(status) = statuses.min_by_key(|status| !status.is_available()) else {
+        let Some(status) = best_status(library, skill) else {
         return Some(text!(
             "No agent loads this skill at the moment; ask your administrator.",
             "目前没有智能体加载这个技能，请联系管理员。"

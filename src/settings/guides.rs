@@ -4,20 +4,25 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Wording;
+use crate::base::Language;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Guides {
+    /// Further languages in which a set of guides is written.
+    pub languages: Vec<Language>,
     /// A heading with one of these stands over things that people say to the skill.
     pub example_headings: Vec<String>,
     /// A heading with one of these has nothing for a guide under it, in any subsection either.
     pub skipped_headings: Vec<String>,
     /// Text with one of these is not for a non-technical reader.
     pub jargon: Vec<String>,
-    /// Kinds of request. Their verbs are the only ones that guides know.
+        /// A phrase that opens with one of these asks for something. English verbs are given in their plain form.
+    pub verbs: Vec<String>,
+    /// Further verbs, in named groups.
     #[serde(rename = "action")]
     pub actions: Vec<Action>,
-    /// Tips that follow from what a skill says, most important first.
+        /// Your own tips, for skills that hold certain words; the most important first.
     #[serde(rename = "caveat")]
     pub caveats: Vec<Caveat>,
 }
@@ -26,7 +31,7 @@ pub struct Guides {
 #[serde(deny_unknown_fields)]
 pub struct Action {
     pub id: String,
-    /// The heading over such requests, where neither the skill nor their own words give one; the id by default.
+        /// Accepted, and has no effect.
     pub title: Option<Wording>,
     /// English verbs are given in their plain form.
     #[serde(default)]

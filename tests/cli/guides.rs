@@ -214,18 +214,32 @@ fn a_users_template_overrides_ours_and_a_broken_one_writes_nothing() {
 }
 
 #[test]
-fn a_thin_skill_gets_a_short_guide_and_its_author_a_note() {
-    let home = Home::with(&[("jars", &skill("jars", "Pantry things."))]);
-    assert_has(
-        &home.ok("scan"),
-        &["Too little to go on for a full guide: jars"],
+fn a_skill_without_phrases_gets_a_card_and_only_the_guide_command_says_so() {
+    let description = "Counts the jars in a pantry. Finds the jam that expires first.";
+    let home = Home::with(&[("jars", &skill("jars", description))]);
+    assert!(!home.ok("scan").contains("No sample requests"));
+    assert_has(&home.ok("guide jars"), &["No sample requests to quote: jars"]);
+    let card = home.read(format!("{GUIDES}/{}", home.guides()[0]));
+    assert_has(&card, &["**Counts the jars in a pantry.**", "## What it can do\n\n- Finds the jam that expires first.\n"]);
+    assert!(!card.contains("- “"), "{card}");
+}
+
+#[test]
+fn declared_needs_and_the_operators_own_words_reach_the_guide() {
+    let text = "---\nname: jars\ndescription: Labels jars on the intranet. Use for \"laminate my jam labels\".\n\
+                metadata: {\"openclaw\": {\"requires\": {\"env\": [\"JARS_KEY\"]}}}\n---\n";
+    let mut home = Home::with(&[("jars", text)]);
+    home.env.insert("JARS_KEY".into(), "dummy".into());
+    home.write(
+        RULES,
+        "[[guides.action]]\nid = 'change'\ntitle = 'Change'\nverbs = ['laminate']\n\
+         [[guides.caveat]]\nid = 'money'\nsigns = ['jam']\n\
+         [[guides.caveat]]\nid = 'vpn'\nsigns = ['intranet']\ntip = 'Office network only.'",
     );
-    assert!(
-        home.read(format!("{GUIDES}/{}", home.guides()[0]))
-            .lines()
-            .count()
-            < 15
-    );
+    home.ok("guide jars");
+    let card = home.read(format!("{GUIDES}/{}", home.guides()[0]));
+    assert_has(&card, &["- “Laminate my jam labels”", "- Office network only."]);
+    assert_eq!(card.matches("needs the variable JARS_KEY").count(), 1, "{card}");
 }
 
 #[test]

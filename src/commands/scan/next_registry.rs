@@ -125,15 +125,9 @@ impl<'a> NextRegistry<'a> {
         scope: &str,
     ) -> Vec<Text> {
         let library = self.library;
-        let installed = self
-            .changes
-            .new
-            .iter()
-            .filter(|name| !library.is_shipped(library.names[*name][0]));
         let notices = [
             self.link_notice(plan, scope),
             model_notice(library, &self.untold_model_failures(model_failures)),
-            plan.thin_note(installed),
         ];
         notices
             .into_iter()

@@ -1,170 +1,106 @@
-//! A body as a list of sections, each with what its heading says it is for.
+//! What a guide may draw from a skill's body: its introduction, and the phrases under each heading.
 
 use super::lexicon::Lexicon;
-use super::prose;
+use super::{cues, prose};
 use crate::skills::Skill;
-use crate::skills::outline::{Block, BlockKind, plain};
+use crate::skills::outline::{BlockKind, plain};
+use crate::text::words::quotations;
 
-/// The level of a short line that stands over a list or code as a heading would.
+/// The level of a short line that stands over a list as a heading would.
 const LABEL_LEVEL: u8 = 7;
+/// A longer line is neither a label nor a request.
+const MOST_LINE_BYTES: usize = 600;
 
 #[derive(Clone, Default)]
-pub struct Section<'a> {
-    /// Empty for the text under the skill's title.
+pub struct Section {
     pub heading: String,
-    pub level: u8,
-    /// The nearest heading, this one or one above, that could name an operation.
-    pub topic: Option<String>,
-    pub role: Role,
-    /// Whether it stands directly under a heading such as "Features".
-    pub is_ability: bool,
-    /// Numbered headings are mostly the steps of one job.
-    pub numbered: bool,
-    /// Each block's kind and source.
-    pub blocks: Vec<(BlockKind, &'a str)>,
+    /// Whether it, or a section that it is part of, holds examples.
+    pub has_examples: bool,
+    /// The lines that are set out as speech, without their quotation marks.
+    pub phrases: Vec<String>,
+    level: u8,
+    is_skipped: bool,
 }
 
-/// One heading may promise several things: "When to use" holds both speech and abilities.
-#[derive(Clone, Copy, Default)]
-pub struct Role {
-    pub speech: bool,
-    pub abilities: bool,
-    pub notes: bool,
-    skipped: bool,
-}
-
-/// The sections that may hold something for a guide.
-pub fn of<'a>(lexicon: &Lexicon, skill: &'a Skill) -> Vec<Section<'a>> {
-    let blocks = &skill.outline().blocks;
+/// The sections that hold phrases.
+pub fn of(lexicon: &Lexicon, skill: &Skill) -> Vec<Section> {
     let mut sections = vec![Section::default()];
     let mut open: Vec<usize> = Vec::new();
-    let mut titled = false;
-    for (at, block) in blocks.iter().enumerate() {
+    for block in &skill.outline().blocks {
         let source = &skill.text[block.range.clone()];
-        let is_skipped = sections.last().is_some_and(|section| section.role.skipped);
-        match heading_level(block, source, blocks.get(at + 1)) {
-            Some(1) if !titled && sections.len() == 1 => titled = true,
-            Some(level) => {
-                open.retain(|&above| sections[above].level < level);
-                let section = open_section(
-                    lexicon,
-                    source,
-                    level,
-                    open.last().map(|&above| &sections[above]),
-                );
-                open.push(sections.len());
-                sections.push(section);
+        let level = match block.kind {
+            BlockKind::Heading(1) if sections.len() == 1 => continue,
+            BlockKind::Heading(level) => level,
+            BlockKind::Paragraph if is_label(source) => LABEL_LEVEL,
+            BlockKind::Cell { column: 1.., .. } | BlockKind::Item { depth: 2.., .. } => continue,
+            _ => {
+                if let Some(section) = sections.last_mut().filter(|section| !section.is_skipped) {
+                    section.phrases.extend(source.lines().flat_map(phrases));
+                }
+                continue;
             }
-            None if is_skipped => {}
-            None => sections
-                .last_mut()
-                .into_iter()
-                .for_each(|section| section.blocks.push((block.kind, source))),
-        }
+        };
+        open.retain(|&above| sections[above].level < level);
+        let parent = &sections[open.last().copied().unwrap_or(0)];
+        let heading = prose::bare(&prose::without_asides(&plain(source), |_| true)).to_owned();
+        let section = Section {
+            has_examples: parent.has_examples || lexicon.example_headings.any_in(&heading),
+            is_skipped: parent.is_skipped
+                || lexicon.skipped_headings.any_in(&heading)
+                || cues::EXCLUSION.is_match(&heading)
+                || source.contains('❌'),
+            phrases: Vec::new(),
+            heading,
+            level,
+        };
+        open.push(sections.len());
+        sections.push(section);
     }
-    sections.retain(|section| !section.role.skipped);
+    sections.retain(|section| !section.phrases.is_empty());
     sections
 }
 
-fn heading_level(block: &Block, source: &str, next: Option<&Block>) -> Option<u8> {
-    match (block.kind, next.map(|next| next.kind)) {
-        (BlockKind::Heading(level), _) => Some(level),
-        (BlockKind::Paragraph, Some(BlockKind::Item { .. } | BlockKind::Code { .. })) => {
-            let is_label = source.len() < 60
-                && !source.contains(['\n', '"', '“'])
-                && !source.ends_with(['.', '。']);
-            is_label.then_some(LABEL_LEVEL)
-        }
-        _ => None,
+fn is_label(source: &str) -> bool {
+    source.len() < 80
+        && !source.contains(['\n', '"', '“', '「'])
+        && source.ends_with([':', '：', '*'])
+}
+
+/// The quotations that a line opens with, or what follows "User:".
+fn phrases(line: &str) -> Vec<String> {
+    let is_candidate = line.contains(['"', '“', '「', ':', '：']);
+    if !is_candidate || line.len() > MOST_LINE_BYTES || line.contains('❌') {
+        return Vec::new();
+    }
+    let line = plain(line.trim_start_matches(['>', '-', ' ']));
+    let said = cues::SPEAKER.replace(&line, "");
+    if said.starts_with(['"', '“', '「']) {
+        // After an arrow comes the answer.
+        let asked = said.split(['→', '—']).next().unwrap_or(&said);
+        let asked = asked.split("->").next().unwrap_or(asked);
+        quotations(asked).into_iter().map(str::to_owned).collect()
+    } else if said.len() < line.len() {
+        vec![said.into_owned()]
+    } else {
+        Vec::new()
     }
 }
 
-fn open_section<'a>(
-    lexicon: &Lexicon,
-    source: &str,
-    level: u8,
-    parent: Option<&Section>,
-) -> Section<'a> {
-    let above = parent.map(|parent| parent.role).unwrap_or_default();
-    if above.skipped {
-        return Section {
-            level,
-            role: above,
-            ..Section::default()
+/// The first paragraph under the skill's title, and under a heading such as "Overview".
+pub fn introductions(skill: &Skill) -> Vec<String> {
+    let mut found = Vec::new();
+    let mut is_due = true;
+    for (at, block) in skill.outline().blocks.iter().enumerate() {
+        let source = &skill.text[block.range.clone()];
+        is_due = match block.kind {
+            BlockKind::Heading(1) if at == 0 => true,
+            BlockKind::Heading(_) => cues::INTRODUCTION.is_match(prose::bare(source)),
+            BlockKind::Paragraph | BlockKind::Quote if is_due && source.len() <= 2 * MOST_LINE_BYTES => {
+                found.push(plain(source));
+                false
+            }
+            _ => false,
         };
     }
-    let heading = prose::bare(&prose::without_asides(&plain(source), |_| true)).to_owned();
-    let speech = lexicon.example_headings.any_in(&heading);
-    let abilities = lexicon.headings.abilities.any_in(&heading);
-    let notes = lexicon.headings.notes.any_in(&heading) && lexicon.verb(&heading).is_none();
-    let skipped = !notes && lexicon.skipped_headings.any_in(&heading) || source.contains('❌');
-    let is_topic =
-        !(speech || abilities || notes) && could_name_operation(lexicon, &heading, level);
-    let inherited = parent.and_then(|parent| parent.topic.clone());
-    let own = is_topic.then(|| heading.clone());
-    // "Tasks" over "Add a task" and "List tasks" names them both.
-    let topic = inherited.or(own);
-    let role = Role {
-        speech: speech || above.speech,
-        abilities,
-        notes: notes || above.notes,
-        skipped,
-    };
-    let numbered = source
-        .trim_start_matches('*')
-        .starts_with(|c: char| c.is_ascii_digit());
-    Section {
-        heading,
-        level,
-        topic,
-        role,
-        is_ability: above.abilities,
-        numbered,
-        blocks: Vec::new(),
-    }
-}
-
-fn could_name_operation(lexicon: &Lexicon, heading: &str, level: u8) -> bool {
-    let unfit = lexicon.headings.general.any_in(heading)
-        || lexicon.is_technical(heading)
-        || lexicon.words.not_speech.any_in(heading)
-        || heading.contains(|c: char| c.is_numeric() || ":：\"“/".contains(c))
-        || lexicon.is_function_word(prose::last_word(heading));
-    !unfit
-        && (1..=5).contains(&prose::length(heading))
-        && (level < LABEL_LEVEL || lexicon.verb(heading).is_some())
-}
-
-impl Section<'_> {
-    /// The outermost items of its lists, as plain text.
-    pub fn items(&self) -> impl Iterator<Item = String> {
-        let items = self
-            .blocks
-            .iter()
-            .filter(|(kind, _)| matches!(kind, BlockKind::Item { depth: 1, .. }));
-        items.map(|(_, source)| plain(source))
-    }
-
-    /// The first two cells of each row of its tables, as a label and its explanation.
-    pub fn rows(&self) -> impl Iterator<Item = String> {
-        self.blocks.windows(2).filter_map(|pair| match pair {
-            [
-                (
-                    BlockKind::Cell {
-                        column: 0,
-                        header: false,
-                    },
-                    left,
-                ),
-                (BlockKind::Cell { column: 1, .. }, right),
-            ] => Some(format!("{}: {}", plain(left), plain(right))),
-            _ => None,
-        })
-    }
-
-    pub fn has_code(&self) -> bool {
-        self.blocks
-            .iter()
-            .any(|(kind, _)| matches!(kind, BlockKind::Code { .. }))
-    }
+    found
 }

@@ -142,8 +142,9 @@ impl Draft {
             title: escape::line(&title),
             summary: escape::line(&summary),
             emoji: skill.manifest.emoji.clone(),
-            operations,
+                        operations,
             tips,
+            ..Guide::default()
         }
     }
 }
