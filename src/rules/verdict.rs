@@ -45,7 +45,7 @@ pub struct Pair {
     pub score: f32,
     /// The job and the triggers that they share.
     pub shared: Text,
-    /// What only each of them does.
+        /// How they differ, as far as that is known.
     pub differences: Text,
     pub advice: Advice,
 }
@@ -56,9 +56,7 @@ pub enum Advice {
     KeepOneCopy,
     Merge,
     KeepInStep,
-    SplitTriggers,
-    NameTheService,
-    SayWhen,
+    
     /// In words of its own, such as a model's.
     Written(Text),
 }
@@ -91,19 +89,7 @@ impl Advice {
                 "No agent loads both, so removing one takes it from its agent. Keep them in step, or make one a link to the other.",
                 "没有智能体同时加载两者，删去一个就会让对应的智能体失去它。请保持两者一致，或把其中一个改为指向另一个的链接。",
             ),
-            Self::SplitTriggers => (
-                "Keep both, and adjust the triggers so that each has its own.",
-                "两个都保留，并调整触发词，避免共用。",
-            ),
-            Self::NameTheService => (
-                "Keep both if you use both services, and name the service when you ask.",
-                "两个服务都在用就都保留，提问时说明用哪一个。",
-            ),
-            Self::SayWhen => (
-                "Keep both, and say in each description when to choose it.",
-                "两个都保留，并在各自的描述中写明何时选用。",
-            ),
-        };
+                    };
         language.pick(en, zh)
     }
 

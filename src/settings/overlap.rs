@@ -8,12 +8,19 @@ use serde::Deserialize;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Overlap {
-    /// The score, from 0 to 1, from which a pair is `high`.
-    pub high: f32,
-    /// The score from which a pair is `partial`.
-    pub partial: f32,
+        /// The score, from 0 to 1, from which a pair is `high`. Unset, `high` is for what the rules know to be duplicates.
+    pub high: Option<f32>,
+    /// The score from which a pair is `partial`. Unset, a pair needs 0.55 and two signs of likeness.
+    pub partial: Option<f32>,
     /// Words that say nothing about what a skill does.
-    pub common_words: Vec<String>,
+        pub common_words: Vec<String>,
+}
+
+impl Overlap {
+    /// No pair below this score is `high`.
+    pub fn high(&self) -> f32 {
+        self.high.unwrap_or(0.75)
+    }
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -176,3 +176,15 @@ fn overlap_takes_a_name_or_a_path_that_is_not_installed() {
     home.write(RULES, "[[distinct]]\nskills = ['forecast', 'weather']");
     assert_eq!(home.json("overlap downloads/forecast")["pairs"], json!([]));
 }
+
+
+#[test]
+fn copies_with_other_supporting_files_are_not_called_identical() {
+    let home = Home::with(&[("weather", WEATHER), ("spare", WEATHER)]);
+    let differences = || home.json("overlap")["pairs"][0]["differences"].to_string();
+    assert_has(&differences(), &["identical"]);
+    home.write(format!("{SKILLS}/spare/run.sh"), "echo rain\n");
+    assert_has(&differences(), &["other files differ"]);
+    assert!(!differences().contains("identical"));
+    assert_eq!(column(&home.json("overlap")["pairs"], "basis"), ["copy"]);
+}

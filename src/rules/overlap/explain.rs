@@ -1,22 +1,20 @@
-//! Words an overlap: what the two skills share, what only each does, and what to do about it.
+//! Words an overlap: what the two skills share, how they differ, and what to do about it.
 
 use std::borrow::Cow;
 
-use super::features::Features;
+use super::level::Claim;
 use super::lexicon::Lexicon;
-use super::score::{Comparison, Likeness, Services, Side};
+use super::score::{Comparison, Likeness, Side};
 use super::vector::{Key, Vector};
 use crate::base::Text;
-use crate::rules::verdict::{Advice, Level};
+use crate::rules::verdict::Advice;
 use crate::skills::Skill;
-use crate::text::words;
+use crate::text::{escape, words};
 
-// The weights from which a job or an action is worth naming.
+/// The weight from which a job is worth naming.
 const NOTABLE_JOB: f32 = 0.25;
-const NOTABLE_ACTION: f32 = 0.5;
 const MOST_SHARED: usize = 2;
-const MOST_DIFFERENCES: usize = 3;
-const QUOTED_COLUMNS: usize = 70;
+const QUOTED_COLUMNS: usize = 140;
 
 pub struct Alert {
     pub shared: Text,
@@ -28,7 +26,7 @@ pub fn alert(
     lexicon: &Lexicon,
     mut sides: [Side; 2],
     comparison: &Comparison,
-    level: Level,
+        claim: Claim,
 ) -> Alert {
     // The words must not depend on which skill was found first.
     sides.sort_by_key(|side| (&side.skill.name, side.skill.path.as_os_str()));
@@ -39,13 +37,13 @@ pub fn alert(
         .take(MOST_SHARED)
         .collect();
     Alert {
-        shared: shared(lexicon, a, b, &triggers),
-        differences: differences(lexicon, a, b, comparison),
-        advice: advice(comparison, level, !triggers.is_empty()),
+                shared: shared(lexicon, a, b, &triggers, claim),
+        differences: differences(a.skill, b.skill, comparison.likeness),
+        advice: advice(a.skill, b.skill, comparison.likeness, claim),
     }
 }
 
-fn shared(lexicon: &Lexicon, a: Side, b: Side, triggers: &[&str]) -> Text {
+fn shared(lexicon: &Lexicon, a: Side, b: Side, triggers: &[&str], claim: Claim) -> Text {
     let in_both = a
         .features
         .jobs
@@ -65,11 +63,13 @@ fn shared(lexicon: &Lexicon, a: Side, b: Side, triggers: &[&str]) -> Text {
     if jobs.is_empty() {
         jobs.extend(notable(&in_both, NOTABLE_JOB).find(|job| stated_by(job) == 1));
     }
-    let mut shared = if jobs.is_empty() {
+        let mut shared = if !jobs.is_empty() {
+        titles(lexicon, &jobs)
+    } else if claim.is_duplicate {
         let gist = gist(a.skill);
         text!("much the same purpose: “{gist}”", "用途相近：“{gist}”")
     } else {
-        titles(lexicon, &jobs)
+        text!("similar wording", "措辞相近")
     };
     if let Some(&service) = a
         .features
@@ -88,92 +88,72 @@ fn shared(lexicon: &Lexicon, a: Side, b: Side, triggers: &[&str]) -> Text {
     text!("{shared}; both answer to {quoted}", "{shared}；都由{quoted}触发"; shared, quoted)
 }
 
-fn differences(lexicon: &Lexicon, a: Side, b: Side, comparison: &Comparison) -> Text {
-    match comparison.likeness {
+fn differences(a: &Skill, b: &Skill, likeness: Likeness) -> Text {
+    let copy = match likeness {
+        Likeness::Independent => return quote_both(a, b),
         Likeness::Identical => {
-            return text!(
-                "none: the two SKILL.md files are identical",
-                "无：两个 SKILL.md 完全相同"
-            );
+            return text!("none: the two SKILL.md files are identical", "无：两个 SKILL.md 完全相同");
         }
-        Likeness::Relabelled if a.skill.name != b.skill.name => {
-            return text!(
-                "one is a renamed copy of the other",
-                "其中一个是另一个改名后的副本"
-            );
+        Likeness::Repackaged => text!("they share one SKILL.md", "两者的 SKILL.md 一致"),
+        Likeness::Relabelled if a.name != b.name => {
+            text!("one is a renamed copy of the other", "其中一个是另一个改名后的副本")
         }
-        Likeness::Relabelled => {
-            return text!(
-                "only the frontmatter; the instructions are the same",
-                "只有 frontmatter 不同，正文相同"
-            );
-        }
-        Likeness::Edited | Likeness::Independent => {}
-    }
-    let only = |side: Side, other: Side| {
-        let own = only_in(side.features, other.features);
-        (!own.is_empty()).then(|| {
-            let name = label(side.skill, other.skill);
-            let own = titles(lexicon, &own);
-            text!("only {name} covers {own}", "只有 {name} 涉及{own}"; own)
-        })
+        Likeness::Relabelled => text!(
+            "the frontmatter differs, while the instructions are the same",
+            "frontmatter 不同，正文相同"
+        ),
+        Likeness::Edited => text!(
+            "one looks like an edited copy of the other",
+            "其中一个像是另一个修改后的副本"
+        ),
     };
-    match (only(a, b), only(b, a)) {
-        (Some(first), Some(second)) => {
-            text!("{first}; {second}", "{first}；{second}"; first, second)
-        }
-        (Some(only), None) | (None, Some(only)) => only,
-        (None, None) if comparison.likeness == Likeness::Edited => {
-            text!(
-                "one looks like an edited copy of the other",
-                "其中一个像是另一个修改后的副本"
-            )
-        }
-        (None, None) if gist(a.skill) == gist(b.skill) => {
-            text!(
-                "none in what they say they do",
-                "两者自述的功能没有明显差别"
-            )
-        }
-        (None, None) => {
-            let first = label(a.skill, b.skill);
-            let second = label(b.skill, a.skill);
-            let one = gist(a.skill);
-            let other = gist(b.skill);
-            text!(
-                "{first} says “{one}”; {second} says “{other}”",
-                "{first}：“{one}”；{second}：“{other}”"
-            )
-        }
+    if other_files_differ(a, b) {
+        text!("{copy}, but their other files differ", "{copy}，但其他文件不同"; copy)
+    } else {
+        copy
     }
 }
 
-fn advice(comparison: &Comparison, level: Level, triggers_collide: bool) -> Advice {
-    match (level, comparison.services) {
-        (Level::High, _) if comparison.likeness != Likeness::Independent => Advice::KeepOneCopy,
-        (Level::High, _) => Advice::Merge,
-        (Level::Partial, _) if triggers_collide => Advice::SplitTriggers,
-        (Level::Partial, Services::Different) => Advice::NameTheService,
-        (Level::Partial, _) => Advice::SayWhen,
-    }
+fn other_files_differ(a: &Skill, b: &Skill) -> bool {
+    a.supporting.hash() != b.supporting.hash()
 }
 
-/// Services first, as they are what most often decides between two skills.
-fn only_in(side: &Features, other: &Features) -> Vec<Key> {
-    let services = side
-        .services
-        .iter()
-        .copied()
-        .filter(|service| !other.services.contains(service));
-    let jobs = notable(&side.jobs, NOTABLE_JOB).filter(|job| side.stated.contains(job));
-    let functions = jobs
-        .chain(notable(&side.actions, NOTABLE_ACTION))
-        .filter(|&key| !other.mentions(key));
-    services
-        .take(MOST_SHARED)
-        .chain(functions)
-        .take(MOST_DIFFERENCES)
-        .collect()
+fn quote_both(a: &Skill, b: &Skill) -> Text {
+    let first = label(a, b);
+    let second = label(b, a);
+    let one = gist(a);
+    let other = gist(b);
+    text!(
+        "{first} says “{one}”; {second} says “{other}”",
+        "{first}：“{one}”；{second}：“{other}”"
+    )
+}
+
+fn advice(a: &Skill, b: &Skill, likeness: Likeness, claim: Claim) -> Advice {
+    if claim.is_duplicate && likeness == Likeness::Independent {
+        return Advice::Merge;
+    }
+    if claim.is_duplicate && !other_files_differ(a, b) {
+        return Advice::KeepOneCopy;
+    }
+    let command = format!("skill-guardian diff {} --against {}", argument(a, b), argument(b, a));
+    Advice::Written(if claim.is_duplicate {
+        text!(
+            "Compare them with `{command}`, then keep one copy.",
+            "先用 `{command}` 比较，再只保留一份。"
+        )
+    } else {
+        text!("Similar: compare them with `{command}`.", "两者相似：请用 `{command}` 比较。")
+    })
+}
+
+/// What names `skill`, and not `other`, on a command line.
+fn argument(skill: &Skill, other: &Skill) -> String {
+    if skill.name == other.name || skill.name == other.dirname || skill.name.starts_with('-') {
+        escape::shell(&skill.dir().to_string_lossy())
+    } else {
+        escape::shell(&skill.name)
+    }
 }
 
 /// The heaviest first.
@@ -214,10 +194,7 @@ fn label<'a>(skill: &'a Skill, other: &Skill) -> Cow<'a, str> {
 /// The opening of the description, on one line.
 fn gist(skill: &Skill) -> String {
     let opening = &skill.description[..skill.description.floor_char_boundary(4 * QUOTED_COLUMNS)];
-    let sentence = words::sentences(opening)
-        .first()
-        .copied()
-        .unwrap_or(&skill.name);
-    let line = sentence.split_whitespace().collect::<Vec<_>>().join(" ");
+    let opening = if opening.is_empty() { &skill.name } else { opening };
+    let line = opening.split_whitespace().collect::<Vec<_>>().join(" ");
     words::clip(line.trim_end_matches(['.', '。']), QUOTED_COLUMNS)
 }

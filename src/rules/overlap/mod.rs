@@ -1,12 +1,15 @@
 //! Finds skills that do the same job. See `docs/overlap.md`.
 //!
 //! Each skill is read into a `Profile`, which is weighed against the library into `Features`. The
-//! [`Index`] proposes candidates, [`Comparison`] scores them, and `explain` words those that pass.
+//! [`Index`] proposes candidates, [`Comparison`] scores them, `level` decides what can be claimed, and `explain`
+//! words it.
 
 mod cluster;
 mod explain;
 mod features;
 mod index;
+mod kit;
+mod level;
 mod lexicon;
 mod profile;
 mod score;
@@ -22,7 +25,7 @@ use lexicon::Lexicon;
 use rayon::prelude::*;
 use score::{Comparison, Likeness, Side};
 
-use super::verdict::{Basis, Level, Pair};
+use super::verdict::{Basis, Pair};
 use crate::base::Result;
 use crate::settings::Settings;
 use crate::skills::{Skill, SkillId};
@@ -42,26 +45,22 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
             skill: &skills[id],
             features: &library[id],
         });
-        let comparison = Comparison::reaching(sides, settings.overlap.partial)?;
+        let comparison = Comparison::reaching(sides, level::least_score(&settings.overlap))?;
         let score = comparison.score();
         if are_distinct(settings, &skills[a], &skills[b]) {
             return None;
         }
-        let level = if score >= settings.overlap.high {
-            Level::High
-        } else {
-            Level::Partial
-        };
+                let claim = level::claim(&settings.overlap, sides, &comparison)?;
         let explain::Alert {
             shared,
             differences,
             advice,
-        } = explain::alert(&lexicon, sides, &comparison, level);
+        } = explain::alert(&lexicon, sides, &comparison, claim);
         // There may be 100,000 pairs, and a copy has none of the spare room that formatting leaves.
         Some(Pair {
             a,
             b,
-            level,
+                        level: claim.level,
             basis: match comparison.likeness {
                 Likeness::Independent => Basis::Rules,
                 _ => Basis::Copy,

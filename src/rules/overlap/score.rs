@@ -14,11 +14,16 @@ const INTERCHANGEABLE: f32 = 0.75;
 const SIBLING: f32 = 0.5;
 /// The likeness of wording that two authors do not reach by chance.
 const TEMPLATE: f32 = 0.5;
+const SAME_JOB: f32 = 0.85;
+const SAME_ACTION: f32 = 0.8;
+const SHARED_ACTION: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Likeness {
-    /// Byte for byte.
+        /// Byte for byte, in every file.
     Identical,
+    /// The same `SKILL.md` with other supporting files.
+    Repackaged,
     /// The same description and body; only the name or other frontmatter differs.
     Relabelled,
     Edited,
@@ -42,8 +47,8 @@ pub enum Services {
 
 /// Each measure is from 0 to 1.
 pub struct Comparison {
-    job: f32,
-    wording: f32,
+        job: f32,
+    pub wording: f32,
     actions: f32,
     /// How much of each name the other skill talks about: the lesser, then the greater.
     names: [f32; 2],
@@ -51,10 +56,12 @@ pub struct Comparison {
     specialities: [f32; 2],
     /// How much of each one's work the other never mentions: the lesser, then the greater.
     other_jobs: [f32; 2],
-    triggers: f32,
+        pub triggers: f32,
     /// How surely they say one job in two languages.
     translated: f32,
-    pub services: Services,
+        pub services: Services,
+    /// Both are for one service that the lexicon knows.
+    pub same_service: bool,
     pub likeness: Likeness,
 }
 
@@ -81,7 +88,8 @@ impl Comparison {
             specialities: [0.0; 2],
             other_jobs: [0.0; 2],
             triggers: a.triggers.len().min(b.triggers.len()).min(2) as f32 / 2.0,
-            services: Services::Alike,
+                        services: Services::Alike,
+            same_service: false,
             likeness: Likeness::Independent,
         };
         let may_be_copy = wording >= COPY || a.description == b.description;
@@ -107,7 +115,8 @@ impl Comparison {
         let whole = Self {
             specialities,
             other_jobs: both(Features::jobs_beyond),
-            services,
+                        services,
+            same_service: a.services.iter().any(|service| b.services.contains(service)),
             likeness,
             ..related
         };
@@ -119,7 +128,7 @@ impl Comparison {
     pub fn score(&self) -> f32 {
         match self.likeness {
             Likeness::Identical => 1.0,
-            Likeness::Relabelled => 0.99,
+            Likeness::Repackaged | Likeness::Relabelled => 0.99,
             Likeness::Edited => self.wording.min(0.98),
             Likeness::Independent => {
                 let score =
@@ -127,6 +136,23 @@ impl Comparison {
                 score.min(INTERCHANGEABLE + (score - INTERCHANGEABLE).max(0.0) * 0.56)
             }
         }
+    }
+
+        pub fn same_job(&self) -> bool {
+        self.job >= SAME_JOB
+    }
+
+    pub fn same_action(&self) -> bool {
+        self.actions >= SAME_ACTION
+    }
+
+    pub fn shares_an_action(&self) -> bool {
+        self.actions >= SHARED_ACTION
+    }
+
+    /// At least one is about something that the other never mentions.
+    pub fn is_specialised(&self) -> bool {
+        self.specialities[1] >= SIBLING
     }
 
     fn related(&self) -> f32 {
@@ -167,8 +193,10 @@ fn likeness(a: &Skill, b: &Skill, reads_as_copy: bool) -> Likeness {
                 .split(a.name.as_str())
                 .eq(b.body().split(b.name.as_str()))
     };
-    if a.hash == b.hash {
+        if a.hash == b.hash && a.supporting.hash() == b.supporting.hash() {
         Likeness::Identical
+    } else if a.hash == b.hash {
+        Likeness::Repackaged
     } else if !a.description.is_empty() && a.description == b.description && same_body() {
         Likeness::Relabelled
     } else if reads_as_copy {

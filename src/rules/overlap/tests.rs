@@ -1,6 +1,7 @@
 //! The overlap rule as its callers see it.
 
 use super::*;
+use crate::rules::verdict::{Advice, Level};
 
 type Sample = (&'static str, &'static str);
 
@@ -57,12 +58,12 @@ fn level(rules: &str, a: Sample, b: Sample) -> Option<Level> {
 }
 
 #[test]
-fn a_paraphrase_and_a_translation_are_high() {
-    assert_eq!(level("", FORECAST, UMBRELLA), Some(Level::High));
+fn a_paraphrase_and_a_translation_are_only_similar() {
+    assert_eq!(level("", FORECAST, UMBRELLA), Some(Level::Partial));
     let pair = &all_pairs("", &[skill(FORECAST), skill(TIANQI)])[0];
     assert_eq!(
         (pair.level, pair.shared.en.as_str(), pair.shared.zh.as_str()),
-        (Level::High, "weather", "天气")
+        (Level::Partial, "weather", "天气")
     );
 }
 
@@ -71,11 +72,55 @@ fn the_same_job_elsewhere_is_partial() {
     let pair = &all_pairs("", &[skill(TODOIST), skill(TICKTICK)])[0];
     assert_eq!(pair.level, Level::Partial);
     assert_eq!(pair.shared.en, "to-do lists; both answer to “Add a task”");
+        for (_, description) in [TODOIST, TICKTICK] {
+        assert!(pair.differences.en.contains(description.trim_end_matches('.')));
+    }
     assert_eq!(
-        pair.differences.en,
-        "only ticktick covers TickTick; only todoist covers Todoist"
+        pair.advice.text().en,
+        "Similar: compare them with `skill-guardian diff ticktick --against todoist`."
     );
-    assert!(pair.advice.text().zh.contains("调整触发词"));
+}
+
+#[test]
+fn one_job_is_high_on_one_service_or_with_one_trigger() {
+    let client = ("todoist-tasks", "Todoist client: list your tasks, add new ones and complete them.");
+    let pair = &all_pairs("", &[skill(TODOIST), skill(client)])[0];
+    assert_eq!((pair.level, pair.basis), (Level::High, Basis::Rules));
+    assert_eq!(pair.advice, Advice::Merge);
+    let one = ("forecast", "Tells you the weather for any city. Use when the user says \"will it rain\".");
+    let other = ("skies", "Weather forecast and temperature. Triggers: \"will it rain\".");
+    assert_eq!(level("", one, other), Some(Level::High));
+}
+
+#[test]
+fn the_parts_of_a_kit_raise_no_alert() {
+    let kits = [
+        [
+            ("notes-save", "Saves the working notes of this project."),
+            ("notes-restore", "Restores the working notes of this project."),
+        ],
+        [
+            ("sky-router", "Weather forecast for any city. Hands over to city-forecast."),
+            ("city-forecast", "Gives the weather forecast for a city."),
+        ],
+        [
+            ("acme", "Weather forecast for any city. For rain, run acme-rain."),
+            ("acme-rain", "Gives the weather forecast for a city, hour by hour."),
+        ],
+    ];
+    for [a, b] in kits {
+        assert_eq!(level("", a, b), None, "{}", a.0);
+        // They do read alike, and a model still gets to judge them.
+        assert!(level("[overlap]\nhigh = 0.5", a, b).is_some(), "{}", a.0);
+        assert_eq!(shortlist_of_first("", &[a, b]), [b.0]);
+    }
+}
+
+#[test]
+fn a_threshold_that_was_set_goes_by_the_score_but_advises_no_merge() {
+    let pair = &all_pairs("[overlap]\nhigh = 0.75", &[skill(FORECAST), skill(UMBRELLA)])[0];
+    assert_eq!(pair.level, Level::High);
+    assert!(pair.advice.text().en.starts_with("Similar: compare them"));
 }
 
 #[test]
@@ -174,7 +219,7 @@ fn an_alert_names_no_job_that_was_only_hinted_at() {
 fn traditional_chinese_matches_simplified() {
     assert_eq!(
         level("", TIANQI, ("qixiang", "查詢各縣市天氣預報與氣溫。")),
-        Some(Level::High)
+        Some(Level::Partial)
     );
 }
 
@@ -282,7 +327,7 @@ fn a_service_must_name_a_job_that_exists() {
     );
     assert_eq!(
         level("[[job]]\nid = 'tasks'\nenabled = false", FORECAST, TIANQI),
-        Some(Level::High)
+        Some(Level::Partial)
     );
 }
 
