@@ -252,7 +252,7 @@ impl Settings {
             let known = agents().collect::<Vec<_>>().join(", ");
             return Err(self.origin.error(id, text!("there is no agent `{id}`; there are {known}.{hint}", "没有智能体 `{id}`，现有：{known}。{hint}"; hint)));
         }
-        let partial = self.overlap.partial.unwrap_or(0.5);
+        let partial = self.overlap.partial();
         let high = self.overlap.high();
         if !(0.0 < partial && partial <= high && high <= 1.0) {
             let problem = text!(

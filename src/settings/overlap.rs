@@ -10,13 +10,18 @@ use serde::Deserialize;
 pub struct Overlap {
         /// The score, from 0 to 1, from which a pair is `high`. Unset, `high` is for what the rules know to be duplicates.
     pub high: Option<f32>,
-    /// The score from which a pair is `partial`. Unset, a pair needs 0.55 and two signs of likeness.
+    /// The score from which a pair is `partial`. Unset, a pair needs 0.5 and two signs of likeness.
     pub partial: Option<f32>,
     /// Words that say nothing about what a skill does.
         pub common_words: Vec<String>,
 }
 
 impl Overlap {
+    /// No pair below this score is listed.
+    pub fn partial(&self) -> f32 {
+        self.partial.unwrap_or(0.5)
+    }
+
     /// No pair below this score is `high`.
     pub fn high(&self) -> f32 {
         self.high.unwrap_or(0.75)

@@ -62,7 +62,10 @@ impl Ties {
 
     /// Rivals also name each other and share prefixes, so one such tie is enough only where the jobs differ.
     pub fn make_a_kit(&self, comparison: &Comparison) -> bool {
-        if self.complementary {
+                // A service's name is a prefix that strangers share.
+        let is_own_prefix = self.same_prefix && (self.each_names_other || !comparison.same_service);
+        let one_family = is_own_prefix && self.one_names_other && !self.same_name;
+        if self.complementary || self.routed || one_family {
             return true;
         }
         if comparison.wording >= FORK && !comparison.is_specialised() {
@@ -73,11 +76,9 @@ impl Ties {
         }
         if !self.one_names_other {
             return self.same_prefix && !comparison.same_job() && !comparison.same_action();
-        }
-        // A service's name is a prefix that strangers share.
-        let one_family = self.same_prefix && (self.each_names_other || !comparison.same_service);
+                }
         let one_series = self.same_suffix && comparison.is_specialised();
-        self.routed || one_family || one_series || !comparison.same_job()
+        one_series || !comparison.same_job()
     }
 }
 

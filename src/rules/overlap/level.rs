@@ -5,7 +5,7 @@ use super::score::{Comparison, Likeness, Services, Side};
 use crate::rules::verdict::Level;
 use crate::settings::overlap::Overlap;
 
-/// The least score of an alert, where the operator has set none.
+/// Below this score, only two skills with plainly the same job are alike enough.
 const SIMILAR: f32 = 0.55;
 /// The likeness of wording that backs up a score.
 const SHARED_WORDING: f32 = 0.15;
@@ -17,12 +17,7 @@ pub struct Claim {
     pub is_duplicate: bool,
 }
 
-/// No pair below this score is listed.
-pub fn least_score(thresholds: &Overlap) -> f32 {
-    thresholds.partial.unwrap_or(SIMILAR.min(thresholds.high()))
-}
-
-/// For a pair that reaches [`least_score`].
+/// For a pair that reaches the `partial` threshold.
 pub fn claim(thresholds: &Overlap, sides: [Side; 2], comparison: &Comparison) -> Option<Claim> {
     let reaches_high = comparison.score() >= thresholds.high();
     let is_set_high = reaches_high && thresholds.high.is_some();
@@ -45,22 +40,33 @@ pub fn claim(thresholds: &Overlap, sides: [Side; 2], comparison: &Comparison) ->
 
 /// One word of the lexicon can lift a score, so an alert needs two signs.
 fn is_backed_up(comparison: &Comparison) -> bool {
-    let is_anchored = comparison.same_service || comparison.triggers > 0.0;
-    let second_sign = is_anchored
-        || comparison.same_job()
-        || comparison.same_action()
-        || comparison.services == Services::Different
-        || !comparison.is_specialised();
-    comparison.likeness != Likeness::Independent
-        || (comparison.wording >= SHARED_WORDING && second_sign)
-        || (comparison.same_job() && (comparison.same_action() || is_anchored && !comparison.is_specialised()))
+        if comparison.likeness != Likeness::Independent {
+        return true;
+    }
+    let at_two_providers = comparison.services == Services::Different;
+    let same_work = comparison.same_job() && comparison.same_action();
+    if comparison.score() < SIMILAR && !same_work && !(comparison.same_job() && at_two_providers) {
+        return false;
+    }
+    let is_general = !comparison.is_specialised();
+    if comparison.wording >= SHARED_WORDING {
+        is_general
+            || at_two_providers
+            || comparison.same_job()
+            || comparison.same_action()
+            || comparison.shares_service_or_trigger()
+    } else {
+        // Two languages share no wording, so there the job is all that can agree.
+        let has_second_sign = comparison.shares_service_or_trigger() || comparison.is_translated();
+        same_work || (comparison.same_job() && is_general && has_second_sign)
+    }
 }
 
 /// The same job, on the same named service or with colliding triggers.
 fn does_the_same(sides: [Side; 2], comparison: &Comparison, ties: &Ties) -> bool {
     let both_name_actions = sides.iter().all(|side| side.features.actions.length() > 0.0);
     let acts_otherwise = both_name_actions && !comparison.shares_an_action() && !ties.same_name;
-    (comparison.same_service || comparison.triggers > 0.0)
+        comparison.shares_service_or_trigger()
         && comparison.same_job()
         && !comparison.is_specialised()
         && !acts_otherwise

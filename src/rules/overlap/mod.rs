@@ -45,7 +45,7 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
             skill: &skills[id],
             features: &library[id],
         });
-        let comparison = Comparison::reaching(sides, level::least_score(&settings.overlap))?;
+        let comparison = Comparison::reaching(sides, settings.overlap.partial())?;
         let score = comparison.score();
         if are_distinct(settings, &skills[a], &skills[b]) {
             return None;

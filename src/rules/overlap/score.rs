@@ -56,7 +56,7 @@ pub struct Comparison {
     specialities: [f32; 2],
     /// How much of each one's work the other never mentions: the lesser, then the greater.
     other_jobs: [f32; 2],
-        pub triggers: f32,
+            triggers: f32,
     /// How surely they say one job in two languages.
     translated: f32,
         pub services: Services,
@@ -148,6 +148,14 @@ impl Comparison {
 
     pub fn shares_an_action(&self) -> bool {
         self.actions >= SHARED_ACTION
+    }
+
+        pub fn shares_service_or_trigger(&self) -> bool {
+        self.same_service || self.triggers > 0.0
+    }
+
+    pub fn is_translated(&self) -> bool {
+        self.translated > 0.0
     }
 
     /// At least one is about something that the other never mentions.

@@ -83,7 +83,7 @@ fn the_same_job_elsewhere_is_partial() {
 
 #[test]
 fn one_job_is_high_on_one_service_or_with_one_trigger() {
-    let client = ("todoist-tasks", "Todoist client: list your tasks, add new ones and complete them.");
+    let client = ("todoist-tasks", "Todoist from a terminal: list overdue tasks, add new ones with labels and complete them.");
     let pair = &all_pairs("", &[skill(TODOIST), skill(client)])[0];
     assert_eq!((pair.level, pair.basis), (Level::High, Basis::Rules));
     assert_eq!(pair.advice, Advice::Merge);
