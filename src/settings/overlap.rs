@@ -8,12 +8,12 @@ use serde::Deserialize;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Overlap {
-        /// The score, from 0 to 1, from which a pair is `high`. Unset, `high` is for what the rules know to be duplicates.
+    /// The score, from 0 to 1, from which a pair is `high`. Unset, `high` is for what the rules know to be duplicates.
     pub high: Option<f32>,
     /// The score from which a pair is `partial`. Unset, a pair needs 0.5 and two signs of likeness.
     pub partial: Option<f32>,
     /// Words that say nothing about what a skill does.
-        pub common_words: Vec<String>,
+    pub common_words: Vec<String>,
 }
 
 impl Overlap {

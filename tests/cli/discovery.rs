@@ -177,7 +177,6 @@ fn overlap_takes_a_name_or_a_path_that_is_not_installed() {
     assert_eq!(home.json("overlap downloads/forecast")["pairs"], json!([]));
 }
 
-
 #[test]
 fn copies_with_other_supporting_files_are_not_called_identical() {
     let home = Home::with(&[("weather", WEATHER), ("spare", WEATHER)]);

@@ -26,7 +26,7 @@ pub fn alert(
     lexicon: &Lexicon,
     mut sides: [Side; 2],
     comparison: &Comparison,
-        claim: Claim,
+    claim: Claim,
 ) -> Alert {
     // The words must not depend on which skill was found first.
     sides.sort_by_key(|side| (&side.skill.name, side.skill.path.as_os_str()));
@@ -37,7 +37,7 @@ pub fn alert(
         .take(MOST_SHARED)
         .collect();
     Alert {
-                shared: shared(lexicon, a, b, &triggers, claim),
+        shared: shared(lexicon, a, b, &triggers, claim),
         differences: differences(a.skill, b.skill, comparison.likeness),
         advice: advice(a.skill, b.skill, comparison.likeness, claim),
     }
@@ -63,7 +63,7 @@ fn shared(lexicon: &Lexicon, a: Side, b: Side, triggers: &[&str], claim: Claim) 
     if jobs.is_empty() {
         jobs.extend(notable(&in_both, NOTABLE_JOB).find(|job| stated_by(job) == 1));
     }
-        let mut shared = if !jobs.is_empty() {
+    let mut shared = if !jobs.is_empty() {
         titles(lexicon, &jobs)
     } else if claim.is_duplicate {
         let gist = gist(a.skill);
@@ -92,11 +92,17 @@ fn differences(a: &Skill, b: &Skill, likeness: Likeness) -> Text {
     let copy = match likeness {
         Likeness::Independent => return quote_both(a, b),
         Likeness::Identical => {
-            return text!("none: the two SKILL.md files are identical", "无：两个 SKILL.md 完全相同");
+            return text!(
+                "none: the two SKILL.md files are identical",
+                "无：两个 SKILL.md 完全相同"
+            );
         }
         Likeness::Repackaged => text!("they share one SKILL.md", "两者的 SKILL.md 一致"),
         Likeness::Relabelled if a.name != b.name => {
-            text!("one is a renamed copy of the other", "其中一个是另一个改名后的副本")
+            text!(
+                "one is a renamed copy of the other",
+                "其中一个是另一个改名后的副本"
+            )
         }
         Likeness::Relabelled => text!(
             "the frontmatter differs, while the instructions are the same",
@@ -136,14 +142,21 @@ fn advice(a: &Skill, b: &Skill, likeness: Likeness, claim: Claim) -> Advice {
     if claim.is_duplicate && !other_files_differ(a, b) {
         return Advice::KeepOneCopy;
     }
-    let command = format!("skill-guardian diff {} --against {}", argument(a, b), argument(b, a));
+    let command = format!(
+        "skill-guardian diff {} --against {}",
+        argument(a, b),
+        argument(b, a)
+    );
     Advice::Written(if claim.is_duplicate {
         text!(
             "Compare them with `{command}`, then keep one copy.",
             "先用 `{command}` 比较，再只保留一份。"
         )
     } else {
-        text!("Similar: compare them with `{command}`.", "两者相似：请用 `{command}` 比较。")
+        text!(
+            "Similar: compare them with `{command}`.",
+            "两者相似：请用 `{command}` 比较。"
+        )
     })
 }
 
@@ -194,7 +207,11 @@ fn label<'a>(skill: &'a Skill, other: &Skill) -> Cow<'a, str> {
 /// The opening of the description, on one line.
 fn gist(skill: &Skill) -> String {
     let opening = &skill.description[..skill.description.floor_char_boundary(4 * QUOTED_COLUMNS)];
-    let opening = if opening.is_empty() { &skill.name } else { opening };
+    let opening = if opening.is_empty() {
+        &skill.name
+    } else {
+        opening
+    };
     let line = opening.split_whitespace().collect::<Vec<_>>().join(" ");
     words::clip(line.trim_end_matches(['.', '。']), QUOTED_COLUMNS)
 }

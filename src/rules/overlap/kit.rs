@@ -62,7 +62,7 @@ impl Ties {
 
     /// Rivals also name each other and share prefixes, so one such tie is enough only where the jobs differ.
     pub fn make_a_kit(&self, comparison: &Comparison) -> bool {
-                // A service's name is a prefix that strangers share.
+        // A service's name is a prefix that strangers share.
         let is_own_prefix = self.same_prefix && (self.each_names_other || !comparison.same_service);
         let one_family = is_own_prefix && self.one_names_other && !self.same_name;
         if self.complementary || self.routed || one_family {
@@ -76,14 +76,18 @@ impl Ties {
         }
         if !self.one_names_other {
             return self.same_prefix && !comparison.same_job() && !comparison.same_action();
-                }
+        }
         let one_series = self.same_suffix && comparison.is_specialised();
         one_series || !comparison.same_job()
     }
 }
 
 fn words_of(name: &str) -> Vec<&str> {
-    let is_number = |word: &str| word.trim_start_matches('v').bytes().all(|byte| byte.is_ascii_digit());
+    let is_number = |word: &str| {
+        word.trim_start_matches('v')
+            .bytes()
+            .all(|byte| byte.is_ascii_digit())
+    };
     name.split(['-', '_', ' ', ':'])
         .filter(|word| !is_number(word) && !VARIANTS.contains(word))
         .collect()
@@ -91,9 +95,12 @@ fn words_of(name: &str) -> Vec<&str> {
 
 /// As `notes-restore` does `notes-save`, and `unfreeze` does `freeze`.
 fn completes(name: &str, other: &str) -> bool {
-    let turns_into = |from: &str, to: &str| other.contains(from) && other.replacen(from, to, 1) == name;
+    let turns_into =
+        |from: &str, to: &str| other.contains(from) && other.replacen(from, to, 1) == name;
     COMPLEMENTS.iter().any(|(from, to)| turns_into(from, to))
-        || words_of(other).iter().any(|word| turns_into(word, &format!("un{word}")))
+        || words_of(other)
+            .iter()
+            .any(|word| turns_into(word, &format!("un{word}")))
 }
 
 fn refers_to(skill: &Skill, other: &Skill) -> bool {
@@ -115,7 +122,9 @@ fn holds_name(text: &str, name: &str) -> bool {
                 return false;
             }
             let is_code = before.ends_with('`') && after.starts_with('`');
-            let is_command = before.strip_suffix('/').is_some_and(|rest| !rest.ends_with(is_word))
+            let is_command = before
+                .strip_suffix('/')
+                .is_some_and(|rest| !rest.ends_with(is_word))
                 && !after.starts_with('/');
             let is_called_skill = [" skill", " Skill", " 技能", "技能", "/SKILL.md"]
                 .iter()
@@ -130,7 +139,12 @@ mod tests {
 
     #[test]
     fn a_plain_word_is_a_name_only_where_it_is_written_as_one() {
-        for text in ["Run /audit first.", "See `audit`.", "the audit skill", "用audit技能"] {
+        for text in [
+            "Run /audit first.",
+            "See `audit`.",
+            "the audit skill",
+            "用audit技能",
+        ] {
             assert!(holds_name(text, "audit"), "{text}");
         }
         for text in ["An audit of a site.", "docs/audit", "`audit-log`"] {

@@ -34,13 +34,20 @@ pub fn claim(thresholds: &Overlap, sides: [Side; 2], comparison: &Comparison) ->
         is_duplicate = !is_kit && does_the_same(sides, comparison, &ties);
     }
     let is_duplicate = is_duplicate && reaches_high;
-    let level = if is_duplicate || is_set_high { Level::High } else { Level::Partial };
-    Some(Claim { level, is_duplicate })
+    let level = if is_duplicate || is_set_high {
+        Level::High
+    } else {
+        Level::Partial
+    };
+    Some(Claim {
+        level,
+        is_duplicate,
+    })
 }
 
 /// One word of the lexicon can lift a score, so an alert needs two signs.
 fn is_backed_up(comparison: &Comparison) -> bool {
-        if comparison.likeness != Likeness::Independent {
+    if comparison.likeness != Likeness::Independent {
         return true;
     }
     let at_two_providers = comparison.services == Services::Different;
@@ -64,9 +71,11 @@ fn is_backed_up(comparison: &Comparison) -> bool {
 
 /// The same job, on the same named service or with colliding triggers.
 fn does_the_same(sides: [Side; 2], comparison: &Comparison, ties: &Ties) -> bool {
-    let both_name_actions = sides.iter().all(|side| side.features.actions.length() > 0.0);
+    let both_name_actions = sides
+        .iter()
+        .all(|side| side.features.actions.length() > 0.0);
     let acts_otherwise = both_name_actions && !comparison.shares_an_action() && !ties.same_name;
-        comparison.shares_service_or_trigger()
+    comparison.shares_service_or_trigger()
         && comparison.same_job()
         && !comparison.is_specialised()
         && !acts_otherwise

@@ -50,7 +50,7 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         if are_distinct(settings, &skills[a], &skills[b]) {
             return None;
         }
-                let claim = level::claim(&settings.overlap, sides, &comparison)?;
+        let claim = level::claim(&settings.overlap, sides, &comparison)?;
         let explain::Alert {
             shared,
             differences,
@@ -60,7 +60,7 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         Some(Pair {
             a,
             b,
-                        level: claim.level,
+            level: claim.level,
             basis: match comparison.likeness {
                 Likeness::Independent => Basis::Rules,
                 _ => Basis::Copy,

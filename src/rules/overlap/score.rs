@@ -20,7 +20,7 @@ const SHARED_ACTION: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Likeness {
-        /// Byte for byte, in every file.
+    /// Byte for byte, in every file.
     Identical,
     /// The same `SKILL.md` with other supporting files.
     Repackaged,
@@ -47,7 +47,7 @@ pub enum Services {
 
 /// Each measure is from 0 to 1.
 pub struct Comparison {
-        job: f32,
+    job: f32,
     pub wording: f32,
     actions: f32,
     /// How much of each name the other skill talks about: the lesser, then the greater.
@@ -56,10 +56,10 @@ pub struct Comparison {
     specialities: [f32; 2],
     /// How much of each one's work the other never mentions: the lesser, then the greater.
     other_jobs: [f32; 2],
-            triggers: f32,
+    triggers: f32,
     /// How surely they say one job in two languages.
     translated: f32,
-        pub services: Services,
+    pub services: Services,
     /// Both are for one service that the lexicon knows.
     pub same_service: bool,
     pub likeness: Likeness,
@@ -88,7 +88,7 @@ impl Comparison {
             specialities: [0.0; 2],
             other_jobs: [0.0; 2],
             triggers: a.triggers.len().min(b.triggers.len()).min(2) as f32 / 2.0,
-                        services: Services::Alike,
+            services: Services::Alike,
             same_service: false,
             likeness: Likeness::Independent,
         };
@@ -115,8 +115,11 @@ impl Comparison {
         let whole = Self {
             specialities,
             other_jobs: both(Features::jobs_beyond),
-                        services,
-            same_service: a.services.iter().any(|service| b.services.contains(service)),
+            services,
+            same_service: a
+                .services
+                .iter()
+                .any(|service| b.services.contains(service)),
             likeness,
             ..related
         };
@@ -138,7 +141,7 @@ impl Comparison {
         }
     }
 
-        pub fn same_job(&self) -> bool {
+    pub fn same_job(&self) -> bool {
         self.job >= SAME_JOB
     }
 
@@ -150,7 +153,7 @@ impl Comparison {
         self.actions >= SHARED_ACTION
     }
 
-        pub fn shares_service_or_trigger(&self) -> bool {
+    pub fn shares_service_or_trigger(&self) -> bool {
         self.same_service || self.triggers > 0.0
     }
 
@@ -201,7 +204,7 @@ fn likeness(a: &Skill, b: &Skill, reads_as_copy: bool) -> Likeness {
                 .split(a.name.as_str())
                 .eq(b.body().split(b.name.as_str()))
     };
-        if a.hash == b.hash && a.supporting.hash() == b.supporting.hash() {
+    if a.hash == b.hash && a.supporting.hash() == b.supporting.hash() {
         Likeness::Identical
     } else if a.hash == b.hash {
         Likeness::Repackaged

@@ -72,8 +72,12 @@ fn the_same_job_elsewhere_is_partial() {
     let pair = &all_pairs("", &[skill(TODOIST), skill(TICKTICK)])[0];
     assert_eq!(pair.level, Level::Partial);
     assert_eq!(pair.shared.en, "to-do lists; both answer to “Add a task”");
-        for (_, description) in [TODOIST, TICKTICK] {
-        assert!(pair.differences.en.contains(description.trim_end_matches('.')));
+    for (_, description) in [TODOIST, TICKTICK] {
+        assert!(
+            pair.differences
+                .en
+                .contains(description.trim_end_matches('.'))
+        );
     }
     assert_eq!(
         pair.advice.text().en,
@@ -83,12 +87,21 @@ fn the_same_job_elsewhere_is_partial() {
 
 #[test]
 fn one_job_is_high_on_one_service_or_with_one_trigger() {
-    let client = ("todoist-tasks", "Todoist from a terminal: list overdue tasks, add new ones with labels and complete them.");
+    let client = (
+        "todoist-tasks",
+        "Todoist from a terminal: list overdue tasks, add new ones with labels and complete them.",
+    );
     let pair = &all_pairs("", &[skill(TODOIST), skill(client)])[0];
     assert_eq!((pair.level, pair.basis), (Level::High, Basis::Rules));
     assert_eq!(pair.advice, Advice::Merge);
-    let one = ("forecast", "Tells you the weather for any city. Use when the user says \"will it rain\".");
-    let other = ("skies", "Weather forecast and temperature. Triggers: \"will it rain\".");
+    let one = (
+        "forecast",
+        "Tells you the weather for any city. Use when the user says \"will it rain\".",
+    );
+    let other = (
+        "skies",
+        "Weather forecast and temperature. Triggers: \"will it rain\".",
+    );
     assert_eq!(level("", one, other), Some(Level::High));
 }
 
@@ -97,15 +110,27 @@ fn the_parts_of_a_kit_raise_no_alert() {
     let kits = [
         [
             ("notes-save", "Saves the working notes of this project."),
-            ("notes-restore", "Restores the working notes of this project."),
+            (
+                "notes-restore",
+                "Restores the working notes of this project.",
+            ),
         ],
         [
-            ("sky-router", "Weather forecast for any city. Hands over to city-forecast."),
+            (
+                "sky-router",
+                "Weather forecast for any city. Hands over to city-forecast.",
+            ),
             ("city-forecast", "Gives the weather forecast for a city."),
         ],
         [
-            ("acme", "Weather forecast for any city. For rain, run acme-rain."),
-            ("acme-rain", "Gives the weather forecast for a city, hour by hour."),
+            (
+                "acme",
+                "Weather forecast for any city. For rain, run acme-rain.",
+            ),
+            (
+                "acme-rain",
+                "Gives the weather forecast for a city, hour by hour.",
+            ),
         ],
     ];
     for [a, b] in kits {
@@ -118,7 +143,10 @@ fn the_parts_of_a_kit_raise_no_alert() {
 
 #[test]
 fn a_threshold_that_was_set_goes_by_the_score_but_advises_no_merge() {
-    let pair = &all_pairs("[overlap]\nhigh = 0.75", &[skill(FORECAST), skill(UMBRELLA)])[0];
+    let pair = &all_pairs(
+        "[overlap]\nhigh = 0.75",
+        &[skill(FORECAST), skill(UMBRELLA)],
+    )[0];
     assert_eq!(pair.level, Level::High);
     assert!(pair.advice.text().en.starts_with("Similar: compare them"));
 }
