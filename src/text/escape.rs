@@ -45,7 +45,7 @@ pub fn markdown(text: &str) -> String {
         match c {
             '<' => result.push_str("&lt;"),
             '>' => result.push_str("&gt;"),
-            '&' if next == Some('#') || word_at(Some(at + 1)) => result.push_str("&amp;"),
+            '&' if next == Some('#') || is_entity(&chars[at + 1..]) => result.push_str("&amp;"),
             '_' if word_at(at.checked_sub(1)) && word_at(Some(at + 1)) => result.push(c),
             '\\' | '*' | '_' | '[' | ']' | '|' | '`' | '~' => result.extend(['\\', c]),
             '#' | '-' | '+' if at == 0 => result.extend(['\\', c]),
@@ -53,6 +53,11 @@ pub fn markdown(text: &str) -> String {
         }
     }
     result
+}
+
+/// Whether these characters, after a `&`, would make it a named entity. Those in "Q&A" do not.
+fn is_entity(rest: &[char]) -> bool {
+    rest.iter().find(|c| !c.is_ascii_alphanumeric()) == Some(&';')
 }
 
 /// A file name as the target of a Markdown link. Chinese stays readable.
@@ -97,7 +102,8 @@ mod tests {
             markdown("a|b\n<img src=x> [c](d)\x1b[2J"),
             r"a\|b &lt;img src=x&gt; \[c\](d)\[2J"
         );
-        assert_eq!(markdown("API_KEY & more"), "API_KEY & more");
+                assert_eq!(markdown("API_KEY & more"), "API_KEY & more");
+        assert_eq!(markdown("Q&A &lt; &#60;"), "Q&A &amp;lt; &amp;#60;");
         assert_eq!(terminal("a\x1b]0;x\x07\n"), "a\u{FFFD}]0;x\u{FFFD}\n");
     }
 

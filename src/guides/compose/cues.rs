@@ -43,14 +43,15 @@ cue! {
     r"\b(this|these|other|the \S+) (skills?|files?|document|command)\b|\b(loaded|called|invoked) by\b",
     r"^(always|never|important|note|todo|warning|critical|reference|read this|see|if|when|before|after|version|author|requires?)\b",
     r"你是|你的(任务|职责|角色)|你将|作为一[名位个]|必须|务必|禁止|严禁|不得|改用|转交|[本此该] ?(技能|skill|文件|文档)|时使用|时调用|时，|激活|加载|前缀|优先使用|即使",
-    r"^(当|若|如果|注意|重要|版本|作者|前置|依赖|详见|参见|更新|来源|以下)",
+        r"\b(see|use) (the )?/?[a-z]+(-[a-z]+)+($|[ ,;])",
+    r"^(当|若|如果|由 |注意|重要|版本|作者|前置|依赖|详见|参见|更新|来源|以下)",
 }
 
 cue! {
     /// A subject that a sentence does without: "This skill converts …" says "Converts …".
     SUBJECT:
     r"^use (this skill|this|it) to ",
-    r"^(this|the) skill (is |will |can )?",
+        r"^(this|the) skill (is |will |can )?|^(a )?skill (to|that) ",
     r"^(本|此|该|这个) ?(技能|skill) ?是?",
     r"^(使用|用)[本此该] ?(技能|skill) ?来?",
 }
@@ -58,9 +59,23 @@ cue! {
 cue! {
     /// An occasion that names a job, which is in whichever group matches.
     OCCASION:
-    r"^(?:this skill should be used|use(?: this skill| this| it)?) (?:when|whenever) (?:the |a )?(?:users?|you|someone) (?:wants?|needs?|asks?) to (.+)",
+        r"^(?:this skill should be used |use(?: this skill| this| it)? )?(?:when|whenever) (?:the |a )?(?:users?|you|someone) (?:wants?|needs?|asks?) to (.+)",
     r"^(?:this skill should be used|use(?: this skill| this| it)?) (?:when|for) ([a-z]+ing\b.+)",
-    r"^当?用户(?:需要|想要|要求|希望|想)(.+?)时",
+        r"^(?:当|在|用于|适用于)?用户(?:需要|想要|要求|希望|想)(.+?)时(?:[，,：]|使用|触发|调用|$)",
+    r"^(?:当需要|需要|用于|适用于)(.+?)时(?:使用|触发|调用)",
+}
+
+cue! {
+    /// Ends the first of several occasions.
+    NEXT_OCCASION:
+    r",? or (when|mentions?|asks?|says?|needs?|wants?)\b|, (when|mentions?|asks?|says?|needs?|wants?)\b",
+    r"或(者|是)?(用户|提到|提及|说|需要|要求|询问)",
+}
+
+cue! {
+    /// Opens a sentence that adds to an earlier one.
+    SEQUEL:
+    r"^(supports?|covers?|includes?|works?|uses?|runs?|keeps?|also)\b",
 }
 
 cue! {
@@ -73,14 +88,15 @@ cue! {
 cue! {
     /// Only someone who is talking says this.
     SPEECH:
-    r"^(what|what's|how|how's|why|when|where|where's|who|who's|which|is|are|am|do|does|did|can|could|should|will|would|any|please|help me|i|i'm|i've|i'd|let's|we) ",
+    r"^(what|what's|how|how's|why|when|where|where's|who|who's|which|is|are|am|do|does|did|can|could|should|will|would|any|please|help me|i (want|need|have|am|feel|can't|just)|i'm|i've|i'd|let's|we need) ",
     r"帮我|帮忙|给我|替我|我想|我要|我需要|我该|^请[^求假]|^把|一下|看看|怎么|如何|为什么|多少|有没有|有哪些|有什么|是什么|能不能|[吗呢]",
 }
 
 cue! {
     /// A gap to fill, a phrase that breaks off, or the agent's side of a conversation.
     NOT_SPEECH:
-    r"\b(x+|y|xyz|foo|n)\b|某|××|\.\.|…|[/+~]",
+    r"\b(x+|y|xyz|foo|n)\b|某|××|\.\.|…|[/+~→(（]",
+    r"^(写作|看板|算法|算力|画布|画像|记忆|改进|做市|讲义|查重|管理[层员])",
     r"\b(a|an|the|to|for|of|about|with|from|my|and|or|as|into|at|by|i|is|are|can|do|if)$",
     r"\b(on|in|like|called|regarding):$|[:：,，]$",
     r"\b(your|would you like|do you (want|need|have|prefer)|are you|shall i|i'll|i will|i found|let me)\b",
@@ -99,6 +115,12 @@ cue! {
     /// Marks what follows as the user's turn.
     SPEAKER:
     r"^(user|you|human|user says|user asks|say|ask|try|prompt|用户|用户说|用户输入|用户问) ?[:：] ?",
+}
+
+cue! {
+    /// Leads up to a sample.
+    SAMPLE:
+    r"\b(like|such as|e\.g|say|says|ask|asks|example)\b|例如|比如|如[:：]? ?[\x22“「]",
 }
 
 cue! {
@@ -125,6 +147,6 @@ cue! {
     /// What a title does without.
     TITLE_NOISE:
     r"^(skill|技能) ?[:：]",
-    r"([ -]?(\b(agent skill|skill\.md|skill|cli|v[0-9][0-9.]*)\b|技能|使用指南|使用说明|\bguide\b))+$",
+    r"([ -]?(\b(agent skill|skill\.md|skill|cli|v[0-9][0-9.]*)\b|技能|(使用|操作)?指南|使用说明|\bguide\b))+$",
     r" (skill )?for (clawdbot|moltbot|openclaw|claude code|claude)$",
 }

@@ -43,11 +43,14 @@ impl Lexicon {
         })
     }
 
-    /// Whether `text` opens as an order does: "Find a room".
+        /// The verb that `text` opens with, as an order does: "Find a room".
+    pub fn verb<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let (verb, rest) = text.split_at(self.verbs.prefix_of(text)?);
+        (!rest.starts_with('-') && !rest.starts_with(" is ")).then_some(verb)
+    }
+
     pub fn is_order(&self, text: &str) -> bool {
-        self.verbs
-            .prefix_of(text)
-            .is_some_and(|end| !text[end..].starts_with('-'))
+        self.verb(text).is_some()
     }
 
     /// Whether `text` opens with a verb, as an order or as "Finds a room" does.

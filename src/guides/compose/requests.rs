@@ -54,7 +54,8 @@ pub fn together(lexicon: &Lexicon, skill: &Skill, sections: &[Section], language
     for description in prose::descriptions(skill, language) {
         phrases.extend(described(&description));
     }
-    phrases.extend(described(&skill.front.text("when_to_use").unwrap_or_default()));
+        let occasions = skill.front.text("when_to_use").unwrap_or_default();
+    phrases.extend(described(&occasions));
     for key in ["triggers", "trigger", "trigger_phrases"] {
         phrases.extend(skill.front.list(key));
     }
@@ -75,7 +76,10 @@ pub fn together(lexicon: &Lexicon, skill: &Skill, sections: &[Section], language
 /// The quotations and trigger lists of a description, up to where it says what the skill is not for.
 fn described(description: &str) -> Vec<String> {
     let mut phrases = Vec::new();
-    for sentence in sentences(description) {
+        // Before any word of triggers or samples, quotation marks only set off a term.
+    let cues = [&cues::TRIGGER, &cues::SAMPLE];
+    let from_first_cue = sentences(description).into_iter().skip_while(|sentence| !cues.iter().any(|cue| cue.is_match(sentence)));
+    for sentence in from_first_cue {
         let exclusion = cues::EXCLUSION.find(sentence);
         let wanted = &sentence[..exclusion.map_or(sentence.len(), |found| found.start())];
         let quoted = quotations(wanted);
@@ -106,9 +110,11 @@ fn sift(lexicon: &Lexicon, phrases: &[String]) -> Vec<String> {
 
 fn is_request(lexicon: &Lexicon, text: &str) -> bool {
     let length = prose::length(text);
-    let is_chinese = prose::has_han(text);
-    // Two words may as well be a noun: "design system".
-    let is_order = lexicon.is_order(text) && length >= if is_chinese { 2 } else { 3 };
+        // A verb and one more word may as well be a noun: "design system", "设计规范".
+    let is_order = lexicon.verb(text).is_some_and(|verb| match verb.chars().count() {
+        1 => length >= 2,
+        _ => length >= 3 && text.chars().count() >= 6,
+    });
     let is_talk = length >= 3 && (cues::SPEECH.is_match(text) || text.ends_with(['?', '？']));
     (is_order || is_talk)
         && length <= MOST_WORDS

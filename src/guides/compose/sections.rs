@@ -4,7 +4,7 @@ use super::lexicon::Lexicon;
 use super::{cues, prose};
 use crate::skills::Skill;
 use crate::skills::outline::{BlockKind, plain};
-use crate::text::words::quotations;
+use crate::text::words::{quotations, sentences};
 
 /// The level of a short line that stands over a list as a heading would.
 const LABEL_LEVEL: u8 = 7;
@@ -86,7 +86,7 @@ fn phrases(line: &str) -> Vec<String> {
     }
 }
 
-/// The first paragraph under the skill's title, and under a heading such as "Overview".
+/// The first sentence under the skill's title, and under a heading such as "Overview".
 pub fn introductions(skill: &Skill) -> Vec<String> {
     let mut found = Vec::new();
     let mut is_due = true;
@@ -96,7 +96,7 @@ pub fn introductions(skill: &Skill) -> Vec<String> {
             BlockKind::Heading(1) if at == 0 => true,
             BlockKind::Heading(_) => cues::INTRODUCTION.is_match(prose::bare(source)),
             BlockKind::Paragraph | BlockKind::Quote if is_due && source.len() <= 2 * MOST_LINE_BYTES => {
-                found.push(plain(source));
+                found.extend(sentences(&plain(source)).first().map(|&first| first.to_owned()));
                 false
             }
             _ => false,

@@ -27,67 +27,86 @@ pub struct Statements {
     pub abilities: Vec<String>,
 }
 
-/// From the first text that has something to say in the reader's language, or else in any.
+/// A sentence that is fit for a guide.
+struct Line {
+    text: String,
+    /// Whether it makes sense with nothing before it, as "Also supports …" does not.
+    can_lead: bool,
+}
+
+/// From the first text that says more than the title in the reader's language, or else from the best of the rest.
 pub fn of(lexicon: &Lexicon, skill: &Skill, title: &str, language: Language) -> Option<Statements> {
     let descriptions = prose::descriptions(skill, language);
-    let described = descriptions.iter().map(|text| read(lexicon, text, title));
-    let introduced = std::iter::once_with(|| sections::introductions(skill))
-        .flatten()
-        // A line that ends in a colon only leads up to something.
-        .filter(|text| !text.ends_with([':', '：']))
-        .map(|text| read(lexicon, &text, title).into_iter().take(1).collect());
-    let mut foreign = None;
-    for lines in described.chain(introduced) {
-        let (readable, others): (Vec<String>, Vec<String>) =
-            lines.into_iter().partition(|line| is_readable(language, line));
-        if let Some(found) = arrange(lexicon, readable) {
-            return Some(found);
+    let introductions = std::iter::once_with(|| sections::introductions(skill)).flatten();
+    let mut others = Vec::new();
+    for text in descriptions.into_iter().chain(introductions) {
+        let lines = read(lexicon, &text, title).into_iter();
+        let (readable, foreign): (Vec<Line>, Vec<Line>) =
+            lines.partition(|line| prose::is_in(language, &line.text) && language_of(&line.text) == language);
+        match arrange(lexicon, readable, title) {
+            Some(found) if !is_label(lexicon, &found.summary, title) => return Some(found),
+            found => others.extend(found),
         }
-        foreign = foreign.or_else(|| arrange(lexicon, others));
+        others.extend(arrange(lexicon, foreign, title));
     }
-    foreign
-}
-
-fn is_readable(language: Language, line: &str) -> bool {
-    language_of(line) == language
-}
-
-fn arrange(lexicon: &Lexicon, lines: Vec<String>) -> Option<Statements> {
-    let is_ability = |line: &String| lexicon.opens_with_verb(line) || cues::ABILITY.is_match(line);
-    let mut lines = lines.into_iter().peekable();
-    let mut summary = lines.next()?;
-    if prose::length(&summary) < LABEL_WORDS && !is_ability(&summary) {
-        summary = lines.next_if(|next| lexicon.opens_with_verb(next)).unwrap_or(summary);
-    }
-    let abilities = lines
-        .filter(|line| is_ability(line) && prose::length(line) >= LABEL_WORDS)
-        .filter(|line| !lexicon.jargon.any_in(line) && !names_a_skill(line))
-        .take(MOST_ABILITIES);
-    Some(Statements {
-        summary: prose::sentence(&summary),
-        abilities: abilities.map(|line| prose::sentence(&line)).collect(),
+    others.into_iter().min_by_key(|found| {
+        let is_foreign = !prose::is_in(language, &found.summary);
+        (is_foreign, is_label(lexicon, &found.summary, title))
     })
 }
 
+/// Whether `text` does little more than name the skill again.
+fn is_label(lexicon: &Lexicon, text: &str, title: &str) -> bool {
+    let most = if prose::has_han(text) { 2 + LABEL_WORDS } else { LABEL_WORDS };
+    prose::letters(text) == prose::letters(title) || prose::length(text) < most && !lexicon.opens_with_verb(text)
+}
+
+fn arrange(lexicon: &Lexicon, lines: Vec<Line>, title: &str) -> Option<Statements> {
+    let mut lines = lines.into_iter().skip_while(|line| !line.can_lead).peekable();
+    let mut summary = lines.next()?.text;
+    if is_label(lexicon, &summary, title) {
+        if let Some(next) = lines.next_if(|next| next.can_lead && !prose::has_han(&next.text)) {
+            summary = next.text;
+        } else if let Some(next) = lines.next_if(|next| prose::has_han(&next.text) && is_ability(lexicon, &next.text)) {
+            summary = format!("{summary}，{}", next.text);
+        }
+    }
+    let abilities = lines.filter(|line| is_ability(lexicon, &line.text));
+    Some(Statements {
+        summary: prose::sentence(&summary),
+        abilities: abilities.take(MOST_ABILITIES).map(|line| prose::sentence(&line.text)).collect(),
+    })
+}
+
+fn is_ability(lexicon: &Lexicon, text: &str) -> bool {
+    (lexicon.opens_with_verb(text) || cues::ABILITY.is_match(text))
+        && prose::length(text) >= LABEL_WORDS
+        && !text.contains('"')
+        && !lexicon.jargon.any_in(text)
+        && !names_a_skill(text)
+}
+
 /// The sentences of a text that tell a person what the skill does.
-fn read(lexicon: &Lexicon, text: &str, title: &str) -> Vec<String> {
+fn read(lexicon: &Lexicon, text: &str, title: &str) -> Vec<Line> {
     let mut lines = Vec::new();
-    let mut is_past_triggers = false;
-    for sentence in sentences(text) {
+    // A question says nothing, and a sentence that ends in a colon only leads up to something.
+    let statements = sentences(text).into_iter().filter(|sentence| !sentence.ends_with(['?', '？', ':', '：']));
+    for (place, sentence) in statements.enumerate() {
         let sentence = unmarked(sentence);
         let sentence = without_label(prose::bare(&sentence), title);
         let exclusion = cues::EXCLUSION.find(sentence).map(|found| found.start());
         let trigger = cues::TRIGGER.find(sentence).map(|found| found.start());
-        let cue = exclusion.into_iter().chain(trigger).min();
-        let wanted = match cue {
-            Some(0) => job(lexicon, sentence),
+        let job = job(lexicon, sentence).filter(|_| exclusion.is_none());
+        let is_job = job.is_some();
+        let wanted = job.or_else(|| match exclusion.into_iter().chain(trigger).min() {
             Some(at) => before_cue(&sentence[..at]),
-            // What follows the triggers is mostly more of them.
-            None if is_past_triggers && !lexicon.opens_with_verb(sentence) && !cues::ABILITY.is_match(sentence) => None,
             None => Some(sentence.to_owned()),
-        };
-        lines.extend(wanted.and_then(|text| statement(&text)));
-        is_past_triggers |= cue.is_some();
+        });
+        if let Some(text) = wanted.and_then(|text| statement(&text)) {
+            let is_deed = lexicon.opens_with_verb(&text) || text.starts_with("用于");
+            let can_lead = !cues::SEQUEL.is_match(&text) && (is_job || is_deed) || place == 0;
+            lines.push(Line { text, can_lead });
+        }
         if exclusion.is_some() {
             break;
         }
@@ -128,15 +147,13 @@ fn before_cue(head: &str) -> Option<String> {
 fn job(lexicon: &Lexicon, sentence: &str) -> Option<String> {
     let groups = cues::OCCASION.captures(sentence)?;
     let job = groups.iter().skip(1).flatten().next()?.as_str();
-    let job = [", or when ", " or when ", ", when "]
-        .iter()
-        .fold(job, |job, mark| job.split(mark).next().unwrap_or(job));
+        let job = prose::bare(cues::NEXT_OCCASION.split(job).next()?);
     if job.contains(['"', '“', '「']) || job.contains(" '") || job.contains(" their ") {
         None
     } else if groups.get(2).is_some() {
         Some(format!("For {job}"))
     } else if prose::has_han(job) {
-        Some(format!("适用于{job}"))
+        Some(format!("用于{job}"))
     } else {
         lexicon.is_order(job).then(|| job.to_owned())
     }
@@ -155,7 +172,9 @@ fn statement(text: &str) -> Option<String> {
     let heads = ELABORATIONS
         .iter()
         .flat_map(|mark| text.match_indices(mark))
-        .map(|(at, _)| prose::bare(&text[..at]))
+                .map(|(at, _)| prose::bare(&text[..at]))
+        // After a colon, the cut would fall in the middle of a list.
+        .filter(|head| !head.contains('：') && !head.contains(": "))
         .filter(|head| head.width() <= GOOD_COLUMNS && prose::length(head) >= LABEL_WORDS);
     let shorter = heads.filter(|head| is_fit(head)).max_by_key(|head| head.len());
     let whole = (text.width() <= MOST_COLUMNS && is_fit(&text)).then_some(text.as_str());

@@ -44,7 +44,7 @@ fn only_what_a_user_plainly_says_is_a_request() {
         r#"Tells the tides. Use when the user says "tide table", "find a calm beach", "show tides for", "check tides in X", "run tides --all" or "what is your boat?". Not for "book a ferry ticket"."#,
     );
     assert_eq!(requests(&english), ["Find a calm beach"]);
-    let chinese = described("查询各地潮汐。触发词：潮汐表、帮我看看明天的潮水、查询XX潮汐。");
+    let chinese = described("查询各地潮汐。触发词：潮汐表、分析报告、帮我看看明天的潮水、查询XX潮汐。");
     assert_eq!(requests(&chinese), ["帮我看看明天的潮水"]);
 }
 
@@ -65,7 +65,10 @@ fn a_summary_is_a_whole_sentence_for_a_person() {
         ("You MUST use this before any swim. Finds calm hours.", "Finds calm hours."),
         ("Tides - tells when the sea is high", "Tells when the sea is high."),
         ("上传航线 → 输出潮汐表，当用户提到潮水时使用。", "上传航线，输出潮汐表。"),
-        ("You are a harbour master.", "Tides"),
+                ("You are a harbour master. Supports all harbours.", "Tides"),
+        ("When the user wants to plan a swim, or mentions tides. For ferries, see ferry-times.", "Plan a swim."),
+        ("Tide tool. Finds calm hours.", "Finds calm hours."),
+        ("潮汐工具。支持全国各地港口。", "潮汐工具，支持全国各地港口。"),
         (&long, "Tells the tides of every harbour."),
     ] {
         assert_eq!(described(description).summary, summary);

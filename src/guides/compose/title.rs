@@ -22,7 +22,8 @@ pub fn of(lexicon: &Lexicon, skill: &Skill, language: Language) -> String {
     let mut titles = Vec::new();
     for candidate in declared.chain(others.into_iter().flatten()) {
         let line = escape::line(&candidate.replace(['*', '`'], ""));
-        let line = prose::without_asides(&line, |_| true);
+                let line = prose::without_asides(&line.replace('）', "） "), |_| true);
+        let line = escape::line(&line);
         let line = cues::TITLE_NOISE.replace(prose::bare(&line), "");
         let (label, rest) = prose::split_label(&line);
         titles.extend(tidy(label));
@@ -31,6 +32,7 @@ pub fn of(lexicon: &Lexicon, skill: &Skill, language: Language) -> String {
             titles.extend(tidy(prose::split_label(rest).0));
         }
     }
+        titles.extend(chinese_label(lexicon, &skill.description).and_then(tidy));
     let readable = titles.iter().find(|title| prose::is_in(language, title));
     readable.or(titles.first()).map_or_else(
         || clip(&escape::line(&skill.name), MOST_COLUMNS),
@@ -51,7 +53,20 @@ fn heading(lexicon: &Lexicon, skill: &Skill) -> Option<String> {
         || cues::FOR_THE_AGENT.is_match(prose::split_label(words).0)
         || lexicon.skipped_headings.is_all_of(words)
         || lexicon.example_headings.is_all_of(words);
-    (!names_a_section).then(|| heading.to_owned())
+        // "mail (v1)" over `acme-mail` says less than the name.
+    let short = prose::without_asides(words, |_| true);
+    let is_part_of_name = skill.name.ends_with(&format!("-{short}"));
+    (!names_a_section && !is_part_of_name).then(|| heading.to_owned())
+}
+
+/// Chinese descriptions often open with the name, as in 群聊助手：…….
+fn chinese_label<'d>(lexicon: &Lexicon, description: &'d str) -> Option<&'d str> {
+    let (label, _) = description.split_once('：')?;
+    let is_name = prose::has_han(label)
+        && !label.contains(['、', '的', '\n', '（'])
+        && !lexicon.is_order(label)
+        && [&cues::TRIGGER, &cues::ABILITY, &cues::FOR_THE_AGENT, &cues::GENERAL].iter().all(|cue| !cue.is_match(label));
+    is_name.then_some(label)
 }
 
 fn tidy(text: &str) -> Option<String> {
