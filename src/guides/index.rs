@@ -47,7 +47,7 @@ struct Card<'a> {
     /// `None` for an internal tool.
     category: Option<&'a str>,
     link: &'a str,
-        abilities: &'a [String],
+    abilities: &'a [String],
     operations: &'a [Operation],
     tips: &'a [String],
     /// A guide that a person wrote, as it is.
@@ -115,7 +115,7 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
                 summary: &row.summary,
                 category,
                 link: &row.link,
-                                abilities: guide.map_or(&[], |guide| &guide.abilities),
+                abilities: guide.map_or(&[], |guide| &guide.abilities),
                 operations: guide.map_or(&[], |guide| &guide.operations),
                 tips: guide.map_or(&[], |guide| &guide.tips),
                 text: file

@@ -27,7 +27,7 @@ struct Variables<'a> {
     description: &'a str,
     emoji: &'a str,
     category: &'a str,
-        abilities: &'a [String],
+    abilities: &'a [String],
     operations: &'a [Operation],
     tips: &'a [String],
 }
@@ -72,7 +72,7 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
         .iter_mut()
         .flat_map(|operation| &mut operation.examples);
     examples
-                .chain(&mut guide.abilities)
+        .chain(&mut guide.abilities)
         .chain(&mut guide.tips)
         .chain([&mut guide.summary])
         .for_each(|text| *text = materials.secrets.mask(text));
@@ -103,7 +103,7 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
             .or(category_emoji)
             .unwrap_or("🧩"),
         category,
-                abilities: &guide.abilities,
+        abilities: &guide.abilities,
         operations: &guide.operations,
         tips: &guide.tips,
     };

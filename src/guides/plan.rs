@@ -92,7 +92,7 @@ pub struct Plan {
 }
 
 impl Plan {
-        /// Tells the authors of these skills what to add, if their guides have no request to show.
+    /// Tells the authors of these skills what to add, if their guides have no request to show.
     pub fn thin_note<'a>(&self, names: impl Iterator<Item = &'a String>) -> Option<Text> {
         let is_thin = |guide: &Guide| guide.operations.is_empty();
         let thin: Vec<&String> = names

@@ -17,7 +17,7 @@ pub fn complete(
     obstacle(library, skill)
         .map(say)
         .into_iter()
-                .chain(declared_needs(library, skill).map(say))
+        .chain(declared_needs(library, skill).map(say))
         .chain(own)
         .chain([say(by_name(library, skill))])
         .collect()
@@ -26,7 +26,8 @@ pub fn complete(
 /// What the author declared, unless the obstacle already tells what is missing.
 fn declared_needs(library: &Library, skill: SkillId) -> Option<Text> {
     let needs = &library.skills[skill].manifest.needs;
-    let is_told = best_status(library, skill).is_some_and(|status| !status.is_available() && !status.missing.is_empty());
+    let is_told = best_status(library, skill)
+        .is_some_and(|status| !status.is_available() && !status.missing.is_empty());
     if needs.is_empty() || is_told {
         return None;
     }
@@ -74,7 +75,7 @@ fn by_name(library: &Library, skill: SkillId) -> Text {
 
 fn obstacle(library: &Library, skill: SkillId) -> Option<Text> {
     library.agents.first()?;
-        let Some(status) = best_status(library, skill) else {
+    let Some(status) = best_status(library, skill) else {
         return Some(text!(
             "No agent loads this skill at the moment; ask your administrator.",
             "目前没有智能体加载这个技能，请联系管理员。"

@@ -17,12 +17,12 @@ pub struct Guides {
     pub skipped_headings: Vec<String>,
     /// Text with one of these is not for a non-technical reader.
     pub jargon: Vec<String>,
-        /// A phrase that opens with one of these asks for something. English verbs are given in their plain form.
+    /// A phrase that opens with one of these asks for something. English verbs are given in their plain form.
     pub verbs: Vec<String>,
     /// Further verbs, in named groups.
     #[serde(rename = "action")]
     pub actions: Vec<Action>,
-        /// Your own tips, for skills that hold certain words; the most important first.
+    /// Your own tips, for skills that hold certain words; the most important first.
     #[serde(rename = "caveat")]
     pub caveats: Vec<Caveat>,
 }
@@ -31,7 +31,7 @@ pub struct Guides {
 #[serde(deny_unknown_fields)]
 pub struct Action {
     pub id: String,
-        /// Accepted, and has no effect.
+    /// Accepted, and has no effect.
     pub title: Option<Wording>,
     /// English verbs are given in their plain form.
     #[serde(default)]

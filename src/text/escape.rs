@@ -102,7 +102,7 @@ mod tests {
             markdown("a|b\n<img src=x> [c](d)\x1b[2J"),
             r"a\|b &lt;img src=x&gt; \[c\](d)\[2J"
         );
-                assert_eq!(markdown("API_KEY & more"), "API_KEY & more");
+        assert_eq!(markdown("API_KEY & more"), "API_KEY & more");
         assert_eq!(markdown("Q&A &lt; &#60;"), "Q&A &amp;lt; &amp;#60;");
         assert_eq!(terminal("a\x1b]0;x\x07\n"), "a\u{FFFD}]0;x\u{FFFD}\n");
     }

@@ -218,9 +218,18 @@ fn a_skill_without_phrases_gets_a_card_and_only_the_guide_command_says_so() {
     let description = "Counts the jars in a pantry. Finds the jam that expires first.";
     let home = Home::with(&[("jars", &skill("jars", description))]);
     assert!(!home.ok("scan").contains("No sample requests"));
-    assert_has(&home.ok("guide jars"), &["No sample requests to quote: jars"]);
+    assert_has(
+        &home.ok("guide jars"),
+        &["No sample requests to quote: jars"],
+    );
     let card = home.read(format!("{GUIDES}/{}", home.guides()[0]));
-    assert_has(&card, &["**Counts the jars in a pantry.**", "## What it can do\n\n- Finds the jam that expires first.\n"]);
+    assert_has(
+        &card,
+        &[
+            "**Counts the jars in a pantry.**",
+            "## What it can do\n\n- Finds the jam that expires first.\n",
+        ],
+    );
     assert!(!card.contains("- “"), "{card}");
 }
 
@@ -238,8 +247,15 @@ fn declared_needs_and_the_operators_own_words_reach_the_guide() {
     );
     home.ok("guide jars");
     let card = home.read(format!("{GUIDES}/{}", home.guides()[0]));
-    assert_has(&card, &["- “Laminate my jam labels”", "- Office network only."]);
-    assert_eq!(card.matches("needs the variable JARS_KEY").count(), 1, "{card}");
+    assert_has(
+        &card,
+        &["- “Laminate my jam labels”", "- Office network only."],
+    );
+    assert_eq!(
+        card.matches("needs the variable JARS_KEY").count(),
+        1,
+        "{card}"
+    );
 }
 
 #[test]

@@ -68,8 +68,7 @@ fn each_folder_uses_only_those_above_it() {
 #[test]
 fn no_two_files_of_a_folder_import_each_other() {
     let sources = sources();
-    for (file, text) in &sources
-    {
+    for (file, text) in &sources {
         let Some((folder, name)) = file.trim_end_matches(".rs").rsplit_once('/') else {
             continue;
         };

@@ -42,7 +42,7 @@ cue! {
     r"\b(the user|users? (asks?|says?|wants?|needs?|mentions?|requests?)|mentions|asks|says)\b",
     r"\b(this|these|other|the \S+) (skills?|files?|document|command)\b|\b(loaded|called|invoked) by\b",
     r"^(always|never|important|note|todo|warning|critical|reference|read this|see|if|when|before|after|version|author|requires?)\b",
-    r"你是|你的(任务|职责|角色)|你将|作为一[名位个]|必须|务必|禁止|严禁|不得|改用|转交|[本此该] ?(技能|skill|文件|文档)|时使用|时调用|时，|激活|加载|前缀|优先使用|即使",
+    r"你是|你的(任务|职责|角色)|你将|作为一[名位个]|必须|务必|禁止|严禁|不得|改用|转交|[本此该] ?(技能|skill|文件|文档)|时使用|时调用|时，|自动激活|先加载|前缀|用户想|优先使用|即使",
         r"\b(see|use) (the )?/?[a-z]+(-[a-z]+)+($|[ ,;])",
     r"^(当|若|如果|由 |注意|重要|版本|作者|前置|依赖|详见|参见|更新|来源|以下)",
 }
@@ -86,6 +86,12 @@ cue! {
 }
 
 cue! {
+    /// A Chinese noun that opens with a verb's characters.
+    NOUN:
+    r"^(写作|看[板好]|算[法力]|画[布像]|记忆|改[进版]|做市|讲义|查重|..[师员者器层]|..[前后时]的)",
+}
+
+cue! {
     /// Only someone who is talking says this.
     SPEECH:
     r"^(what|what's|how|how's|why|when|where|where's|who|who's|which|is|are|am|do|does|did|can|could|should|will|would|any|please|help me|i (want|need|have|am|feel|can't|just)|i'm|i've|i'd|let's|we need) ",
@@ -95,8 +101,8 @@ cue! {
 cue! {
     /// A gap to fill, a phrase that breaks off, or the agent's side of a conversation.
     NOT_SPEECH:
-    r"\b(x+|y|xyz|foo|n)\b|某|××|\.\.|…|[/+~→(（]",
-    r"^(写作|看板|算法|算力|画布|画像|记忆|改进|做市|讲义|查重|管理[层员])",
+    r"\b(x+|y|z|xyz|foo|n)\b|某|××|\.\.|…|[/+~→(（]",
+        r"^是否|\b(would you (want|prefer))\b",
     r"\b(a|an|the|to|for|of|about|with|from|my|and|or|as|into|at|by|i|is|are|can|do|if)$",
     r"\b(on|in|like|called|regarding):$|[:：,，]$",
     r"\b(your|would you like|do you (want|need|have|prefer)|are you|shall i|i'll|i will|i found|let me)\b",

@@ -1,5 +1,6 @@
 //! The word lists of `[guides]`, ready to be searched.
 
+use super::cues;
 use crate::base::{Language, Result, Text};
 use crate::settings::guides::Guides;
 use crate::text::phrases::Phrases;
@@ -43,10 +44,12 @@ impl Lexicon {
         })
     }
 
-        /// The verb that `text` opens with, as an order does: "Find a room".
+    /// The verb that `text` opens with, as an order does: "Find a room".
     pub fn verb<'t>(&self, text: &'t str) -> Option<&'t str> {
         let (verb, rest) = text.split_at(self.verbs.prefix_of(text)?);
-        (!rest.starts_with('-') && !rest.starts_with(" is ")).then_some(verb)
+        let is_noun =
+            rest.starts_with('-') || rest.starts_with(" is ") || cues::NOUN.is_match(text);
+        (!is_noun).then_some(verb)
     }
 
     pub fn is_order(&self, text: &str) -> bool {
@@ -56,7 +59,9 @@ impl Lexicon {
     /// Whether `text` opens with a verb, as an order or as "Finds a room" does.
     pub fn opens_with_verb(&self, text: &str) -> bool {
         let word = text.split([' ', ',']).next().unwrap_or(text);
-        let mut stems = ["s", "es"].into_iter().filter_map(|end| word.strip_suffix(end));
+        let mut stems = ["s", "es"]
+            .into_iter()
+            .filter_map(|end| word.strip_suffix(end));
         self.is_order(text) || stems.any(|stem| self.verbs.is_all_of(stem))
     }
 

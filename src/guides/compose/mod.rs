@@ -84,7 +84,9 @@ impl Composer {
             }
         }
         if is_card {
-            guide.operations.extend(requests::together(lexicon, skill, &sections, language));
+            guide
+                .operations
+                .extend(requests::together(lexicon, skill, &sections, language));
         }
         guide
     }

@@ -12,11 +12,20 @@ const MOST_BYTES: usize = 4096;
 
 /// The skill's descriptions, the one declared for this language first.
 pub fn descriptions(skill: &Skill, language: Language) -> Vec<String> {
-    let keys = language.pick(["description_en", "description-en"], ["description_zh", "description_cn"]);
-    let mut all: Vec<String> = keys.iter().filter_map(|key| skill.front.text(key)).collect();
+    let keys = language.pick(
+        ["description_en", "description-en"],
+        ["description_zh", "description_cn"],
+    );
+    let mut all: Vec<String> = keys
+        .iter()
+        .filter_map(|key| skill.front.text(key))
+        .collect();
     // A translation is mostly shorter than an original in the same language.
     let is_readable = language_of(&skill.description) == language;
-    all.insert(if is_readable { 0 } else { all.len() }, skill.description.clone());
+    all.insert(
+        if is_readable { 0 } else { all.len() },
+        skill.description.clone(),
+    );
     for text in &mut all {
         text.truncate(text.floor_char_boundary(MOST_BYTES));
     }
@@ -47,19 +56,23 @@ pub fn is_emoji(text: &str) -> bool {
 
 /// The letters and digits alone, for comparing two wordings.
 pub fn letters(text: &str) -> String {
-    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+    text.to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// Whether each bracket and double quotation mark has its partner.
 pub fn is_balanced(text: &str) -> bool {
-    text.matches(['(', '（', '“', '「', '《']).count() == text.matches([')', '）', '”', '」', '》']).count()
+    text.matches(['(', '（', '“', '「', '《']).count()
+        == text.matches([')', '）', '”', '」', '》']).count()
         && text.matches('"').count().is_multiple_of(2)
 }
 
 /// Without the emoji, numbering and punctuation around it.
 pub fn bare(text: &str) -> &str {
-    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"“「[<{(（《【$".contains(c));
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || "一二三四五六七八九十.".contains(c));
+    let text =
+        text.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"“「[<{(（《【$".contains(c));
+    let rest = text
+        .trim_start_matches(|c: char| c.is_ascii_digit() || "一二三四五六七八九十.".contains(c));
     let is_numbered = text[..text.len() - rest.len()].contains('.') && rest.starts_with(' ')
         || rest.starts_with(['、', ')', '）', '\u{FE0F}']);
     let text = if is_numbered {
@@ -93,9 +106,15 @@ pub fn without_asides(text: &str, unwanted: impl Fn(&str) -> bool) -> String {
 
 /// A label and its explanation, which is empty if there is none.
 pub fn split_label(text: &str) -> (&str, &str) {
-    let first = DASHES.iter().filter_map(|dash| Some((text.find(dash)?, dash.len()))).min();
+    let first = DASHES
+        .iter()
+        .filter_map(|dash| Some((text.find(dash)?, dash.len())))
+        .min();
     first.map_or((text, ""), |(at, length)| {
-        (text[..at].trim(), text[at + length..].trim_start_matches(['—', ' ']))
+        (
+            text[..at].trim(),
+            text[at + length..].trim_start_matches(['—', ' ']),
+        )
     })
 }
 
@@ -111,6 +130,10 @@ pub fn with_capital(text: &str) -> String {
 
 /// With a capital and the full stop of its language.
 pub fn sentence(text: &str) -> String {
-    let stop = if language_of(text) == Language::Zh { "。" } else { "." };
+    let stop = if language_of(text) == Language::Zh {
+        "。"
+    } else {
+        "."
+    };
     with_capital(text) + stop
 }

@@ -95,8 +95,14 @@ pub fn introductions(skill: &Skill) -> Vec<String> {
         is_due = match block.kind {
             BlockKind::Heading(1) if at == 0 => true,
             BlockKind::Heading(_) => cues::INTRODUCTION.is_match(prose::bare(source)),
-            BlockKind::Paragraph | BlockKind::Quote if is_due && source.len() <= 2 * MOST_LINE_BYTES => {
-                found.extend(sentences(&plain(source)).first().map(|&first| first.to_owned()));
+            BlockKind::Paragraph | BlockKind::Quote
+                if is_due && source.len() <= 2 * MOST_LINE_BYTES =>
+            {
+                found.extend(
+                    sentences(&plain(source))
+                        .first()
+                        .map(|&first| first.to_owned()),
+                );
                 false
             }
             _ => false,

@@ -13,16 +13,23 @@ const MOST_COLUMNS: usize = 60;
 const OPENING_LINES: usize = 12;
 
 pub fn of(lexicon: &Lexicon, skill: &Skill, language: Language) -> String {
-    let translated = language.pick(["display_name_en", "title_en"], ["display_name_zh", "name_zh"]);
+    let translated = language.pick(
+        ["display_name_en", "title_en"],
+        ["display_name_zh", "name_zh"],
+    );
     let declared = translated
         .into_iter()
         .chain(["display_name", "displayName", "title"])
         .filter_map(|key| skill.front.text(key));
-    let others = [heading(lexicon, skill), Some(skill.name.clone()), skill.front.text("name_en")];
+    let others = [
+        heading(lexicon, skill),
+        Some(skill.name.clone()),
+        skill.front.text("name_en"),
+    ];
     let mut titles = Vec::new();
     for candidate in declared.chain(others.into_iter().flatten()) {
         let line = escape::line(&candidate.replace(['*', '`'], ""));
-                let line = prose::without_asides(&line.replace('）', "） "), |_| true);
+        let line = prose::without_asides(&line.replace('）', "） "), |_| true);
         let line = escape::line(&line);
         let line = cues::TITLE_NOISE.replace(prose::bare(&line), "");
         let (label, rest) = prose::split_label(&line);
@@ -32,7 +39,7 @@ pub fn of(lexicon: &Lexicon, skill: &Skill, language: Language) -> String {
             titles.extend(tidy(prose::split_label(rest).0));
         }
     }
-        titles.extend(chinese_label(lexicon, &skill.description).and_then(tidy));
+    titles.extend(chinese_label(lexicon, &skill.description).and_then(tidy));
     let readable = titles.iter().find(|title| prose::is_in(language, title));
     readable.or(titles.first()).map_or_else(
         || clip(&escape::line(&skill.name), MOST_COLUMNS),
@@ -53,7 +60,7 @@ fn heading(lexicon: &Lexicon, skill: &Skill) -> Option<String> {
         || cues::FOR_THE_AGENT.is_match(prose::split_label(words).0)
         || lexicon.skipped_headings.is_all_of(words)
         || lexicon.example_headings.is_all_of(words);
-        // "mail (v1)" over `acme-mail` says less than the name.
+    // "mail (v1)" over `acme-mail` says less than the name.
     let short = prose::without_asides(words, |_| true);
     let is_part_of_name = skill.name.ends_with(&format!("-{short}"));
     (!names_a_section && !is_part_of_name).then(|| heading.to_owned())
@@ -65,7 +72,14 @@ fn chinese_label<'d>(lexicon: &Lexicon, description: &'d str) -> Option<&'d str>
     let is_name = prose::has_han(label)
         && !label.contains(['、', '的', '\n', '（'])
         && !lexicon.is_order(label)
-        && [&cues::TRIGGER, &cues::ABILITY, &cues::FOR_THE_AGENT, &cues::GENERAL].iter().all(|cue| !cue.is_match(label));
+        && [
+            &cues::TRIGGER,
+            &cues::ABILITY,
+            &cues::FOR_THE_AGENT,
+            &cues::GENERAL,
+        ]
+        .iter()
+        .all(|cue| !cue.is_match(label));
     is_name.then_some(label)
 }
 

@@ -142,7 +142,7 @@ impl Draft {
             title: escape::line(&title),
             summary: escape::line(&summary),
             emoji: skill.manifest.emoji.clone(),
-                        operations,
+            operations,
             tips,
             ..Guide::default()
         }
