@@ -1,11 +1,14 @@
 //! Puts each skill in the category for which its words weigh most.
 
+use std::collections::{HashMap, HashSet};
+
 use rayon::prelude::*;
 
 use super::clues::{HEADLINE_WORD, Passages, Scales, Strength};
 use super::verdict::Verdict;
 use crate::base::{Result, Text};
 use crate::settings::Settings;
+use crate::settings::classes::Category;
 use crate::skills::Skill;
 
 /// One word in the name or the first sentence, or two further on in the description.
@@ -14,8 +17,14 @@ const CLEAR_MATCH: u32 = HEADLINE_WORD;
 /// The id of each skill's category, in order.
 pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<String>>> {
     // Weighed apart, or a long phrase of a broad category would hide an operator's word inside it.
-    let narrow = Group::new(settings, false)?;
-    let broad = Group::new(settings, true)?;
+    let narrow = Group::of_categories(settings, false)?;
+    let broad = Group::of_categories(settings, true)?;
+    let mut divisions = HashMap::new();
+    for category in &settings.categories {
+        if let Some(division) = Division::of(settings, category)? {
+            divisions.insert(category.id.as_str(), division);
+        }
+    }
     let fallback = broad
         .ids
         .last()
@@ -32,7 +41,9 @@ pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<String
                 .chain(faint)
                 .max_by_key(|found| found.weight),
         };
-        let (id, reason) = match best {
+        let division = divisions.get(best.as_ref().map_or(fallback, |found| found.id));
+        let part = division.and_then(|division| division.part(&passages));
+        let (id, reason) = match part.or(best) {
             Some(Match { id, words, .. }) => {
                 (id, text!("it mentions {words}", "提到了：{words}"; words))
             }
@@ -49,7 +60,66 @@ pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<String
         .collect())
 }
 
-/// The broad categories, or all the others.
+/// Shares out a category's skills among the categories that are `within` it.
+struct Division<'a> {
+    /// The category's words that no part has, such as an operator's additions.
+    rest: Group<'a>,
+    parts: Group<'a>,
+}
+
+impl<'a> Division<'a> {
+    fn of(settings: &'a Settings, whole: &'a Category) -> Result<Option<Self>> {
+        let mut parts = Vec::new();
+        for category in &settings.categories {
+            if let Some(within) = category
+                .within
+                .as_ref()
+                .filter(|within| within.category == whole.id)
+            {
+                parts.push(Member {
+                    id: &category.id,
+                    words: within.words.clone(),
+                    hints: within.hints.clone(),
+                });
+            }
+        }
+        if parts.is_empty() {
+            return Ok(None);
+        }
+        let taken: HashSet<&String> = parts
+            .iter()
+            .flat_map(|part| part.words.iter().chain(&part.hints))
+            .collect();
+        let rest = Member {
+            id: &whole.id,
+            words: whole
+                .words
+                .iter()
+                .filter(|word| !taken.contains(word))
+                .cloned()
+                .collect(),
+            hints: Vec::new(),
+        };
+        Ok(Some(Self {
+            rest: Group::new(settings, &[rest])?,
+            parts: Group::new(settings, &parts)?,
+        }))
+    }
+
+    fn part(&self, passages: &Passages) -> Option<Match<'a>> {
+        let part = self.parts.best(passages)?;
+        let rest = self.rest.best(passages).map_or(0, |found| found.weight);
+        (part.weight >= CLEAR_MATCH && rest < CLEAR_MATCH).then_some(part)
+    }
+}
+
+struct Member<'a> {
+    id: &'a str,
+    words: Vec<String>,
+    hints: Vec<String>,
+}
+
+/// Categories that are weighed against each other.
 struct Group<'a> {
     ids: Vec<&'a str>,
     scales: Scales<usize>,
@@ -62,14 +132,23 @@ struct Match<'a> {
 }
 
 impl<'a> Group<'a> {
-    fn new(settings: &'a Settings, broad: bool) -> Result<Self> {
-        let members = || {
-            settings
-                .categories
-                .iter()
-                .filter(move |category| category.broad == broad)
-        };
-        let lists = members().enumerate().flat_map(|(at, category)| {
+    /// The broad categories, or all the others.
+    fn of_categories(settings: &'a Settings, broad: bool) -> Result<Self> {
+        let members: Vec<Member> = settings
+            .categories
+            .iter()
+            .filter(|category| category.broad == broad)
+            .map(|category| Member {
+                id: &category.id,
+                words: category.words.clone(),
+                hints: category.hints.clone(),
+            })
+            .collect();
+        Self::new(settings, &members)
+    }
+
+    fn new(settings: &Settings, members: &[Member<'a>]) -> Result<Self> {
+        let lists = members.iter().enumerate().flat_map(|(at, category)| {
             [
                 (at, Strength::Word, &category.words),
                 (at, Strength::Hint, &category.hints),
@@ -77,7 +156,7 @@ impl<'a> Group<'a> {
         });
         let scales = Scales::new(&settings.evidence, lists)?;
         Ok(Self {
-            ids: members().map(|category| category.id.as_str()).collect(),
+            ids: members.iter().map(|member| member.id).collect(),
             scales,
         })
     }
@@ -135,8 +214,18 @@ mod tests {
                 "Shows the next bus and tram departures from a stop.",
             ),
             ("information", "查看个股行情和最新研报。"),
-            ("special", "Dims the lights and starts a playlist."),
-            ("special", "为新品写小红书笔记和推广文案。"),
+            ("media", "Trims a video and adds subtitles."),
+            ("media", "生成海报和插画。"),
+            ("marketing", "Plans an SEO campaign."),
+            ("marketing", "为新品写小红书笔记和推广文案。"),
+            ("life", "Dims the lights and sets the thermostat."),
+            ("life", "按现有食材推荐菜谱。"),
+            ("money", "Keeps your budget and tracks spending."),
+            ("money", "帮你记账并计算个税。"),
+            ("learning", "Makes flashcards for an exam."),
+            ("learning", "整理错题，制定备考计划。"),
+            ("special", "Gives legal advice."),
+            ("special", "Checks the health of a launch."),
         ];
         assert_categories("", &cases);
     }
@@ -149,7 +238,7 @@ mod tests {
                 "Email yourself the weather, the air quality and the headlines.",
             ),
             (
-                "special",
+                "life",
                 "Suggests recipes. Do not use for calendars, meetings, email or reminders.",
             ),
         ];
@@ -181,6 +270,39 @@ mod tests {
         assert_categories(
             "[[category]]\nid = 'special'\nenabled = false",
             &[("information", "Counts jars.")],
+        );
+    }
+
+    #[test]
+    fn an_operators_changes_to_special_hold_for_its_parts() {
+        let special = "[[category]]\nid = 'special'\n";
+        assert_categories(
+            &format!("{special}words = ['karaoke']"),
+            &[("special", "Finds karaoke songs, music and video.")],
+        );
+        assert_categories("", &[("media", "Trims a video for a report.")]);
+        assert_categories(
+            &format!("{special}words = ['!video']"),
+            &[("documents", "Trims a video for a report.")],
+        );
+        assert_categories(
+            &format!("{special}enabled = false"),
+            &[("information", "Trims a video.")],
+        );
+        assert_categories(
+            "[[category]]\nid = 'media'\nenabled = false",
+            &[("special", "Trims a video.")],
+        );
+    }
+
+    #[test]
+    fn an_operators_category_with_the_id_of_a_part_still_wins_a_clear_match() {
+        assert_categories(
+            "[[category]]\nid = 'media'\nwords = ['press release']",
+            &[(
+                "media",
+                "Emails a press release to your contacts before a meeting.",
+            )],
         );
     }
 

@@ -67,9 +67,51 @@ pub struct Category {
     /// Gives way to any other category that a skill clearly matches, as the built-in ones do.
     #[serde(default)]
     pub broad: bool,
+    /// Also takes some of a broad category's skills.
+    pub within: Option<Within>,
     /// `false` turns the entry off.
     #[serde(rename = "enabled")]
     _enabled: Option<bool>,
+}
+
+/// Which of another category's skills a category takes.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Within {
+    /// The id of the category that is shared out.
+    #[serde(default)]
+    pub category: String,
+    #[serde(default)]
+    pub words: Vec<String>,
+    #[serde(default)]
+    pub hints: Vec<String>,
+}
+
+/// Gives each built-in category the words of its parts, before the operator's file adds to it or takes from it.
+pub(super) fn lend_words_of_parts(defaults: &mut toml::Table) {
+    let Some(categories) = defaults
+        .get_mut("category")
+        .and_then(toml::Value::as_array_mut)
+    else {
+        return;
+    };
+    let parts: Vec<toml::Value> = categories
+        .iter()
+        .filter_map(|category| category.get("within"))
+        .cloned()
+        .collect();
+    for part in &parts {
+        let whole = categories
+            .iter_mut()
+            .find(|category| category.get("id") == part.get("category"));
+        let Some(whole) = whole else { continue };
+        for key in ["words", "hints"] {
+            let lent = part.get(key).and_then(toml::Value::as_array);
+            if let Some(list) = whole.get_mut(key).and_then(toml::Value::as_array_mut) {
+                list.extend(lent.into_iter().flatten().cloned());
+            }
+        }
+    }
 }
 
 impl Visibility {

@@ -162,6 +162,7 @@ impl Settings {
                     .map_err(|error| Origin::default().parse_error(&error))?,
             );
         }
+        super::classes::lend_words_of_parts(&mut merged);
         overlay::merge(&mut merged, own);
         // A rule that is off is still listed and explained.
         overlay::drop_disabled(&mut merged, &["rule", "plugin"]);
