@@ -1,6 +1,7 @@
 //! One module for each capability. Each returns a typed result and prints nothing.
 
 pub mod check;
+pub mod compare;
 pub mod distinct;
 pub mod evolve;
 pub mod gate;
@@ -10,6 +11,7 @@ pub mod init;
 pub mod install_skill;
 mod job;
 pub mod list;
+pub mod overlap;
 pub mod plugin;
 pub mod scan;
 pub mod schedule;

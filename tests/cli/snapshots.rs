@@ -151,7 +151,10 @@ fn commands_that_explain() {
             &["why weather", "why broken --agent main", "why wether"],
         ),
         ("snapshot", &["snapshot"]),
-        ("overlap", &["overlap", "overlap pantry-chef"]),
+        (
+            "overlap",
+            &["overlap", "overlap --all", "overlap pantry-chef"],
+        ),
         (
             "rules",
             &[
