@@ -41,7 +41,8 @@ cue! {
     r"\b(you are|you're|you (must|should|will)|your (job|task|role|goal)|act as|must|mandatory|do not|instead)\b",
     r"\b(the user|users? (asks?|says?|wants?|needs?|mentions?|requests?)|mentions|asks|says)\b",
     r"\b(this|these|other|the \S+) (skills?|files?|document|command)\b|\b(loaded|called|invoked) by\b",
-    r"^(always|never|important|note|todo|warning|critical|reference|read this|see|if|when|before|after|version|author|requires?)\b",
+        r"^((stage|step|phase|part) [0-9]|pattern:)",
+    r"^(you|ask (the )?user|always|never|important|note|todo|warning|critical|reference|read this|see|if|when|before|after|version|author|requires?)\b",
     r"你是|你的(任务|职责|角色)|你将|作为一[名位个]|必须|务必|禁止|严禁|不得|改用|转交|[本此该] ?(技能|skill|文件|文档)|时使用|时调用|时，|自动激活|先加载|前缀|用户想|优先使用|即使",
         r"\b(see|use) (the )?/?[a-z]+(-[a-z]+)+($|[ ,;])",
     r"^(当|若|如果|由 |注意|重要|版本|作者|前置|依赖|详见|参见|更新|来源|以下)",
@@ -52,7 +53,7 @@ cue! {
     SUBJECT:
     r"^use (this skill|this|it) to ",
         r"^(this|the) skill (is |will |can )?|^(a )?skill (to|that) ",
-    r"^(本|此|该|这个) ?(技能|skill) ?是?",
+        r"^(本|此|该|这个) ?(技能|skill|参考) ?是?",
     r"^(使用|用)[本此该] ?(技能|skill) ?来?",
 }
 
@@ -99,10 +100,18 @@ cue! {
 }
 
 cue! {
+    /// An order by its shape, however short it is and whatever its verb.
+    ORDER:
+    r"^[a-z]{3,} (my|me|the|this|these|our) [a-z]",
+    r"^(生成|查询|查看|创建|撰写|起草|提取|抓取|发送|发布|打开|删除|添加|整理)[^式器会].",
+}
+
+cue! {
     /// A gap to fill, a phrase that breaks off, or the agent's side of a conversation.
     NOT_SPEECH:
     r"\b(x+|y|z|xyz|foo|n)\b|某|××|\.\.|…|[/+~→(（]",
-        r"^是否|\b(would you (want|prefer))\b",
+            r"^(for|from|with|about|into|after|before|during|all|and|not|over|under|behind|beyond) ",
+    r"^是否|\b(would you (want|prefer))\b",
     r"\b(a|an|the|to|for|of|about|with|from|my|and|or|as|into|at|by|i|is|are|can|do|if)$",
     r"\b(on|in|like|called|regarding):$|[:：,，]$",
     r"\b(your|would you like|do you (want|need|have|prefer)|are you|shall i|i'll|i will|i found|let me)\b",

@@ -142,7 +142,8 @@ fn is_request(lexicon: &Lexicon, text: &str) -> bool {
             _ => length >= 3 && text.chars().count() >= 6,
         });
     let is_talk = length >= 3 && (cues::SPEECH.is_match(text) || text.ends_with(['?', '？']));
-    (is_order || is_talk)
+    let has_shape_of_order = cues::ORDER.is_match(text) && !cues::NOUN.is_match(text);
+    (is_order || has_shape_of_order || is_talk)
         && length <= MOST_WORDS
         && prose::is_balanced(text)
         && !cues::NOT_SPEECH.is_match(text)

@@ -79,7 +79,20 @@ fn is_label(lexicon: &Lexicon, text: &str, title: &str) -> bool {
         || prose::length(text) < most && !lexicon.opens_with_verb(text)
 }
 
-fn arrange(lexicon: &Lexicon, lines: Vec<Line>, title: &str) -> Option<Statements> {
+fn arrange(lexicon: &Lexicon, mut lines: Vec<Line>, title: &str) -> Option<Statements> {
+    // With nothing to lead them, abilities follow the title.
+    if !lines.iter().any(|line| line.can_lead) {
+        lines.retain(|line| is_ability(lexicon, &line.text));
+        lines.first()?;
+        let text = title.to_owned();
+        lines.insert(
+            0,
+            Line {
+                text,
+                can_lead: true,
+            },
+        );
+    }
     let mut lines = lines
         .into_iter()
         .skip_while(|line| !line.can_lead)

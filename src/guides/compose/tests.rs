@@ -59,9 +59,9 @@ fn a_card_has_the_descriptions_own_words_and_no_invented_request() {
 #[test]
 fn only_what_a_user_plainly_says_is_a_request() {
     let english = described(
-        r#"Tells the tides. Use when the user says "tide table", "find a calm beach", "show tides for", "check tides in X", "run tides --all" or "what is your boat?". Not for "book a ferry ticket"."#,
+        r#"Tells the tides. Use when the user says "tide table", "find a calm beach", "moor the boat", "about the tide", "show tides for", "check tides in X", "run tides --all" or "what is your boat?". Not for "book a ferry ticket"."#,
     );
-    assert_eq!(requests(&english), ["Find a calm beach"]);
+    assert_eq!(requests(&english), ["Find a calm beach", "Moor the boat"]);
     let chinese =
         described("查询各地潮汐。触发词：潮汐表、分析报告、帮我看看明天的潮水、查询XX潮汐。");
     assert_eq!(requests(&chinese), ["帮我看看明天的潮水"]);
@@ -100,6 +100,10 @@ fn a_summary_is_a_whole_sentence_for_a_person() {
             "上传航线，输出潮汐表。",
         ),
         ("You are a harbour master. Supports all harbours.", "Tides"),
+        (
+            "Stage 2 of the voyage flow. Finds calm hours.",
+            "Finds calm hours.",
+        ),
         (
             "When the user wants to plan a swim, or mentions tides. For ferries, see ferry-times.",
             "Plan a swim.",
