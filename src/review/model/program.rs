@@ -56,7 +56,10 @@ impl Program<'_> {
         match finished.into_stdout() {
             Ok(output) => Ok(openclaw::cli::inference_reply(&output).unwrap_or(output)),
             Err(_) if blames_content(&said) => Err(Miss::Filtered),
-            Err(cause) if openclaw::cli::prompt_was_refused(&said) => Err(Miss::Refused(cause)),
+            Err(_) if openclaw::cli::prompt_was_refused(&said) => Err(Miss::Refused(text!(
+                "OpenClaw's model rejected this question, or gave an empty reply",
+                "OpenClaw 的模型拒绝了这个问题，或回复为空"
+            ))),
             Err(cause) => Err(Failure::Unreachable(cause).into()),
         }
     }
