@@ -7,6 +7,7 @@ mod gate;
 mod llama;
 mod openclaw;
 mod page;
+mod review;
 mod s3;
 
 use std::path::PathBuf;
