@@ -22,6 +22,7 @@ mod man;
 mod notify;
 mod overlap;
 mod plugin;
+mod review;
 mod rules;
 mod scan;
 mod schedule;
@@ -104,6 +105,7 @@ struct Where {
 enum Command {
     Scan(scan::Arguments),
     Guide(guide::Arguments),
+    Review(review::Arguments),
     List(list::Arguments),
     Why(why::Arguments),
     Snapshot(snapshot::Arguments),
@@ -144,6 +146,7 @@ impl Command {
             Self::Rules(arguments) => arguments.run(context),
             Self::Scan(arguments) => arguments.run(context),
             Self::Guide(arguments) => arguments.run(context),
+            Self::Review(arguments) => arguments.run(context),
             Self::History(arguments) => arguments.run(context),
             Self::Diff(arguments) => arguments.run(context),
             Self::Restore(arguments) => arguments.run(context),

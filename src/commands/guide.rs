@@ -7,7 +7,7 @@ use super::scan::{
     Scan, {self},
 };
 use crate::agents::Library;
-use crate::base::{Error, Result, Text};
+use crate::base::{Error, Language, Result, Text};
 use crate::commands::Job;
 use crate::guides::plan::{Outcome, Request};
 use crate::rules::Wanted;
@@ -36,22 +36,26 @@ pub fn run(
     action: Action,
     options: scan::Options,
 ) -> Result<Written> {
-    let scan = Scan::prepare(job, options)?;
+    let mut scan = Scan::prepare(job, options)?;
     let (discovery, _lock) = scan.discover()?;
     let (library, stored) = scan.read(discovery)?;
     let names = names(job, &library, wanted, action)?;
+    let mut judged = scan.apply_rules(scan.compare(library, stored), &[Wanted::Classes]);
+    let mut notes = Vec::new();
     let request = match action {
-        Action::Write { force } => Request::Write { names, force },
+        Action::Write { force } => {
+            let asked;
+            (judged, asked) = scan.review(judged, &[Wanted::Classes], Some(&names))?;
+            notes.extend(scan::failure_notice(&judged.library, &asked, |_| true));
+            Request::Write { names, force }
+        }
         Action::Decline => Request::Decline { names },
     };
-    let judged = scan.apply_rules(scan.compare(library, stored), &[Wanted::Classes]);
-    let scan::Rendered {
-        plan,
-        model_failures,
-    } = scan.render(&judged, &request)?;
+    let rendered = scan.render(&judged, &request)?;
+    let plan = &rendered.plan;
     let folder = &judged.stored.folder;
     if !options.dry_run {
-        folder.save(&plan.ledger, &plan.files)?;
+        rendered.save(folder)?;
     }
     let mut guides = Vec::new();
     for (name, outcome) in plan
@@ -73,14 +77,24 @@ pub fn run(
             path,
         });
     }
-    let notes = [
-        scan::model_notice(&judged.library, &model_failures),
-        plan.thin_note(plan.contents.keys()),
-    ];
-    Ok(Written {
-        guides,
-        notes: notes.into_iter().flatten().collect(),
-    })
+    Ok(Written { guides, notes })
+}
+
+/// Brings every guide up to date with the stored answers.
+pub(super) fn refresh_all(job: &Job, language: Option<Language>) -> Result<()> {
+    let mut scan = Scan::prepare(
+        job,
+        scan::Options {
+            language,
+            dry_run: false,
+            with_guides: true,
+        },
+    )?;
+    let (discovery, _lock) = scan.discover()?;
+    let (library, stored) = scan.read(discovery)?;
+    let judged = scan.apply_rules(scan.compare(library, stored), scan::EVERYTHING);
+    scan.render(&judged, &Request::All)?
+        .save(&judged.stored.folder)
 }
 
 fn names(

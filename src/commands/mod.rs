@@ -13,6 +13,7 @@ mod job;
 pub mod list;
 pub mod overlap;
 pub mod plugin;
+pub mod review;
 pub mod scan;
 pub mod schedule;
 pub mod scope;

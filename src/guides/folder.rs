@@ -62,6 +62,17 @@ impl GuidesFolder {
         })
     }
 
+    /// Makes a set in another language heed what the `guide` command told the first.
+    pub fn follow(&mut self, first: &Ledger) {
+        for (name, record) in first
+            .guides
+            .iter()
+            .filter(|(_, record)| record.wanted.is_some())
+        {
+            self.ledger.guides.entry(name.clone()).or_default().wanted = record.wanted;
+        }
+    }
+
     /// Writes the ledger and then `files`, so that a guide is known to be ours wherever the run is killed.
     pub fn save(&self, ledger: &Ledger, files: &[(String, Vec<u8>)]) -> Result<()> {
         // The README is partly a person's, and a model may have taken minutes since it was read.

@@ -53,16 +53,15 @@ pub fn render(materials: &Materials, id: SkillId) -> Result<Page> {
 
 fn write(materials: &Materials, id: SkillId) -> Result<Page> {
     let skill = &materials.library.skills[id];
-    let mut guide = materials
-        .authored
-        .get(&id)
-        .cloned()
-        .unwrap_or_else(|| materials.composer.compose(skill, materials.language));
-    if let Some(title) = skill
-        .overrides(materials.settings)
-        .and_then(|entry| entry.title.clone())
-    {
+    let mut guide = match materials.authored.get(&id) {
+        Some(authored) if !authored.operations.is_empty() => authored.clone(),
+        _ => materials.composer.compose(skill, materials.language),
+    };
+    if let Some(title) = materials.chosen(id, |entry| &entry.title) {
         guide.title = title;
+    }
+    if let Some(summary) = materials.chosen(id, |entry| &entry.summary) {
+        guide.summary = summary;
     }
     guide.tips = tips::complete(materials.library, id, guide.tips, materials.language);
     fit(&mut guide);

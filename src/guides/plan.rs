@@ -11,9 +11,10 @@ use crate::base::{Language, Text};
 use crate::rules::verdict::Neighbour;
 use crate::rules::{About, Assessment};
 use crate::settings::classes::Visibility;
-use crate::settings::{GuideChoice, Settings};
+use crate::settings::{GuideChoice, PerLanguage, Settings, SkillEntry};
 use crate::skills::SkillId;
 use crate::store::registry::Registry;
+use crate::text::escape;
 use crate::text::secrets::Secrets;
 
 /// Everything that rendering draws on.
@@ -31,7 +32,7 @@ pub struct Materials<'a> {
     pub templates: &'a Templates,
     pub secrets: &'a Secrets,
     pub rules: &'a [About],
-    /// The guides that a model wrote, by position in the library.
+    /// What a model wrote. For an internal skill, that is only a title and a summary.
     pub authored: &'a HashMap<SkillId, Guide>,
     pub language: Language,
 }
@@ -134,27 +135,41 @@ pub fn reason_for_no_guide(
 }
 
 impl Materials<'_> {
+    /// The operator's title, or else a model's, or else our own.
     pub(super) fn title(&self, id: SkillId) -> String {
         let skill = &self.library.skills[id];
-        let chosen = skill
-            .overrides(self.settings)
-            .and_then(|entry| entry.title.clone());
-        let composed = || {
-            skill.memo.get_or(("title", self.language.code()), || {
-                self.composer.title(skill, self.language)
-            })
-        };
-        chosen
+        self.chosen(id, |entry| &entry.title)
             .or_else(|| Some(self.authored.get(&id)?.title.clone()))
-            .unwrap_or_else(composed)
+            .unwrap_or_else(|| {
+                skill.memo.get_or(("title", self.language.code()), || {
+                    self.composer.title(skill, self.language)
+                })
+            })
     }
 
-    pub(super) fn summary(&self, skill: SkillId) -> String {
-        let skill = &self.library.skills[skill];
-        skill.memo.get_or(("summary", self.language.code()), || {
+    pub(super) fn summary(&self, id: SkillId) -> String {
+        let skill = &self.library.skills[id];
+        let composed = || {
             self.secrets
                 .mask(&self.composer.summary(skill, self.language))
-        })
+        };
+        self.chosen(id, |entry| &entry.summary)
+            .or_else(|| Some(self.authored.get(&id)?.summary.clone()))
+            .unwrap_or_else(|| {
+                skill
+                    .memo
+                    .get_or(("summary", self.language.code()), composed)
+            })
+    }
+
+    /// What the skill's `[[skill]]` entry says in this language.
+    pub(super) fn chosen(
+        &self,
+        id: SkillId,
+        part: fn(&SkillEntry) -> &Option<PerLanguage>,
+    ) -> Option<String> {
+        let entry = self.library.skills[id].overrides(self.settings)?;
+        part(entry).as_ref()?.get(self.language).map(escape::line)
     }
 
     /// Each name that can be read today, with the skill that stands for it.

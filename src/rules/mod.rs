@@ -13,5 +13,5 @@ mod rule;
 pub mod verdict;
 mod visibility;
 
-pub use pipeline::{Assessment, Pipeline};
+pub use pipeline::{Assessment, Focus, Pipeline};
 pub use rule::{About, Input, Kind, Output, Rule, Wanted};

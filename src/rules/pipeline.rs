@@ -1,5 +1,7 @@
 //! Puts the rules in order, runs them, and applies the operator's overrides to what they return.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 
 use super::checks;
@@ -17,15 +19,26 @@ use crate::settings::Settings;
 use crate::settings::classes::Visibility;
 use crate::settings::rules::RuleEntry;
 use crate::skills::SkillId;
+use crate::store::answers::Answers;
 use crate::text::secrets::Secrets;
 
 pub struct Pipeline<'a> {
     settings: &'a Settings,
     rules: Vec<Box<dyn Rule + 'a>>,
+    host: Host,
+    /// Read on first use, which a scan with no news never comes to.
+    answers: OnceLock<Result<Answers>>,
     pub secrets: Secrets,
     pub absent: Absent,
     /// A rule that the command line turned on.
     forced: Option<&'static str>,
+}
+
+/// Which skills a run is about. [`Input`] explains each part.
+pub struct Focus<'a> {
+    pub findings: &'a [bool],
+    pub pairs: &'a [bool],
+    pub newcomers: &'a [bool],
 }
 
 /// What the rules made of a library. Classes have one verdict a skill.
@@ -61,6 +74,9 @@ impl<'a> Pipeline<'a> {
             .filter(|entry| entry.has_pattern() || entry.message.is_some())
         {
             let id = &entry.id;
+            if entry.has_pattern() && !checks::RESERVED_IDS.contains(&id.as_str()) {
+                rules.retain(|rule| rule.id() != id);
+            }
             let problem = match (
                 rules.iter().any(|rule| rule.id() == id),
                 entry.has_pattern(),
@@ -82,9 +98,15 @@ impl<'a> Pipeline<'a> {
             };
             return Err(settings.origin.error(id, problem));
         }
-        let (plugins, absent) = plugin::load_all(host, settings, |name| {
-            rules.iter().any(|rule| rule.id() == name)
-        })?;
+        let is_taken = |name: &str| {
+            checks::RESERVED_IDS.contains(&name)
+                || settings
+                    .rules
+                    .iter()
+                    .any(|entry| entry.id == name && entry.has_pattern())
+        };
+        let (plugins, absent) = plugin::load_all(host, settings, is_taken)?;
+        rules.retain(|rule| plugins.iter().all(|plugin| plugin.id() != rule.id()));
         // Some built-in rules give every skill a verdict, so a plugin after them would never be heard.
         rules.splice(..0, plugins.into_iter().map(|plugin| Box::new(plugin) as _));
         rules.sort_by_key(|rule| {
@@ -100,6 +122,8 @@ impl<'a> Pipeline<'a> {
             secrets: settings.masker()?,
             absent,
             forced: None,
+            host: host.clone(),
+            answers: OnceLock::new(),
         };
         let entries = settings.rules.iter().map(|entry| &entry.id);
         let suppressed = settings.skills.iter().flat_map(|entry| &entry.suppress);
@@ -129,6 +153,19 @@ impl<'a> Pipeline<'a> {
         ids.filter(|id| !known.contains(id) && !self.absent.may_own(id))
             .map(mistake)
             .collect()
+    }
+
+    /// What a model has said about skills.
+    pub fn answers(&self) -> Result<&Answers> {
+        self.answers
+            .get_or_init(|| Answers::load(&self.host))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    /// Makes the next run read the answers again.
+    pub fn forget_answers(&mut self) {
+        self.answers.take();
     }
 
     /// Adds the strict profile.
@@ -199,18 +236,34 @@ impl<'a> Pipeline<'a> {
     /// Runs the rules that give any of `wanted`. One that fails does not stop the others.
     pub fn run(&self, library: &Library, focus: &[bool], wanted: &[Wanted]) -> Assessment {
         self.run_on(
-            &Input {
-                library,
-                settings: self.settings,
-                focus,
-                pair_focus: focus,
+            library,
+            &Focus {
+                findings: focus,
+                pairs: focus,
                 newcomers: focus,
             },
             wanted,
         )
     }
 
-    pub fn run_on(&self, input: &Input, wanted: &[Wanted]) -> Assessment {
+    pub fn run_on(&self, library: &Library, focus: &Focus, wanted: &[Wanted]) -> Assessment {
+        let no_answers = Answers::default();
+        let input = Input {
+            library,
+            settings: self.settings,
+            answers: self.answers().unwrap_or(&no_answers),
+            focus: focus.findings,
+            pair_focus: focus.pairs,
+            newcomers: focus.newcomers,
+        };
+        let mut assessment = self.assess(&input, wanted);
+        assessment
+            .failures
+            .extend(self.answers().err().map(Error::into_incomplete));
+        assessment
+    }
+
+    fn assess(&self, input: &Input, wanted: &[Wanted]) -> Assessment {
         let Input { library, focus, .. } = *input;
         let (mut visibility, mut category) = self.overrides(library);
         let mut findings = Vec::new();

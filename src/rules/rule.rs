@@ -12,6 +12,7 @@ use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
 use crate::skills::fault::Fault;
 use crate::skills::{Skill, SkillId};
+use crate::store::answers::Answers;
 
 /// What built-in rules, rules in TOML and plugins all are.
 pub trait Rule: Sync {
@@ -58,6 +59,7 @@ pub enum Kind {
 pub struct Input<'a> {
     pub library: &'a Library,
     pub settings: &'a Settings,
+    pub answers: &'a Answers,
     /// For each skill, whether findings about it are wanted. Classes are always wanted for all.
     pub focus: &'a [bool],
     /// Likewise for overlaps, which cost far more, and which a scan mostly remembers.

@@ -45,7 +45,7 @@ pub struct Pair {
     pub score: f32,
     /// The job and the triggers that they share.
     pub shared: Text,
-        /// How they differ, as far as that is known.
+    /// How they differ, as far as that is known.
     pub differences: Text,
     pub advice: Advice,
 }
@@ -56,7 +56,7 @@ pub enum Advice {
     KeepOneCopy,
     Merge,
     KeepInStep,
-    
+
     /// In words of its own, such as a model's.
     Written(Text),
 }
@@ -89,7 +89,7 @@ impl Advice {
                 "No agent loads both, so removing one takes it from its agent. Keep them in step, or make one a link to the other.",
                 "没有智能体同时加载两者，删去一个就会让对应的智能体失去它。请保持两者一致，或把其中一个改为指向另一个的链接。",
             ),
-                    };
+        };
         language.pick(en, zh)
     }
 

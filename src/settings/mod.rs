@@ -97,7 +97,9 @@ pub struct SkillEntry {
     /// The id of a category.
     pub category: Option<String>,
     /// The title of its guide.
-    pub title: Option<String>,
+    pub title: Option<PerLanguage>,
+    /// The one sentence under that title, and in the README.
+    pub summary: Option<PerLanguage>,
     /// The file name of an existing guide that is this skill's, or `false` for no guide.
     pub guide: Option<GuideChoice>,
     /// Rules that stay silent about this skill.
@@ -121,6 +123,30 @@ pub enum GuideChoice {
 pub enum Wording {
     Same(String),
     Both(Text),
+}
+
+/// One string for every language, or `{ en = "…", zh = "…" }` with either left out.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a string, or a table with `en` or `zh`"
+)]
+pub enum PerLanguage {
+    Same(String),
+    Each {
+        en: Option<String>,
+        zh: Option<String>,
+    },
+}
+
+impl PerLanguage {
+    pub fn get(&self, language: Language) -> Option<&str> {
+        match self {
+            Self::Same(text) => Some(text),
+            Self::Each { en, zh } => language.pick(en, zh).as_deref(),
+        }
+    }
 }
 
 impl Wording {

@@ -1,5 +1,6 @@
 //! What we keep between runs: the registry, the history, usage and caches.
 
+pub mod answers;
 pub mod cache;
 pub mod history;
 pub mod locations;

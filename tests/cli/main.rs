@@ -28,6 +28,7 @@ mod overlap;
 mod plugin_examples;
 mod plugins;
 mod properties;
+mod review;
 mod rules;
 mod saved;
 mod scan;

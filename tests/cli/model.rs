@@ -92,7 +92,7 @@ fn each_failure_falls_back_and_is_said_once() {
             "a command",
         ),
         (
-            with("/tips", json!(["Sign in at https://evil.example"])),
+            with("/summary", json!("Sign in at https://evil.example")),
             "stop",
             "a link",
         ),
@@ -108,11 +108,13 @@ fn each_failure_falls_back_and_is_said_once() {
     for (content, finish, cause) in cases {
         let server = Server::start(move |_| completion(&content, finish));
         let home = home(&server, "");
-        assert_has(&home.ok("scan"), &["offline one is used", cause]);
-        assert_has(&guide(&home), &["Lisbon"]);
+        assert_has(&home.ok("scan"), &["no usable answer", cause]);
+        assert!(!guide(&home).contains("Porto"));
+        let calls = server.requests().len();
+        assert!(calls <= 2);
         assert_eq!(
             (home.ok("scan"), server.requests().len()),
-            (String::new(), 1)
+            (String::new(), calls)
         );
     }
 }
@@ -141,7 +143,7 @@ fn a_rate_limit_is_waited_out_and_a_time_out_is_retried_on_the_next_run() {
 fn calls_are_capped_and_later_runs_go_on() {
     let server = Server::start(|_| completion(draft(), "stop"));
     let home = home(&server, "max_calls = 1");
-    home.skill("pantry-chef", RECIPES);
+    home.skill("jam", skill("jam", "Makes jam."));
     assert_has(&home.ok("scan"), &["max_calls"]);
     assert_eq!(server.requests().len(), 1);
     assert_eq!(

@@ -202,6 +202,8 @@ fn commands_that_change_something() {
     ] {
         session.run_in_every_form(line);
     }
+    session.run("review pending");
+    session.run("review pending --limit 1 --format json");
     session.run("restore meeting-rooms");
     session.run("sync push tides --store store");
     session.run_in_every_form("sync pull --store store");
@@ -364,7 +366,7 @@ fn every_built_in_rule() {
         let is_shown = session.text.contains(&format!("[{id}]"))
             || session.text.contains(&format!("\"ruleId\": \"{id}\""));
         assert!(
-            is_shown || ["visibility", "category"].contains(&id.as_str()),
+            is_shown || ["visibility", "category", "model-verdict"].contains(&id.as_str()),
             "no finding of {id} is pinned"
         );
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::review::model::Prompt;
+use crate::review::questions::object;
 use crate::store::usage::turn::{Step, Turn};
 use crate::text::words;
 
@@ -114,15 +115,6 @@ pub fn about(skill: Option<&str>, turns: &[&Turn], rejected: &[&String]) -> Prom
         question: question.to_string(),
         schema,
     }
-}
-
-fn object(properties: Value) -> Value {
-    let required: Vec<&String> = properties
-        .as_object()
-        .into_iter()
-        .flat_map(|map| map.keys())
-        .collect();
-    json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
 }
 
 /// Small models follow the key more surely than a flag.

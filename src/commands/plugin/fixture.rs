@@ -8,6 +8,7 @@ use crate::rules::finding::Finding;
 use crate::rules::plugin::Plugin;
 use crate::rules::{Input, Output, Rule};
 use crate::settings::Settings;
+use crate::store::answers::Answers;
 
 const EXPECTED: &str = "expected.txt";
 
@@ -78,6 +79,7 @@ impl Case {
         let input = Input {
             library: &library,
             settings,
+            answers: &Answers::default(),
             focus,
             pair_focus: focus,
             newcomers: focus,

@@ -1,24 +1,73 @@
-//! The stage of a scan that works out what the guides folder should hold.
+//! The stage of a scan that works out what the guides folders should hold.
+
+use std::collections::HashMap;
 
 use super::stages::{Judged, Scan};
-use crate::base::{Result, Text};
-use crate::commands::Job;
-use crate::guides::plan::{
-    Materials, Plan, Request, {self},
-};
-use crate::review::author::{Author, Authored};
-use crate::review::model::Model;
-use crate::skills::SkillId;
+use crate::base::{Language, Result};
+use crate::guides::compose::{Guide, Operation};
+use crate::guides::folder::GuidesFolder;
+use crate::guides::plan::{Materials, Plan, Request};
+use crate::skills::Skill;
+use crate::store::answers::GuideAnswer;
 
 pub struct Rendered {
     pub plan: Plan,
-    /// The skills for which the model failed.
-    pub model_failures: Vec<(SkillId, Text)>,
+    /// The sets in further languages, each in a folder below the first.
+    translations: Vec<(GuidesFolder, Plan)>,
+}
+
+impl Rendered {
+    pub fn save(&self, folder: &GuidesFolder) -> Result<()> {
+        folder.save(&self.plan.ledger, &self.plan.files)?;
+        self.translations
+            .iter()
+            .try_for_each(|(folder, plan)| folder.save(&plan.ledger, &plan.files))
+    }
 }
 
 impl Scan<'_> {
     pub fn render(&self, judged: &Judged, request: &Request) -> Result<Rendered> {
-        let authored = self.ask_model(judged, request).unwrap_or_default();
+        let plan = self.plan(judged, &judged.stored.folder, judged.language, request)?;
+        let mut translations = Vec::new();
+        for &language in &self.languages(judged)[1..] {
+            let mut folder = GuidesFolder::open(&self.locations.guides.join(language.code()))?;
+            folder.follow(&plan.ledger);
+            let translated = self.plan(judged, &folder, language, request)?;
+            translations.push((folder, translated));
+        }
+        Ok(Rendered { plan, translations })
+    }
+
+    /// The guides' own language, and then the further ones.
+    pub(super) fn languages(&self, judged: &Judged) -> Vec<Language> {
+        let mut languages = vec![judged.language];
+        for language in &self.job.settings.guides.languages {
+            if !languages.contains(language) {
+                languages.push(*language);
+            }
+        }
+        languages
+    }
+
+    fn plan(
+        &self,
+        judged: &Judged,
+        folder: &GuidesFolder,
+        language: Language,
+        request: &Request,
+    ) -> Result<Plan> {
+        let library = &judged.library;
+        let answers = self.pipeline.answers()?;
+        let mut authored = HashMap::new();
+        for id in library.primaries() {
+            let skill = &library.skills[id];
+            if let Some(stored) = answers
+                .guide(skill, language)
+                .filter(|stored| !stored.answer.title.is_empty())
+            {
+                authored.insert(id, as_guide(&stored.answer, skill));
+            }
+        }
         let rules: Vec<_> = self
             .pipeline
             .catalogue()
@@ -26,62 +75,35 @@ impl Scan<'_> {
             .map(|(about, _)| about)
             .collect();
         let materials = Materials {
-            library: &judged.library,
+            library,
             assessment: &judged.assessment,
             neighbours: &judged.neighbours,
             registry: &judged.stored.registry,
             frozen: &judged.changes.frozen,
-            folder: &judged.stored.folder,
+            folder,
             settings: self.job.settings,
             composer: &self.composer,
             templates: &self.templates,
             secrets: &self.pipeline.secrets,
             rules: &rules,
-            authored: &authored.guides,
-            language: judged.language,
+            authored: &authored,
+            language,
         };
-        Ok(Rendered {
-            plan: crate::guides::plan(&materials, request)?,
-            model_failures: authored.failures,
-        })
+        crate::guides::plan(&materials, request)
     }
+}
 
-    fn ask_model(&self, judged: &Judged, request: &Request) -> Option<Authored> {
-        let Job { host, settings, .. } = self.job;
-        let model = Model::configured(host, settings).filter(Model::reviews_in_scans)?;
-        let library = &judged.library;
-        let ledger = &judged.stored.folder.ledger;
-        let is_wanted = |&id: &SkillId| {
-            let name = &library.skills[id].name;
-            let is_a_persons = ledger
-                .guides
-                .get(name)
-                .is_some_and(|record| record.file.is_some() && record.ours.is_empty());
-            match request {
-                Request::All => {
-                    !is_a_persons
-                        && plan::reason_for_no_guide(
-                            library,
-                            &judged.assessment,
-                            settings,
-                            ledger,
-                            id,
-                        )
-                        .is_none()
-                }
-                Request::Write { names, .. } => names.contains(name),
-                Request::Decline { .. } => false,
-            }
-        };
-        let mut wanted: Vec<SkillId> = library.primaries().filter(is_wanted).collect();
-        wanted.sort_by_key(|&id| !judged.changes.touched[id]);
-        let author = Author {
-            host,
-            model,
-            secrets: &self.pipeline.secrets,
-            language: judged.language,
-            may_call: !self.options.dry_run,
-        };
-        Some(author.write(&library.skills, &wanted))
+fn as_guide(answer: &GuideAnswer, skill: &Skill) -> Guide {
+    let operations = answer.operations.iter().map(|operation| Operation {
+        name: operation.name.clone(),
+        examples: operation.examples.clone(),
+    });
+    Guide {
+        title: answer.title.clone(),
+        summary: answer.summary.clone(),
+        emoji: skill.manifest.emoji.clone(),
+        operations: operations.collect(),
+        tips: answer.tips.clone(),
+        abilities: Vec::new(),
     }
 }

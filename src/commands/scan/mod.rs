@@ -6,20 +6,19 @@ mod next_registry;
 mod past;
 mod quiet;
 pub mod report;
+mod review;
 mod save;
 mod stages;
 
-pub use guides::Rendered;
-pub use next_registry::model_notice;
 pub use report::News;
-pub use stages::{Options, Scan};
+pub use review::{failure_notice, review_command};
+pub use stages::{EVERYTHING, Judged, Options, Scan};
 
 use super::Job;
 use crate::base::write::Lock;
 use crate::base::{Error, Language, Result};
 use crate::guides::plan::Request;
 use crate::notify::Outbox;
-use crate::rules::Wanted;
 
 pub struct Scanned<'a> {
     /// `None` when nothing had changed, so that no skill was read.
@@ -35,7 +34,7 @@ pub struct Scanned<'a> {
 }
 
 pub fn run<'a>(job: &'a Job<'a>, options: Options) -> Result<Scanned<'a>> {
-    let scan = Scan::prepare(job, options)?;
+    let mut scan = Scan::prepare(job, options)?;
     let (discovery, lock) = scan.discover()?;
     let inputs = quiet::inputs(&scan, &discovery);
     if let Some(last) = quiet::last_scan_if_unchanged(&scan, &discovery, inputs.as_deref()) {
@@ -43,15 +42,13 @@ pub fn run<'a>(job: &'a Job<'a>, options: Options) -> Result<Scanned<'a>> {
     }
     let (library, stored) = scan.read(discovery)?;
     let compared = scan.compare(library, stored);
-    let judged = scan.apply_rules(
-        compared,
-        &[Wanted::Classes, Wanted::Pairs, Wanted::Findings],
-    );
+    let judged = scan.apply_rules(compared, EVERYTHING);
+    let (judged, asked) = scan.review(judged, EVERYTHING, None)?;
     let rendered = options
         .with_guides
         .then(|| scan.render(&judged, &Request::All))
         .transpose()?;
     // The report is worded before anything is saved, so that a broken template does not use up the news.
-    let concluded = scan.conclude(judged, rendered)?;
+    let concluded = scan.conclude(judged, &asked, rendered)?;
     scan.save(concluded, inputs, lock)
 }

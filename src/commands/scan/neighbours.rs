@@ -32,14 +32,17 @@ pub struct Recalled {
     lists: Vec<Option<Vec<Neighbour>>>,
     /// No list is taken from a memo.
     is_afresh: bool,
+    /// In the memos. A model's new verdict may change any list.
+    key: (&'static str, i64),
 }
 
 impl Recalled {
-    pub fn new(library: &Library, changes: &Changes) -> Self {
+    pub fn new(library: &Library, changes: &Changes, verdicts_revision: i64) -> Self {
+        let key = (KEY, verdicts_revision);
         let skills = &library.skills;
         let content_ids: Vec<String> = skills.par_iter().map(content_id).collect();
         let remembered: Vec<Option<Remembered>> =
-            skills.par_iter().map(|skill| skill.memo.get(KEY)).collect();
+            skills.par_iter().map(|skill| skill.memo.get(key)).collect();
         let known = remembered.iter().flatten().count();
         let size_then = remembered
             .iter()
@@ -63,6 +66,7 @@ impl Recalled {
             content_ids,
             lists,
             is_afresh,
+            key,
         }
     }
 
@@ -99,7 +103,7 @@ impl Recalled {
                         .map(|it| (self.content_ids[it.skill].clone(), it.clone()))
                         .collect();
                     skill.memo.set(
-                        KEY,
+                        self.key,
                         &Remembered {
                             library_size: lists.len(),
                             neighbours,

@@ -118,20 +118,9 @@ impl<'a> NextRegistry<'a> {
             && !sides.iter().all(|&id| library.is_shipped(id))
     }
 
-    pub fn guide_notices(
-        &mut self,
-        plan: &Plan,
-        model_failures: &[(SkillId, Text)],
-        scope: &str,
-    ) -> Vec<Text> {
-        let library = self.library;
-        let notices = [
-            self.link_notice(plan, scope),
-            model_notice(library, &self.untold_model_failures(model_failures)),
-        ];
-        notices
+    pub fn guide_notices(&mut self, plan: &Plan, scope: &str) -> Vec<Text> {
+        self.link_notice(plan, scope)
             .into_iter()
-            .flatten()
             .chain(self.broken_link_notices(plan))
             .chain(plan.notes.clone())
             .collect()
@@ -151,16 +140,9 @@ impl<'a> NextRegistry<'a> {
         untold.map(notice).collect()
     }
 
-    fn untold_model_failures(&mut self, failures: &[(SkillId, Text)]) -> Vec<(SkillId, Text)> {
-        let library = self.library;
-        let changes = self.changes;
-        failures
-            .iter()
-            .filter(|(id, _)| {
-                self.tell(&library.skills[*id].name, "offline-guide".into()) || changes.touched[*id]
-            })
-            .cloned()
-            .collect()
+    /// That the model has no answer about a skill is told once for each version.
+    pub fn is_new_model_failure(&mut self, id: SkillId) -> bool {
+        self.tell(&self.library.skills[id].name, "offline-guide".into()) || self.changes.touched[id]
     }
 
     fn link_notice(&mut self, plan: &Plan, scope: &str) -> Option<Text> {
@@ -226,18 +208,4 @@ pub fn crowding_notice(
         "新增的 {newcomers} 把 {pushed} 挤出了提示词。`skill-guardian snapshot` 会说明该精简什么或调高哪项设置。";
         newcomers, pushed
     ))
-}
-
-pub fn model_notice(library: &Library, failures: &[(SkillId, Text)]) -> Option<Text> {
-    let cause = &failures.first()?.1;
-    let names = Text::list(
-        &failures
-            .iter()
-            .map(|(id, _)| &library.skills[*id].name)
-            .collect::<Vec<_>>(),
-        5,
-    );
-    Some(
-        text!("The model wrote no guide for {names}, so the offline one is used: {cause}.", "模型未能为 {names} 撰写指南，已改用离线版本：{cause}。"; names, cause),
-    )
 }

@@ -37,10 +37,13 @@ pub struct LastScan {
 pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
     let Job { host, settings, .. } = scan.job;
     let inventory = &discovery.inventory;
-    let plugins: Vec<Stamp> = settings
+    let plugins = settings
         .plugins
         .iter()
-        .map(|plugin| Stamp::at(&settings.origin.resolve(host, &plugin.path)).unwrap_or_default())
+        .map(|plugin| settings.origin.resolve(host, &plugin.path));
+    let other_files = plugins.chain(crate::store::answers::path(host).ok());
+    let other_files: Vec<Stamp> = other_files
+        .map(|path| Stamp::at(&path).unwrap_or_default())
         .collect();
     let of_skills = inventory.found.iter().flat_map(|found| {
         found
@@ -50,7 +53,7 @@ pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
             .chain([&found.stamp])
     });
     let is_settled = of_skills
-        .chain(&plugins)
+        .chain(&other_files)
         .all(|stamp| stamp.is_settled_by(scan.started));
     if scan.options.dry_run || scan.cache.is_none() || !inventory.blind.is_empty() || !is_settled {
         return None;
@@ -62,7 +65,7 @@ pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
         scan.options.with_guides,
         languages,
         &scan.locations.guides,
-        plugins,
+        other_files,
     ));
     inputs.add_value((&inventory.found, &inventory.roots, &inventory.absent));
     for agent in discovery.agents() {
@@ -80,12 +83,26 @@ pub fn outputs(scan: &Scan) -> String {
     outputs_among(scan, |name| !name.starts_with(write::TEMPORARY_PREFIX))
 }
 
-fn outputs_among(scan: &Scan, counts: impl Fn(&String) -> bool + Sync + Send) -> String {
+fn outputs_among(scan: &Scan, counts: impl Fn(&String) -> bool) -> String {
     let Locations { guides, registry } = &scan.locations;
-    let stamps: Vec<(Option<Stamp>, PathBuf)> = files::names_in(guides)
+    let mut paths = Vec::new();
+    let translations = scan
+        .job
+        .settings
+        .guides
+        .languages
+        .iter()
+        .map(|language| guides.join(language.code()));
+    for dir in translations.chain([guides.clone()]) {
+        paths.extend(
+            files::names_in(&dir)
+                .into_iter()
+                .filter(&counts)
+                .map(|name| dir.join(name)),
+        );
+    }
+    let stamps: Vec<(Option<Stamp>, PathBuf)> = paths
         .into_par_iter()
-        .filter(counts)
-        .map(|name| guides.join(name))
         .filter(|path| path != registry)
         .map(|path| (Stamp::at(&path), path))
         .collect();

@@ -35,6 +35,8 @@ pub struct Concluded<'a> {
     next: Registry,
     rendered: Option<Rendered>,
     history: Result<Option<History<'a>>>,
+    /// The model has questions left that the next scan should put.
+    has_open_questions: bool,
 }
 
 impl<'a> Scan<'a> {
@@ -42,9 +44,16 @@ impl<'a> Scan<'a> {
     pub(super) fn conclude(
         &self,
         judged: Judged,
+        asked: &crate::review::reviewer::Asked,
         rendered: Option<Rendered>,
     ) -> Result<Concluded<'a>> {
         let mut notices = self.damage_notices(&judged.stored, rendered.is_some());
+        let is_first = judged.stored.registry.version == 0;
+        let awaiting = if is_first {
+            self.awaiting_notice(&judged)?
+        } else {
+            None
+        };
         let Judged {
             library,
             stored,
@@ -65,9 +74,13 @@ impl<'a> Scan<'a> {
             &changes,
             &assessment.findings,
         ));
+        notices.extend(super::review::failure_notice(&library, asked, |id| {
+            next.is_new_model_failure(id)
+        }));
         if let Some(rendered) = &rendered {
-            notices.extend(next.guide_notices(&rendered.plan, &rendered.model_failures, &scope));
+            notices.extend(next.guide_notices(&rendered.plan, &scope));
         }
+        notices.extend(awaiting);
         let mut next = next.finish();
         // With no skill to go by, the choice of language waits for one.
         let is_chosen = self.options.language.is_some() || !next.skills.is_empty();
@@ -85,7 +98,7 @@ impl<'a> Scan<'a> {
                 .unwrap_or_default(),
             notices,
             total: next.skills.len(),
-            first: stored.registry.version == 0,
+            first: is_first,
             readme: has_new_guides.then(|| stored.folder.dir.join(&stored.folder.readme_name)),
             library,
             assessment,
@@ -95,6 +108,7 @@ impl<'a> Scan<'a> {
             host: self.job.host,
             templates: &self.templates,
             composer: &self.composer,
+            answers: self.pipeline.answers()?,
             secrets: &self.pipeline.secrets,
             language: self.options.language.unwrap_or(language),
             scope: &scope,
@@ -111,6 +125,7 @@ impl<'a> Scan<'a> {
             next,
             rendered,
             history,
+            has_open_questions: !asked.left.is_empty(),
         })
     }
 
@@ -129,6 +144,7 @@ impl<'a> Scan<'a> {
             mut next,
             rendered,
             history,
+            has_open_questions,
         } = concluded;
         let Job { host, settings, .. } = self.job;
         let total = news.total;
@@ -181,10 +197,7 @@ impl<'a> Scan<'a> {
         );
         saved?;
 
-        let is_complete = errors.is_empty()
-            && rendered
-                .iter()
-                .all(|rendered| rendered.model_failures.is_empty());
+        let is_complete = errors.is_empty() && !has_open_questions;
         if let Some(inputs) = inputs.filter(|_| is_complete) {
             let last = LastScan {
                 inputs,
@@ -232,11 +245,7 @@ impl<'a> Scan<'a> {
         {
             cache.save_memos(&news.library.skills);
         }
-        rendered.map_or(Ok(()), |rendered| {
-            stored
-                .folder
-                .save(&rendered.plan.ledger, &rendered.plan.files)
-        })
+        rendered.map_or(Ok(()), |rendered| rendered.save(&stored.folder))
     }
 
     fn damage_notices(&self, stored: &Stored, with_guides: bool) -> Vec<Text> {

@@ -21,6 +21,8 @@ use crate::store::registry::Registry;
 use crate::store::registry::compare::{Changes, compare};
 use crate::text::language::language_of_most;
 
+pub const EVERYTHING: &[Wanted] = &[Wanted::Classes, Wanted::Pairs, Wanted::Findings];
+
 #[derive(Clone, Copy)]
 pub struct Options {
     /// `--language`.
@@ -35,7 +37,7 @@ pub struct Scan<'a> {
     pub options: Options,
     pub locations: Locations,
     pub(super) started: Timestamp,
-    pub(super) pipeline: Pipeline<'a>,
+    pub pipeline: Pipeline<'a>,
     pub(super) templates: Templates,
     pub(super) composer: Composer,
     pub(super) cache: Option<ScanCache>,
@@ -63,6 +65,16 @@ pub struct Judged {
     pub neighbours: Vec<Vec<Neighbour>>,
     /// The guides' language.
     pub language: Language,
+}
+
+impl Judged {
+    pub(super) fn into_compared(self) -> Compared {
+        Compared {
+            library: self.library,
+            stored: self.stored,
+            changes: self.changes,
+        }
+    }
 }
 
 impl<'a> Scan<'a> {
@@ -108,7 +120,7 @@ impl<'a> Scan<'a> {
         Ok((discovery, lock))
     }
 
-    pub fn read(&self, discovery: Discovery) -> Result<(Library, Stored)> {
+    pub fn read(&mut self, discovery: Discovery) -> Result<(Library, Stored)> {
         let ((stored, memos), mut library) = rayon::join(
             || {
                 (
@@ -121,7 +133,20 @@ impl<'a> Scan<'a> {
         if let Some(memos) = memos {
             memos.hand_out(&mut library.skills);
         }
-        Ok((library, stored?))
+        let stored = stored?;
+        let answers = self.pipeline.answers()?;
+        if !self.options.dry_run
+            && crate::review::upgrade::take_in_cached_guides(
+                self.job.host,
+                &library,
+                &stored.registry,
+                &stored.folder.ledger,
+                answers,
+            )?
+        {
+            self.pipeline.forget_answers();
+        }
+        Ok((library, stored))
     }
 
     pub fn compare(&self, library: Library, stored: Stored) -> Compared {
@@ -139,15 +164,17 @@ impl<'a> Scan<'a> {
             stored,
             changes,
         } = compared;
-        let recalled = Recalled::new(&library, &changes);
-        let input = crate::rules::Input {
-            library: &library,
-            settings: self.job.settings,
-            focus: &vec![true; library.skills.len()],
+        let verdicts_revision = self
+            .pipeline
+            .answers()
+            .map_or(0, |answers| answers.verdicts_revision);
+        let recalled = Recalled::new(&library, &changes, verdicts_revision);
+        let focus = crate::rules::Focus {
+            findings: &vec![true; library.skills.len()],
+            pairs: &recalled.to_compare(),
             newcomers: &changes.arrived,
-            pair_focus: &recalled.to_compare(),
         };
-        let assessment = self.pipeline.run_on(&input, wanted);
+        let assessment = self.pipeline.run_on(&library, &focus, wanted);
         let neighbours = recalled.complete(&library, &assessment.pairs);
         let language = self.language_of_guides(&library, &stored);
         Judged {

@@ -11,6 +11,7 @@ mod file_name;
 mod frontmatter;
 mod invalid_yaml;
 mod missing_file;
+mod model_verdict;
 mod name_folder;
 mod needs;
 mod no_description;
@@ -28,6 +29,7 @@ mod unreadable;
 /// In their default order.
 pub const ALL: &[prelude::Builtin] = &[
     overlap::RULE,
+    model_verdict::RULE,
     classes::VISIBILITY,
     classes::CATEGORY,
     unreadable::RULE,
@@ -51,4 +53,33 @@ pub const ALL: &[prelude::Builtin] = &[
     prompt_budget::RULE,
     command_renamed::RULE,
     spec::RULE,
+];
+
+/// The ids that the first release had. An operator may already use any other for a rule or a plugin of their own, and
+/// then the built-in rule gives way. Never add to this list.
+pub const RESERVED_IDS: [&str; 24] = [
+    "overlap",
+    "visibility",
+    "category",
+    "unreadable",
+    "file-name",
+    "encoding",
+    "frontmatter",
+    "invalid-yaml",
+    "no-description",
+    "description-cut",
+    "too-long",
+    "name-folder",
+    "duplicate-name",
+    "shared-trigger",
+    "missing-file",
+    "not-loaded",
+    "count-limit",
+    "shadowed",
+    "requirements-lost",
+    "needs",
+    "dropped-from-prompt",
+    "prompt-budget",
+    "command-renamed",
+    "spec",
 ];

@@ -24,6 +24,7 @@ fn run(input: &Input) -> Result<Output> {
     let library = input.library;
     let skills = &input.library.skills;
     let mut pairs = overlap::pairs(input.settings, skills, input.pair_focus)?;
+    super::model_verdict::lay_over(input, &mut pairs);
     for pair in pairs
         .iter_mut()
         .filter(|pair| pair.level == Level::High && library.serve_apart(pair.a, pair.b))

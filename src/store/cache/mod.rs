@@ -51,8 +51,16 @@ impl Cache {
         }
     }
 
-    pub fn model_guide(&self, key: &str) -> PathBuf {
-        self.dir.join("guides").join(format!("{key}.json"))
+    /// The files in which the first release cached a model's guides. They are read even under `--no-cache`, since
+    /// they are the only copy until they have been taken into the answers.
+    pub fn first_releases_guides(host: &Host) -> Vec<PathBuf> {
+        let Ok(dir) = host.cache_dir().map(|dir| dir.join("guides")) else {
+            return Vec::new();
+        };
+        files::names_in(&dir)
+            .iter()
+            .map(|name| dir.join(name))
+            .collect()
     }
 
     /// Removes what has not been used for a month. Replacing a file moves its folder's time.

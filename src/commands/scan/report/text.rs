@@ -10,7 +10,8 @@ use crate::guides::compose::Composer;
 use crate::guides::plan::Outcome;
 use crate::guides::templates::{Template, Templates};
 use crate::settings::classes::Visibility;
-use crate::skills::SkillId;
+use crate::skills::{Skill, SkillId};
+use crate::store::answers::Answers;
 use crate::store::registry::compare::Change;
 use crate::text::secrets::Secrets;
 use crate::text::{escape, words};
@@ -19,6 +20,7 @@ pub struct Reporter<'a> {
     pub host: &'a Host,
     pub templates: &'a Templates,
     pub composer: &'a Composer,
+    pub answers: &'a Answers,
     pub secrets: &'a Secrets,
     pub language: Language,
     /// The flags that point another command at the same skills.
@@ -121,12 +123,7 @@ impl Reporter<'_> {
             new: Section::new(new, most, |id| {
                 (
                     library.skills[id].name.as_str(),
-                    words::clip(
-                        &self
-                            .secrets
-                            .mask(&self.composer.summary(&library.skills[id], language)),
-                        100,
-                    ),
+                    words::clip(&self.secrets.mask(&self.summary(&library.skills[id])), 100),
                 )
             }),
             changed: Section::new(&news.changes.changed, most, |(name, change)| {
@@ -167,6 +164,13 @@ impl Reporter<'_> {
         };
         self.templates
             .render(Template::Report, language, &variables)
+    }
+
+    fn summary(&self, skill: &Skill) -> String {
+        match self.answers.guide(skill, self.language) {
+            Some(stored) if !stored.answer.summary.is_empty() => stored.answer.summary.clone(),
+            _ => self.composer.summary(skill, self.language),
+        }
     }
 
     fn change(&self, news: &News, name: &String, change: &Change) -> Text {
