@@ -29,6 +29,7 @@ pub struct Guides {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[expect(dead_code, reason = "settings may still give `id` and `title`")]
 pub struct Action {
     pub id: String,
     /// Accepted, and has no effect.
@@ -41,6 +42,7 @@ pub struct Action {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Caveat {
+    #[expect(dead_code, reason = "it only names the entry, for merging")]
     pub id: String,
     /// Any one of these in the skill gives it the tip.
     #[serde(default)]
