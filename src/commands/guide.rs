@@ -53,6 +53,7 @@ pub fn run(
     };
     let rendered = scan.render(&judged, &request)?;
     let plan = &rendered.plan;
+    notes.extend(plan.thin_note(plan.contents.keys()));
     let folder = &judged.stored.folder;
     if !options.dry_run {
         rendered.save(folder)?;

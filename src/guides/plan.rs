@@ -92,6 +92,24 @@ pub struct Plan {
     pub notes: Vec<Text>,
 }
 
+impl Plan {
+    /// Tells the authors of these skills what to add, if their guides have no request to show.
+    pub fn thin_note<'a>(&self, names: impl Iterator<Item = &'a String>) -> Option<Text> {
+        let is_thin = |guide: &Guide| guide.operations.is_empty();
+        let thin: Vec<&String> = names
+            .filter(|name| self.contents.get(*name).is_some_and(is_thin))
+            .collect();
+        let names = Text::list(&thin, 5);
+        thin.first().map(|_| {
+            text!(
+                "No sample requests to quote: {names}. The author can add a heading to SKILL.md for each thing it does, with two or three requests in quotation marks.",
+                "没有可引用的用户说法：{names}。作者可在 SKILL.md 中为每项功能加一个标题，并列出两三句带引号的用户说法。";
+                names
+            )
+        })
+    }
+}
+
 /// Why a skill gets no guide, if it gets none. The settings outrank the `guide` command, which outranks the rules.
 pub fn reason_for_no_guide(
     library: &Library,
@@ -132,8 +150,12 @@ impl Materials<'_> {
     pub(super) fn summary(&self, id: SkillId) -> String {
         let skill = &self.library.skills[id];
         let composed = || {
-            self.secrets
-                .mask(&self.composer.summary(skill, self.language))
+            self.secrets.mask(
+                &self
+                    .composer
+                    .summary(skill, self.language)
+                    .unwrap_or_else(|| self.composer.title(skill, self.language)),
+            )
         };
         self.chosen(id, |entry| &entry.summary)
             .or_else(|| Some(self.authored.get(&id)?.summary.clone()))

@@ -48,7 +48,8 @@ impl<'a> Scan<'a> {
         rendered: Option<Rendered>,
     ) -> Result<Concluded<'a>> {
         let mut notices = self.damage_notices(&judged.stored, rendered.is_some());
-        let is_first = judged.stored.registry.version == 0;
+        // Taking over from the predecessor is no news by itself.
+        let is_first = judged.stored.registry.version == 0 && !judged.changes.new.is_empty();
         let awaiting = if is_first {
             self.awaiting_notice(&judged)?
         } else {

@@ -56,10 +56,10 @@ impl Composer {
         title::of(&self.lexicon, skill, language)
     }
 
-    /// One sentence, or the title where the skill says nothing about itself.
-    pub fn summary(&self, skill: &Skill, language: Language) -> String {
+    /// One sentence, if the skill has one that is fit for a guide.
+    pub fn summary(&self, skill: &Skill, language: Language) -> Option<String> {
         let title = self.title(skill, language);
-        statements::of(&self.lexicon, skill, &title, language).map_or(title, |said| said.summary)
+        statements::of(&self.lexicon, skill, &title, language).map(|said| said.summary)
     }
 
     /// A full guide where the author put user phrases under operations, and otherwise a card.

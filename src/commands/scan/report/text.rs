@@ -166,10 +166,22 @@ impl Reporter<'_> {
             .render(Template::Report, language, &variables)
     }
 
+    /// An operator is better served by a description that is unfit for a guide than by none.
+    fn rough_summary(&self, skill: &Skill) -> String {
+        if skill.description.is_empty() {
+            self.composer.title(skill, self.language)
+        } else {
+            escape::line(&skill.description)
+        }
+    }
+
     fn summary(&self, skill: &Skill) -> String {
         match self.answers.guide(skill, self.language) {
             Some(stored) if !stored.answer.summary.is_empty() => stored.answer.summary.clone(),
-            _ => self.composer.summary(skill, self.language),
+            _ => self
+                .composer
+                .summary(skill, self.language)
+                .unwrap_or_else(|| self.rough_summary(skill)),
         }
     }
 
