@@ -14,6 +14,8 @@ pub const NESTING: usize = 64;
 /// Frontmatter once its aliases are expanded.
 pub const YAML_EXPANDED_BYTES: usize = 1 << 20;
 pub const FILES_PER_SKILL: usize = 5_000;
+/// Those that are checked though a change in them is no news, as in `node_modules`.
+pub const UNTRACKED_FILES_PER_SKILL: usize = 50_000;
 /// Supporting files past this are told apart by size and time, not by content.
 pub const HASHED_BYTES_PER_SKILL: u64 = 256 * MIB;
 /// The largest supporting file that rules read.

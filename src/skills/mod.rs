@@ -3,6 +3,7 @@
 pub mod bundle;
 pub mod fault;
 pub mod frontmatter;
+pub mod listing;
 pub mod manifest;
 pub mod memo;
 pub mod outline;

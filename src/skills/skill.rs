@@ -95,7 +95,7 @@ impl Skill {
             });
         }
         skill.dot_entries.clone_from(&found.dot_entries);
-        skill.supporting = Supporting::new(skill.dir(), found.files.clone());
+        skill.supporting = Supporting::new(skill.dir(), found);
         skill
     }
 

@@ -7,25 +7,37 @@ use std::io::{
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::walk::SupportingFile;
+use super::listing::{SupportingFile, Unread};
+use super::walk::Found;
 use crate::base::hash::Fingerprint;
 use crate::base::{decode, files, limits};
 
 #[derive(Default)]
 pub struct Supporting {
     dir: PathBuf,
-    /// Sorted by path.
+    /// Those in which a change is news, sorted by path.
     pub files: Vec<SupportingFile>,
+    /// See [`Found::untracked`].
+    pub untracked: Vec<SupportingFile>,
+    /// See [`Found::unread`].
+    pub unlisted: Vec<Unread>,
     hash: OnceLock<String>,
 }
 
 impl Supporting {
-    pub fn new(dir: &Path, files: Vec<SupportingFile>) -> Self {
+    pub fn new(dir: &Path, found: &Found) -> Self {
         Self {
             dir: dir.to_owned(),
-            files,
-            hash: OnceLock::new(),
+            files: found.files.clone(),
+            untracked: found.untracked.clone(),
+            unlisted: found.unread.clone(),
+            ..Self::default()
         }
+    }
+
+    /// Every file but `SKILL.md`, the tracked ones first.
+    pub fn all(&self) -> impl Iterator<Item = &SupportingFile> {
+        self.files.iter().chain(&self.untracked)
     }
 
     /// SHA-256 over each file's path, executable bit and content; empty if there are no files.

@@ -9,16 +9,16 @@ use std::io::{
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::DirEntry;
 
+use super::listing::{Listing, Part, Unread, list};
+pub use super::listing::{OUTPUT_MARKER, SupportingFile};
 use crate::base::files::Stamp;
 use crate::base::write::TEMPORARY_PREFIX;
 use crate::base::{Result, limits};
 use crate::settings::{Globs, Settings};
 
 pub const SKILL_FILE: &str = "SKILL.md";
-/// Our ledger marks a folder as our output, wherever it is.
-pub const OUTPUT_MARKER: &str = ".skill-guardian-guides.json";
 
 /// In any letter case: a `skill.md` is read too, and reported.
 pub fn is_skill_file(name: impl AsRef<std::ffi::OsStr>) -> bool {
@@ -32,24 +32,18 @@ pub struct Found {
     /// The skill's folder with links resolved: what makes two paths the same skill.
     pub real_dir: PathBuf,
     pub stamp: Stamp,
+    /// Those in which a change is news.
     pub files: Vec<SupportingFile>,
+    /// All its other files: volatile, ignored, or beside a ledger.
+    pub untracked: Vec<SupportingFile>,
+    /// What the listing could not enter or follow.
+    pub unread: Vec<Unread>,
     /// It has more files than we list.
     pub truncated: bool,
     /// Its file is spelt `SKILL.md`, and is no link.
     pub is_plain: bool,
     /// The names in its folder that start with a dot, where installers keep their records.
     pub dot_entries: Vec<OsString>,
-}
-
-#[derive(Clone, Debug, Hash)]
-pub struct SupportingFile {
-    /// Relative to the skill's folder.
-    pub path: PathBuf,
-    pub stamp: Stamp,
-    /// Its target, if it is a link.
-    pub link: Option<PathBuf>,
-    /// A regular file, or a link to one.
-    pub regular: bool,
 }
 
 #[derive(Default)]
@@ -201,7 +195,9 @@ impl Walker {
         let (searched, own) = entries
             .into_iter()
             .partition(|entry| container && entry.path().is_dir());
-        let mut found = Found {
+        let listing = Listing::of(&folder.path, &folder.real, own, |path| self.part_of(path));
+        let found = Found {
+            // Reading the file reports why it has no stamp.
             stamp: fs::metadata(skill_file.path())
                 .map(|metadata| Stamp::of(&metadata))
                 .unwrap_or_default(),
@@ -209,10 +205,11 @@ impl Walker {
             dot_entries,
             path: skill_file.into_path(),
             real_dir: folder.real.clone(),
-            files: Vec::new(),
-            truncated: false,
+            files: listing.tracked,
+            untracked: listing.untracked,
+            unread: listing.unread,
+            truncated: listing.truncated,
         };
-        self.list_supporting(&folder.path, own, &mut found);
         Ok((Some(found), self.children(folder, searched)))
     }
 
@@ -260,80 +257,30 @@ impl Walker {
             .collect()
     }
 
-    fn list_supporting(&self, dir: &Path, mut pending: Vec<DirEntry>, found: &mut Found) {
-        let mut budget = limits::FILES_PER_SKILL;
-        while let Some(entry) = pending.pop() {
-            if !self.is_part_of_a_skill(entry.path()) {
-                continue;
-            }
-            let Some(left) = budget.checked_sub(1) else {
-                found.truncated = true;
-                break;
-            };
-            budget = left;
-            if entry.file_type().is_dir() {
-                let inside = list(entry.path()).unwrap_or_default();
-                if !inside
-                    .iter()
-                    .any(|entry| entry.file_name() == OUTPUT_MARKER)
-                {
-                    pending.extend(inside);
-                }
-            } else if let Ok(relative) = entry.path().strip_prefix(dir) {
-                let stamp = fs::metadata(entry.path())
-                    .ok()
-                    .filter(fs::Metadata::is_file)
-                    .map(|file| Stamp::of(&file));
-                found.files.push(SupportingFile {
-                    path: relative.to_owned(),
-                    link: entry
-                        .file_type()
-                        .is_symlink()
-                        .then(|| fs::read_link(entry.path()).unwrap_or_default()),
-                    regular: stamp.is_some(),
-                    stamp: stamp.unwrap_or_default(),
-                });
-            }
-        }
-        found.files.sort_by(|a, b| a.path.cmp(&b.path));
-    }
-
     pub fn ignores(&self, path: &Path) -> bool {
         self.ignored.matches(path)
     }
 
+    /// Whether a change to this is news.
     pub fn is_part_of_a_skill(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default();
-        !(self.ignored.matches(path)
-            || self.volatile.matches(path)
-            || name
-                .as_encoded_bytes()
-                .starts_with(TEMPORARY_PREFIX.as_bytes())
-            || self
-                .excluded
-                .iter()
-                .any(|ours| ours.as_os_str() == path.as_os_str()))
+        self.part_of(path) == Part::Tracked
     }
-}
 
-/// A folder's entries, sorted by name.
-fn list(dir: &Path) -> io::Result<Vec<DirEntry>> {
-    let mut entries = Vec::new();
-    for entry in WalkDir::new(dir).max_depth(1) {
-        let entry = entry.map_err(|error| {
-            error
-                .into_io_error()
-                .unwrap_or_else(|| io::Error::other("a link loop"))
-        })?;
-        if entry.depth() > 0 {
-            entries.push(entry);
-        } else if !entry.file_type().is_dir() && !dir.is_dir() {
-            return Err(io::Error::new(
-                ErrorKind::NotADirectory,
-                "it is not a folder",
-            ));
+    fn part_of(&self, path: &Path) -> Part {
+        let name = path.file_name().unwrap_or_default();
+        let is_temporary = name
+            .as_encoded_bytes()
+            .starts_with(TEMPORARY_PREFIX.as_bytes());
+        if self
+            .excluded
+            .iter()
+            .any(|ours| ours.as_os_str() == path.as_os_str())
+        {
+            Part::Foreign
+        } else if is_temporary || self.ignored.matches(path) || self.volatile.matches(path) {
+            Part::Untracked
+        } else {
+            Part::Tracked
         }
     }
-    entries.sort_by(|a, b| a.file_name().cmp(b.file_name()));
-    Ok(entries)
 }

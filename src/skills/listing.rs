@@ -1,0 +1,197 @@
+//! Lists every file of one skill, and what stood in the way.
+//!
+//! A change to a *tracked* file is news. The others, such as logs and `node_modules`, are only checked.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::base::files::Stamp;
+use crate::base::limits;
+
+/// Our ledger marks a folder as our output, wherever it is.
+pub const OUTPUT_MARKER: &str = ".skill-guardian-guides.json";
+
+#[derive(Clone, Debug, Hash)]
+pub struct SupportingFile {
+    /// Relative to the skill's folder.
+    pub path: PathBuf,
+    pub stamp: Stamp,
+    /// Its target, if it is a link.
+    pub link: Option<PathBuf>,
+    /// A regular file, or a link to one.
+    pub regular: bool,
+}
+
+/// A part of a skill that was not read.
+#[derive(Clone, Debug, Hash)]
+pub struct Unread {
+    /// Relative to the skill's folder.
+    pub path: PathBuf,
+    pub cause: Cause,
+    pub is_tracked: bool,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum Cause {
+    /// The system refused, in these words.
+    Refused(String),
+    /// A link out of the skill is not followed, since it could lead to any file of the user's.
+    LeadsOutside,
+    /// A pipe, a socket or a device.
+    Special,
+    /// The listing of untracked files stopped here.
+    TooMany,
+    /// It does not fit in what rules read of one skill.
+    TooLarge,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Tracked,
+    Untracked,
+    /// Not the skill's at all, such as our own output.
+    Foreign,
+}
+
+/// Each list is sorted by path.
+#[derive(Default)]
+pub struct Listing {
+    pub tracked: Vec<SupportingFile>,
+    pub untracked: Vec<SupportingFile>,
+    pub unread: Vec<Unread>,
+    /// It has more tracked files than we list.
+    pub truncated: bool,
+}
+
+impl Listing {
+    /// Lists `entries`, which are in the skill's folder `dir`, and all below them.
+    pub fn of(
+        dir: &Path,
+        real_dir: &Path,
+        entries: Vec<DirEntry>,
+        part_of: impl Fn(&Path) -> Part,
+    ) -> Self {
+        let mut listing = Self::default();
+        let mut pending: Vec<_> = entries.into_iter().map(|entry| (entry, true)).collect();
+        let mut tracked_count = 0;
+        let mut untracked_count = 0;
+        while let Some((entry, in_tracked_folder)) = pending.pop() {
+            let part = part_of(entry.path());
+            if part == Part::Foreign {
+                continue;
+            }
+            let is_tracked = in_tracked_folder && part == Part::Tracked;
+            let path = entry.path().strip_prefix(dir).unwrap_or(entry.path());
+            let unread = |cause| Unread {
+                path: path.to_owned(),
+                cause,
+                is_tracked,
+            };
+            if is_tracked {
+                tracked_count += 1;
+                if tracked_count > limits::FILES_PER_SKILL {
+                    listing.truncated = true;
+                    break;
+                }
+            } else {
+                untracked_count += 1;
+                if untracked_count == limits::UNTRACKED_FILES_PER_SKILL + 1 {
+                    listing.unread.push(unread(Cause::TooMany));
+                }
+                if untracked_count > limits::UNTRACKED_FILES_PER_SKILL {
+                    continue;
+                }
+            }
+            if !entry.file_type().is_dir() {
+                let (file, obstacle) = examine(&entry, path, real_dir);
+                listing.unread.extend(obstacle.map(unread));
+                if is_tracked {
+                    listing.tracked.push(file);
+                } else {
+                    listing.untracked.push(file);
+                }
+                continue;
+            }
+            match list(entry.path()) {
+                Ok(inside) => {
+                    let is_output = inside
+                        .iter()
+                        .any(|entry| entry.file_name() == OUTPUT_MARKER);
+                    let is_tracked = is_tracked && !is_output;
+                    pending.extend(inside.into_iter().map(|entry| (entry, is_tracked)));
+                }
+                Err(error) => listing.unread.extend(refusal(&error).map(unread)),
+            }
+        }
+        listing.tracked.sort_by(|a, b| a.path.cmp(&b.path));
+        listing.untracked.sort_by(|a, b| a.path.cmp(&b.path));
+        listing.unread.sort_by(|a, b| a.path.cmp(&b.path));
+        listing
+    }
+}
+
+/// Describes what is not a folder, and says why it cannot be read, if that shows already.
+fn examine(entry: &DirEntry, path: &Path, real_dir: &Path) -> (SupportingFile, Option<Cause>) {
+    let mut file = SupportingFile {
+        path: path.to_owned(),
+        stamp: Stamp::default(),
+        link: None,
+        regular: false,
+    };
+    if entry.file_type().is_symlink() {
+        match fs::read_link(entry.path()) {
+            Ok(target) => file.link = Some(target),
+            Err(error) => return (file, refusal(&error)),
+        }
+    }
+    let metadata = match fs::metadata(entry.path()) {
+        Ok(metadata) => metadata,
+        // A dead or looping link has nothing behind it.
+        Err(error) if file.link.is_some() && error.kind() != ErrorKind::PermissionDenied => {
+            return (file, None);
+        }
+        Err(error) => return (file, refusal(&error)),
+    };
+    if metadata.is_file() {
+        file.regular = true;
+        file.stamp = Stamp::of(&metadata);
+    }
+    let obstacle = if file.link.is_some() {
+        let stays_inside =
+            fs::canonicalize(entry.path()).is_ok_and(|real| real.starts_with(real_dir));
+        (!stays_inside).then_some(Cause::LeadsOutside)
+    } else {
+        (!file.regular).then_some(Cause::Special)
+    };
+    (file, obstacle)
+}
+
+/// `None` for what has gone since it was listed.
+pub fn refusal(error: &io::Error) -> Option<Cause> {
+    (error.kind() != ErrorKind::NotFound).then(|| Cause::Refused(error.to_string()))
+}
+
+/// A folder's entries, sorted by name.
+pub fn list(dir: &Path) -> io::Result<Vec<DirEntry>> {
+    let mut entries = Vec::new();
+    for entry in WalkDir::new(dir).max_depth(1) {
+        let entry = entry.map_err(|error| {
+            error
+                .into_io_error()
+                .unwrap_or_else(|| io::Error::other("a link loop"))
+        })?;
+        if entry.depth() > 0 {
+            entries.push(entry);
+        } else if !entry.file_type().is_dir() && !dir.is_dir() {
+            return Err(io::Error::new(
+                ErrorKind::NotADirectory,
+                "it is not a folder",
+            ));
+        }
+    }
+    entries.sort_by(|a, b| a.file_name().cmp(b.file_name()));
+    Ok(entries)
+}
