@@ -11,9 +11,11 @@ use crate::agents::discovery::Discovery;
 use crate::agents::product::Install;
 use crate::agents::root::{Root, RootKind};
 use crate::base::error::suggestion;
+use crate::base::limits;
 use crate::base::progress::Progress;
 use crate::base::{Error, Host, Result, files};
 use crate::settings::Settings;
+use crate::skills::room;
 use crate::skills::{Skill, SkillId, with_ids};
 
 pub struct Library {
@@ -35,10 +37,13 @@ impl Library {
             installs,
         } = discovery;
         let progress = Progress::new("reading", inventory.found.len());
+        let sizes = inventory.found.iter().map(|found| found.stamp.size);
+        let sizes = sizes.filter(|size| *size <= limits::SKILL_FILE_BYTES);
+        let share = room::fair_share(sizes.collect(), limits::LIBRARY_TEXT_BYTES);
         let skills: Vec<Skill> = inventory
             .found
             .par_iter()
-            .map(Skill::read)
+            .map(|found| room::cut_to(Skill::read(found), share))
             .inspect(|_| progress.step())
             .collect();
 

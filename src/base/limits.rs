@@ -4,6 +4,8 @@ pub const MIB: u64 = 1 << 20;
 
 /// Eight times what OpenClaw loads by default.
 pub const SKILL_FILE_BYTES: u64 = 2 * MIB;
+/// The text of all the `SKILL.md` files together. Ten thousand real ones have a third of this.
+pub const LIBRARY_TEXT_BYTES: u64 = 256 * MIB;
 pub const FRONTMATTER_BYTES: usize = 128 * 1024;
 /// Top-level keys. Broken frontmatter is parsed once for each.
 pub const FRONTMATTER_KEYS: usize = 1_000;

@@ -17,6 +17,8 @@ pub enum FaultKind {
     /// A FIFO, a device or a broken link.
     NotAFile,
     TooManyFiles,
+    /// There was no room for the text after this line.
+    CutShort,
     /// `skill.md` or the like.
     FileName,
     Encoding(Encoding),

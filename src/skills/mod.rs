@@ -7,6 +7,7 @@ pub mod listing;
 pub mod manifest;
 pub mod memo;
 pub mod outline;
+pub mod room;
 pub mod skill;
 pub mod supporting;
 pub mod walk;

@@ -399,3 +399,20 @@ fn a_small_scan_reserves_little_address_space() {
         .unwrap();
     assert!((64 << 10..1 << 20).contains(&kib), "{kib} KiB");
 }
+
+#[test]
+fn pairs_grow_with_the_number_of_forks_and_not_with_its_square() {
+    let pairs_among = |body: fn(usize) -> String| {
+        let home = large_machine(&[]);
+        for number in 0..200 {
+            let name = format!("fork-{number}");
+            let text = skill(&name, "Look up the weather forecast for any city.");
+            home.skill(&name, text + &body(number));
+        }
+        let found = run(&home, "overlap --format json").json();
+        found["pairs"].as_array().unwrap().len()
+    };
+    assert_eq!(pairs_among(|_| String::new()), 199);
+    let among_edited = pairs_among(|number| format!("Edition {number}.\n"));
+    assert!((199..=200 * 40).contains(&among_edited), "{among_edited}");
+}

@@ -24,6 +24,14 @@ fn run(input: &Input) -> Result<Output> {
             "SKILL.md is larger than {most} MiB, and was not read",
             "SKILL.md 超过 {most} MiB，未读取"
         ))),
+                FaultKind::CutShort => Some(
+            finding
+                .says(text!(
+                    "the skills are too large to hold all at once, so the rest of this SKILL.md was not read",
+                    "所有 Skill 加起来过大，无法同时载入，因此这个 SKILL.md 的其余部分未读取"
+                ))
+                .so(text!("The rest is not checked.", "其余部分不会被检查。")),
+        ),
         FaultKind::NotAFile => Some(finding.says(text!(
             "SKILL.md is not a regular file: it is a broken link, a pipe or a device",
             "SKILL.md 不是普通文件，而是失效的链接、管道或设备"

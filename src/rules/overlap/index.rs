@@ -15,6 +15,10 @@ const TERM_SCALE: f32 = 1.7;
 const TRIGGER: f32 = 0.4;
 /// The dot product of two skills' keys from which they are compared in full.
 const PROMISING: f32 = 0.3;
+/// Of the promising others, at most this many are compared in full.
+const MOST_CANDIDATES: usize = 400;
+/// A key that more skills than this have finds only those in which it weighs most.
+const MOST_PER_KEY: usize = 600;
 
 pub struct Index {
     keys: Vec<Vector>,
@@ -28,8 +32,15 @@ pub struct Search<'a> {
 }
 
 impl Index {
-    pub fn new(library: &[Features]) -> Self {
-        Self::of(library.par_iter().map(keys_of).collect())
+    pub fn new(library: &[Features], includes: impl Fn(SkillId) -> bool + Sync) -> Self {
+        let keys = |id: SkillId| {
+            if includes(id) {
+                keys_of(&library[id])
+            } else {
+                Vector::default()
+            }
+        };
+        Self::of(SkillId::all_in_parallel(library.len()).map(keys).collect()).pruned(MOST_PER_KEY)
     }
 
     pub fn of(keys: Vec<Vector>) -> Self {
@@ -64,32 +75,20 @@ impl Index {
 }
 
 impl Search<'_> {
-    /// Both sides are indexed and looked up by the same keys, so each finds the other or neither does.
+    /// The others worth comparing in full, the most promising first.
     pub fn candidates(&mut self, skill: SkillId, wanted: impl Fn(SkillId) -> bool) -> Vec<SkillId> {
-        let mut touched = self.add_up(skill);
-        touched.retain(|&other| {
-            std::mem::take(&mut self.totals[other]) >= PROMISING && other != skill && wanted(other)
-        });
-        touched
+        let mut found = self.totals_with(skill);
+        found.retain(|&(other, total)| total >= PROMISING && wanted(other));
+        best(found, MOST_CANDIDATES)
     }
 
     /// The `most` others with the greatest dot product, the greatest first. Each shares a key with `skill`.
     pub fn closest(&mut self, skill: SkillId, most: usize) -> Vec<SkillId> {
-        let mut found: Vec<(SkillId, f32)> = self
-            .add_up(skill)
-            .into_iter()
-            .map(|other| (other, std::mem::take(&mut self.totals[other])))
-            .filter(|&(other, _)| other != skill)
-            .collect();
-        if found.len() > most {
-            found.select_nth_unstable_by(most, heaviest_first);
-            found.truncate(most);
-        }
-        ranked(found)
+        best(self.totals_with(skill), most)
     }
 
-    /// The skills whose totals it has set, which the caller must clear.
-    fn add_up(&mut self, skill: SkillId) -> Vec<SkillId> {
+    /// The dot product with each other skill that shares a key.
+    fn totals_with(&mut self, skill: SkillId) -> Vec<(SkillId, f32)> {
         let mut touched = Vec::new();
         for (key, weight) in self.index.keys[skill].iter() {
             for &(other, theirs) in self.index.postings.get(&key).into_iter().flatten() {
@@ -100,7 +99,19 @@ impl Search<'_> {
             }
         }
         touched
+            .into_iter()
+            .map(|other| (other, std::mem::take(&mut self.totals[other])))
+            .filter(|&(other, _)| other != skill)
+            .collect()
     }
+}
+
+fn best(mut weighed: Vec<(SkillId, f32)>, most: usize) -> Vec<SkillId> {
+    if weighed.len() > most {
+        weighed.select_nth_unstable_by(most, heaviest_first);
+        weighed.truncate(most);
+    }
+    ranked(weighed)
 }
 
 /// The heaviest first.

@@ -6,6 +6,7 @@
 
 mod cluster;
 mod explain;
+mod family;
 mod features;
 mod index;
 mod kit;
@@ -30,7 +31,10 @@ use crate::base::Result;
 use crate::settings::Settings;
 use crate::skills::{Skill, SkillId};
 
-/// Every overlapping pair with at least one side in `focus`, ordered by position.
+/// The pairs that one skill's search may add, so that a crowd of near-copies costs in proportion to its size.
+const MOST_PAIRS: usize = 40;
+
+/// The overlapping pairs with at least one side in `focus`, ordered by position.
 pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Vec<Pair>> {
     let in_focus = |id: SkillId| focus[id];
     if skills.len() < 2 || !focus.contains(&true) {
@@ -38,7 +42,8 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
     }
     let lexicon = Lexicon::new(settings)?;
     let library = features::of_all(&lexicon, skills.par_iter());
-    let index = Index::new(&library);
+    let spokesmen = family::spokesmen(skills);
+    let index = Index::new(&library, |id| spokesmen[id].is_none());
 
     let judge = |a: SkillId, b: SkillId| {
         let sides = [a, b].map(|id| Side {
@@ -72,11 +77,15 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         })
     };
     let pairs_of = |search: &mut index::Search, one: SkillId| -> Vec<Pair> {
-        // A pair with both sides in focus is left to the later one.
-        let others = search.candidates(one, |other| other < one || !in_focus(other));
+        let others = match spokesmen[one] {
+            Some(first) => vec![first],
+            // A pair with both sides in focus is left to the later one.
+            None => search.candidates(one, |other| other < one || !in_focus(other)),
+        };
         others
             .into_iter()
             .filter_map(|other| judge(one.min(other), one.max(other)))
+            .take(MOST_PAIRS)
             .collect()
     };
     // In small batches, since skills in a crowded field take far longer than others.

@@ -50,7 +50,7 @@ impl<'a> Shortlister<'a> {
         Self {
             skills,
             families,
-            by_job: Index::new(&features).pruned(MOST_SKILLS_PER_KEY),
+            by_job: Index::new(&features, |_| true).pruned(MOST_SKILLS_PER_KEY),
             by_wording: Index::of(weighed.collect()).pruned(MOST_SKILLS_PER_KEY),
             features,
         }
