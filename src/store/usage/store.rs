@@ -67,13 +67,11 @@ impl Store {
     }
 
     pub(super) fn cursor(&self, key: &str) -> Result<Cursor> {
-        let json = self.0.with(|db| {
-            db.query_row("SELECT json FROM cursors WHERE key = ?", [key], |row| {
-                Ok(parsed(row))
-            })
-            .optional()
+        let cursor = self.0.with(|db| {
+            db.query_row("SELECT json FROM cursors WHERE key = ?", [key], parsed)
+                .optional()
         })?;
-        Ok(json.flatten().unwrap_or_default())
+        Ok(cursor.unwrap_or_default())
     }
 
     pub(super) fn begin(&self) -> Result<()> {
@@ -111,7 +109,7 @@ impl Store {
             key,
             stamp,
             open_since.map(Timestamp::as_second),
-            json(cursor)
+            json(cursor)?
         ];
         self.0.with(|db| {
             db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", values)
@@ -204,9 +202,7 @@ impl Store {
     /// The turns that used this skill, or none; the newest first.
     pub(super) fn turns(&self, skill: Option<&str>) -> Result<Vec<Turn>> {
         let query = "SELECT json FROM turns WHERE skill = ? ORDER BY id";
-        let turns: Vec<Option<Turn>> =
-            self.rows(query, [skill.unwrap_or_default()], |row| Ok(parsed(row)))?;
-        let mut turns: Vec<Turn> = turns.into_iter().flatten().collect();
+        let mut turns: Vec<Turn> = self.rows(query, [skill.unwrap_or_default()], parsed)?;
         // The column has only whole seconds.
         turns.sort_by_key(|turn| std::cmp::Reverse(turn.at));
         Ok(turns)
@@ -216,8 +212,7 @@ impl Store {
     pub fn own_turns(&self, most: u32) -> Result<Vec<Turn>> {
         let query =
             "SELECT json FROM turns WHERE machine = '' GROUP BY id ORDER BY at DESC, id LIMIT ?";
-        let turns: Vec<Option<Turn>> = self.rows(query, [most], |row| Ok(parsed(row)))?;
-        Ok(turns.into_iter().flatten().collect())
+        self.rows(query, [most], parsed)
     }
 
     fn rows<T, C: FromIterator<T>>(
@@ -242,21 +237,25 @@ fn add_words(db: &Connection, machine: &str, turn: &Turn) -> rusqlite::Result<()
     {
         db.execute(
             "INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?)",
-            params![turn.id, skill, machine, turn.at.as_second(), json(turn)],
+            params![turn.id, skill, machine, turn.at.as_second(), json(turn)?],
         )?;
     }
     Ok(())
 }
 
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+fn json(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-fn parsed<T: DeserializeOwned>(row: &Row) -> Option<T> {
-    serde_json::from_str(&row.get::<_, String>(0).ok()?).ok()
+fn parsed<T: DeserializeOwned>(row: &Row) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(0)?).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, error.into())
+    })
 }
 
 fn time(row: &Row, column: usize) -> rusqlite::Result<Timestamp> {
-    row.get(column)
-        .map(|second| Timestamp::from_second(second).unwrap_or_default())
+    let second = row.get(column)?;
+    Timestamp::from_second(second)
+        .map_err(|_| rusqlite::Error::IntegralValueOutOfRange(column, second))
 }
