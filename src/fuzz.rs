@@ -205,7 +205,7 @@ pub fn exchange(bytes: &[u8]) {
     let files = text.lines().filter_map(|line| line.split_once(' '));
     let file = |content: &str| crate::skills::bundle::File {
         bytes: content.into(),
-        executable: false,
+        ..Default::default()
     };
     let bundle = Bundle {
         files: files

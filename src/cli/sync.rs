@@ -8,6 +8,7 @@ use crate::base::{Error, Result, Text};
 use crate::commands::sync::{
     Outcome, Transfer, {self},
 };
+use crate::skills::bundle::LeftOut;
 use crate::text::escape;
 
 /// Share skills with other machines, through a folder or an S3-compatible bucket
@@ -58,12 +59,15 @@ enum Action {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Row {
     name: String,
     outcome: Outcome,
     revision: u64,
     validated: bool,
     remark: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<LeftOut>,
 }
 
 #[derive(Serialize)]
@@ -151,6 +155,11 @@ fn report(context: &Context, results: Vec<Result<Transfer>>, dry_run: bool) -> R
             "存储中没有可供本机拉取的 Skill。"
         ));
     }
+    for transfer in transfers.iter().filter(|it| !it.left_out.is_empty()) {
+        let name = escape::line(&transfer.name);
+        let paths = LeftOut::list(&transfer.left_out, usize::MAX);
+        lines.push(text!("Left out of {name}: {paths}.", "{name} 中未发送：{paths}。"; paths));
+    }
     if dry_run {
         lines.push(text!(
             "This was a dry run: nothing was changed.",
@@ -188,6 +197,7 @@ impl Row {
             revision,
             validated,
             remark,
+            left_out,
         } = transfer;
         Self {
             name: name.clone(),
@@ -195,6 +205,7 @@ impl Row {
             revision: *revision,
             validated: *validated,
             remark: remark.as_ref().map(|remark| context.say(remark)),
+            left_out: left_out.clone(),
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::agents::Library;
 use crate::base::{Error, Result, Text, files};
 use crate::commands::Job;
 use crate::skills::SkillId;
-use crate::skills::bundle::Packer;
+use crate::skills::bundle::{LeftOut, Packer};
 use crate::text::escape;
 
 pub struct Comparison {
@@ -52,16 +52,11 @@ pub fn compare(job: &Job, from: &str, to: &str) -> Result<Comparison> {
             ));
         }
         let packed = packer.pack(skill)?;
-        if !packed.left_out.is_empty() {
-            let names: Vec<String> = packed
-                .left_out
-                .iter()
-                .map(|name| escape::line(name))
-                .collect();
-            let names = Text::list(&names, 5);
+        if !packed.losses().is_empty() {
+            let names = LeftOut::list(packed.losses(), 5);
             notes.push(text!(
-                "Links and large or unreadable files in {dir} were not compared: {names}.",
-                "{dir} 中的链接、过大或无法读取的文件未参与比较：{names}。";
+                "Some files in {dir} were not compared: {names}.",
+            "{dir} 中的部分文件未参与比较：{names}。";
                 names
             ));
         }

@@ -107,7 +107,7 @@ pub fn create(name: &str, description: &str, body: &str, limits: &Evolve) -> Res
                 SKILL_FILE.to_owned(),
                 File {
                     bytes: text.into_bytes(),
-                    executable: false,
+                    ..File::default()
                 },
             )]
             .into(),
@@ -134,7 +134,7 @@ mod tests {
                 SKILL_FILE.into(),
                 File {
                     bytes: SKILL.into(),
-                    executable: false,
+                    ..File::default()
                 },
             )]
             .into(),

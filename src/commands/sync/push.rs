@@ -6,10 +6,10 @@ use super::links::Link;
 use super::revisions::Revision;
 use super::store::SharedStore;
 use super::transfer::{Outcome, Transfer};
-use crate::base::{Error, Result, Text, decode};
+use crate::base::{Error, Result, decode};
 use crate::commands::sync::transfer::refuse_odd_name;
 use crate::skills::Skill;
-use crate::skills::bundle::{Bundle, Packed, Packer};
+use crate::skills::bundle::{Bundle, LeftOut, Packed, Packer, Reason};
 use crate::text::escape;
 
 impl SharedStore<'_> {
@@ -22,7 +22,7 @@ impl SharedStore<'_> {
     ) -> Result<Transfer> {
         let name = &skill.name;
         refuse_odd_name(name).map_err(Error::into_usage)?;
-        let bundle = self.shareable(skill)?;
+        let Packed { bundle, left_out } = self.shareable(skill)?;
         let hash = bundle.hash();
         let head = self.bucket.head(name)?;
         // A folder that sync has never touched is taken for a copy of the one that it touched last.
@@ -60,7 +60,10 @@ impl SharedStore<'_> {
             };
             self.links.set(&self.bucket.address, name, link)?;
         }
-        Ok(Transfer::new(name, outcome, &revision))
+        Ok(Transfer {
+            left_out,
+            ..Transfer::new(name, outcome, &revision)
+        })
     }
 
     /// Whether this version is the store's current one, or ever was.
@@ -154,32 +157,26 @@ impl SharedStore<'_> {
         }
     }
 
-    fn shareable(&self, skill: &Skill) -> Result<Bundle> {
-        let Packed { bundle, left_out } = Packer::new(self.settings)?.pack(skill)?;
-        let found = self
-            .scope
-            .walker(self.host, self.settings)?
-            .skill_in(skill.dir());
-        if found
-            .map_err(|error| Error::reading(skill.dir(), error))?
-            .is_some_and(|found| found.truncated)
-        {
-            let name = &skill.name;
+    fn shareable(&self, skill: &Skill) -> Result<Packed> {
+        let packed = Packer::new(self.settings)?.pack(skill)?;
+        let name = &skill.name;
+        let losses = packed.losses();
+        if losses.iter().any(|loss| loss.reason == Reason::TooMany) {
             return Err(Error::usage(text!(
                 "`{name}` cannot be shared whole: it has too many files. List those that it does not need under `[scan] ignore`.",
                 "`{name}` 无法完整共享：文件过多。请把不需要的文件写入 `[scan] ignore`。"
             )));
         }
-        if !left_out.is_empty() {
-            let name = &skill.name;
-            let paths = Text::list(&left_out, 5);
+        if !losses.is_empty() {
+            let paths = LeftOut::list(losses, 5);
             return Err(Error::usage(text!(
-                "`{name}` cannot be shared whole: {paths} is a link, unreadable or too large. Replace it, or list it under `[scan] ignore`.",
-                "`{name}` 无法完整共享：{paths} 是链接、不可读或过大。请替换，或写入 `[scan] ignore`。";
+                "`{name}` cannot be shared whole, because of {paths}. Mend that, or list it under `[scan] ignore`.",
+                "`{name}` 无法完整共享，原因是 {paths}。请处理，或把它写入 `[scan] ignore`。";
                 paths
             )));
         }
-        self.refuse_secrets(&skill.name, &bundle).map(|()| bundle)
+        self.refuse_secrets(name, &packed.bundle)?;
+        Ok(packed)
     }
 
     /// Nothing can be taken out of a store again.

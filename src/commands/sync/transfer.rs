@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::revisions;
 use crate::base::{Error, Result, Text};
+use crate::skills::bundle::LeftOut;
 
 /// What happened to one skill.
 pub struct Transfer {
@@ -13,6 +14,8 @@ pub struct Transfer {
     pub validated: bool,
     /// Why it was kept or refused, or what to know about it.
     pub remark: Option<Text>,
+    /// What a push did not send.
+    pub left_out: Vec<LeftOut>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -37,6 +40,7 @@ impl Transfer {
             revision: revision.number,
             validated: revision.validated,
             remark: None,
+            left_out: Vec::new(),
         }
     }
 

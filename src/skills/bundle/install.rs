@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Bundle, File, is_safe_path};
+use super::{Bundle, is_safe_path, modes};
 use crate::base::write::TEMPORARY_PREFIX;
 use crate::base::{Error, Result, files, hash};
 use crate::skills::walk::is_skill_file;
@@ -45,7 +45,7 @@ impl Bundle {
         };
         let outcome = attempt().map_err(|error| Error::writing(dir, error));
         // It holds only the old files, or an attempt that failed, and the next install removes it too.
-        let _ = fs::remove_dir_all(staged);
+        let _ = modes::remove_tree(staged);
         if self.files.is_empty() {
             // It stays if it still holds files that were never ours.
             let _ = fs::remove_dir(dir);
@@ -86,7 +86,7 @@ impl Bundle {
     /// Writes the files into a folder that holds none of them yet.
     pub fn write_to(&self, dir: &Path) -> io::Result<()> {
         fs::create_dir_all(dir)?;
-        for (name, File { bytes, executable }) in &self.files {
+        for (name, file) in &self.files {
             if !is_safe_path(name) {
                 return Err(io::Error::other(format!(
                     "{name:?} is not a path inside the skill"
@@ -98,11 +98,16 @@ impl Bundle {
             #[cfg(unix)]
             std::os::unix::fs::OpenOptionsExt::mode(
                 &mut options,
-                if *executable { 0o777 } else { 0o666 },
+                match (file.executable, file.private) {
+                    (true, false) => 0o777,
+                    (true, true) => 0o700,
+                    (false, false) => 0o666,
+                    (false, true) => 0o600,
+                },
             );
-            let mut file = options.write(true).create_new(true).open(path)?;
-            file.write_all(bytes)?;
-            file.sync_all()?;
+            let mut written = options.write(true).create_new(true).open(path)?;
+            written.write_all(&file.bytes)?;
+            written.sync_all()?;
         }
         Ok(())
     }
@@ -130,12 +135,12 @@ fn recover(dir: &Path, staged: &Path, aside: &Path) -> io::Result<()> {
     [staged, aside]
         .into_iter()
         .filter(|leftover| leftover.exists())
-        .try_for_each(fs::remove_dir_all)
+        .try_for_each(modes::remove_tree)
 }
 
 /// Links what is not ours into the new folder, and gives what stays ours its old permissions.
 fn carry_over(old: &Path, new: &Path, replaced: &Bundle) -> io::Result<()> {
-    fs::set_permissions(new, fs::metadata(old)?.permissions())?;
+    let mut folders = vec![(new.to_owned(), fs::metadata(old)?.permissions())];
     for entry in WalkDir::new(old).min_depth(1) {
         let entry = entry?;
         let from = entry.path();
@@ -152,15 +157,15 @@ fn carry_over(old: &Path, new: &Path, replaced: &Bundle) -> io::Result<()> {
             // A folder that only held replaced files goes with them, unless something else turns up in it.
             if !replaced.files.keys().any(is_ours) || to.is_dir() {
                 fs::create_dir_all(&to)?;
-                fs::set_permissions(&to, fs::metadata(from)?.permissions())?;
             }
+            folders.push((to, fs::metadata(from)?.permissions()));
         } else if replaced.files.contains_key(&name) && entry.file_type().is_symlink() {
             // Its content stays the same, or it would have been an obstacle.
             fs::remove_file(&to)?;
             fs::hard_link(from, &to)?;
         } else if replaced.files.contains_key(&name) {
-            if to.is_file() && files::is_program(from) == files::is_program(&to) {
-                fs::set_permissions(&to, fs::metadata(from)?.permissions())?;
+            if to.is_file() {
+                modes::inherit(from, &to)?;
             }
         } else if to.symlink_metadata().is_ok() {
             return Err(io::Error::other(format!(
@@ -176,6 +181,12 @@ fn carry_over(old: &Path, new: &Path, replaced: &Bundle) -> io::Result<()> {
                     Err(error)
                 }
             })?;
+        }
+    }
+    // Last, since nothing can be put in a folder once it is read-only.
+    for (folder, permissions) in folders.into_iter().rev() {
+        if folder.is_dir() {
+            fs::set_permissions(folder, permissions)?;
         }
     }
     Ok(())

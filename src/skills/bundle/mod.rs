@@ -1,18 +1,24 @@
 //! A skill's files as one value, to be kept, compared, shared and put back. Secrets are never part of it.
 
 mod install;
+mod left_out;
+mod modes;
+mod pack;
+mod private;
 mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::{fs, io};
 
 pub use install::{is_taken, tidy};
+pub use left_out::{LeftOut, Reason};
+pub use pack::{Packed, Packer};
 
 use super::Skill;
-use super::walk::{Walker, is_skill_file};
+use super::walk::is_skill_file;
 use crate::base::hash::Fingerprint;
-use crate::base::{Error, Result, decode, files, limits, write};
-use crate::settings::{Globs, Settings};
+use crate::base::{Error, Result, decode, files, write};
 use crate::text::diff;
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -21,117 +27,31 @@ pub struct Bundle {
     pub files: BTreeMap<String, File>,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct File {
     pub bytes: Vec<u8>,
     pub executable: bool,
+    /// Only its owner may read it. That depends on a machine's umask, so it is no part of a hash or a comparison.
+    pub private: bool,
 }
 
-/// Makes bundles of skills on disk.
-pub struct Packer {
-    private: Globs,
-    public: Globs,
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes && self.executable == other.executable
+    }
 }
 
-pub struct Packed {
-    pub bundle: Bundle,
-    /// Links, and files past the size limits. Private files are not named here.
-    pub left_out: Vec<String>,
-}
+impl Eq for File {}
 
-impl Packer {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let globs = |list: &[String]| {
-            Globs::new(
-                &list
-                    .iter()
-                    .map(|glob| glob.to_lowercase())
-                    .collect::<Vec<_>>(),
-                &settings.origin,
-            )
-        };
+impl File {
+    pub fn read(path: &Path, limit: u64) -> io::Result<Self> {
+        let metadata = fs::metadata(path)?;
         Ok(Self {
-            private: globs(&settings.scan.private)?,
-            public: globs(&settings.scan.not_private)?,
+            bytes: files::read(path, limit)?,
+            executable: files::Stamp::of(&metadata).executable,
+            private: modes::is_private(&metadata),
         })
     }
-
-    /// A file that holds secrets, by its name or the name of a folder above it.
-    pub fn is_private(&self, relative: &str) -> bool {
-        let lower = relative.to_lowercase();
-        Path::new(&lower)
-            .ancestors()
-            .any(|part| self.private.matches(part) && !self.public.matches(part))
-    }
-
-    /// What is in a skill's folder now; `None` if no skill is.
-    pub fn pack_folder(&self, dir: &Path, walker: &Walker) -> Result<Option<(Skill, Bundle)>> {
-        let found = dir
-            .exists()
-            .then(|| walker.skill_in(dir))
-            .transpose()
-            .map_err(|error| Error::reading(dir, error))?;
-        let skill = found.flatten().map(|found| Skill::read(&found));
-        skill
-            .map(|skill| self.pack(&skill).map(|packed| (skill, packed.bundle)))
-            .transpose()
-    }
-
-    pub fn pack(&self, skill: &Skill) -> Result<Packed> {
-        let bytes = files::read(&skill.path, limits::SKILL_FILE_BYTES)
-            .map_err(|error| Error::reading(&skill.path, error))?;
-        let mut packed = Packed {
-            bundle: Bundle::default(),
-            left_out: Vec::new(),
-        };
-        packed.bundle.files.insert(
-            files::file_name(&skill.path),
-            File {
-                bytes,
-                executable: false,
-            },
-        );
-        let mut room = limits::BUNDLE_BYTES;
-        for file in &skill.supporting.files {
-            let name = file
-                .path
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/");
-            if self.is_private(&name) {
-                continue;
-            }
-            let portable =
-                file.link.is_none() && file.path.to_str().is_some() && is_safe_path(&name);
-            match portable.then(|| {
-                files::read(
-                    &skill.dir().join(&file.path),
-                    room.min(limits::BUNDLE_FILE_BYTES),
-                )
-            }) {
-                Some(Ok(bytes)) if holds_private_key(&bytes) => {}
-                Some(Ok(bytes)) => {
-                    room -= bytes.len() as u64;
-                    packed.bundle.files.insert(
-                        name,
-                        File {
-                            bytes,
-                            executable: file.stamp.executable,
-                        },
-                    );
-                }
-                _ => packed.left_out.push(name),
-            }
-        }
-        Ok(packed)
-    }
-}
-
-/// A key file under any name: PEM, or a service account's JSON.
-fn holds_private_key(bytes: &[u8]) -> bool {
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]);
-    head.trim_start().starts_with(['-', '{'])
-        && head.contains("-----BEGIN")
-        && head.contains("PRIVATE KEY-----")
 }
 
 /// Whether a path stays below the folder that it is joined to, on any system.
@@ -226,25 +146,6 @@ impl Bundle {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn secrets_are_known_by_name_in_any_case_and_templates_are_not_secrets() {
-        let packer = Packer::new(&Settings::with("")).unwrap();
-        for path in [
-            ".env",
-            "conf/.ENV.local",
-            "prod.env",
-            "certs/Server.KEY",
-            ".ssh/config",
-            "id_ed25519",
-            "credentials.json",
-        ] {
-            assert!(packer.is_private(path), "{path}");
-        }
-        for path in [".env.example", "scripts/keys.py", "docs/environment.md"] {
-            assert!(!packer.is_private(path), "{path}");
-        }
-    }
 
     #[test]
     fn no_safe_path_leaves_its_folder() {

@@ -20,6 +20,9 @@ struct Stored {
 #[derive(Serialize, Deserialize)]
 struct StoredFile {
     executable: bool,
+    /// Optional, so that machines on an earlier release can share a store with this one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    private: bool,
     base64: String,
 }
 
@@ -30,6 +33,7 @@ impl Bundle {
                 path.clone(),
                 StoredFile {
                     executable: file.executable,
+                    private: file.private,
                     base64: STANDARD.encode(&file.bytes),
                 },
             )
@@ -49,6 +53,7 @@ impl Bundle {
                 File {
                     bytes: STANDARD.decode(file.base64).ok()?,
                     executable: file.executable,
+                    private: file.private,
                 },
             ))
         };

@@ -103,7 +103,7 @@ impl Store {
             let files = query.query_map([version.id], |row| {
                 let bytes = zstd::bulk::decompress(&row.get::<_, Vec<u8>>(1)?, limits::BUNDLE_FILE_BYTES as usize)
                     .unwrap_or_default();
-                Ok((row.get(0)?, File { bytes, executable: row.get(2)? }))
+                Ok((row.get(0)?, File { bytes, executable: row.get(2)?, private: false }))
             })?;
             files.collect()
         })?;
