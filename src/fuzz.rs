@@ -160,7 +160,7 @@ pub fn transcript(bytes: &[u8]) {
         crate::agents::openclaw::transcripts::lines::read("transcript".as_ref(), bytes, &mut keep)
             .unwrap();
         let turns = crate::store::usage::turns_in(events, host, &SETTINGS, library, redactor);
-        assert!(!json::pretty(&turns).contains(SECRET));
+        assert!(!json::pretty(&turns).unwrap().contains(SECRET));
         assert!(
             !redactor
                 .excerpt(&String::from_utf8_lossy(bytes), bytes.len() / 2)

@@ -11,12 +11,10 @@ use crate::agents::discovery::Discovery;
 use crate::agents::product::Install;
 use crate::agents::root::{Root, RootKind};
 use crate::base::error::suggestion;
-use crate::base::limits;
 use crate::base::progress::Progress;
-use crate::base::{Error, Host, Result, files};
+use crate::base::{Error, Host, Result, files, limits};
 use crate::settings::Settings;
-use crate::skills::room;
-use crate::skills::{Skill, SkillId, with_ids};
+use crate::skills::{Skill, SkillId, room, with_ids};
 
 pub struct Library {
     pub skills: Vec<Skill>,
@@ -31,7 +29,8 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn read(discovery: Discovery, settings: &Settings) -> Self {
+    pub fn read(discovery: Discovery, settings: &Settings) -> Result<Self> {
+        let secrets = settings.masker()?;
         let Discovery {
             mut inventory,
             installs,
@@ -43,7 +42,7 @@ impl Library {
         let skills: Vec<Skill> = inventory
             .found
             .par_iter()
-            .map(|found| room::cut_to(Skill::read(found), share))
+            .map(|found| room::cut_to(Skill::read(found), share).masked(&secrets))
             .inspect(|_| progress.step())
             .collect();
 
@@ -92,14 +91,14 @@ impl Library {
             .into_iter()
             .map(|installed| installed.install)
             .collect();
-        Self {
+        Ok(Self {
             skills,
             root_kinds,
             agents,
             names,
             inventory,
             installs,
-        }
+        })
     }
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = SkillId> + Clone + use<> {

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Result, Text, files, limits};
+use super::{Error, Result, Text, files, limits, write};
 
 /// Parses JSON5. The parser recurses without a limit, so nesting is measured first.
 pub fn parse_json5(text: &str) -> std::result::Result<Value, String> {
@@ -108,13 +108,28 @@ fn version_of(bytes: &[u8]) -> Option<u64> {
         .map(|record| record.version)
 }
 
-/// Indented JSON with a final newline.
-pub fn pretty(value: &impl Serialize) -> String {
-    // Our types have string keys and no fallible serialisers; paths go through `path`.
-    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+/// Indented JSON with a final newline. It fails on a path that is not UTF-8.
+pub fn pretty(value: &impl Serialize) -> Result<String> {
+    match serde_json::to_string_pretty(value) {
+        Ok(json) => Ok(json + "\n"),
+        Err(cause) => Err(Error::incomplete(text!(
+            "cannot write JSON: {cause}. Give the file or folder a name in UTF-8, and run again.",
+            "无法写出 JSON：{cause}。请把相关文件或文件夹改为 UTF-8 名称，然后重试。"
+        ))),
+    }
 }
 
-/// A path for JSON, which cannot hold bytes that are not UTF-8.
+/// Replaces one of our records. One that JSON cannot hold leaves the file as it was.
+pub fn save(path: &Path, record: &impl Serialize) -> Result<()> {
+    let json = pretty(record).map_err(|error| {
+        let path = path.display();
+        let cause = error.message;
+        Error::incomplete(text!("{path} is unchanged: {cause}", "{path} 未作改动：{cause}"; cause))
+    })?;
+    write::atomically(path, json.as_bytes())
+}
+
+/// A path to show in JSON, with U+FFFD for bytes that are not UTF-8. One that must be opened again stays a `Path`.
 pub fn path(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
@@ -136,6 +151,19 @@ pub fn first_object<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn a_path_that_is_not_utf8_is_an_error_and_the_record_stays() {
+        use std::os::unix::ffi::OsStrExt;
+        let dir = tempfile::tempdir().unwrap();
+        let record = dir.path().join("record.json");
+        save(&record, &["kept"]).unwrap();
+        let odd = Path::new(std::ffi::OsStr::from_bytes(b"\xCC\xEC"));
+        let error = save(&record, &[odd]).unwrap_err();
+        assert!(error.message.en.contains("record.json"));
+        assert!(std::fs::read_to_string(record).unwrap().contains("kept"));
+    }
 
     #[test]
     fn deep_nesting_is_refused_but_brackets_in_strings_and_comments_are_not() {

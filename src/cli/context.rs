@@ -97,7 +97,7 @@ impl Context {
     /// Prints the result in the form that was asked for.
     pub fn emit(&self, view: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         if self.wants_json() {
-            self.print_raw(&views::document(view))
+            self.print_raw(&views::document(view)?)
         } else {
             self.print(&text())
         }

@@ -39,7 +39,7 @@ impl Arguments {
             context.print_raw(&json::pretty(&config::snippet(
                 &invocation,
                 context.settings()?,
-            )))?;
+            ))?)?;
             return Ok(Status::Done);
         }
         if io::stdin().is_terminal() {
@@ -64,7 +64,8 @@ impl Arguments {
 /// Any other status would stop every install.
 fn reply(context: &Context, work: impl FnOnce() -> Answer + Send + 'static) -> Status {
     let answer = gate::guarded(DEADLINE, context.language(), work);
-    context.complain(context.print_raw(&json::pretty(&answer)).err());
+    let printed = json::pretty(&answer).and_then(|json| context.print_raw(&json));
+    context.complain(printed.err());
     Status::Done
 }
 

@@ -63,7 +63,7 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         if let Action::Schema = self.action {
             return context
-                .print_raw(&json::pretty(&schemars::schema_for!(Settings)))
+                .print_raw(&json::pretty(&schemars::schema_for!(Settings))?)
                 .map(|()| Status::Done);
         }
         let settings = context.settings()?;

@@ -120,7 +120,7 @@ impl<'a> ScanView<'a> {
 }
 
 /// A command's one JSON object.
-pub fn document(view: &impl Serialize) -> String {
+pub fn document(view: &impl Serialize) -> crate::base::Result<String> {
     #[derive(Serialize)]
     struct Document<T> {
         schema: u32,

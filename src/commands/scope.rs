@@ -55,7 +55,7 @@ impl Scope {
     }
 
     pub fn library(&self, host: &Host, settings: &Settings) -> Result<Library> {
-        Ok(Library::read(self.discover(host, settings)?, settings))
+        Library::read(self.discover(host, settings)?, settings)
     }
 
     /// The library, and which of its skills `wanted` means: all, if it is empty. A path need not be in
@@ -80,7 +80,7 @@ impl Scope {
                     .unwrap_or_default(),
             );
         }
-        let library = Library::read(discovery, settings);
+        let library = Library::read(discovery, settings)?;
         let mut focus = vec![wanted.is_empty(); library.skills.len()];
         for (word, in_folder) in wanted.iter().zip(in_folders) {
             let meant = if in_folder.is_empty() {

@@ -78,10 +78,11 @@ pub fn vet(
     let id = place(inventory, strongest_root, found, installed_as);
     let registry = scope.locations(host, settings)?.registry;
     let cache = Cache::open(host).and_then(|cache| cache.of_scans(settings, &registry));
-    let (memos, mut library) = rayon::join(
+    let (memos, library) = rayon::join(
         || cache.map(|cache| cache.load_memos()),
         || Library::read(discovery, settings),
     );
+    let mut library = library?;
     rename(&mut library, id, installed_as);
     if let Some(memos) = memos {
         memos.hand_out(&mut library.skills);

@@ -91,7 +91,7 @@ impl GuidesFolder {
         }
         let mut batch = Batch::default();
         if *ledger != self.ledger || !ledger_path.exists() {
-            batch.add(&ledger_path, json::pretty(ledger).as_bytes())?;
+            batch.add(&ledger_path, json::pretty(ledger)?.as_bytes())?;
         }
         for (name, bytes) in files {
             batch.add(&self.dir.join(name), bytes)?;

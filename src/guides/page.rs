@@ -35,7 +35,11 @@ struct Variables<'a> {
 pub fn render(materials: &Materials, id: SkillId) -> Result<Page> {
     let memo = &materials.library.skills[id].memo;
     let tips = tips::complete(materials.library, id, Vec::new(), materials.language);
-    let authored = materials.authored.get(&id).map(crate::base::json::pretty);
+    let authored = materials
+        .authored
+        .get(&id)
+        .map(crate::base::json::pretty)
+        .transpose()?;
     let category = &materials.assessment.category[id].value;
     let key = (
         "page",
@@ -65,7 +69,7 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
     }
     guide.tips = tips::complete(materials.library, id, guide.tips, materials.language);
     fit(&mut guide);
-    // Guides get published, and a skill may have a key in any of its words.
+    // The skill comes masked, but taking Markdown away can join a key again, and a model wrote some of this.
     let examples = guide
         .operations
         .iter_mut()
@@ -94,7 +98,7 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
         } else {
             &guide.summary
         },
-        description: &materials.secrets.mask(&skill.description),
+        description: &skill.description,
         emoji: guide
             .emoji
             .as_deref()

@@ -278,7 +278,7 @@ impl<'a> Outbox<'a> {
         self.stored.channels.retain(|_, queue| !queue.is_empty());
         write::sweep(files::parent(path));
         if !self.stored.stdout.is_empty() || !self.stored.channels.is_empty() {
-            return write::atomically(path, json::pretty(&self.stored).as_bytes());
+            return json::save(path, &self.stored);
         }
         match fs::remove_file(path) {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::writing(path, error)),

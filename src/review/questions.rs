@@ -134,6 +134,7 @@ fn write_in(language: Language) -> String {
 
 /// The start of a skill, with its secrets masked, in tags that nothing in it can close.
 fn quoted(skill: &Skill, bytes: usize, redactor: &Redactor) -> String {
+    let skill = skill.as_written();
     // Masked before it is cut, since half a key is no longer recognised.
     let margin = skill.text.floor_char_boundary(bytes + 4096);
     let text = redactor.redact(&format!("Name: {}\n{}", skill.name, &skill.text[..margin]));

@@ -5,6 +5,7 @@ pub mod fault;
 pub mod frontmatter;
 pub mod listing;
 pub mod manifest;
+mod masking;
 pub mod memo;
 pub mod outline;
 pub mod room;

@@ -9,6 +9,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use super::fault::{Fault, FaultKind};
 use super::frontmatter::Frontmatter;
 use super::manifest::Manifest;
+use super::masking::mask_frontmatter;
 use super::memo::Memo;
 use super::outline::{BlockKind, Outline};
 use super::supporting::Supporting;
@@ -19,6 +20,7 @@ use crate::base::decode::{
 use crate::base::{files, hash, limits};
 use crate::settings::{Settings, SkillEntry};
 use crate::skills::{frontmatter, outline};
+use crate::text::secrets::Secrets;
 use crate::text::words;
 
 /// Headings under which skills without frontmatter keep their description.
@@ -55,6 +57,8 @@ pub struct Skill {
     pub dot_entries: Vec<OsString>,
     /// What earlier scans worked out from these same files.
     pub memo: Memo,
+    /// See [`Self::as_written`].
+    unmasked: Option<Box<Self>>,
     code: OnceLock<Vec<Range<usize>>>,
     looked_up: Mutex<Vec<(PathBuf, bool)>>,
 }
@@ -140,6 +144,7 @@ impl Skill {
             supporting: Supporting::default(),
             dot_entries: Vec::new(),
             memo: Memo::default(),
+            unmasked: None,
             code: OnceLock::new(),
             looked_up: Mutex::default(),
         };
@@ -147,6 +152,32 @@ impl Skill {
             skill.description = skill.description_from_body().unwrap_or_default();
         }
         skill
+    }
+
+    /// Masks the keys in its name, description, frontmatter and text, so that no output has to. Offsets still hold.
+    pub fn masked(mut self, secrets: &Secrets) -> Self {
+        let parts = [&self.name, &self.description, &self.text];
+        if parts.iter().all(|part| secrets.find(part).next().is_none()) {
+            return self;
+        }
+        self.unmasked = Some(Box::new(Self {
+            name: self.name.clone(),
+            ..Self::from_bytes(&self.path, self.text.as_bytes())
+        }));
+        self.name = secrets.mask(&self.name);
+        self.description = secrets.mask(&self.description);
+        self.text = secrets.mask(&self.text);
+        mask_frontmatter(&mut self.front, secrets);
+        if let Some(front) = &mut self.front_as_utf8 {
+            mask_frontmatter(front, secrets);
+        }
+        self.manifest = Manifest::as_meant(&self.front);
+        self
+    }
+
+    /// Its name, description, frontmatter and text with their keys, for what must find them or redacts them itself.
+    pub fn as_written(&self) -> &Self {
+        self.unmasked.as_deref().unwrap_or(self)
     }
 
     #[cfg(test)]
@@ -190,7 +221,7 @@ impl Skill {
     /// Its `[[skill]]` entry, by its name or else its folder's.
     pub fn overrides<'a>(&self, settings: &'a Settings) -> Option<&'a SkillEntry> {
         let by_id = |id: &str| settings.skills.iter().find(|entry| entry.id == id);
-        by_id(&self.name).or_else(|| by_id(&self.dirname))
+        by_id(&self.as_written().name).or_else(|| by_id(&self.dirname))
     }
 
     /// Whether a path, relative to the skill's folder, leads anywhere.

@@ -33,6 +33,7 @@ mod rules;
 mod saved;
 mod scan;
 mod schedule;
+mod secrets;
 mod settings;
 mod shell;
 mod snapshots;

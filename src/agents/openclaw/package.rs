@@ -9,7 +9,7 @@ use super::document::read_json;
 use crate::base::json::{
     Record, {self},
 };
-use crate::base::{Error, Host, Result, files, limits, process, write};
+use crate::base::{Error, Host, Result, files, limits, process};
 
 const VERSION: u64 = 1;
 
@@ -50,7 +50,7 @@ impl Package {
             .map_err(|error| Error::incomplete(error.message))?
         {
             Record::Found(known) if known == *self => Ok(()),
-            _ => write::atomically(&path, json::pretty(self).as_bytes()),
+            _ => json::save(&path, self),
         }
     }
 

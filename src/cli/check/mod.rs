@@ -146,7 +146,7 @@ impl Arguments {
                     .findings
                     .iter()
                     .map(|located| (&located.finding, &located.known_as));
-                context.print_raw(&json::pretty(&log.render(findings, &checked.errors)))
+                context.print_raw(&json::pretty(&log.render(findings, &checked.errors))?)
             }
             Format::Text => {
                 let colour = context.wants_colour();

@@ -73,7 +73,7 @@ impl Baseline {
             json::pretty(&Self {
                 version: VERSION,
                 findings,
-            })
+            })?
             .as_bytes(),
         )
     }

@@ -147,7 +147,11 @@ impl Session<'_> {
             .unwrap_or_default();
         let [cases, successes] = group.shown();
         let shown = [cases.as_slice(), &successes].concat();
-        let text = skill.map(|skill| self.evidence.redactor.excerpt(&skill.text, SKILL_BYTES));
+        let text = skill.map(|skill| {
+            self.evidence
+                .redactor
+                .excerpt(&skill.as_written().text, SKILL_BYTES)
+        });
         let prompt = prompt::about(
             text.as_deref(),
             &shown,

@@ -178,10 +178,7 @@ impl Store {
             ..self.load()?
         };
         let outcome = change(&mut state);
-        write::atomically(
-            &self.dir.join("state.json"),
-            json::pretty(&state).as_bytes(),
-        )?;
+        json::save(&self.dir.join("state.json"), &state)?;
         outcome
     }
 

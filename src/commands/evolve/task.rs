@@ -62,7 +62,8 @@ impl Task {
 
     /// Changes with any character of what would run.
     pub fn id(&self) -> String {
-        Fingerprint::of([&self.prompt, &self.inputs, &json::pretty(&self.checks)]).short()
+        let checks = json::pretty(&self.checks).expect("they were read from JSON");
+        Fingerprint::of([&self.prompt, &self.inputs, &checks]).short()
     }
 
     /// Two runs of one request are one task, whatever their checks.

@@ -121,7 +121,7 @@ impl<'a> Scan<'a> {
     }
 
     pub fn read(&mut self, discovery: Discovery) -> Result<(Library, Stored)> {
-        let ((stored, memos), mut library) = rayon::join(
+        let ((stored, memos), library) = rayon::join(
             || {
                 (
                     self.open_stored(),
@@ -130,6 +130,7 @@ impl<'a> Scan<'a> {
             },
             || Library::read(discovery, self.job.settings),
         );
+        let mut library = library?;
         if let Some(memos) = memos {
             memos.hand_out(&mut library.skills);
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Scheduler;
-use crate::base::{Host, Result, json, write};
+use crate::base::{Host, Result, json};
 
 const VERSION: u64 = 1;
 
@@ -51,7 +51,7 @@ impl Record {
             ..Self::open(host)?
         };
         change(&mut record);
-        write::atomically(&path(host)?, json::pretty(&record).as_bytes())
+        json::save(&path(host)?, &record)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::revisions::Revision;
 use crate::base::hash::Fingerprint;
 use crate::base::write::{
     Lock, {self},
@@ -30,6 +31,9 @@ pub struct Link {
     pub dir: PathBuf,
     /// The revision that was last pushed or pulled.
     pub revision: u64,
+    /// That revision's hash, since a store that is restored from a backup uses numbers again. Older links lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stored: Option<String>,
     /// The folder's content then; anything else is a local edit. `None` is no skill.
     pub hash: Option<String>,
     /// What a pull was about to put there, in case it is killed.
@@ -38,6 +42,16 @@ pub struct Link {
 }
 
 impl Link {
+    /// The bundle that the store had when it was last pushed or pulled, as far as that is known.
+    pub fn base(&self) -> Option<&String> {
+        self.stored.as_ref().or(self.hash.as_ref())
+    }
+
+    /// Whether this very revision is the one that was last pushed or pulled.
+    pub fn has_seen(&self, revision: &Revision) -> bool {
+        self.revision == revision.number && self.base() == revision.hash.as_ref()
+    }
+
     pub fn is_at(&self, dir: &Path) -> bool {
         self.dir == dir
             || matches!((self.dir.canonicalize(), dir.canonicalize()), (Ok(own), Ok(other)) if own == other)
@@ -130,6 +144,6 @@ impl Links {
     }
 
     fn save(&self) -> Result<()> {
-        write::atomically(&self.path, json::pretty(&self.stored).as_bytes())
+        json::save(&self.path, &self.stored)
     }
 }

@@ -9,7 +9,7 @@ use crate::agents::known::shared_root;
 use crate::agents::openclaw::install_policy::Decision;
 use crate::base::{Error, Result, Text, files};
 use crate::commands::gate::policy::Policy;
-use crate::commands::sync::transfer::refuse_odd_name;
+use crate::commands::sync::transfer::{refuse_odd_folder, refuse_odd_name};
 use crate::commands::vet;
 use crate::rules::Pipeline;
 use crate::settings::rules::Severity;
@@ -67,19 +67,22 @@ impl SharedStore<'_> {
         refuse_odd_name(name)?;
         let done = |outcome| Transfer::new(name, outcome, &head);
         let link = self.link(name, tools.library)?;
-        let here = tools
+        refuse_odd_folder(&link.dir)?;
+        let local = tools
             .packer
             .pack_folder(&link.dir, &tools.walker)?
-            .map(|(_, bundle)| bundle.hash());
+            .map(|(_, bundle)| bundle);
+        let here = local.as_ref().map(Bundle::hash);
         if here == head.hash {
             if link.arriving.is_some() && !self.dry_run {
                 history::tidy(self.host, &link.dir)?;
             }
-            if link.revision != head.number {
+            if !link.has_seen(&head) {
                 self.remember(
                     name,
                     Link {
                         revision: head.number,
+                        stored: head.hash.clone(),
                         hash: here,
                         arriving: None,
                         ..link
@@ -89,26 +92,35 @@ impl SharedStore<'_> {
             return Ok(Some(done(Outcome::Unchanged)));
         }
         // A withdrawal does not concern a skill that never came from the store.
-        if here.is_some()
-            && (link.revision == head.number || (link.revision == 0 && head.hash.is_none()))
-        {
+        if here.is_some() && (link.has_seen(&head) || (link.revision == 0 && head.hash.is_none())) {
             return Ok(Some(done(Outcome::Unchanged)));
         }
-        if let Some(reason) = self.reason_to_keep(&link, &here) {
+        let unshared = local
+            .as_ref()
+            .and_then(|local| self.unshared_if_unedited(&link, local, tools));
+        if unshared.is_none()
+            && let Some(reason) = self.reason_to_keep(&link, &here)
+        {
             return Ok(Some(done(Outcome::Kept).with(reason)));
         }
-        let (bundle, remark) = match self.fetch(name, &link, &head, tools)? {
+        let (mut bundle, remark) = match self.fetch(name, &link, &head, tools)? {
             Fetched::Passed(bundle, remark) => (bundle, remark),
             Fetched::Refused(cause) => return Ok(Some(done(Outcome::Refused).with(cause))),
         };
         let hash = head.hash.as_ref().map(|_| bundle.hash());
         let validated = head.validated && hash == head.hash;
+        if hash.is_some() {
+            for (path, file) in unshared.into_iter().flat_map(|unshared| unshared.files) {
+                bundle.files.entry(path).or_insert(file);
+            }
+        }
         if !self.dry_run {
             self.remember(
                 name,
                 Link {
+                    stored: link.base().cloned(),
                     hash: here.clone(),
-                    arriving: hash.clone(),
+                    arriving: hash.as_ref().map(|_| bundle.hash()),
                     ..link.clone()
                 },
             )?;
@@ -131,6 +143,7 @@ impl SharedStore<'_> {
                 name,
                 Link {
                     revision: head.number,
+                    stored: head.hash.clone(),
                     hash,
                     arriving: None,
                     ..link
@@ -147,6 +160,27 @@ impl SharedStore<'_> {
             validated,
             ..done(outcome)
         }))
+    }
+
+    /// Earlier releases shared nothing in `cache/` or `logs/`, and shared some files that are now private. A folder that
+    /// differs from its last revision only in those was not edited. Returns the files that the store has never had.
+    fn unshared_if_unedited(&self, link: &Link, local: &Bundle, tools: &Tools) -> Option<Bundle> {
+        if link.hash == Some(local.hash()) {
+            return None;
+        }
+        // Without that revision there is no proof, and the folder is kept as an edited one.
+        let base = self.bucket.download(link.base()?).ok()?;
+        let mut unshared = Bundle::default();
+        for path in base.changed_paths(local) {
+            match (base.files.get(path), local.files.get(path)) {
+                (None, Some(file)) if tools.packer.is_in_volatile_folder(path) => {
+                    unshared.files.insert(path.clone(), file.clone());
+                }
+                (Some(file), None) if tools.packer.is_private(path, file) => {}
+                _ => return None,
+            }
+        }
+        Some(unshared)
     }
 
     /// `here` is the hash of the skill in the link's folder, if there is one.
@@ -200,6 +234,7 @@ impl SharedStore<'_> {
         Ok(Link {
             dir,
             revision: 0,
+            stored: None,
             hash: None,
             arriving: None,
         })

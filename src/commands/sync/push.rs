@@ -7,7 +7,7 @@ use super::revisions::Revision;
 use super::store::SharedStore;
 use super::transfer::{Outcome, Transfer};
 use crate::base::{Error, Result, decode};
-use crate::commands::sync::transfer::refuse_odd_name;
+use crate::commands::sync::transfer::{refuse_odd_folder, refuse_odd_name};
 use crate::skills::Skill;
 use crate::skills::bundle::{Bundle, LeftOut, Packed, Packer, Reason};
 use crate::text::escape;
@@ -22,19 +22,26 @@ impl SharedStore<'_> {
     ) -> Result<Transfer> {
         let name = &skill.name;
         refuse_odd_name(name).map_err(Error::into_usage)?;
+        refuse_odd_folder(skill.dir()).map_err(Error::into_usage)?;
         let Packed { bundle, left_out } = self.shareable(skill)?;
         let hash = bundle.hash();
         let head = self.bucket.head(name)?;
         // A folder that sync has never touched is taken for a copy of the one that it touched last.
         let links = self.links.get(&self.bucket.address, name);
-        let seen = links
+        let link = links
             .iter()
             .find(|link| link.is_at(skill.dir()))
-            .or(links.last())
-            .map(|link| link.revision);
-        let (outcome, revision) = match head {
-            Some(head) if head.hash.as_ref() == Some(&hash) => (Outcome::Unchanged, head),
-            Some(head) if head.hash.is_some() && Some(head.number) != seen && !force => {
+            .or(links.last());
+        let has_seen = |head| link.is_some_and(|link| link.has_seen(head));
+        let (outcome, revision) = match &head {
+            Some(head) if head.hash.as_ref() == Some(&hash) => {
+                if !self.dry_run {
+                    // Its bundle may have been lost or damaged since.
+                    self.bucket.upload(&bundle)?;
+                }
+                (Outcome::Unchanged, head.clone())
+            }
+            Some(head) if head.hash.is_some() && !has_seen(head) && !force => {
                 return Err(overtaken(name, head.number));
             }
             _ => {
@@ -55,6 +62,7 @@ impl SharedStore<'_> {
             let link = Link {
                 dir: skill.dir().to_owned(),
                 revision: revision.number,
+                stored: revision.hash.clone(),
                 hash: Some(hash),
                 arriving: None,
             };
@@ -142,6 +150,7 @@ impl SharedStore<'_> {
         let link = Link {
             dir: dir.to_owned(),
             revision: next.number,
+            stored: hash.clone(),
             hash,
             arriving: None,
         };

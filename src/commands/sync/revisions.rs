@@ -1,4 +1,4 @@
-//! A store's layout. Nothing in it is ever rewritten: a skill's current version is its highest revision,
+//! A store's layout. Nothing sound in it is ever rewritten: a skill's current version is its highest revision,
 //! and it advances when one writer creates the next.
 //!
 //! `bundles/<hash>.json` holds a version's files, and `skills/<name>/<number>.json` points at one.
@@ -72,8 +72,9 @@ impl Bucket {
 
     pub fn revision(&self, name: &str, number: u64) -> Result<Revision> {
         let key = ["skills", name, &file(number)];
-        let bytes = self.get(&key, limits::CONFIG_BYTES)?.unwrap_or_default();
-        json::parse_versioned(&bytes, VERSION)
+        self.get(&key, limits::CONFIG_BYTES)?
+            .ok_or_else(|| text!("it is missing", "对象不存在"))
+            .and_then(|bytes| json::parse_versioned(&bytes, VERSION))
             .map(|revision| Revision { number, ..revision })
             .map_err(|cause| self.unusable(&key, cause))
     }
@@ -82,18 +83,22 @@ impl Bucket {
     pub fn advance(&self, name: &str, revision: &Revision) -> Result<bool> {
         self.create(
             &["skills", name, &file(revision.number)],
-            json::pretty(revision),
+            json::pretty(revision)?,
         )
     }
 
     pub fn upload(&self, bundle: &Bundle) -> Result<()> {
         let hash = bundle.hash();
-        let is_new = self.create(&["bundles", &format!("{hash}.json")], bundle.to_json())?;
-        // No revision may point at a copy that is damaged.
-        if is_new {
+        let key = ["bundles", &format!("{hash}.json")];
+        if self.create(&key, bundle.to_json())? {
+            return Ok(());
+        }
+        // No revision may point at a copy that is damaged. Its name says what it must hold, so no push is undone.
+        let stored = self.get(&key, limits::PACKED_BUNDLE_BYTES)?;
+        if stored.is_some_and(|bytes| Bundle::from_json(&bytes, &hash).is_ok()) {
             Ok(())
         } else {
-            self.download(&hash).map(drop)
+            self.overwrite(&key, bundle.to_json())
         }
     }
 

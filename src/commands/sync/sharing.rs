@@ -36,25 +36,26 @@ impl SharedStore<'_> {
             |turn: Turn| turn.map_texts(|text| evidence.redactor.excerpt(text, TEXT_BYTES));
         if self.settings.sync.share_evidence {
             let mut room = limits::SHARED_EVIDENCE_BYTES as usize / 2;
-            let fits = |turn: &Turn| {
-                room.checked_sub(json::pretty(turn).len())
-                    .map(|left| room = left)
-                    .is_some()
-            };
-            let turns: Vec<Turn> = evidence
+            let mut turns = Vec::new();
+            for turn in evidence
                 .store
                 .own_turns(MOST_TURNS)?
                 .into_iter()
                 .map(redact)
-                .take_while(fits)
-                .collect();
+            {
+                let Some(left) = room.checked_sub(json::pretty(&turn)?.len()) else {
+                    break;
+                };
+                room = left;
+                turns.push(turn);
+            }
             exchange.uploaded = turns.len();
             self.bucket.overwrite(
                 &["evidence", &own],
                 json::pretty(&Shared {
                     version: VERSION,
                     turns,
-                }),
+                })?,
             )?;
         }
         let now = self.host.now().timestamp();
@@ -69,7 +70,9 @@ impl SharedStore<'_> {
                 .bucket
                 .get(&key, limits::SHARED_EVIDENCE_BYTES)
                 .and_then(|bytes| {
-                    json::parse_versioned::<Shared>(&bytes.unwrap_or_default(), VERSION)
+                    bytes
+                        .ok_or_else(|| text!("it is missing", "对象不存在"))
+                        .and_then(|bytes| json::parse_versioned::<Shared>(&bytes, VERSION))
                         .map_err(|cause| self.bucket.unusable(&key, cause))
                 });
             match read {

@@ -52,6 +52,18 @@ impl Transfer {
     }
 }
 
+/// The record of what was shared is JSON, which cannot hold other paths.
+pub(super) fn refuse_odd_folder(dir: &std::path::Path) -> Result<()> {
+    if dir.to_str().is_some() {
+        return Ok(());
+    }
+    let dir = dir.display();
+    Err(Error::incomplete(text!(
+        "the path {dir} is not UTF-8, so sync cannot keep track of it. Rename the folder.",
+        "路径 {dir} 不是 UTF-8，无法记录其同步状态。请重命名该文件夹。"
+    )))
+}
+
 /// A skill's name becomes a folder's on other machines.
 pub(super) fn refuse_odd_name(name: &str) -> Result<()> {
     let is_plain = crate::skills::bundle::is_safe_path(name)

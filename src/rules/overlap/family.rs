@@ -5,7 +5,6 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use crate::base::hash;
-
 use crate::skills::{Skill, SkillId, with_ids};
 
 /// Up to this many copies are all compared with each other.

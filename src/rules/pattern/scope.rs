@@ -81,8 +81,9 @@ impl Scope {
         skill: &'a Skill,
         files: Option<&'a Globs>,
     ) -> Box<dyn Iterator<Item = Passage<'a>> + 'a> {
+        let written = skill.as_written();
         let part = |range: Range<usize>| Passage {
-            text: Cow::Borrowed(&skill.text),
+            text: Cow::Borrowed(&written.text),
             range,
             file: None,
             line: None,
@@ -98,9 +99,9 @@ impl Scope {
         let passages: Vec<Passage> = match self {
             Self::All => vec![part(0..end)],
             Self::Body => vec![part(body..end)],
-            Self::Name => vec![value(skill.name.as_str().into())],
-            Self::Description => vec![value(skill.description.as_str().into())],
-            Self::Key(keys) => key_text(skill, keys)
+            Self::Name => vec![value(written.name.as_str().into())],
+            Self::Description => vec![value(written.description.as_str().into())],
+            Self::Key(keys) => key_text(written, keys)
                 .map(|text| value(text.into()))
                 .into_iter()
                 .collect(),

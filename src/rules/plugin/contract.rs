@@ -86,12 +86,13 @@ pub fn skill(skill: &Skill, room: &mut usize) -> wit::Skill {
         executable: file.stamp.executable,
         text: texts.remove(file.path.as_path()),
     });
+    let written = skill.as_written();
     wit::Skill {
         name: skill.name.clone(),
         folder: skill.dirname.clone(),
-        description: skill.description.clone(),
-        frontmatter: serde_json::to_string(&skill.front.values).unwrap_or_default(),
-        source: skill.text.clone(),
+        description: written.description.clone(),
+        frontmatter: serde_json::to_string(&written.front.values).unwrap_or_default(),
+        source: written.text.clone(),
         body_line: skill.line_at(skill.front.body_start) as u32,
         files: files.collect(),
     }

@@ -107,6 +107,13 @@ impl Packer {
         Ok(packed)
     }
 
+    pub fn is_private(&self, relative: &str, file: &File) -> bool {
+        let mut names = Path::new(relative).ancestors();
+        names.any(|name| self.privacy.by_name(&name.to_string_lossy()))
+            || holds_private_key(&file.bytes)
+            || self.privacy.by_content(relative, &file.bytes)
+    }
+
     /// Whether a file lies in a folder such as `cache/`, which earlier releases left out whole.
     pub fn is_in_volatile_folder(&self, relative: &str) -> bool {
         let mut folders = Path::new(relative).ancestors().skip(1);
@@ -114,6 +121,7 @@ impl Packer {
     }
 
     /// The files that their names do not rule out. The others are noted in `packed`.
+    /// The scan's listing will not do: a large `node_modules` can cut it short before a `cache/` of sources.
     fn candidates(&self, skill: &Skill, packed: &mut Packed) -> Vec<(String, DirEntry)> {
         let listed: HashSet<&Path> = skill
             .supporting
@@ -156,8 +164,11 @@ impl Packer {
                 if is_folder {
                     entries.skip_current_dir();
                 }
-                if let Some(reason) = reason.filter(|_| !is_ours) {
-                    packed.leave(if is_folder { name + "/" } else { name }, reason);
+                let name = if is_folder { name + "/" } else { name };
+                match reason.filter(|_| !is_ours) {
+                    Some(Reason::Volatile) => drop(caches.insert(name)),
+                    Some(reason) => packed.leave(name, reason),
+                    None => {}
                 }
             } else if is_folder {
                 continue;

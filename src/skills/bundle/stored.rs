@@ -42,6 +42,7 @@ impl Bundle {
             version: VERSION,
             files: self.files.iter().map(file).collect(),
         })
+        .expect("strings and numbers always fit in JSON")
     }
 
     /// The bytes may be a stranger's.

@@ -97,7 +97,7 @@ impl Registry {
         if is_damaged {
             write::copy_aside(path)?;
         }
-        write::atomically(path, json::pretty(self).as_bytes())
+        json::save(path, self)
     }
 
     /// Changes `lastScan` in a registry that we wrote, without parsing the rest.

@@ -188,7 +188,7 @@ impl<'a> Attributor<'a> {
         let skill = &self.library.skills[skill];
         Touch {
             name: skill.name.clone(),
-            version: was_there.then(|| version_of(&skill.text)),
+            version: was_there.then(|| version_of(&skill.as_written().text)),
             is_skill_file,
             is_installed: true,
         }

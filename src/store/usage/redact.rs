@@ -1,5 +1,6 @@
 //! Takes secrets out of a transcript's text. Everything that is stored, sent or uploaded passes through here.
 
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -8,7 +9,7 @@ use aho_corasick::AhoCorasick;
 use regex::Regex;
 
 use crate::agents::Library;
-use crate::base::{Error, Host, Result, Text, dotenv, files, limits};
+use crate::base::{Error, Host, Result, Text, decode, dotenv, files, limits};
 use crate::settings::Settings;
 use crate::text::secrets::Secrets;
 
@@ -34,16 +35,20 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(host: &Host, settings: &Settings, library: &Library) -> Result<Self> {
-        let read_env = |dir: &Path| {
-            files::read_text(&dir.join(".env"), limits::CONFIG_BYTES)
-                .ok()
-                .flatten()
-        };
-        let env_files: Vec<String> = library
-            .skills
-            .iter()
-            .filter_map(|skill| read_env(skill.dir()))
-            .collect();
+        let mut env_files = Vec::new();
+        for skill in &library.skills {
+            let path = skill.dir().join(".env");
+            match files::read(&path, limits::CONFIG_BYTES) {
+                Ok(bytes) => env_files.push(decode::decode(&bytes).0),
+                // No file, a virtual environment of that name, or one that this user's agent cannot read either.
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::NotFound | ErrorKind::InvalidInput | ErrorKind::PermissionDenied
+                    ) => {}
+                Err(error) => return Err(Error::reading(&path, error)),
+            }
+        }
         let of_skills = env_files
             .iter()
             .flat_map(|text| text.lines())

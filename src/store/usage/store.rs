@@ -105,13 +105,13 @@ impl Store {
         open_since: Option<Timestamp>,
         cursor: &Cursor,
     ) -> Result<()> {
-        let values = params![
-            key,
-            stamp,
-            open_since.map(Timestamp::as_second),
-            json(cursor)?
-        ];
         self.0.with(|db| {
+            let values = params![
+                key,
+                stamp,
+                open_since.map(Timestamp::as_second),
+                json(cursor)?
+            ];
             db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", values)
                 .map(drop)
         })
