@@ -47,7 +47,7 @@ static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
 });
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i-u)^[$<{\[%/~]|^https?:|\.\.\.|\*\*\*|xxx|your|example|sample|placeholder|change.?me|replace|dummy|test|fake|_here|-here|^pass(?:word)?$|^secret$|^[a-z_]*_(?:key|token|secret|password)$",
+        r"(?i-u)^[$<{\[%/~]|^https?:|\.\.\.|\*\*\*|xxx|your|example|sample|placeholder|change[_-]?me|replace|dummy|test|fake|_here|-here|^pass(?:word)?$|^secret$|^[a-z_]*_(?:key|token|secret|password)$",
     )
 });
 
