@@ -138,6 +138,16 @@ impl Library {
         Ok(found)
     }
 
+        /// Whether an exemption for `name` is this skill's. Anyone can write a name in frontmatter, so that
+    /// counts only while no skill in a folder of another name answers to it.
+    pub fn is_meant_by(&self, name: &str, skill: SkillId) -> bool {
+        let skill = &self.skills[skill];
+        let is_rival = |other: &Skill| {
+            (other.name == name || other.dirname == name) && other.dirname != skill.dirname
+        };
+        skill.dirname == name || (skill.name == name && !self.skills.iter().any(is_rival))
+    }
+
     /// The skill with this folder or `SKILL.md`.
     pub fn at_path(&self, path: &Path) -> Option<SkillId> {
         let real = if path.is_file() {

@@ -20,8 +20,13 @@ pub const FILES_PER_SKILL: usize = 5_000;
 pub const UNTRACKED_FILES_PER_SKILL: usize = 50_000;
 /// Supporting files past this are told apart by size and time, not by content.
 pub const HASHED_BYTES_PER_SKILL: u64 = 256 * MIB;
-/// The largest supporting file that rules read.
-pub const TEXT_FILE_BYTES: u64 = MIB;
+/// What rules read of one skill's supporting files. A file that does not fit is a finding.
+pub const CHECKED_BYTES_PER_SKILL: u64 = 256 * MIB;
+/// How much of a supporting file a rule holds at once.
+pub const WINDOW_BYTES: usize = 1 << 20;
+pub const WINDOW_OVERLAP_BYTES: usize = 64 * 1024;
+/// One rule's findings about one skill. To have more is a finding too.
+pub const FINDINGS_PER_RULE: usize = 1_000;
 pub const FOLDER_DEPTH: usize = 16;
 /// Folders searched behind one link that leaves its root.
 pub const FOLDERS_PER_LINK: usize = 30_000;

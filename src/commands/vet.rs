@@ -32,7 +32,9 @@ pub struct Flaw {
     pub message: Text,
     /// Relative to the skill's folder.
     pub file: PathBuf,
-    pub line: usize,
+        pub line: usize,
+    /// It says that something was not checked.
+    pub leaves_a_gap: bool,
 }
 
 pub struct Overlap {
@@ -52,7 +54,8 @@ pub fn vet(
 ) -> Result<Vetted> {
     let dir = host.absolute(dir);
     let found = scope
-        .walker(host, settings)?
+                .walker(host, settings)?
+        .leaving_nothing_out()
         .skill_in(&dir)
         .map_err(|error| Error::reading(&dir, error))?;
     let found = found.ok_or_else(|| {
@@ -124,7 +127,8 @@ pub fn vet(
         file: finding
             .file
             .unwrap_or_else(|| files::file_name(&skill.path).into()),
-        line: finding.line,
+                line: finding.line,
+        leaves_a_gap: matches!(finding.topic, Topic::Unread | Topic::Overflow),
     });
     Ok(Vetted {
         findings: findings.collect(),

@@ -45,7 +45,11 @@ pub enum Topic {
     /// It stands for a pair among the overlaps.
     Overlap,
     /// Two skills answer to one phrase, which an overlap between them already says.
-    Trigger,
+        Trigger,
+    /// A part of the skill was not read, so nothing is known of it.
+    Unread,
+    /// It stands for findings too many to record, so no baseline can accept it.
+    Overflow,
 }
 
 impl Finding {
@@ -116,5 +120,16 @@ impl Finding {
     }
 }
 
-/// One rule's findings about one skill; more would only bury the others.
-pub const MOST_PER_SKILL: usize = 10;
+/// The findings of one rule about one skill, cut to the limit. The first that is cut says so.
+pub fn bounded(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+    let most = crate::base::limits::FINDINGS_PER_RULE;
+    let mut findings: Vec<Finding> = findings.into_iter().take(most + 1).collect();
+    if let Some(overflow) = findings.get_mut(most) {
+        overflow.topic = Topic::Overflow;
+        overflow.message = text!(
+            "this rule has more than {most} findings in the skill, and the rest are not recorded",
+            "这条规则在该 Skill 中发现的问题超过 {most} 条，其余的未记录"
+        );
+    }
+    findings
+}

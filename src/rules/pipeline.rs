@@ -219,18 +219,13 @@ impl<'a> Pipeline<'a> {
     }
 
     fn is_silenced(&self, id: &str, library: &Library, skill: SkillId) -> bool {
-        let skill = &library.skills[skill];
-        let skipped = |entry: &RuleEntry| {
-            entry
-                .skip
-                .iter()
-                .any(|name| *name == skill.name || *name == skill.dirname)
+                let skipped = |entry: &RuleEntry| entry.skip.iter().any(|name| library.is_meant_by(name, skill));
+        let suppresses = |entry: &crate::settings::SkillEntry| {
+            entry.suppress.iter().any(|rule| rule == id) && library.is_meant_by(&entry.id, skill)
         };
         !self.is_enabled(id)
             || self.entry(id).is_some_and(skipped)
-            || skill
-                .overrides(self.settings)
-                .is_some_and(|entry| entry.suppress.iter().any(|rule| rule == id))
+            || library.skills[skill].overrides(self.settings).is_some_and(suppresses)
     }
 
     /// Runs the rules that give any of `wanted`. One that fails does not stop the others.

@@ -168,12 +168,7 @@ impl Input<'_> {
                     finding
                 })
             };
-            skill
-                .faults
-                .iter()
-                .filter_map(finding)
-                .take(super::finding::MOST_PER_SKILL)
-                .collect()
+                        super::finding::bounded(skill.faults.iter().filter_map(finding))
         })
     }
 }

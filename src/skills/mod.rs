@@ -12,6 +12,7 @@ pub mod room;
 pub mod skill;
 pub mod supporting;
 pub mod walk;
+pub mod windows;
 pub mod yaml;
 
 mod id;

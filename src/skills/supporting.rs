@@ -1,5 +1,6 @@
 //! A skill's other files: their hash, and their text for the rules that ask.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{
     Read, {self},
@@ -8,9 +9,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::listing::{SupportingFile, Unread};
+use super::listing::{Cause, refusal};
 use super::walk::Found;
+use super::windows::{Window, Windows};
 use crate::base::hash::Fingerprint;
-use crate::base::{decode, files, limits};
+use crate::base::{files, limits};
 
 #[derive(Default)]
 pub struct Supporting {
@@ -21,7 +24,10 @@ pub struct Supporting {
     pub untracked: Vec<SupportingFile>,
     /// See [`Found::unread`].
     pub unlisted: Vec<Unread>,
-    hash: OnceLock<String>,
+        hash: OnceLock<String>,
+        unread: OnceLock<Vec<Unread>>,
+    /// The links to each file.
+    links: OnceLock<HashMap<PathBuf, Vec<PathBuf>>>,
 }
 
 impl Supporting {
@@ -82,18 +88,77 @@ impl Supporting {
         all.finish()
     }
 
-    /// The files that are text. Links are left out, since one could lead to any file of the user's.
+            pub fn is_tracked(&self, path: &Path) -> bool {
+        self.files.binary_search_by(|known| known.path.as_path().cmp(path)).is_ok()
+    }
+
+    /// The files that have content of their own, each with whether it fits in what rules read.
+    fn plain(&self) -> impl Iterator<Item = (&SupportingFile, bool)> {
+        let mut room = limits::CHECKED_BYTES_PER_SKILL;
+        let plain = self.all().filter(|file| file.regular && file.link.is_none());
+        plain.map(move |file| {
+            let fits = file.stamp.size <= room;
+            if fits {
+                room -= file.stamp.size;
+            }
+            (file, fits)
+        })
+    }
+
+    /// The files that rules read. What a link inside the skill leads to is among them under its own name.
+    pub fn checked(&self) -> impl Iterator<Item = &SupportingFile> {
+        self.plain().filter_map(|(file, fits)| fits.then_some(file))
+    }
+
+        /// The other names that links in the skill give this file.
+    pub fn links_to(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
+        let links = self.links.get_or_init(|| {
+            let mut links: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
+            for file in self.all().filter(|file| file.regular && file.link.is_some()) {
+                if let Ok(dir) = self.dir.canonicalize()
+                    && let Ok(real) = dir.join(&file.path).canonicalize()
+                    && let Ok(target) = real.strip_prefix(&dir)
+                {
+                    links.entry(target.to_owned()).or_default().push(file.path.clone());
+                }
+            }
+            links
+        });
+        links.get(path).into_iter().flatten()
+    }
+
+    /// All that rules cannot see.
+    pub fn unread(&self) -> &[Unread] {
+        self.unread.get_or_init(|| {
+            let mut unread = self.unlisted.clone();
+            for (file, fits) in self.plain() {
+                let cause = match File::open(self.dir.join(&file.path)) {
+                    Ok(_) => (!fits).then_some(Cause::TooLarge),
+                    Err(error) => refusal(&error),
+                };
+                unread.extend(cause.map(|cause| Unread {
+                    path: file.path.clone(),
+                    cause,
+                    is_tracked: self.is_tracked(&file.path),
+                }));
+            }
+            unread
+        })
+    }
+
+    /// The text of one of [`Self::checked`]. A file that cannot be opened has none, and is among [`Self::unread`].
+    pub fn windows(&self, file: &SupportingFile) -> impl Iterator<Item = io::Result<Window>> + use<> {
+        Windows::open(&self.dir.join(&file.path), file.stamp.size).into_iter().flatten()
+    }
+
+    /// The whole of each file that is text and that a plugin can be given.
     pub fn texts(&self) -> impl Iterator<Item = (&Path, String)> {
-        self.files
-            .iter()
-            .filter(|file| file.regular && file.link.is_none())
-            .filter_map(|file| {
-                let text = decode::decode(
-                    &files::read(&self.dir.join(&file.path), limits::TEXT_FILE_BYTES).ok()?,
-                )
-                .0;
-                (!text.contains('\0')).then_some((file.path.as_path(), text))
-            })
+        self.checked().filter_map(|file| {
+            let most = limits::PLUGIN_TEXT_PER_SKILL as u64;
+            // What is too large or cannot be opened is a finding of its own.
+            let whole = Window::of(&files::read(&self.dir.join(&file.path), most).ok()?);
+            (!whole.is_binary).then_some((file.path.as_path(), whole.text))
+        })
     }
 }
 

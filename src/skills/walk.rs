@@ -54,6 +54,8 @@ pub struct Walked {
 
 pub struct Walker {
     ignored: Globs,
+        /// What the operator added to `ignored`. Unlike the rest of it, that is not checked either.
+    unchecked: Option<Globs>,
     volatile: Globs,
     hidden_folders: Vec<String>,
     /// Folders that are ours.
@@ -75,10 +77,19 @@ impl Walker {
     pub fn new(settings: &Settings, excluded: Vec<PathBuf>) -> Result<Self> {
         Ok(Self {
             ignored: Globs::new(&settings.scan.ignore, &settings.origin)?,
+                        unchecked: Some(Globs::new(&settings.own_ignores()?, &settings.origin)?),
             volatile: Globs::new(&settings.scan.volatile, &settings.origin)?,
             hidden_folders: settings.scan.hidden_folders.clone(),
             excluded,
         })
+    }
+
+        /// For a stranger's skill, which could name a folder after anything that the operator ignores.
+    pub fn leaving_nothing_out(self) -> Self {
+        Self {
+            unchecked: None,
+            ..self
+        }
     }
 
     /// With `container`, a `SKILL.md` in `root` itself does not end the search, so what it hides is still found.
@@ -271,7 +282,7 @@ impl Walker {
         let is_temporary = name
             .as_encoded_bytes()
             .starts_with(TEMPORARY_PREFIX.as_bytes());
-        if self
+                if self.unchecked.as_ref().is_some_and(|globs| globs.matches(path)) || self
             .excluded
             .iter()
             .any(|ours| ours.as_os_str() == path.as_os_str())

@@ -38,5 +38,6 @@ mod settings;
 mod shell;
 mod snapshots;
 mod sync;
+mod unread;
 mod usage;
 mod watch;

@@ -14,11 +14,16 @@ use crate::base::{Error, Result, write};
 use crate::rules::finding::Finding;
 
 const VERSION: u64 = 1;
+/// Earlier releases saw, and so recorded, only this many findings of a rule about a skill.
+const ONCE_RECORDED: usize = 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct Baseline {
     version: u64,
-    findings: Vec<Known>,
+        findings: Vec<Known>,
+    /// Written only where [`ONCE_RECORDED`] entries could be taken for a list that was cut.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    complete: bool,
 }
 
 /// No path and no line number, so it holds in any checkout and when lines move.
@@ -71,32 +76,61 @@ impl Baseline {
         write::atomically(
             path,
             json::pretty(&Self {
-                version: VERSION,
+                                version: VERSION,
+                complete: !perhaps_cut(&findings).is_empty(),
                 findings,
             })?
             .as_bytes(),
         )
     }
 
-    pub fn into_allowance(self) -> Allowance {
-        let mut left = BTreeMap::new();
-        for known in self.findings {
-            *left.entry(known).or_default() += 1;
+        pub fn into_allowance(self) -> Allowance {
+        let mut allowance = Allowance::default();
+        if !self.complete {
+            allowance.cut = perhaps_cut(&self.findings).into_iter().map(|list| (list, 0)).collect();
         }
-        Allowance(left)
+        for known in self.findings {
+            *allowance.left.entry(known).or_default() += 1;
+        }
+        allowance
     }
 }
 
+/// A skill's name and a rule's id.
+type List = (String, String);
+
+fn perhaps_cut(findings: &[Known]) -> Vec<List> {
+    let mut counts: BTreeMap<List, usize> = BTreeMap::new();
+    for known in findings {
+        *counts.entry((known.skill.clone(), known.rule.clone())).or_default() += 1;
+    }
+    counts.retain(|_, count| *count == ONCE_RECORDED);
+    counts.into_keys().collect()
+}
+
 /// How many findings of each kind a baseline still covers.
-pub struct Allowance(BTreeMap<Known, usize>);
+#[derive(Default)]
+pub struct Allowance {
+    left: BTreeMap<Known, usize>,
+    /// The lists that an earlier release may have cut, and how many of each one's entries are used.
+    cut: BTreeMap<List, usize>,
+    /// How many findings were covered only because they lie past such a cut.
+    pub presumed: usize,
+}
 
 impl Allowance {
     /// Whether this finding is covered. An entry covers one, so a second like it is new.
     pub fn take(&mut self, finding: &Known) -> bool {
-        let Some(left @ 1..) = self.0.get_mut(finding) else {
-            return false;
-        };
-        *left -= 1;
-        true
+        let used = self.cut.get_mut(&(finding.skill.clone(), finding.rule.clone()));
+        if let Some(left @ 1..) = self.left.get_mut(finding) {
+            *left -= 1;
+            if let Some(used) = used {
+                *used += 1;
+            }
+            return true;
+        }
+        let is_past_the_cut = used.is_some_and(|used| *used == ONCE_RECORDED);
+        self.presumed += usize::from(is_past_the_cut);
+        is_past_the_cut
     }
 }

@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod repair;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use baseline::{Baseline, Known};
@@ -13,11 +14,14 @@ use crate::agents::Library;
 use crate::base::error::suggestion;
 use crate::base::{Error, Result, Text, files, limits};
 use crate::commands::Assessed;
-use crate::rules::finding::Finding;
-use crate::rules::{About, Pipeline, Wanted};
+use crate::rules::finding::{Finding, Topic};
+use crate::rules::{About, Kind, Pipeline, Wanted};
 use crate::settings::Settings;
 use crate::skills::walk::is_skill_file;
 use crate::text::secrets::Secrets;
+
+/// Of one rule's findings about one skill; more would only bury the others.
+const MOST_SHOWN: usize = 10;
 
 pub struct Options<'a> {
     pub strict: bool,
@@ -33,13 +37,15 @@ pub struct Checked {
     pub count: usize,
     /// Those that the baseline does not hold.
     pub findings: Vec<Located>,
+        /// More of the same, which count but are not shown.
+    pub omitted: Vec<Located>,
     /// How many the baseline hid.
     pub baselined: usize,
     pub repairs: Vec<Repair>,
     /// The rules that are on.
     pub rules: Vec<About>,
     pub secrets: Secrets,
-    /// Names in the settings that look misspelt.
+        /// Names in the settings that look misspelt, and a baseline that needs writing again.
     pub notes: Vec<Text>,
     pub errors: Vec<Error>,
 }
@@ -81,34 +87,55 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
 
     let mut findings = locate(assessment.findings, &library, &pipeline.secrets);
     let found = findings.len();
+        let mut notes = if job.scope.roots.is_empty() {
+        misspelt_names(job.settings, &library)
+    } else {
+        Vec::new()
+    };
+    let can_be_accepted = |located: &Located| located.finding.topic != Topic::Overflow;
     if let Some(path) = options.write_baseline {
-        Baseline::save(
-            &job.host.absolute(path),
-            findings.drain(..).map(|located| located.known_as).collect(),
-        )?;
+        let accepted = findings.extract_if(.., |located| can_be_accepted(located));
+        Baseline::save(&job.host.absolute(path), accepted.map(|located| located.known_as).collect())?;
     } else if let Some(mut baseline) = baseline.map(Baseline::into_allowance) {
-        findings.retain(|located| !baseline.take(&located.known_as));
+        findings.retain(|located| !(can_be_accepted(located) && baseline.take(&located.known_as)));
+        let presumed = baseline.presumed;
+        notes.extend((presumed > 0).then(|| text!(
+            "the baseline comes from a release that recorded only ten findings of a rule about a skill, so those after the tenth ({presumed}) pass unseen. Review them, and write it again with --write-baseline.",
+            "这份基线来自旧版本，每条规则对每个 Skill 只记录十条，因此第十条之后的 {presumed} 条未经核对即被放行。请检查后用 --write-baseline 重新生成。"
+        )));
     }
+    let baselined = found - findings.len();
+    let rules: Vec<About> = pipeline
+        .catalogue()
+        .into_iter()
+        .filter(|(_, is_on)| *is_on)
+        .map(|(about, _)| about)
+        .collect();
+    let omitted = take_surplus(&mut findings, &rules);
     Ok(Checked {
         count: focus.iter().filter(|&&is_checked| is_checked).count(),
-        baselined: found - findings.len(),
+        baselined,
         findings,
+        omitted,
         repairs,
-        rules: pipeline
-            .catalogue()
-            .into_iter()
-            .filter(|(_, is_on)| *is_on)
-            .map(|(about, _)| about)
-            .collect(),
+        rules,
         secrets: pipeline.secrets,
-        notes: if job.scope.roots.is_empty() {
-            misspelt_names(job.settings, &library)
-        } else {
-            Vec::new()
-        },
+        notes,
         errors,
         library,
     })
+}
+
+/// Takes out what is past [`MOST_SHOWN`] for its severity. A plugin decides for itself how much to say.
+fn take_surplus(findings: &mut Vec<Located>, rules: &[About]) -> Vec<Located> {
+    let is_a_plugins = |id: &str| rules.iter().any(|about| about.id == id && about.kind == Kind::Plugin);
+    let mut counts = BTreeMap::new();
+    let is_surplus = |Located { finding, .. }: &mut Located| {
+        let count = counts.entry((finding.skill, finding.rule.clone(), finding.severity)).or_insert(0);
+        *count += 1;
+        *count > MOST_SHOWN && finding.topic != Topic::Overflow && !is_a_plugins(&finding.rule)
+    };
+    findings.extract_if(.., is_surplus).collect()
 }
 
 fn assess(job: &Job, pipeline: &Pipeline) -> Result<Assessed> {
@@ -131,9 +158,13 @@ fn repair(assessed: &Assessed, dry_run: bool) -> (Vec<Repair>, Vec<Error>) {
         .findings
         .chunk_by(|a, b| a.skill == b.skill)
     {
-        let Some(repair) = Repair::plan(&assessed.library.skills[findings[0].skill], findings)
-        else {
-            continue;
+                let repair = match Repair::plan(&assessed.library.skills[findings[0].skill], findings) {
+            Ok(Some(repair)) => repair,
+            Ok(None) => continue,
+            Err(error) => {
+                errors.push(error);
+                continue;
+            }
         };
         match if dry_run { Ok(()) } else { repair.apply() } {
             Ok(()) => repairs.push(repair),
@@ -183,35 +214,34 @@ fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> V
     let mut lines = Vec::with_capacity(findings.len());
     for group in findings.chunk_by(|a, b| (a.skill, &a.file) == (b.skill, &b.file)) {
         let skill = &library.skills[group[0].skill];
-        // A secret may span lines, so the whole file is masked before one is picked.
-        let masked = match &group[0].file {
-            None => secrets.mask(&skill.text),
-            Some(file)
-                if skill
-                    .supporting
-                    .files
-                    .iter()
-                    .any(|known| known.path == *file && known.link.is_none()) =>
-            {
-                secrets.mask(
-                    &files::read_text(&skill.dir().join(file), limits::TEXT_FILE_BYTES)
-                        .ok()
-                        .flatten()
-                        .unwrap_or_default(),
-                )
+                let mut found: BTreeMap<usize, Option<String>> = group.iter().map(|finding| (finding.line.max(1), None)).collect();
+        let mut pick = |text: &str, first_line: usize| {
+            let last_line = first_line + memchr::memchr_iter(b'\n', text.as_bytes()).count();
+            if found.range(first_line..=last_line).all(|(_, line)| line.is_some()) {
+                return;
             }
-            Some(_) => String::new(),
+            // A secret may span lines, so all the text is masked before one is picked.
+            for (number, line) in (first_line..).zip(secrets.mask(text).lines()) {
+                if let Some(wanted @ None) = found.get_mut(&number) {
+                    *wanted = Some(line.to_owned());
+                }
+            }
         };
-        lines.extend(group.iter().map(|finding| {
-            masked
-                .lines()
-                .nth(finding.line.saturating_sub(1))
-                .unwrap_or_default()
-                .to_owned()
-        }));
+        match &group[0].file {
+            None => pick(&skill.as_written().text, 1),
+            Some(path) => {
+                let file = skill.supporting.checked().find(|file| file.path == *path);
+                // A file that cannot be read has no line to show, and is a finding already.
+                for window in file.into_iter().flat_map(|file| skill.supporting.windows(file)).flatten() {
+                    pick(&window.text, window.first_line);
+                }
+            }
+        }
+        lines.extend(group.iter().map(|finding| found[&finding.line.max(1)].clone().unwrap_or_default()));
     }
     lines
 }
+
 /// A file stands for the skill that it is in, so a pre-commit hook can pass whatever changed.
 pub fn folder_of(path: &Path) -> Result<PathBuf> {
     let is_skill = |dir: &&Path| files::names_in(dir).iter().any(is_skill_file);

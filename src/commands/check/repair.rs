@@ -20,26 +20,30 @@ pub struct Repair {
 
 impl Repair {
     /// `None` if the findings offer nothing, or the file has changed since it was checked.
-    pub fn plan(skill: &Skill, findings: &[Finding]) -> Option<Self> {
+    pub fn plan(skill: &Skill, findings: &[Finding]) -> Result<Option<Self>> {
         let fixes: Vec<&Fix> = findings
             .iter()
             .filter_map(|finding| finding.fix.as_ref())
             .collect();
-        let before = files::read(&skill.path, limits::SKILL_FILE_BYTES)
-            .ok()
-            .filter(|bytes| hash::md5(bytes) == skill.hash)?;
+                if fixes.is_empty() {
+            return Ok(None);
+        }
+        let before = files::read_optional(&skill.path, limits::SKILL_FILE_BYTES)?;
+        let Some(before) = before.filter(|bytes| hash::md5(bytes) == skill.hash) else {
+            return Ok(None);
+        };
         let after = fix::apply(&before, &fixes).unwrap_or_else(|| before.clone());
         let to = if fixes.contains(&&Fix::RenameToSkillFile) {
             skill.dir().join(SKILL_FILE)
         } else {
             skill.path.clone()
         };
-        (after != before || to != skill.path).then(|| Self {
+                Ok((after != before || to != skill.path).then(|| Self {
             from: skill.path.clone(),
             to,
             before,
             after,
-        })
+        }))
     }
 
     pub fn apply(&self) -> Result<()> {

@@ -114,7 +114,10 @@ impl<'a> Policy<'a> {
             }
         }));
         for flaw in &vetted.findings {
-            let decision = self.decide(&flaw.rule, flaw.severity);
+                        let mut decision = self.decide(&flaw.rule, flaw.severity);
+            if flaw.leaves_a_gap {
+                decision = decision.max(Decision::Warn);
+            }
             if decision != Decision::Allow || flaw.severity != Severity::Note {
                 let place = Some((flaw.file.clone(), flaw.line));
                 grounds.push(Ground {

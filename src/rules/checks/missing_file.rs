@@ -42,10 +42,7 @@ fn run(input: &Input) -> Result<Output> {
             );
             Finding::new(id, line, RULE.severity, message)
         };
-        missing
-            .take(crate::rules::finding::MOST_PER_SKILL)
-            .map(finding)
-            .collect()
+                crate::rules::finding::bounded(missing.map(finding))
     }))
 }
 

@@ -2,19 +2,24 @@
 
 mod scope;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use scope::{Passage, Scope};
+use scope::{Lines, Passage, Scope};
 
 use super::finding::Finding;
 use super::{About, Input, Kind, Output, Rule, Wanted};
 use crate::base::{Result, Text};
-use crate::rules::finding::MOST_PER_SKILL;
+use crate::base::limits::FINDINGS_PER_RULE;
+use crate::rules::finding::{Topic, bounded};
 use crate::settings::rules::{RuleEntry, Severity};
 use crate::settings::{Globs, Origin, Wording};
 use crate::skills::{Skill, SkillId};
 use crate::text::matcher::Matcher;
 use crate::text::{escape, secrets, words};
+
+/// Among random bytes, anything shorter turns up by chance.
+const SHORTEST_IN_BINARY: usize = 8;
 
 pub struct Pattern<'a> {
     entry: &'a RuleEntry,
@@ -100,34 +105,35 @@ impl<'a> Pattern<'a> {
         })
     }
 
-    fn check(&self, skill_id: SkillId, skill: &Skill) -> Vec<Finding> {
+        fn check(&self, skill_id: SkillId, skill: &Skill) -> Result<Vec<Finding>> {
         let passages = self
             .scopes
             .iter()
             .flat_map(|scope| scope.passages(skill, self.files.as_ref()));
         let mut findings: Vec<Finding> = Vec::new();
+                let mut lines_taken = HashSet::new();
         for passage in passages {
-            for range in self
-                .matcher
-                .find(&passage.text[passage.range.clone()])
-                .take(MOST_PER_SKILL * 10)
-            {
+            let passage = passage?;
+                        // What a skill must say is not said for it by a log or a dependency.
+            if self.entry.required && passage.file.is_some_and(|file| !skill.supporting.is_tracked(file)) {
+                continue;
+            }
+            let start = passage.range.start;
+            let mut lines = Lines::new(&passage);
+            for range in self.matcher.find(&passage.text[passage.range.clone()]) {
+                if passage.is_binary && range.len() < SHORTEST_IN_BINARY {
+                    continue;
+                }
                 if self.entry.required {
-                    return Vec::new();
+                    return Ok(Vec::new());
                 }
-                let finding = self.finding_in(
-                    skill_id,
-                    &passage,
-                    passage.range.start + range.start..passage.range.start + range.end,
-                );
-                if !findings
-                    .iter()
-                    .any(|known| (&known.file, known.line) == (&finding.file, finding.line))
-                {
-                    findings.push(finding);
+                let range = start + range.start..start + range.end;
+                let line = lines.at(range.start);
+                if lines_taken.insert((passage.file, line)) {
+                    findings.push(self.finding_in(skill_id, &passage, range, line));
                 }
-                if findings.len() == MOST_PER_SKILL {
-                    return findings;
+                if findings.len() > FINDINGS_PER_RULE {
+                    return Ok(bounded(findings));
                 }
             }
         }
@@ -138,19 +144,35 @@ impl<'a> Pattern<'a> {
                 "",
             ));
         }
-        findings
+                Ok(findings)
     }
 
-    fn finding_in(&self, skill_id: SkillId, passage: &Passage, range: Range<usize>) -> Finding {
+    /// A check that broke off is a finding, and is not remembered.
+    fn check_or_recall(&self, skill_id: SkillId, skill: &Skill) -> Vec<Finding> {
+        let key = ("pattern", &self.entry.id);
+        if let Some(findings) = skill.memo.get(key) {
+            return findings;
+        }
+        match self.check(skill_id, skill) {
+            Ok(findings) => {
+                skill.memo.set(key, &findings);
+                findings
+            }
+            Err(error) => vec![Finding {
+                rule: self.about.id.clone(),
+                ..Finding::new(skill_id, 1, self.about.severity, error.message).on(Topic::Unread)
+            }],
+        }
+    }
+
+    fn finding_in(&self, skill_id: SkillId, passage: &Passage, range: Range<usize>, line: usize) -> Finding {
         let matched = &passage.text[range.clone()];
         let shown = if self.entry.secret {
             secrets::mask(matched)
         } else {
             matched.to_owned()
         };
-        let line = passage
-            .line
-            .unwrap_or_else(|| words::line_at(&passage.text, range.start));
+        
         let line_start = passage.text[..range.start]
             .rfind('\n')
             .map_or(0, |newline| newline + 1);
@@ -208,9 +230,7 @@ impl Rule for Pattern<'_> {
 
     fn run(&self, input: &Input) -> Result<Output> {
         Ok(input.each_skill(|skill_id, skill| {
-            let findings: Vec<Finding> = skill
-                .memo
-                .get_or(("pattern", &self.entry.id), || self.check(skill_id, skill));
+                        let findings = self.check_or_recall(skill_id, skill);
             // Its position may have been another when they were found.
             findings
                 .into_iter()

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::base::Result;
+use crate::base::{Error, Result};
 use crate::base::error::suggestion;
 use crate::settings::{Globs, Origin};
 use crate::skills::Skill;
@@ -29,7 +29,37 @@ pub struct Passage<'a> {
     pub range: Range<usize>,
     pub file: Option<&'a Path>,
     /// For a parsed value, whose offsets are not the file's.
-    pub line: Option<usize>,
+        pub line: Option<usize>,
+    /// The line of the file on which `text` starts.
+    pub first_line: usize,
+    pub is_binary: bool,
+}
+
+/// Finds the lines of offsets in a passage, counting on from the last one.
+pub struct Lines<'a> {
+    passage: &'a Passage<'a>,
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(passage: &'a Passage) -> Self {
+        Self {
+            passage,
+            offset: 0,
+            line: passage.first_line,
+        }
+    }
+
+    pub fn at(&mut self, offset: usize) -> usize {
+        if offset < self.offset {
+            *self = Self::new(self.passage);
+        }
+        let between = &self.passage.text.as_bytes()[self.offset..offset];
+        self.line += memchr::memchr_iter(b'\n', between).count();
+        self.offset = offset;
+        self.passage.line.unwrap_or(self.line)
+    }
 }
 
 impl Scope {
@@ -80,19 +110,23 @@ impl Scope {
         &self,
         skill: &'a Skill,
         files: Option<&'a Globs>,
-    ) -> Box<dyn Iterator<Item = Passage<'a>> + 'a> {
+    ) -> Box<dyn Iterator<Item = Result<Passage<'a>>> + 'a> {
         let written = skill.as_written();
         let part = |range: Range<usize>| Passage {
             text: Cow::Borrowed(&written.text),
             range,
-            file: None,
+                        file: None,
             line: None,
+            first_line: 1,
+            is_binary: false,
         };
         let value = |text: Cow<'a, str>| Passage {
             range: 0..text.len(),
             text,
             file: None,
-            line: Some(self.line(skill)),
+                        line: Some(self.line(skill)),
+            first_line: 1,
+            is_binary: false,
         };
         let body = skill.front.body_start;
         let end = skill.text.len();
@@ -115,22 +149,33 @@ impl Scope {
                     .map(|(start, end)| part(start..end))
                     .collect()
             }
-            // One file at a time, since there may be thousands.
-            Self::Files => {
-                let texts = skill
-                    .supporting
-                    .texts()
-                    .filter(move |(path, _)| files.is_none_or(|globs| globs.matches(path)));
-                return Box::new(texts.map(|(path, text)| Passage {
-                    range: 0..text.len(),
-                    text: text.into(),
-                    file: Some(path),
-                    line: None,
-                }));
-            }
+                        Self::Files => return Box::new(in_files(skill, files)),
         };
-        Box::new(passages.into_iter())
+        Box::new(passages.into_iter().map(Ok))
     }
+}
+
+/// One window at a time, since there may be thousands of files, and large ones.
+fn in_files<'a>(skill: &'a Skill, globs: Option<&'a Globs>) -> impl Iterator<Item = Result<Passage<'a>>> {
+    let wanted = skill.supporting.checked().filter(move |file| globs.is_none_or(|globs| is_named(skill, &file.path, globs)));
+    wanted.flat_map(move |file| {
+        skill.supporting.windows(file).map(move |window| {
+            let window = window.map_err(|error| Error::reading(&skill.dir().join(&file.path), error))?;
+            Ok(Passage {
+                range: 0..window.text.len(),
+                text: window.text.into(),
+                file: Some(&file.path),
+                line: None,
+                first_line: window.first_line,
+                is_binary: window.is_binary,
+            })
+        })
+    })
+}
+
+/// By its own name, or by that of a link to it.
+fn is_named(skill: &Skill, path: &Path, globs: &Globs) -> bool {
+    globs.matches(path) || skill.supporting.links_to(path).any(|link| globs.matches(link))
 }
 
 /// A list is one item a line, so that `^` and `$` frame each.

@@ -81,7 +81,7 @@ pub fn skill(skill: &Skill, room: &mut usize) -> wit::Skill {
         *room = room.saturating_sub(text.len());
         texts.insert(path, text);
     }
-    let files = skill.supporting.files.iter().map(|file| wit::File {
+    let files = skill.supporting.all().map(|file| wit::File {
         path: file_name(&file.path),
         executable: file.stamp.executable,
         text: texts.remove(file.path.as_path()),

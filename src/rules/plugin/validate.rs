@@ -176,9 +176,8 @@ impl Manifest {
 
 fn own_file(skill: &Skill, name: &str) -> Result<PathBuf, Failed> {
     let file = skill
-        .supporting
-        .files
-        .iter()
+                .supporting
+        .all()
         .find(|file| contract::file_name(&file.path) == name);
     file.map(|file| file.path.clone()).ok_or_else(|| {
         let name = plain(name);

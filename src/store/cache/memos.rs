@@ -44,6 +44,7 @@ pub fn content_id(skill: &Skill) -> String {
     if !skill.supporting.is_hashed_whole() {
         id.add_value(&skill.supporting.files);
     }
+        id.add_value(&skill.supporting.untracked);
     id.short()
 }
 

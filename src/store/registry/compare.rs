@@ -9,6 +9,7 @@ use super::{Entry, Registry, SeenCopy};
 use crate::agents::Library;
 use crate::base::{Error, json};
 use crate::skills::SkillId;
+use crate::skills::listing::Cause;
 
 #[derive(Default)]
 pub struct Changes {
@@ -47,7 +48,8 @@ pub fn compare(library: &Library, registry: &Registry) -> Changes {
         touched: vec![false; count],
         ..Changes::default()
     };
-    changes.freeze(library, registry);
+        changes.freeze(library, registry);
+    changes.freeze_partly_read(library, registry);
     for (name, skills) in &library.names {
         match registry.skills.get(name) {
             Some(_) if changes.frozen.contains(name) => {}
@@ -99,6 +101,25 @@ impl Changes {
                 )));
             }
             self.frozen.extend(names);
+        }
+    }
+
+        /// Files that cannot be read today must not pass for changed or removed.
+    fn freeze_partly_read(&mut self, library: &Library, registry: &Registry) {
+        for (id, skill) in crate::skills::with_ids(&library.skills) {
+            let Some(entry) = registry.skills.get(&skill.name) else {
+                continue;
+            };
+            let files_hash = &self.copies[id].files_hash;
+            if entry.is_predecessors() || entry.files().iter().any(|seen| seen.files_hash == *files_hash) {
+                continue;
+            }
+            for part in skill.supporting.unread() {
+                if let Cause::Refused(cause) = &part.cause && part.is_tracked {
+                    self.errors.push(Error::reading(&skill.dir().join(&part.path), cause));
+                    self.frozen.insert(skill.name.clone());
+                }
+            }
         }
     }
 
