@@ -138,7 +138,7 @@ impl Library {
         Ok(found)
     }
 
-        /// Whether an exemption for `name` is this skill's. Anyone can write a name in frontmatter, so that
+    /// Whether an exemption for `name` is this skill's. Anyone can write a name in frontmatter, so that
     /// counts only while no skill in a folder of another name answers to it.
     pub fn is_meant_by(&self, name: &str, skill: SkillId) -> bool {
         let skill = &self.skills[skill];

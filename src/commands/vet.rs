@@ -32,7 +32,7 @@ pub struct Flaw {
     pub message: Text,
     /// Relative to the skill's folder.
     pub file: PathBuf,
-        pub line: usize,
+    pub line: usize,
     /// It says that something was not checked.
     pub leaves_a_gap: bool,
 }
@@ -54,7 +54,7 @@ pub fn vet(
 ) -> Result<Vetted> {
     let dir = host.absolute(dir);
     let found = scope
-                .walker(host, settings)?
+        .walker(host, settings)?
         .leaving_nothing_out()
         .skill_in(&dir)
         .map_err(|error| Error::reading(&dir, error))?;
@@ -127,7 +127,7 @@ pub fn vet(
         file: finding
             .file
             .unwrap_or_else(|| files::file_name(&skill.path).into()),
-                line: finding.line,
+        line: finding.line,
         leaves_a_gap: matches!(finding.topic, Topic::Unread | Topic::Overflow),
     });
     Ok(Vetted {

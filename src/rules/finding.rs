@@ -45,7 +45,7 @@ pub enum Topic {
     /// It stands for a pair among the overlaps.
     Overlap,
     /// Two skills answer to one phrase, which an overlap between them already says.
-        Trigger,
+    Trigger,
     /// A part of the skill was not read, so nothing is known of it.
     Unread,
     /// It stands for findings too many to record, so no baseline can accept it.

@@ -219,13 +219,20 @@ impl<'a> Pipeline<'a> {
     }
 
     fn is_silenced(&self, id: &str, library: &Library, skill: SkillId) -> bool {
-                let skipped = |entry: &RuleEntry| entry.skip.iter().any(|name| library.is_meant_by(name, skill));
+        let skipped = |entry: &RuleEntry| {
+            entry
+                .skip
+                .iter()
+                .any(|name| library.is_meant_by(name, skill))
+        };
         let suppresses = |entry: &crate::settings::SkillEntry| {
             entry.suppress.iter().any(|rule| rule == id) && library.is_meant_by(&entry.id, skill)
         };
         !self.is_enabled(id)
             || self.entry(id).is_some_and(skipped)
-            || library.skills[skill].overrides(self.settings).is_some_and(suppresses)
+            || library.skills[skill]
+                .overrides(self.settings)
+                .is_some_and(suppresses)
     }
 
     /// Runs the rules that give any of `wanted`. One that fails does not stop the others.

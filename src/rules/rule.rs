@@ -168,7 +168,7 @@ impl Input<'_> {
                     finding
                 })
             };
-                        super::finding::bounded(skill.faults.iter().filter_map(finding))
+            super::finding::bounded(skill.faults.iter().filter_map(finding))
         })
     }
 }

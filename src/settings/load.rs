@@ -11,8 +11,8 @@ use crate::base::{Error, Host, Result, Text, files, limits, process};
 use crate::text::{escape, words};
 
 const SCAN_DEFAULTS: &str = include_str!("../../rules/scan.toml");
-const DEFAULTS:  &[&str] = &[
-        SCAN_DEFAULTS,
+const DEFAULTS: &[&str] = &[
+    SCAN_DEFAULTS,
     include_str!("../../rules/agents.toml"),
     include_str!("../../rules/checks.toml"),
     include_str!("../../rules/overlap.toml"),
@@ -145,9 +145,10 @@ impl Settings {
         })
     }
 
-        /// The globs in `[scan] ignore` that are not there by default.
+    /// The globs in `[scan] ignore` that are not there by default.
     pub fn own_ignores(&self) -> Result<Vec<String>> {
-        let defaults = toml::from_str::<Self>(SCAN_DEFAULTS).map_err(|error| Origin::default().parse_error(&error))?;
+        let defaults = toml::from_str::<Self>(SCAN_DEFAULTS)
+            .map_err(|error| Origin::default().parse_error(&error))?;
         let mut own = self.scan.ignore.clone();
         own.retain(|glob| !defaults.scan.ignore.contains(glob));
         Ok(own)

@@ -8,8 +8,7 @@ use std::io::{
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::listing::{SupportingFile, Unread};
-use super::listing::{Cause, refusal};
+use super::listing::{Cause, SupportingFile, Unread, refusal};
 use super::walk::Found;
 use super::windows::{Window, Windows};
 use crate::base::hash::Fingerprint;
@@ -24,8 +23,8 @@ pub struct Supporting {
     pub untracked: Vec<SupportingFile>,
     /// See [`Found::unread`].
     pub unlisted: Vec<Unread>,
-        hash: OnceLock<String>,
-        unread: OnceLock<Vec<Unread>>,
+    hash: OnceLock<String>,
+    unread: OnceLock<Vec<Unread>>,
     /// The links to each file.
     links: OnceLock<HashMap<PathBuf, Vec<PathBuf>>>,
 }
@@ -88,14 +87,18 @@ impl Supporting {
         all.finish()
     }
 
-            pub fn is_tracked(&self, path: &Path) -> bool {
-        self.files.binary_search_by(|known| known.path.as_path().cmp(path)).is_ok()
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        self.files
+            .binary_search_by(|known| known.path.as_path().cmp(path))
+            .is_ok()
     }
 
     /// The files that have content of their own, each with whether it fits in what rules read.
     fn plain(&self) -> impl Iterator<Item = (&SupportingFile, bool)> {
         let mut room = limits::CHECKED_BYTES_PER_SKILL;
-        let plain = self.all().filter(|file| file.regular && file.link.is_none());
+        let plain = self
+            .all()
+            .filter(|file| file.regular && file.link.is_none());
         plain.map(move |file| {
             let fits = file.stamp.size <= room;
             if fits {
@@ -110,16 +113,22 @@ impl Supporting {
         self.plain().filter_map(|(file, fits)| fits.then_some(file))
     }
 
-        /// The other names that links in the skill give this file.
+    /// The other names that links in the skill give this file.
     pub fn links_to(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
         let links = self.links.get_or_init(|| {
             let mut links: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
-            for file in self.all().filter(|file| file.regular && file.link.is_some()) {
+            for file in self
+                .all()
+                .filter(|file| file.regular && file.link.is_some())
+            {
                 if let Ok(dir) = self.dir.canonicalize()
                     && let Ok(real) = dir.join(&file.path).canonicalize()
                     && let Ok(target) = real.strip_prefix(&dir)
                 {
-                    links.entry(target.to_owned()).or_default().push(file.path.clone());
+                    links
+                        .entry(target.to_owned())
+                        .or_default()
+                        .push(file.path.clone());
                 }
             }
             links
@@ -147,8 +156,20 @@ impl Supporting {
     }
 
     /// The text of one of [`Self::checked`]. A file that cannot be opened has none, and is among [`Self::unread`].
-    pub fn windows(&self, file: &SupportingFile) -> impl Iterator<Item = io::Result<Window>> + use<> {
-        Windows::open(&self.dir.join(&file.path), file.stamp.size).into_iter().flatten()
+    pub fn windows(
+        &self,
+        file: &SupportingFile,
+    ) -> impl Iterator<Item = io::Result<Window>> + use<> {
+        Windows::open(&self.dir.join(&file.path), file.stamp.size)
+            .into_iter()
+            .flatten()
+    }
+
+    /// Judged by how it starts.
+    pub fn is_text(&self, file: &SupportingFile) -> bool {
+        file.regular
+            && file.link.is_none()
+            && matches!(self.windows(file).next(), Some(Ok(start)) if !start.is_binary)
     }
 
     /// The whole of each file that is text and that a plugin can be given.

@@ -54,7 +54,7 @@ pub struct Walked {
 
 pub struct Walker {
     ignored: Globs,
-        /// What the operator added to `ignored`. Unlike the rest of it, that is not checked either.
+    /// What the operator added to `ignored`. Unlike the rest of it, that is not checked either.
     unchecked: Option<Globs>,
     volatile: Globs,
     hidden_folders: Vec<String>,
@@ -77,14 +77,14 @@ impl Walker {
     pub fn new(settings: &Settings, excluded: Vec<PathBuf>) -> Result<Self> {
         Ok(Self {
             ignored: Globs::new(&settings.scan.ignore, &settings.origin)?,
-                        unchecked: Some(Globs::new(&settings.own_ignores()?, &settings.origin)?),
+            unchecked: Some(Globs::new(&settings.own_ignores()?, &settings.origin)?),
             volatile: Globs::new(&settings.scan.volatile, &settings.origin)?,
             hidden_folders: settings.scan.hidden_folders.clone(),
             excluded,
         })
     }
 
-        /// For a stranger's skill, which could name a folder after anything that the operator ignores.
+    /// For a stranger's skill, which could name a folder after anything that the operator ignores.
     pub fn leaving_nothing_out(self) -> Self {
         Self {
             unchecked: None,
@@ -282,10 +282,14 @@ impl Walker {
         let is_temporary = name
             .as_encoded_bytes()
             .starts_with(TEMPORARY_PREFIX.as_bytes());
-                if self.unchecked.as_ref().is_some_and(|globs| globs.matches(path)) || self
-            .excluded
-            .iter()
-            .any(|ours| ours.as_os_str() == path.as_os_str())
+        if self
+            .unchecked
+            .as_ref()
+            .is_some_and(|globs| globs.matches(path))
+            || self
+                .excluded
+                .iter()
+                .any(|ours| ours.as_os_str() == path.as_os_str())
         {
             Part::Foreign
         } else if is_temporary || self.ignored.matches(path) || self.volatile.matches(path) {

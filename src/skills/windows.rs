@@ -25,7 +25,7 @@ impl Window {
     fn decoded(mut text: String, first_line: usize) -> Self {
         let has_nul = text.contains('\0');
         // An installer may be a short script with an archive after it.
-let is_binary = has_nul && !text.starts_with("#!") && {
+        let is_binary = has_nul && !text.starts_with("#!") && {
             let is_noise = |c: &char| *c == '\u{FFFD}' || (c.is_control() && !c.is_whitespace());
             text.chars().filter(is_noise).count() * 10 > text.chars().count()
         };

@@ -73,7 +73,7 @@ struct View<'a> {
     findings: Vec<FindingView<'a>>,
     checked: usize,
     /// Findings that the baseline hid.
-        baselined: usize,
+    baselined: usize,
     /// Findings past the tenth of one rule about one skill.
     #[serde(skip_serializing_if = "Option::is_none")]
     omitted: Option<usize>,
@@ -133,7 +133,7 @@ impl Arguments {
                 .map(|located| FindingView::new(&located.finding, library, language))
                 .collect(),
             checked: checked.count,
-                        baselined: checked.baselined,
+            baselined: checked.baselined,
             omitted: Some(checked.omitted.len()).filter(|&count| count > 0),
             fixes: &checked.repairs.iter().map(fix).collect::<Vec<_>>(),
         };
@@ -194,7 +194,7 @@ impl Arguments {
                 "Skill 是含有 SKILL.md 文件的文件夹。"
             )
         }));
-                parts.extend(view.omitted.map(|omitted| {
+        parts.extend(view.omitted.map(|omitted| {
             text!(
                 " More of the same, shown as these are mended: {omitted}.",
                 "另有 {omitted} 条同类问题，修复以上问题后显示。"

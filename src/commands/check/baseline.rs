@@ -20,7 +20,7 @@ const ONCE_RECORDED: usize = 10;
 #[derive(Serialize, Deserialize)]
 pub struct Baseline {
     version: u64,
-        findings: Vec<Known>,
+    findings: Vec<Known>,
     /// Written only where [`ONCE_RECORDED`] entries could be taken for a list that was cut.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     complete: bool,
@@ -76,7 +76,7 @@ impl Baseline {
         write::atomically(
             path,
             json::pretty(&Self {
-                                version: VERSION,
+                version: VERSION,
                 complete: !perhaps_cut(&findings).is_empty(),
                 findings,
             })?
@@ -84,10 +84,13 @@ impl Baseline {
         )
     }
 
-        pub fn into_allowance(self) -> Allowance {
+    pub fn into_allowance(self) -> Allowance {
         let mut allowance = Allowance::default();
         if !self.complete {
-            allowance.cut = perhaps_cut(&self.findings).into_iter().map(|list| (list, 0)).collect();
+            allowance.cut = perhaps_cut(&self.findings)
+                .into_iter()
+                .map(|list| (list, 0))
+                .collect();
         }
         for known in self.findings {
             *allowance.left.entry(known).or_default() += 1;
@@ -102,7 +105,9 @@ type List = (String, String);
 fn perhaps_cut(findings: &[Known]) -> Vec<List> {
     let mut counts: BTreeMap<List, usize> = BTreeMap::new();
     for known in findings {
-        *counts.entry((known.skill.clone(), known.rule.clone())).or_default() += 1;
+        *counts
+            .entry((known.skill.clone(), known.rule.clone()))
+            .or_default() += 1;
     }
     counts.retain(|_, count| *count == ONCE_RECORDED);
     counts.into_keys().collect()
@@ -121,7 +126,9 @@ pub struct Allowance {
 impl Allowance {
     /// Whether this finding is covered. An entry covers one, so a second like it is new.
     pub fn take(&mut self, finding: &Known) -> bool {
-        let used = self.cut.get_mut(&(finding.skill.clone(), finding.rule.clone()));
+        let used = self
+            .cut
+            .get_mut(&(finding.skill.clone(), finding.rule.clone()));
         if let Some(left @ 1..) = self.left.get_mut(finding) {
             *left -= 1;
             if let Some(used) = used {

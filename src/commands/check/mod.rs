@@ -12,7 +12,7 @@ use repair::Repair;
 use super::Job;
 use crate::agents::Library;
 use crate::base::error::suggestion;
-use crate::base::{Error, Result, Text, files, limits};
+use crate::base::{Error, Result, Text, files};
 use crate::commands::Assessed;
 use crate::rules::finding::{Finding, Topic};
 use crate::rules::{About, Kind, Pipeline, Wanted};
@@ -37,7 +37,7 @@ pub struct Checked {
     pub count: usize,
     /// Those that the baseline does not hold.
     pub findings: Vec<Located>,
-        /// More of the same, which count but are not shown.
+    /// More of the same, which count but are not shown.
     pub omitted: Vec<Located>,
     /// How many the baseline hid.
     pub baselined: usize,
@@ -45,7 +45,7 @@ pub struct Checked {
     /// The rules that are on.
     pub rules: Vec<About>,
     pub secrets: Secrets,
-        /// Names in the settings that look misspelt, and a baseline that needs writing again.
+    /// Names in the settings that look misspelt, and a baseline that needs writing again.
     pub notes: Vec<Text>,
     pub errors: Vec<Error>,
 }
@@ -87,7 +87,7 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
 
     let mut findings = locate(assessment.findings, &library, &pipeline.secrets);
     let found = findings.len();
-        let mut notes = if job.scope.roots.is_empty() {
+    let mut notes = if job.scope.roots.is_empty() {
         misspelt_names(job.settings, &library)
     } else {
         Vec::new()
@@ -95,7 +95,10 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
     let can_be_accepted = |located: &Located| located.finding.topic != Topic::Overflow;
     if let Some(path) = options.write_baseline {
         let accepted = findings.extract_if(.., |located| can_be_accepted(located));
-        Baseline::save(&job.host.absolute(path), accepted.map(|located| located.known_as).collect())?;
+        Baseline::save(
+            &job.host.absolute(path),
+            accepted.map(|located| located.known_as).collect(),
+        )?;
     } else if let Some(mut baseline) = baseline.map(Baseline::into_allowance) {
         findings.retain(|located| !(can_be_accepted(located) && baseline.take(&located.known_as)));
         let presumed = baseline.presumed;
@@ -128,10 +131,16 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
 
 /// Takes out what is past [`MOST_SHOWN`] for its severity. A plugin decides for itself how much to say.
 fn take_surplus(findings: &mut Vec<Located>, rules: &[About]) -> Vec<Located> {
-    let is_a_plugins = |id: &str| rules.iter().any(|about| about.id == id && about.kind == Kind::Plugin);
+    let is_a_plugins = |id: &str| {
+        rules
+            .iter()
+            .any(|about| about.id == id && about.kind == Kind::Plugin)
+    };
     let mut counts = BTreeMap::new();
     let is_surplus = |Located { finding, .. }: &mut Located| {
-        let count = counts.entry((finding.skill, finding.rule.clone(), finding.severity)).or_insert(0);
+        let count = counts
+            .entry((finding.skill, finding.rule.clone(), finding.severity))
+            .or_insert(0);
         *count += 1;
         *count > MOST_SHOWN && finding.topic != Topic::Overflow && !is_a_plugins(&finding.rule)
     };
@@ -158,7 +167,7 @@ fn repair(assessed: &Assessed, dry_run: bool) -> (Vec<Repair>, Vec<Error>) {
         .findings
         .chunk_by(|a, b| a.skill == b.skill)
     {
-                let repair = match Repair::plan(&assessed.library.skills[findings[0].skill], findings) {
+        let repair = match Repair::plan(&assessed.library.skills[findings[0].skill], findings) {
             Ok(Some(repair)) => repair,
             Ok(None) => continue,
             Err(error) => {
@@ -214,10 +223,16 @@ fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> V
     let mut lines = Vec::with_capacity(findings.len());
     for group in findings.chunk_by(|a, b| (a.skill, &a.file) == (b.skill, &b.file)) {
         let skill = &library.skills[group[0].skill];
-                let mut found: BTreeMap<usize, Option<String>> = group.iter().map(|finding| (finding.line.max(1), None)).collect();
+        let mut found: BTreeMap<usize, Option<String>> = group
+            .iter()
+            .map(|finding| (finding.line.max(1), None))
+            .collect();
         let mut pick = |text: &str, first_line: usize| {
             let last_line = first_line + memchr::memchr_iter(b'\n', text.as_bytes()).count();
-            if found.range(first_line..=last_line).all(|(_, line)| line.is_some()) {
+            if found
+                .range(first_line..=last_line)
+                .all(|(_, line)| line.is_some())
+            {
                 return;
             }
             // A secret may span lines, so all the text is masked before one is picked.
@@ -232,12 +247,20 @@ fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> V
             Some(path) => {
                 let file = skill.supporting.checked().find(|file| file.path == *path);
                 // A file that cannot be read has no line to show, and is a finding already.
-                for window in file.into_iter().flat_map(|file| skill.supporting.windows(file)).flatten() {
+                for window in file
+                    .into_iter()
+                    .flat_map(|file| skill.supporting.windows(file))
+                    .flatten()
+                {
                     pick(&window.text, window.first_line);
                 }
             }
         }
-        lines.extend(group.iter().map(|finding| found[&finding.line.max(1)].clone().unwrap_or_default()));
+        lines.extend(
+            group
+                .iter()
+                .map(|finding| found[&finding.line.max(1)].clone().unwrap_or_default()),
+        );
     }
     lines
 }

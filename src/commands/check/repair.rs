@@ -25,7 +25,7 @@ impl Repair {
             .iter()
             .filter_map(|finding| finding.fix.as_ref())
             .collect();
-                if fixes.is_empty() {
+        if fixes.is_empty() {
             return Ok(None);
         }
         let before = files::read_optional(&skill.path, limits::SKILL_FILE_BYTES)?;
@@ -38,7 +38,7 @@ impl Repair {
         } else {
             skill.path.clone()
         };
-                Ok((after != before || to != skill.path).then(|| Self {
+        Ok((after != before || to != skill.path).then(|| Self {
             from: skill.path.clone(),
             to,
             before,

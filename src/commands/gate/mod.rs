@@ -63,7 +63,7 @@ fn judge(host: &Host, settings: &Settings, request: &Request) -> Result<Judgemen
     let judgement = Policy::new(settings, &pipeline).judge(&vetted);
     // The skill itself is already installed, so it is too late to warn about it.
     let too_late = request.installs_a_dependency() && judgement.decision() != Decision::Block;
-        Ok(if too_late && vetted.failures.is_empty() {
+    Ok(if too_late && vetted.failures.is_empty() {
         Judgement::default()
     } else {
         judgement

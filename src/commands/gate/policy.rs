@@ -114,7 +114,7 @@ impl<'a> Policy<'a> {
             }
         }));
         for flaw in &vetted.findings {
-                        let mut decision = self.decide(&flaw.rule, flaw.severity);
+            let mut decision = self.decide(&flaw.rule, flaw.severity);
             if flaw.leaves_a_gap {
                 decision = decision.max(Decision::Warn);
             }

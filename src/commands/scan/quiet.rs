@@ -48,7 +48,7 @@ pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
     let of_skills = inventory.found.iter().flat_map(|found| {
         found
             .files
-                        .iter()
+            .iter()
             .chain(&found.untracked)
             .map(|file| &file.stamp)
             .chain([&found.stamp])

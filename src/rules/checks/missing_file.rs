@@ -42,7 +42,7 @@ fn run(input: &Input) -> Result<Output> {
             );
             Finding::new(id, line, RULE.severity, message)
         };
-                crate::rules::finding::bounded(missing.map(finding))
+        crate::rules::finding::bounded(missing.map(finding))
     }))
 }
 

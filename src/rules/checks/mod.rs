@@ -24,7 +24,7 @@ mod shadowed;
 mod shared_trigger;
 pub mod spec;
 mod too_long;
-mod unreadable;
+pub mod unreadable;
 
 /// In their default order.
 pub const ALL: &[prelude::Builtin] = &[

@@ -1,6 +1,8 @@
 use super::prelude::*;
 use crate::agents::root::RootKind;
-use crate::base::limits::{CHECKED_BYTES_PER_SKILL, FILES_PER_SKILL, MIB,  SKILL_FILE_BYTES, UNTRACKED_FILES_PER_SKILL};
+use crate::base::limits::{
+    CHECKED_BYTES_PER_SKILL, FILES_PER_SKILL, MIB, SKILL_FILE_BYTES, UNTRACKED_FILES_PER_SKILL,
+};
 use crate::rules::finding::bounded;
 use crate::skills::Skill;
 use crate::skills::listing::{Cause, Unread};
@@ -26,7 +28,13 @@ pub const RULE: Builtin = Builtin {
 fn run(input: &Input) -> Result<Output> {
     let mut output = faults(input);
     let parts = input.each_skill(|id, skill| {
-        let mut findings = bounded(skill.supporting.unread().iter().map(|part| unread(id, part)));
+        let mut findings = bounded(
+            skill
+                .supporting
+                .unread()
+                .iter()
+                .map(|part| unread(id, part)),
+        );
         findings.extend(skills_below(input, id, skill));
         findings
     });
@@ -43,15 +51,30 @@ fn unread(id: SkillId, part: &Unread) -> Finding {
     );
     let (message, help) = match &part.cause {
         Cause::Refused(cause) => (
-            text!("`{path}` could not be read: {cause}", "无法读取 `{path}`：{cause}"),
-            text!("Let this user read it, or remove it.", "让当前用户能读取它，或把它删除。"),
+            text!(
+                "`{path}` could not be read: {cause}",
+                "无法读取 `{path}`：{cause}"
+            ),
+            text!(
+                "Let this user read it, or remove it.",
+                "让当前用户能读取它，或把它删除。"
+            ),
         ),
         Cause::LeadsOutside => (
-            text!("`{path}` is a link out of the skill, and what it leads to was not checked", "`{path}` 链接到 Skill 之外，其指向的内容未检查"),
-            text!("Put a copy in the link's place, or add it to `ignore` under [scan].", "用副本替换这个链接，或把它加入 [scan] 的 `ignore`。"),
+            text!(
+                "`{path}` is a link out of the skill, and what it leads to was not checked",
+                "`{path}` 链接到 Skill 之外，其指向的内容未检查"
+            ),
+            text!(
+                "Put a copy in the link's place, or add it to `ignore` under [scan].",
+                "用副本替换这个链接，或把它加入 [scan] 的 `ignore`。"
+            ),
         ),
         Cause::Special => (
-            text!("`{path}` is a pipe, a socket or a device, and was not read", "`{path}` 是管道、套接字或设备，未读取"),
+            text!(
+                "`{path}` is a pipe, a socket or a device, and was not read",
+                "`{path}` 是管道、套接字或设备，未读取"
+            ),
             move_it,
         ),
         Cause::TooMany => (
@@ -62,7 +85,10 @@ fn unread(id: SkillId, part: &Unread) -> Finding {
             move_it,
         ),
         Cause::TooLarge => (
-            text!("`{path}` was not read, since it takes the skill past {most} MiB", "`{path}` 使 Skill 超过 {most} MiB，未读取"),
+            text!(
+                "`{path}` was not read, since it takes the skill past {most} MiB",
+                "`{path}` 使 Skill 超过 {most} MiB，未读取"
+            ),
             move_it,
         ),
     };
@@ -74,8 +100,33 @@ fn unread(id: SkillId, part: &Unread) -> Finding {
         file: Some(part.path.clone()),
         ..Finding::new(id, 1, severity, message)
             .on(Topic::Unread)
-            .so(text!("An agent could run something there that no rule has seen.", "智能体可能运行其中未经任何规则检查的内容。"))
+            .so(text!(
+                "An agent could run something there that no rule has seen.",
+                "智能体可能运行其中未经任何规则检查的内容。"
+            ))
             .help(help)
+    }
+}
+
+pub fn withheld_from_plugins(id: SkillId, file: &std::path::Path) -> Finding {
+    let path = escape::line(&file.to_string_lossy());
+    let message = text!(
+        "there is more text than a plugin is given, so it did not see `{path}`, and perhaps other files",
+        "文本超出了插件能接收的上限，插件没有看到 `{path}`，可能还有其他文件"
+    );
+    Finding {
+        rule: RULE.id.to_owned(),
+        file: Some(file.to_owned()),
+        ..Finding::new(id, 1, Severity::Warning, message)
+            .on(Topic::Unread)
+            .so(text!(
+                "The plugin's checks do not cover those files.",
+                "插件的检查没有覆盖这些文件。"
+            ))
+            .help(text!(
+                "Move the bulk elsewhere, or add it to `ignore` under [scan].",
+                "把大量文件移走，或加入 [scan] 的 `ignore`。"
+            ))
     }
 }
 
@@ -87,7 +138,9 @@ fn skills_below(input: &Input, id: SkillId, skill: &Skill) -> Option<Finding> {
     let first = excerpt(&below.next()?.path.to_string_lossy());
     let count = 1 + below.count();
     let roots = &input.library.inventory.roots;
-    roots.iter().find(|root| root.kind == RootKind::FOLDER && root.dir == skill.dir())?;
+    roots
+        .iter()
+        .find(|root| root.kind == RootKind::FOLDER && root.dir == skill.dir())?;
     let message = text!(
         "this SKILL.md makes the whole folder one skill, so the skills below it ({count}, such as `{first}`) are passed over",
         "这个 SKILL.md 使整个文件夹成为一个 Skill，其下的 {count} 个 Skill（如 `{first}`）被略过"
@@ -101,7 +154,7 @@ fn skills_below(input: &Input, id: SkillId, skill: &Skill) -> Option<Finding> {
 
 fn faults(input: &Input) -> Output {
     let most = SKILL_FILE_BYTES / MIB;
-        input.each_fault(|finding, _, fault| match fault.kind {
+    input.each_fault(|finding, _, fault| match fault.kind {
         FaultKind::TooLarge => Some(finding.says(text!(
             "SKILL.md is larger than {most} MiB, and was not read",
             "SKILL.md 超过 {most} MiB，未读取"

@@ -9,8 +9,8 @@ use scope::{Lines, Passage, Scope};
 
 use super::finding::Finding;
 use super::{About, Input, Kind, Output, Rule, Wanted};
-use crate::base::{Result, Text};
 use crate::base::limits::FINDINGS_PER_RULE;
+use crate::base::{Result, Text};
 use crate::rules::finding::{Topic, bounded};
 use crate::settings::rules::{RuleEntry, Severity};
 use crate::settings::{Globs, Origin, Wording};
@@ -105,17 +105,21 @@ impl<'a> Pattern<'a> {
         })
     }
 
-        fn check(&self, skill_id: SkillId, skill: &Skill) -> Result<Vec<Finding>> {
+    fn check(&self, skill_id: SkillId, skill: &Skill) -> Result<Vec<Finding>> {
         let passages = self
             .scopes
             .iter()
             .flat_map(|scope| scope.passages(skill, self.files.as_ref()));
         let mut findings: Vec<Finding> = Vec::new();
-                let mut lines_taken = HashSet::new();
+        let mut lines_taken = HashSet::new();
         for passage in passages {
             let passage = passage?;
-                        // What a skill must say is not said for it by a log or a dependency.
-            if self.entry.required && passage.file.is_some_and(|file| !skill.supporting.is_tracked(file)) {
+            // What a skill must say is not said for it by a log or a dependency.
+            if self.entry.required
+                && passage
+                    .file
+                    .is_some_and(|file| !skill.supporting.is_tracked(file))
+            {
                 continue;
             }
             let start = passage.range.start;
@@ -144,7 +148,7 @@ impl<'a> Pattern<'a> {
                 "",
             ));
         }
-                Ok(findings)
+        Ok(findings)
     }
 
     /// A check that broke off is a finding, and is not remembered.
@@ -165,14 +169,20 @@ impl<'a> Pattern<'a> {
         }
     }
 
-    fn finding_in(&self, skill_id: SkillId, passage: &Passage, range: Range<usize>, line: usize) -> Finding {
+    fn finding_in(
+        &self,
+        skill_id: SkillId,
+        passage: &Passage,
+        range: Range<usize>,
+        line: usize,
+    ) -> Finding {
         let matched = &passage.text[range.clone()];
         let shown = if self.entry.secret {
             secrets::mask(matched)
         } else {
             matched.to_owned()
         };
-        
+
         let line_start = passage.text[..range.start]
             .rfind('\n')
             .map_or(0, |newline| newline + 1);
@@ -230,7 +240,7 @@ impl Rule for Pattern<'_> {
 
     fn run(&self, input: &Input) -> Result<Output> {
         Ok(input.each_skill(|skill_id, skill| {
-                        let findings = self.check_or_recall(skill_id, skill);
+            let findings = self.check_or_recall(skill_id, skill);
             // Its position may have been another when they were found.
             findings
                 .into_iter()

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::base::{Error, Result};
 use crate::base::error::suggestion;
+use crate::base::{Error, Result};
 use crate::settings::{Globs, Origin};
 use crate::skills::Skill;
 
@@ -29,7 +29,7 @@ pub struct Passage<'a> {
     pub range: Range<usize>,
     pub file: Option<&'a Path>,
     /// For a parsed value, whose offsets are not the file's.
-        pub line: Option<usize>,
+    pub line: Option<usize>,
     /// The line of the file on which `text` starts.
     pub first_line: usize,
     pub is_binary: bool,
@@ -115,7 +115,7 @@ impl Scope {
         let part = |range: Range<usize>| Passage {
             text: Cow::Borrowed(&written.text),
             range,
-                        file: None,
+            file: None,
             line: None,
             first_line: 1,
             is_binary: false,
@@ -124,7 +124,7 @@ impl Scope {
             range: 0..text.len(),
             text,
             file: None,
-                        line: Some(self.line(skill)),
+            line: Some(self.line(skill)),
             first_line: 1,
             is_binary: false,
         };
@@ -149,18 +149,25 @@ impl Scope {
                     .map(|(start, end)| part(start..end))
                     .collect()
             }
-                        Self::Files => return Box::new(in_files(skill, files)),
+            Self::Files => return Box::new(in_files(skill, files)),
         };
         Box::new(passages.into_iter().map(Ok))
     }
 }
 
 /// One window at a time, since there may be thousands of files, and large ones.
-fn in_files<'a>(skill: &'a Skill, globs: Option<&'a Globs>) -> impl Iterator<Item = Result<Passage<'a>>> {
-    let wanted = skill.supporting.checked().filter(move |file| globs.is_none_or(|globs| is_named(skill, &file.path, globs)));
+fn in_files<'a>(
+    skill: &'a Skill,
+    globs: Option<&'a Globs>,
+) -> impl Iterator<Item = Result<Passage<'a>>> {
+    let wanted = skill
+        .supporting
+        .checked()
+        .filter(move |file| globs.is_none_or(|globs| is_named(skill, &file.path, globs)));
     wanted.flat_map(move |file| {
         skill.supporting.windows(file).map(move |window| {
-            let window = window.map_err(|error| Error::reading(&skill.dir().join(&file.path), error))?;
+            let window =
+                window.map_err(|error| Error::reading(&skill.dir().join(&file.path), error))?;
             Ok(Passage {
                 range: 0..window.text.len(),
                 text: window.text.into(),
@@ -175,7 +182,11 @@ fn in_files<'a>(skill: &'a Skill, globs: Option<&'a Globs>) -> impl Iterator<Ite
 
 /// By its own name, or by that of a link to it.
 fn is_named(skill: &Skill, path: &Path, globs: &Globs) -> bool {
-    globs.matches(path) || skill.supporting.links_to(path).any(|link| globs.matches(link))
+    globs.matches(path)
+        || skill
+            .supporting
+            .links_to(path)
+            .any(|link| globs.matches(link))
 }
 
 /// A list is one item a line, so that `^` and `$` frame each.

@@ -14,6 +14,7 @@ use super::failure::{Failed, Failure, Limit, plain};
 use super::loaded::Plugin;
 use super::sandbox::Instance;
 use crate::base::{Error, Text, limits};
+use crate::rules::finding::Finding;
 use crate::rules::{About, Input, Output, Rule, Wanted};
 use crate::skills::SkillId;
 
@@ -93,6 +94,21 @@ impl Plugin {
         output
     }
 
+    /// Names the first file of text that did not fit in what the plugin is given.
+    fn withheld(&self, input: &Input, id: SkillId, given: &wit::Skill) -> Option<Finding> {
+        if !self.manifest.reads_files || !input.focus[id] {
+            return None;
+        }
+        let supporting = &input.library.skills[id].supporting;
+        let (file, _) = supporting
+            .all()
+            .zip(&given.files)
+            .find(|(file, given)| given.text.is_none() && supporting.is_text(file))?;
+        Some(crate::rules::checks::unreadable::withheld_from_plugins(
+            id, &file.path,
+        ))
+    }
+
     /// Leaves in `idle` an instance that is fit for the next skill, if there is one.
     fn check_one(
         &self,
@@ -102,6 +118,7 @@ impl Plugin {
         output: &mut Output,
     ) -> Result<(), Failed> {
         let skill = contract::skill(&input.library.skills[id], &mut self.room_for_files());
+        output.findings.extend(self.withheld(input, id, &skill));
         let budget = Budget::new(&self.limits, contract::weight(&skill));
         let ask = |instance| {
             self.ask(instance, budget, |guest, store| {
@@ -135,6 +152,9 @@ impl Plugin {
             .iter()
             .map(|&id| contract::skill(&skills[id], &mut room))
             .collect();
+        for (&id, skill) in readable.iter().zip(&given) {
+            output.findings.extend(self.withheld(input, id, skill));
+        }
         let budget = Budget::new(&self.limits, given.iter().map(contract::weight).sum());
         let (_, reports) = self.ask(self.start()?, budget, |guest, store| {
             guest.call_check_library(store, &given)

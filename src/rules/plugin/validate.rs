@@ -176,7 +176,7 @@ impl Manifest {
 
 fn own_file(skill: &Skill, name: &str) -> Result<PathBuf, Failed> {
     let file = skill
-                .supporting
+        .supporting
         .all()
         .find(|file| contract::file_name(&file.path) == name);
     file.map(|file| file.path.clone()).ok_or_else(|| {

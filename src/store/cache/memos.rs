@@ -40,11 +40,11 @@ pub fn content_id(skill: &Skill) -> String {
         skill.supporting.hash().as_bytes(),
     ]);
     // Work on a part of the text does not hold for the whole.
-    id.add_value(&skill.text.len());
+    id.add_value(skill.text.len());
     if !skill.supporting.is_hashed_whole() {
         id.add_value(&skill.supporting.files);
     }
-        id.add_value(&skill.supporting.untracked);
+    id.add_value(&skill.supporting.untracked);
     id.short()
 }
 

@@ -48,7 +48,7 @@ pub fn compare(library: &Library, registry: &Registry) -> Changes {
         touched: vec![false; count],
         ..Changes::default()
     };
-        changes.freeze(library, registry);
+    changes.freeze(library, registry);
     changes.freeze_partly_read(library, registry);
     for (name, skills) in &library.names {
         match registry.skills.get(name) {
@@ -104,19 +104,27 @@ impl Changes {
         }
     }
 
-        /// Files that cannot be read today must not pass for changed or removed.
+    /// Files that cannot be read today must not pass for changed or removed.
     fn freeze_partly_read(&mut self, library: &Library, registry: &Registry) {
         for (id, skill) in crate::skills::with_ids(&library.skills) {
             let Some(entry) = registry.skills.get(&skill.name) else {
                 continue;
             };
             let files_hash = &self.copies[id].files_hash;
-            if entry.is_predecessors() || entry.files().iter().any(|seen| seen.files_hash == *files_hash) {
+            if entry.is_predecessors()
+                || entry
+                    .files()
+                    .iter()
+                    .any(|seen| seen.files_hash == *files_hash)
+            {
                 continue;
             }
             for part in skill.supporting.unread() {
-                if let Cause::Refused(cause) = &part.cause && part.is_tracked {
-                    self.errors.push(Error::reading(&skill.dir().join(&part.path), cause));
+                if let Cause::Refused(cause) = &part.cause
+                    && part.is_tracked
+                {
+                    self.errors
+                        .push(Error::reading(&skill.dir().join(&part.path), cause));
                     self.frozen.insert(skill.name.clone());
                 }
             }
