@@ -120,6 +120,9 @@ impl Finding {
     }
 }
 
+/// Of one rule's findings about one skill; more would only bury the others.
+pub const MOST_SHOWN: usize = 10;
+
 /// The findings of one rule about one skill, cut to the limit. The first that is cut says so.
 pub fn bounded(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
     let most = crate::base::limits::FINDINGS_PER_RULE;

@@ -173,3 +173,19 @@ fn an_exemption_cannot_be_claimed_by_name() {
         );
     }
 }
+
+#[test]
+fn a_scan_does_not_announce_old_findings_past_the_tenth() {
+    let links: String = ('a'..='l')
+        .map(|name| format!("[x]({name}.md)\n"))
+        .collect();
+    let home = Home::with(&[("weather", &format!("{WEATHER}\n{links}"))]);
+    home.write(RULES, "[[rule]]\nid = 'missing-file'\nenabled = false\n");
+    home.ok("scan");
+    home.write(RULES, "");
+    assert_eq!(
+        column(&home.json("scan")["findings"], "rule"),
+        ["missing-file"; 10]
+    );
+    assert_eq!(home.json("scan")["findings"], json!([]));
+}

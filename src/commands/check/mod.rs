@@ -14,14 +14,11 @@ use crate::agents::Library;
 use crate::base::error::suggestion;
 use crate::base::{Error, Result, Text, files};
 use crate::commands::Assessed;
-use crate::rules::finding::{Finding, Topic};
+use crate::rules::finding::{Finding, MOST_SHOWN, Topic};
 use crate::rules::{About, Kind, Pipeline, Wanted};
 use crate::settings::Settings;
 use crate::skills::walk::is_skill_file;
 use crate::text::secrets::Secrets;
-
-/// Of one rule's findings about one skill; more would only bury the others.
-const MOST_SHOWN: usize = 10;
 
 pub struct Options<'a> {
     pub strict: bool,

@@ -22,6 +22,8 @@ pub struct NextRegistry<'a> {
     changes: &'a Changes,
     old: &'a Registry,
     entries: BTreeMap<String, Entry>,
+    /// How many findings of each rule each skill has had so far.
+    counts: BTreeMap<(SkillId, String), usize>,
 }
 
 impl<'a> NextRegistry<'a> {
@@ -71,6 +73,7 @@ impl<'a> NextRegistry<'a> {
             changes,
             old,
             entries,
+            counts: BTreeMap::new(),
         }
     }
 
@@ -102,10 +105,31 @@ impl<'a> NextRegistry<'a> {
         if finding.topic == Topic::Overlap {
             return arrived[finding.skill] || finding.other.is_some_and(|other| arrived[other]);
         }
-        self.tell(
+        let is_more_of_the_same = self.count(finding);
+        let untold = self.tell(
             &self.library.skills[finding.skill].name,
             finding.fingerprint(),
-        ) || self.changes.touched[finding.skill]
+        );
+        (untold && !is_more_of_the_same) || self.changes.touched[finding.skill]
+    }
+
+    /// Counts a finding, and says whether it is past those that are shown. Earlier releases never marked these as told.
+    /// One in an untracked file is not counted, since it can be new in a skill that has not changed.
+    fn count(&mut self, finding: &Finding) -> bool {
+        let supporting = &self.library.skills[finding.skill].supporting;
+        if finding
+            .file
+            .as_ref()
+            .is_some_and(|file| !supporting.is_tracked(file))
+        {
+            return false;
+        }
+        let count = self
+            .counts
+            .entry((finding.skill, finding.rule.clone()))
+            .or_default();
+        *count += 1;
+        *count > crate::rules::finding::MOST_SHOWN
     }
 
     /// A file is checked for overlap when it arrives, against the skills of other names.
