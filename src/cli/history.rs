@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::{Context, Where, table};
 use crate::base::error::Status;
-use crate::base::{Result, json};
+use crate::base::{Result, Text, json};
 use crate::commands::compare::compare;
-use crate::commands::history::Timeline;
+use crate::commands::history::{Restored, Timeline};
 use crate::text::escape;
 
-const SHORT: usize = 8;
+
 
 /// List the versions of a skill that scans have seen
 #[derive(clap::Args)]
@@ -70,6 +70,14 @@ fn note_ambiguity(context: &Context, timeline: &Timeline) {
     }
 }
 
+fn not_kept(context: &Context, paths: &[String]) -> Option<String> {
+    let paths: Vec<String> = paths.iter().map(|path| escape::line(path)).collect();
+    let list = Text::list(&paths, 20);
+    (!paths.is_empty()).then(|| {
+        context.say(&text!("History has no copy of {list}.", "历史记录中没有 {list} 的副本。"; list))
+    })
+}
+
 impl List {
     pub fn run(self, context: &Context) -> Result<Status> {
         #[derive(Serialize)]
@@ -79,17 +87,22 @@ impl List {
             removed: bool,
             versions: Vec<Row<'a>>,
         }
-        #[derive(Serialize)]
+                #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
         struct Row<'a> {
             version: &'a str,
             seen: jiff::Timestamp,
             current: bool,
-            changes: Vec<String>,
+                        changes: Vec<String>,
+            damaged: bool,
+            left_out: Vec<String>,
         }
         let timeline = self.skill.timeline(context)?;
         note_ambiguity(context, &timeline);
         let rows = timeline.describe()?.into_iter().map(|described| Row {
-            version: &described.version.hash[..SHORT],
+            version: described.version.short_hash(),
+            damaged: described.is_damaged,
+            left_out: described.left_out,
             seen: described.version.seen,
             current: described.is_on_disk,
             changes: described
@@ -121,7 +134,11 @@ impl List {
                         ""
                     }
                     .to_owned(),
-                    language.list(&row.changes),
+                                        if row.damaged {
+                        language.pick("damaged: cannot be restored", "已损坏，无法恢复").to_owned()
+                    } else {
+                        language.list(&row.changes)
+                    },
                 ]
             };
             let heading = table::heading(
@@ -132,11 +149,12 @@ impl List {
             } else {
                 ""
             };
-            format!(
-                "{}{state}\n{}",
-                context.host.shorten(&timeline.dir),
-                table::render([heading].into_iter().chain(view.versions.iter().map(cells)))
-            )
+                        let mut lines = vec![
+                format!("{}{state}", context.host.shorten(&timeline.dir)),
+                table::render([heading].into_iter().chain(view.versions.iter().map(cells))),
+            ];
+            lines.extend(view.versions.first().and_then(|row| not_kept(context, &row.left_out)));
+            lines.join("\n")
         })?;
         Ok(Status::Done)
     }
@@ -208,7 +226,7 @@ impl Diff {
         let view = Difference {
             name: &timeline.name,
             dir: json::path(&timeline.dir),
-            version: from.map(|from| &from.hash[..SHORT]),
+            version: from.map(|from| from.short_hash()),
             diff: diff.unwrap_or_default(),
         };
         match from {
@@ -223,31 +241,43 @@ impl Diff {
 
 impl Restore {
     pub fn run(self, context: &Context) -> Result<Status> {
+                #[derive(Serialize)]
+        struct View<'a> {
+            #[serde(flatten)]
+            difference: Difference<'a>,
+            missing: Vec<String>,
+        }
         let timeline = self.skill.timeline(context)?;
-        let crate::commands::history::Difference { version, diff } =
+        let Restored { difference, missing } =
             timeline.restore(&context.host, self.version.as_deref(), self.dry_run)?;
         let name = &timeline.name;
-        let short = &version.hash[..SHORT];
+        let short = difference.version.short_hash();
         let dir = context.host.shorten(&timeline.dir);
-        let view = Difference {
-            name,
-            dir: json::path(&timeline.dir),
-            version: Some(short),
-            diff,
+        let view = View {
+            difference: Difference {
+                name,
+                dir: json::path(&timeline.dir),
+                version: Some(short),
+                diff: difference.diff,
+            },
+            missing,
         };
         context.emit_change(self.dry_run, &view, || {
             match (self.dry_run, &timeline.current) {
-                (true, _) => view.diff.clone(),
+                (true, _) => view.difference.diff.clone(),
                 (false, Some(_)) => context.say(&text!(
                     "Restored {name} to {short} in {dir}. What it replaced is in its history.",
                     "已把 {dir} 中的 {name} 恢复为 {short}，被替换的内容已存入历史记录。"
                 )),
                 (false, None) => context.say(&text!(
-                    "Brought {name} back in {dir}. History keeps no .env or key files.",
+                                        "Brought {name} back in {dir}. History keeps no .env or key files.",
                     "已在 {dir} 找回 {name}。历史记录不含 .env 和密钥文件。"
                 )),
             }
         })?;
+        if let Some(note) = not_kept(context, &view.missing) {
+            context.note(&note);
+        }
         Ok(Status::Done)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::agents::Library;
-use crate::base::{Result, Text};
+use crate::base::{Error, Result, Text};
 use crate::store::history::History;
 use crate::store::registry::Registry;
 use crate::store::registry::compare::Changes;
@@ -15,14 +15,24 @@ pub fn open<'a>(scan: &super::stages::Scan<'a>, library: &Library) -> Result<Opt
     let has_place = |dir: PathBuf| {
         job.scope.roots.is_empty() || scan.options.dry_run || std::fs::create_dir_all(dir).is_ok()
     };
-    match job.settings.history.enabled
-        && !library.skills.is_empty()
-        && job.host.data_dir().is_ok_and(has_place)
-    {
-        false => Ok(None),
-        true if scan.options.dry_run => History::existing(job.host, job.settings),
-        true => History::open(job.host, job.settings).map(Some),
+        if !job.settings.history.enabled || !job.host.data_dir().is_ok_and(has_place) {
+        return Ok(None);
     }
+    if scan.options.dry_run || library.skills.is_empty() {
+        return History::existing(job.host, job.settings);
+    }
+    History::open(job.host, job.settings).map(Some)
+}
+
+/// Keeps the library's versions, and returns what went wrong.
+pub fn record(history: Result<Option<History>>, library: &Library) -> Vec<Error> {
+    let recorded = match history {
+        Ok(Some(history)) => history.record(library),
+        Ok(None) => Ok(Vec::new()),
+        Err(error) => Err(error),
+    };
+    let errors = recorded.unwrap_or_else(|error| vec![error]);
+    errors.into_iter().map(Error::into_incomplete).collect()
 }
 
 /// What changed in each changed skill, in a few words, where the history can tell.

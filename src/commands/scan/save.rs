@@ -172,16 +172,12 @@ impl<'a> Scan<'a> {
             &self.locations.registry,
             stored.registry.last_report.clone(),
         )?;
-        let (guides_saved, versions_kept) = rayon::join(
+        let (guides_saved, history_errors) = rayon::join(
             || self.save_guides(&news, &stored, rendered.as_ref()),
-            || {
-                history?.map_or(Ok(()), |history| {
-                    history.record(&news.library, &news.changes.copies)
-                })
-            },
+                        || past::record(history, &news.library),
         );
         guides_saved?;
-        errors.extend(versions_kept.err().map(Error::into_incomplete));
+        errors.extend(history_errors);
         errors.extend(
             news.library
                 .installs

@@ -1,29 +1,39 @@
-//! Earlier versions of skills.
+//! Earlier versions of skills. SQLite makes each scan's additions all or nothing, in one file.
 
-mod store;
+mod adding;
+mod census;
+mod damage;
+mod format;
+mod identity;
+mod record;
+mod retention;
+mod rows;
+mod summary;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-pub use store::Version;
-use store::{Prepared, Store};
+use adding::Prepared;
+pub use census::{Census, Rename, Sighting, covers, holds_skill};
+pub use identity::{Known, Marks, SkillKey};
+use record::Recorder;
+pub use rows::Version;
+pub use summary::summary;
 
 use super::registry::SeenCopy;
 use crate::agents::Library;
+use crate::base::database::Database;
 use crate::base::write::Lock;
-use crate::base::{Error, Host, Result, Text, hash, limits};
+use crate::base::{Error, Host, Result, Text, files, limits};
 use crate::settings::Settings;
 use crate::skills::Skill;
-use crate::skills::bundle::{Bundle, Packer};
-use crate::skills::walk::{Walker, is_skill_file};
-use crate::text::words;
+use crate::skills::bundle::{Bundle, Packed, Packer};
+use crate::skills::walk::Walker;
 
 pub struct History<'a> {
     host: &'a Host,
     settings: &'a Settings,
     packer: Packer,
-    store: Store,
+    database: Database,
     /// The oldest first, as they were when it was opened.
     pub versions: Vec<Version>,
 }
@@ -42,19 +52,20 @@ pub fn tidy(host: &Host, dir: &Path) -> Result<()> {
     crate::skills::bundle::tidy(dir)
 }
 
-fn stamp(copy: &SeenCopy) -> String {
-    format!("{}{}", copy.hash, copy.files_hash)
+/// Whether what is in a known skill's folder is still that skill.
+pub fn is_still(known: &Known, skill: &Skill) -> bool {
+    identity::recognise(&[known], &[census::marks(skill)])[0].is_some()
 }
 
 impl<'a> History<'a> {
     pub fn open(host: &'a Host, settings: &'a Settings) -> Result<Self> {
-        let store = Store::open(&path(host)?)?;
+        let database = format::open(&path(host)?)?;
         Ok(Self {
             host,
             settings,
             packer: Packer::new(settings)?,
-            versions: store.versions()?,
-            store,
+            versions: database.with(rows::versions)?,
+            database,
         })
     }
 
@@ -66,71 +77,71 @@ impl<'a> History<'a> {
             .transpose()
     }
 
-    pub fn bundle(&self, version: &Version) -> Result<Bundle> {
-        self.store.bundle(version)
+    /// Every skill that has versions, as it was last seen.
+    pub fn skills(&self) -> Result<Vec<Known>> {
+        self.database.with(rows::skills)
     }
 
-    /// Keeps each skill that differs from the last version in its folder. `copies` are the library's.
-    pub fn record(&self, library: &Library, copies: &[SeenCopy]) -> Result<()> {
-        let last: HashMap<&Path, &str> = self
-            .versions
-            .iter()
-            .map(|version| (version.dir.as_path(), version.stamp.as_str()))
-            .collect();
-        let is_new = |(skill, copy): &(&Skill, &SeenCopy)| {
-            !skill.text.is_empty() && last.get(skill.dir()) != Some(&stamp(copy).as_str())
-        };
-        let new: Vec<(&Skill, &SeenCopy)> =
-            library.skills.iter().zip(copies).filter(is_new).collect();
-        if new.is_empty() {
-            return Ok(());
-        }
-        let packer = &self.packer;
-        let prepare = |&(skill, copy): &(&Skill, &SeenCopy)| {
-            let bundle = packer.pack(skill).ok()?.bundle;
-            // A skill that was edited in mid-scan is left to the next one.
-            let as_read = bundle
-                .files
-                .get(&crate::base::files::file_name(&skill.path))
-                .is_some_and(|file| {
-                    file.bytes == skill.text.as_bytes() || hash::md5(&file.bytes) == skill.hash
-                });
-            as_read.then(|| Prepared::new(&skill.name, skill.dir(), stamp(copy), &bundle))?
-        };
-        // A few at a time, so that memory does not grow with the library.
-        let prepared = new
-            .chunks(32)
-            .flat_map(|chunk| chunk.par_iter().filter_map(prepare).collect::<Vec<_>>());
-        let retention = &self.settings.history;
-        let now = self.host.now().timestamp();
-        let fitted = self
-            .store
-            .add(prepared, now, u64::from(retention.max_mib) * limits::MIB)?;
-        self.store.prune(retention, now)?;
-        let most = retention.max_mib;
-        fitted.then_some(()).ok_or_else(|| {
+    /// Which skill each of the library's is. It changes nothing.
+    pub fn census(&self, library: &Library) -> Result<Census> {
+        Ok(Census::take(&self.skills()?, library))
+    }
+
+    /// Notes the renames, moves and removals that a census found.
+    pub fn follow(&self, census: &Census) -> Result<()> {
+        self.database.change(|db| record::follow(db, census))
+    }
+
+    /// `None` if its files are damaged.
+    pub fn whole_bundle(&self, version: &Version) -> Result<Option<Bundle>> {
+        self.database.with(|db| rows::bundle(db, version))
+    }
+
+    pub fn bundle(&self, version: &Version) -> Result<Bundle> {
+        let file = self.host.shorten(&path(self.host)?);
+        let short = version.short_hash();
+        self.whole_bundle(version)?.ok_or_else(|| {
             Error::incomplete(text!(
-                "the history is full, so some versions were not kept. Raise `max_mib` under [history], which is {most}.",
-                "历史记录已满，部分版本未能保存。请调高 [history] 的 `max_mib`（当前为 {most}）。"
+                "version {short} is damaged in {file}. Choose another one, or put the file back from a backup.",
+                "{file} 中的版本 {short} 已损坏。请选择其他版本，或从备份还原该文件。"
             ))
         })
     }
 
-    /// What changed since the registry's copy, in a few words, if that version is still here.
-    pub fn changes_since(&self, before: &SeenCopy, skill: &Skill) -> Option<Vec<Text>> {
-        let wanted = stamp(before);
-        let old = self
-            .bundle(
-                self.versions
-                    .iter()
-                    .rfind(|version| version.stamp == wanted)?,
-            )
-            .ok()?;
-        Some(summary(&old, &self.packer.pack(skill).ok()?.bundle)).filter(|parts| !parts.is_empty())
+    /// The paths that were in the skill's folder and are not in this version.
+    pub fn left_out(&self, version: &Version) -> Result<Vec<String>> {
+        self.database.with(|db| rows::left_out(db, version))
     }
 
-    pub fn current(&self, dir: &Path, walker: &Walker) -> Result<Option<(Skill, Bundle)>> {
-        self.packer.pack_folder(dir, walker)
+    /// Keeps each skill that differs from its last version, and returns what stood in the way of some.
+    pub fn record(&self, library: &Library) -> Result<Vec<Error>> {
+        let recorder = Recorder {
+            packer: &self.packer,
+            retention: &self.settings.history,
+            now: self.host.now().timestamp(),
+        };
+        let shortfall = self.database.change(|db| recorder.record(db, library))?;
+        let file = self.host.shorten(&path(self.host)?);
+        Ok(shortfall.into_errors(&file, &self.settings.history))
+    }
+
+    /// What changed since the registry's copy, in a few words, if that version is still here.
+    /// Whatever makes this fail is reported by [`Self::record`].
+    pub fn changes_since(&self, before: &SeenCopy, skill: &Skill) -> Option<Vec<Text>> {
+        let stamp = format!("{}{}", before.hash, before.files_hash);
+        let version = self.versions.iter().rfind(|version| version.stamp == stamp)?;
+        let old = self.bundle(version).ok()?;
+        let new = self.packer.pack(skill).ok()?.bundle;
+        Some(summary(&old, &new)).filter(|parts| !parts.is_empty())
+    }
+
+    /// What is in a folder now; `None` if no skill is.
+    pub fn current(&self, dir: &Path, walker: &Walker) -> Result<Option<(Skill, Packed)>> {
+        let Some((skill, _)) = self.packer.pack_folder(dir, walker)? else {
+            return Ok(None);
+        };
+        let packed = self.packer.pack(&skill)?;
+        Ok(Some((skill, packed)))
     }
 
     /// Puts `bundle` in `dir` (an empty one removes the skill), having first kept what is there, whatever the size cap says.
@@ -142,84 +153,53 @@ impl<'a> History<'a> {
         walker: &Walker,
         check: impl FnOnce(Option<&Bundle>) -> Result<()>,
     ) -> Result<()> {
+        self.replace_skill(None, dir, bundle, walker, check)
+    }
+
+    /// The same, for a caller that may know which skill it is.
+    pub fn replace_skill(
+        &self,
+        mut key: Option<SkillKey>,
+        dir: &Path,
+        bundle: &Bundle,
+        walker: &Walker,
+        check: impl FnOnce(Option<&Bundle>) -> Result<()>,
+    ) -> Result<()> {
         let _lock = installing(self.host)?;
         let current = self.current(dir, walker)?;
-        check(current.as_ref().map(|(_, bundle)| bundle))?;
-        let Some((skill, replaced)) = current else {
+        check(current.as_ref().map(|(_, packed)| &packed.bundle))?;
+        if let Some((skill, replaced)) = &current {
+            key = Some(self.keep_promised(key, skill, replaced)?);
+            bundle.install(dir, &replaced.bundle)?;
+        } else {
             // Files may outlive their SKILL.md, and those that are as they should be are no loss.
             let mut present = bundle.clone();
             present.files.retain(|path, file| {
-                crate::base::files::read(&dir.join(path), limits::BUNDLE_FILE_BYTES)
+                files::read(&dir.join(path), limits::BUNDLE_FILE_BYTES)
                     .is_ok_and(|bytes| bytes == file.bytes)
             });
-            return bundle.install(dir, &present);
-        };
-        if self
-            .store
-            .versions()?
-            .iter()
-            .rfind(|version| version.dir == dir)
-            .is_none_or(|last| last.hash != replaced.hash())
-        {
-            let stamp = format!("{}{}", skill.hash, skill.supporting.hash());
-            let prepared = Prepared::new(&skill.name, dir, stamp, &replaced)
-                .ok_or_else(|| Error::writing(dir, "its path is not UTF-8"))?;
-            self.store.add(
-                std::iter::once(prepared),
-                self.host.now().timestamp(),
-                u64::MAX,
-            )?;
+            bundle.install(dir, &present)?;
         }
-        bundle.install(dir, &replaced)
-    }
-}
-
-/// What differs between two versions: the description, the requirements, the instructions, which files.
-pub fn summary(old: &Bundle, new: &Bundle) -> Vec<Text> {
-    let (own, supporting): (Vec<&String>, Vec<&String>) = old
-        .changed_paths(new)
-        .into_iter()
-        .partition(|path| is_skill_file(path));
-    let mut parts = Vec::new();
-    if let Some((old, new)) = own
-        .first()
-        .and_then(|_| old.skill(Path::new("")).zip(new.skill(Path::new(""))))
-    {
-        parts.extend(
-            (old.description != new.description)
-                .then(|| text!("description changed", "描述有改动")),
-        );
-        parts.extend(
-            (old.manifest.needs != new.manifest.needs)
-                .then(|| text!("requirements changed", "依赖有改动")),
-        );
-        parts.extend(
-            (old.body().trim() != new.body().trim())
-                .then(|| text!("instructions changed", "说明有改动")),
-        );
-        if parts.is_empty() {
-            parts.push(text!("SKILL.md changed", "SKILL.md 有改动"));
-        }
-    }
-    let (kept, rest): (Vec<&String>, Vec<&String>) = supporting
-        .into_iter()
-        .partition(|path| old.files.contains_key(*path) && new.files.contains_key(*path));
-    let (added, removed): (Vec<&String>, Vec<&String>) = rest
-        .into_iter()
-        .partition(|path| new.files.contains_key(*path));
-    let list = |paths: Vec<&String>| {
-        paths.first().map(|_| {
-            Text::list(
-                &paths
-                    .iter()
-                    .map(|path| words::clip(path, 48))
-                    .collect::<Vec<_>>(),
-                2,
-            )
+        // It is the same skill, however little the next scan would find it like the last.
+        let Some(key) = key else { return Ok(()) };
+        let installed = self.current(dir, walker)?;
+        self.database.change(|db| match &installed {
+            Some((skill, _)) => rows::save_skill(db, Some(key), &census::marks(skill)).map(drop),
+            None => rows::mark_gone(db, key),
         })
-    };
-    parts.extend(list(kept).map(|paths| text!("{paths} changed", "{paths} 有改动"; paths)));
-    parts.extend(list(added).map(|paths| text!("{paths} added", "新增 {paths}"; paths)));
-    parts.extend(list(removed).map(|paths| text!("{paths} removed", "删除 {paths}"; paths)));
-    parts
+    }
+
+    fn keep_promised(&self, key: Option<SkillKey>, skill: &Skill, packed: &Packed) -> Result<SkillKey> {
+        let prepared = Prepared::new(census::marks(skill), packed)?;
+        self.database.change(|db| {
+            let known = rows::skills(db)?;
+            let here: Vec<&Known> = known.iter().filter(|known| known.marks.dir == skill.dir()).collect();
+            let key = key.or_else(|| Some(identity::recognise(&here, &[census::marks(skill)])[0]?.key));
+            let versions = rows::versions(db)?;
+            let last = versions.iter().rfind(|version| Some(version.skill) == key);
+            let added = prepared.add(db, last, self.host.now().timestamp())?;
+            db.execute("UPDATE versions SET promised = 1 WHERE id = ?", [added.version])?;
+            Ok(added.key)
+        })
+    }
 }

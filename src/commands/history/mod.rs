@@ -1,16 +1,16 @@
 //! Finds one skill's past, and compares and restores its versions.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+mod choice;
 
-use crate::base::{Error, Host, Result, Text, files};
+use std::path::PathBuf;
+
+use choice::{Choice, Chooser};
+
+use crate::base::{Error, Host, Result, Text};
 use crate::commands::Job;
-use crate::skills::Skill;
-use crate::skills::bundle::Bundle;
-use crate::skills::walk::{SKILL_FILE, Walker};
-use crate::store::history::{
-    History, Version, {self},
-};
+use crate::skills::bundle::{Bundle, is_taken};
+use crate::skills::walk::Walker;
+use crate::store::history::{self, Census, History, SkillKey, Version};
 use crate::text::escape;
 use crate::text::secrets::Secrets;
 
@@ -18,6 +18,10 @@ pub struct Timeline<'a> {
     history: History<'a>,
     walker: Walker,
     secrets: Secrets,
+        key: SkillKey,
+    census: Option<Census>,
+    /// Another skill has the folder that this one was removed from.
+    is_displaced: bool,
     pub name: String,
     pub dir: PathBuf,
     /// The oldest first; never empty.
@@ -32,7 +36,16 @@ pub struct Described<'a> {
     pub version: &'a Version,
     pub is_on_disk: bool,
     /// What differs from the version before.
-    pub changes: Vec<Text>,
+        pub changes: Vec<Text>,
+    pub is_damaged: bool,
+    /// What was in the folder and is not kept.
+    pub left_out: Vec<String>,
+}
+
+pub struct Restored<'a> {
+    pub difference: Difference<'a>,
+    /// What the skill had then, and lacks now because it was not kept.
+    pub missing: Vec<String>,
 }
 
 pub struct Difference<'a> {
@@ -52,76 +65,42 @@ impl<'a> Timeline<'a> {
             ))
         };
         let history = History::existing(host, job.settings)?.ok_or_else(none)?;
+                // The history alone will do where no agent is found or its settings are broken.
         let library = job.library().ok();
-        let mut copies: Vec<&Skill> = Vec::new();
-        if let Some(library) = &library {
-            copies.extend(
-                library
-                    .find(host, wanted)
-                    .into_iter()
-                    .flatten()
-                    .map(|id| &library.skills[id]),
-            );
+        let census = library.as_ref().map(|library| history.census(library)).transpose()?;
+        let mut chooser = Chooser {
+            host,
+            library: library.as_ref(),
+            skills: history.skills()?,
+            versions: &history.versions,
+        };
+        if let Some(census) = &census {
+            chooser.update(census);
         }
-        // A removed skill is known only to the history, which other roots share.
-        let in_scope = |version: &Version| {
-            library.as_ref().is_none_or(|library| {
-                library
-                    .inventory
-                    .roots
-                    .iter()
-                    .any(|root| version.dir.starts_with(&root.dir))
-            })
-        };
-        let path = host.absolute(wanted);
-        let folder = if path.ends_with(SKILL_FILE) {
-            files::parent(&path)
-        } else {
-            &path
-        };
-        let is_meant = |version: &&Version| {
-            let has_the_name = version.name == wanted || files::file_name(&version.dir) == wanted;
-            version.dir == folder || (has_the_name && in_scope(version))
-        };
-        let (name, dir) = match (copies.first(), history.versions.iter().rfind(is_meant)) {
-            (Some(skill), _) => (skill.name.clone(), skill.dir().to_owned()),
-            (None, Some(version)) => (version.name.clone(), version.dir.clone()),
-            (None, None) => return Err(none()),
-        };
-
-        // A skill that moved brings its past along.
-        let is_its = |version: &&Version| {
-            version.dir == dir
-                || (version.name == name && in_scope(version) && !version.dir.exists())
-        };
-        let mut versions: Vec<Version> = history.versions.iter().filter(is_its).cloned().collect();
+        let Choice { skill, doubt } = chooser.choose(wanted).ok_or_else(none)?;
+        let mut versions = history.versions.clone();
+        versions.retain(|version| version.skill == skill.key);
         versions.dedup_by(|later, earlier| later.hash == earlier.hash);
         versions.first().ok_or_else(none)?;
 
-        let mut others: BTreeSet<&Path> = copies.iter().map(|skill| skill.dir()).collect();
-        if copies.is_empty() {
-            others.extend(
-                history
-                    .versions
-                    .iter()
-                    .filter(is_meant)
-                    .map(|version| version.dir.as_path())
-                    .filter(|dir| dir.exists()),
-            );
-        }
-        others.remove(dir.as_path());
-        let ambiguity = (!others.is_empty()).then(|| ambiguity(host, wanted, &dir, &others));
         let walker = job.walker()?;
-        let current = history.current(&dir, &walker)?.map(|(_, bundle)| bundle);
+        let occupant = history.current(&skill.marks.dir, &walker)?;
+        let is_counted = census.as_ref().is_some_and(|census| census.keys().contains(&skill.key));
+        let is_displaced = occupant.as_ref().is_some_and(|(occupant, _)| {
+            (is_counted && skill.is_gone) || !history::is_still(&skill, occupant)
+        });
         Ok(Self {
             secrets: job.settings.masker()?,
             history,
             walker,
-            name,
-            dir,
+            key: skill.key,
+            census,
+            is_displaced,
+            name: skill.marks.name,
+            dir: skill.marks.dir,
             versions,
-            current,
-            ambiguity,
+            current: occupant.filter(|_| !is_displaced).map(|(_, packed)| packed.bundle),
+            ambiguity: doubt,
         })
     }
 
@@ -131,16 +110,19 @@ impl<'a> Timeline<'a> {
         let mut before: Option<Bundle> = None;
         let mut described = Vec::new();
         for version in &self.versions {
-            let bundle = self.history.bundle(version)?;
-            let changes = before
-                .map(|before| history::summary(&before, &bundle))
-                .unwrap_or_default();
+            let bundle = self.history.whole_bundle(version)?;
+            let changes = match (&before, &bundle) {
+                (Some(before), Some(bundle)) => history::summary(before, bundle),
+                _ => Vec::new(),
+            };
             described.push(Described {
                 version,
                 is_on_disk: on_disk.as_ref() == Some(&version.hash),
                 changes,
+                is_damaged: bundle.is_none(),
+                left_out: self.history.left_out(version)?,
             });
-            before = Some(bundle);
+            before = bundle;
         }
         described.reverse();
         Ok(described)
@@ -166,9 +148,17 @@ impl<'a> Timeline<'a> {
         host: &Host,
         wanted: Option<&str>,
         dry_run: bool,
-    ) -> Result<Difference<'_>> {
+        ) -> Result<Restored<'_>> {
         if let Some(ambiguity) = &self.ambiguity {
             return Err(Error::usage(ambiguity.clone()));
+        }
+        let name = &self.name;
+        let dir = host.shorten(&self.dir);
+        if self.is_displaced || (self.current.is_none() && self.dir.is_dir() && is_taken(&self.dir)) {
+            return Err(Error::usage(text!(
+                "{dir}, where `{name}` was, now holds another skill. Move that one to another folder, and run again.",
+                "`{name}` 原先所在的 {dir} 现在是另一个 Skill。请先把它移到别的文件夹，然后重试。"
+            )));
         }
         let version = self
             .named_or_previous(wanted)?
@@ -180,12 +170,27 @@ impl<'a> Timeline<'a> {
             .unwrap_or_default()
             .diff(&bundle, |text| self.secrets.mask(text));
         if !dry_run && self.current.as_ref() != Some(&bundle) {
-            self.history
-                .replace(&self.dir, &bundle, &self.walker, |_| Ok(()))?;
+                        if let Some(census) = &self.census {
+                self.history.follow(census)?;
+            }
+            self.history.replace_skill(Some(self.key), &self.dir, &bundle, &self.walker, |now| {
+                if now == self.current.as_ref() {
+                    return Ok(());
+                }
+                Err(Error::incomplete(text!(
+                    "{dir} changed while it was being restored. Run again.",
+                    "{dir} 在恢复期间被修改。请重试。"
+                )))
+            })?;
         } else if !dry_run {
             history::tidy(host, &self.dir)?;
         }
-        Ok(Difference { version, diff })
+                let mut missing = self.history.left_out(version)?;
+        missing.retain(|path| self.dir.join(path).symlink_metadata().is_err());
+        Ok(Restored {
+            difference: Difference { version, diff },
+            missing,
+        })
     }
 
     pub fn unchanged(&self) -> Text {
@@ -223,18 +228,3 @@ impl<'a> Timeline<'a> {
     }
 }
 
-fn ambiguity(host: &Host, name: &str, own: &Path, others: &BTreeSet<&Path>) -> Text {
-    let own = host.shorten(own);
-    let others = Text::list(
-        &others
-            .iter()
-            .map(|dir| host.shorten(dir))
-            .collect::<Vec<_>>(),
-        5,
-    );
-    text!(
-        "`{name}` is in {own}, and also in {others}. Give a folder's path to choose.",
-        "`{name}` 既在 {own}，也在 {others}。请用文件夹路径指定其中一个。";
-        others
-    )
-}

@@ -1,0 +1,106 @@
+//! Adds a version to the history.
+
+use std::cell::RefCell;
+use std::io;
+
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
+use zstd::bulk::Compressor;
+
+use super::identity::{Marks, SkillKey};
+use super::rows::{self, Version};
+use crate::base::{Error, Result, hash};
+use crate::skills::bundle::Packed;
+
+/// A version ready to be added. Hashing and compressing come first, since they can run in parallel.
+pub struct Prepared {
+    marks: Marks,
+    hash: String,
+    files: Vec<PreparedFile>,
+    left_out: Vec<String>,
+}
+
+struct PreparedFile {
+    path: String,
+    hash: String,
+    zstd: Vec<u8>,
+    executable: bool,
+    private: bool,
+}
+
+pub struct Added {
+    pub key: SkillKey,
+    pub version: i64,
+    /// How much the content grew.
+    pub bytes: u64,
+}
+
+impl Prepared {
+    pub fn new(marks: Marks, packed: &Packed) -> Result<Self> {
+        let mut files = Vec::new();
+        for (path, file) in &packed.bundle.files {
+            files.push(PreparedFile {
+                path: path.clone(),
+                hash: hash::sha256(&file.bytes),
+                zstd: compress(&file.bytes)
+                    .map_err(|error| Error::reading(&marks.dir.join(path), error))?,
+                executable: file.executable,
+                private: false,
+            });
+        }
+        Ok(Self {
+            marks,
+            hash: packed.bundle.hash(),
+            files,
+            left_out: packed.left_out.clone(),
+        })
+    }
+
+    /// `last` is the skill's newest version. If it has the same files, it is written afresh, which mends any damage.
+    pub fn add(
+        &self,
+        db: &Connection,
+        last: Option<&Version>,
+        now: Timestamp,
+    ) -> rusqlite::Result<Added> {
+        let Marks { name, dir, stamp, .. } = &self.marks;
+        let key = rows::save_skill(db, last.map(|last| last.skill), &self.marks)?;
+        let version = match last.filter(|last| last.hash == self.hash) {
+            Some(last) => {
+                db.execute(
+                    "UPDATE versions SET stamp = ?, damaged = 0 WHERE id = ?",
+                    params![stamp, last.id],
+                )?;
+                db.execute("DELETE FROM left_out WHERE version = ?", [last.id])?;
+                last.id
+            }
+            None => db
+                .prepare("INSERT INTO versions (skill, name, dir, hash, stamp, seen) VALUES (?, ?, ?, ?, ?, ?)")?
+                .insert(params![key.0, name, rows::stored_path(dir), self.hash, stamp, now.as_second()])?,
+        };
+        let mut add_blob = db.prepare(
+            "INSERT INTO blobs VALUES (?1, ?2) ON CONFLICT DO UPDATE SET zstd = ?2 WHERE zstd != ?2",
+        )?;
+        let mut add_file = db.prepare("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)")?;
+        let mut bytes = 0;
+        for file in &self.files {
+            bytes += (add_blob.execute(params![file.hash, file.zstd])? * file.zstd.len()) as u64;
+            add_file.execute(params![version, file.path, file.hash, file.executable, file.private])?;
+        }
+        for path in &self.left_out {
+            db.execute("INSERT OR IGNORE INTO left_out VALUES (?, ?)", params![version, path])?;
+        }
+        Ok(Added { key, version, bytes })
+    }
+}
+
+fn compress(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    thread_local! {
+        /// Making one costs as much as using it.
+        static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
+    }
+    COMPRESSOR.with_borrow_mut(|slot| match slot {
+        Some(compressor) => compressor.compress(bytes),
+        None => slot.insert(Compressor::new(1)?).compress(bytes),
+    })
+}
