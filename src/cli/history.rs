@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::{Context, Where, table};
 use crate::base::error::Status;
-use crate::base::{Result, Text, json};
+use crate::base::{Result, json};
+use crate::skills::bundle::LeftOut;
 use crate::commands::compare::compare;
 use crate::commands::history::{Restored, Timeline};
 use crate::text::escape;
@@ -70,10 +71,9 @@ fn note_ambiguity(context: &Context, timeline: &Timeline) {
     }
 }
 
-fn not_kept(context: &Context, paths: &[String]) -> Option<String> {
-    let paths: Vec<String> = paths.iter().map(|path| escape::line(path)).collect();
-    let list = Text::list(&paths, 20);
-    (!paths.is_empty()).then(|| {
+fn not_kept(context: &Context, left_out: &[LeftOut]) -> Option<String> {
+    let list = LeftOut::list(left_out, 20);
+    (!left_out.is_empty()).then(|| {
         context.say(&text!("History has no copy of {list}.", "历史记录中没有 {list} 的副本。"; list))
     })
 }
@@ -95,7 +95,7 @@ impl List {
             current: bool,
                         changes: Vec<String>,
             damaged: bool,
-            left_out: Vec<String>,
+            left_out: Vec<LeftOut>,
         }
         let timeline = self.skill.timeline(context)?;
         note_ambiguity(context, &timeline);
@@ -245,7 +245,7 @@ impl Restore {
         struct View<'a> {
             #[serde(flatten)]
             difference: Difference<'a>,
-            missing: Vec<String>,
+            missing: Vec<LeftOut>,
         }
         let timeline = self.skill.timeline(context)?;
         let Restored { difference, missing } =

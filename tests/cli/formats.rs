@@ -138,6 +138,38 @@ fn the_history_and_the_evidence_open() {
 }
 
 #[test]
+fn the_first_history_is_upgraded_whole_and_only_by_a_run_that_writes() {
+    let home = old_home();
+    let file = home.path(format!("{DATA}/history.sqlite"));
+    let before = std::fs::read(&file).unwrap();
+    let versions = || column(&home.json("history inbox")["versions"], "version");
+    home.ok("scan --dry-run");
+    assert_eq!(versions(), ["45c44bb0", "96452318"]);
+    assert!(std::fs::read(&file).unwrap() == before);
+    home.ok("scan");
+    assert!(std::fs::read(&file).unwrap() != before);
+    assert_eq!(versions(), ["45c44bb0", "96452318"]);
+
+    // That format kept no such folder, so its versions say nothing about one.
+    let source = home.write(format!("{DIR}/scripts/cache/keys.py"), "SECONDS = 60\n");
+    home.ok("restore inbox 96452318");
+    assert!(source.exists());
+}
+
+#[test]
+fn the_second_history_opens() {
+    let home = Home::with(&[]);
+    let text = home
+        .read(format!("{FIXTURES}/../2/data/history.sql"))
+        .replace("{HOME}", home.dir.to_str().unwrap());
+    sql(&home, &format!("{DATA}/history.sqlite"), &format!("PRAGMA foreign_keys = OFF; {text}"));
+    assert_eq!(column(&home.json("history tides")["versions"], "version").len(), 2);
+    let restored = home.json("restore tides");
+    assert_eq!(column(&restored["missing"], "path"), [".env"]);
+    assert_has(&home.read(format!("{SKILLS}/moved/SKILL.md")), &["The second version."]);
+}
+
+#[test]
 fn a_proposal_and_its_bundles_open() {
     let home = old_home();
     assert_has(
@@ -198,8 +230,9 @@ fn a_higher_version_is_refused_and_left_alone() {
         } else {
             file.to_owned()
         };
+                let higher = if file.ends_with("history.sqlite") { 3 } else { 2 };
         if file.ends_with(".sqlite") {
-            sql(&home, &file, "PRAGMA user_version = 2");
+            sql(&home, &file, &format!("PRAGMA user_version = {higher}"));
         } else {
             home.write(
                 &file,
@@ -221,7 +254,7 @@ fn a_higher_version_is_refused_and_left_alone() {
         assert!([2, 3].contains(&ran.status), "{file}: {}", ran.stdout);
         assert_has(
             &ran.stderr,
-            &[file.rsplit('/').next().unwrap(), "format version 2"],
+            &[file.rsplit('/').next().unwrap(), &format!("format version {higher}")],
         );
         assert!(std::fs::read(home.path(&file)).unwrap() == before, "{file}");
     }

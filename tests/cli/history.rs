@@ -175,3 +175,89 @@ fn a_name_in_two_folders_is_restored_only_by_path() {
         home.read("a/weather/SKILL.md") == WEATHER && home.read("b/weather/SKILL.md") != WEATHER
     );
 }
+
+
+fn version_count(home: &Home, name: &str) -> usize {
+    column(&home.json(&format!("history {name}"))["versions"], "version").len()
+}
+
+fn noise(seed: u64, bytes: usize) -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..bytes).map(|_| random.u8(..)).collect()
+}
+
+fn database(home: &Home) -> rusqlite::Connection {
+    rusqlite::Connection::open(home.path(HISTORY)).unwrap()
+}
+
+#[test]
+fn a_scan_of_another_folder_costs_no_version_then_or_later() {
+    let (home, ..) = changed_home();
+    home.write(RULES, "[history]\nmax_mib = 1");
+    home.write("downloads/photos/SKILL.md", skill("photos", "Sort photos."));
+    home.write("downloads/photos/a.png", noise(1, 1_200_000));
+    home.ok("scan --root downloads");
+    home.write(format!("{DIR}/notes.md"), "More.");
+    home.ok("scan");
+    assert_eq!(version_count(&home, "weather"), 3);
+}
+
+#[test]
+fn pruning_spares_a_removed_skill_and_what_restore_replaced() {
+    let (home, ..) = changed_home();
+    home.skill("meeting-rooms", ROOMS);
+    home.ok("scan");
+    home.remove(format!("{SKILLS}/meeting-rooms"));
+    let work = home.write(format!("{DIR}/work.png"), noise(1, 1_000_000));
+    home.ok("restore weather");
+    assert!(!work.exists());
+    home.write(RULES, "[history]\nmax_mib = 1\nkeep_versions = 1\nkeep_days = 0");
+    home.ok("scan");
+    home.ok("restore weather");
+    assert!(work.exists());
+    home.ok("restore meeting-rooms");
+}
+
+#[test]
+fn damage_is_mended_from_the_disk_or_told_once() {
+    let (home, ..) = changed_home();
+    database(&home).execute("UPDATE blobs SET zstd = zeroblob(9)", []).unwrap();
+    assert_has(&home.run("scan").exits(3).stderr, &["history.sqlite is damaged", "weather"]);
+    home.ok("scan");
+    assert_eq!(column(&home.json("history weather")["versions"], "damaged"), ["false", "true"]);
+    assert_has(&home.run("restore weather").exits(3).stderr, &["is damaged"]);
+    home.remove(DIR);
+    assert_has(&home.run("restore weather").exits(0).stderr, &["no copy of .env (private)"]);
+    assert_eq!(home.read(format!("{DIR}/data/cities.txt")), "Oslo\n");
+}
+
+#[test]
+fn a_scan_waits_for_another_writer() {
+    let (home, ..) = changed_home();
+    home.write(format!("{DIR}/notes.md"), "More.");
+    let writer = database(&home);
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let holder = std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        drop(writer);
+    });
+    home.ok("scan");
+    holder.join().unwrap();
+    assert_eq!(version_count(&home, "weather"), 3);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_private_file_comes_back_private_to_a_folder_that_is_not_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::fs::PermissionsExt;
+    let home = Home::with(&[]);
+    let dir = home.path(SKILLS).join(std::ffi::OsStr::from_bytes(b"\xcc\xec\xc6\xf8"));
+    home.write(dir.join("SKILL.md"), WEATHER);
+    let file = home.write(dir.join("units.txt"), "metric");
+    std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o600)).unwrap();
+    home.ok("scan");
+    home.remove(&dir);
+    home.ok("restore weather");
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
+}

@@ -19,6 +19,7 @@ mod fuzzed;
 mod gate;
 mod guides;
 mod history;
+mod history_identity;
 mod layout;
 mod limits;
 mod model;

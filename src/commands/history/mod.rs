@@ -8,7 +8,7 @@ use choice::{Choice, Chooser};
 
 use crate::base::{Error, Host, Result, Text};
 use crate::commands::Job;
-use crate::skills::bundle::{Bundle, is_taken};
+use crate::skills::bundle::{Bundle, LeftOut, is_taken};
 use crate::skills::walk::Walker;
 use crate::store::history::{self, Census, History, SkillKey, Version};
 use crate::text::escape;
@@ -39,13 +39,13 @@ pub struct Described<'a> {
         pub changes: Vec<Text>,
     pub is_damaged: bool,
     /// What was in the folder and is not kept.
-    pub left_out: Vec<String>,
+    pub left_out: Vec<LeftOut>,
 }
 
 pub struct Restored<'a> {
     pub difference: Difference<'a>,
     /// What the skill had then, and lacks now because it was not kept.
-    pub missing: Vec<String>,
+    pub missing: Vec<LeftOut>,
 }
 
 pub struct Difference<'a> {
@@ -163,7 +163,7 @@ impl<'a> Timeline<'a> {
         let version = self
             .named_or_previous(wanted)?
             .ok_or_else(|| Error::usage(self.unchanged()))?;
-        let bundle = self.history.bundle(version)?;
+                let bundle = self.history.bundle_over(version, self.current.as_ref())?;
         let diff = self
             .current
             .clone()
@@ -186,7 +186,7 @@ impl<'a> Timeline<'a> {
             history::tidy(host, &self.dir)?;
         }
                 let mut missing = self.history.left_out(version)?;
-        missing.retain(|path| self.dir.join(path).symlink_metadata().is_err());
+        missing.retain(|left| self.dir.join(&left.path).symlink_metadata().is_err());
         Ok(Restored {
             difference: Difference { version, diff },
             missing,

@@ -10,14 +10,14 @@ use zstd::bulk::Compressor;
 use super::identity::{Marks, SkillKey};
 use super::rows::{self, Version};
 use crate::base::{Error, Result, hash};
-use crate::skills::bundle::Packed;
+use crate::skills::bundle::{LeftOut, Packed};
 
 /// A version ready to be added. Hashing and compressing come first, since they can run in parallel.
 pub struct Prepared {
     marks: Marks,
     hash: String,
     files: Vec<PreparedFile>,
-    left_out: Vec<String>,
+    left_out: Vec<LeftOut>,
 }
 
 struct PreparedFile {
@@ -45,7 +45,7 @@ impl Prepared {
                 zstd: compress(&file.bytes)
                     .map_err(|error| Error::reading(&marks.dir.join(path), error))?,
                 executable: file.executable,
-                private: false,
+                private: file.private,
             });
         }
         Ok(Self {
@@ -68,14 +68,14 @@ impl Prepared {
         let version = match last.filter(|last| last.hash == self.hash) {
             Some(last) => {
                 db.execute(
-                    "UPDATE versions SET stamp = ?, damaged = 0 WHERE id = ?",
+                    "UPDATE versions SET stamp = ?, damaged = 0, partial = 0 WHERE id = ?",
                     params![stamp, last.id],
                 )?;
                 db.execute("DELETE FROM left_out WHERE version = ?", [last.id])?;
                 last.id
             }
             None => db
-                .prepare("INSERT INTO versions (skill, name, dir, hash, stamp, seen) VALUES (?, ?, ?, ?, ?, ?)")?
+                .prepare("INSERT INTO versions (skill, name, dir, hash, stamp, seen, partial) VALUES (?, ?, ?, ?, ?, ?, 0)")?
                 .insert(params![key.0, name, rows::stored_path(dir), self.hash, stamp, now.as_second()])?,
         };
         let mut add_blob = db.prepare(
@@ -87,8 +87,10 @@ impl Prepared {
             bytes += (add_blob.execute(params![file.hash, file.zstd])? * file.zstd.len()) as u64;
             add_file.execute(params![version, file.path, file.hash, file.executable, file.private])?;
         }
-        for path in &self.left_out {
-            db.execute("INSERT OR IGNORE INTO left_out VALUES (?, ?)", params![version, path])?;
+                for LeftOut { path, reason } in &self.left_out {
+            let reason = serde_json::to_string(reason)
+                .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
+            db.execute("INSERT OR IGNORE INTO left_out VALUES (?, ?, ?)", params![version, path, reason])?;
         }
         Ok(Added { key, version, bytes })
     }

@@ -23,12 +23,13 @@ const SECOND: &str = "
         id INTEGER PRIMARY KEY, name TEXT NOT NULL, dir TEXT NOT NULL, stamp TEXT NOT NULL,
         description TEXT NOT NULL, opening TEXT NOT NULL, gone INTEGER NOT NULL);
     CREATE TABLE left_out (
-        version INTEGER NOT NULL REFERENCES versions ON DELETE CASCADE, path TEXT NOT NULL,
+        version INTEGER NOT NULL REFERENCES versions ON DELETE CASCADE, path TEXT NOT NULL, reason TEXT NOT NULL,
         PRIMARY KEY (version, path)) WITHOUT ROWID;
     DROP INDEX IF EXISTS versions_by_dir;
     ALTER TABLE versions ADD skill INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE versions ADD promised INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE versions ADD damaged INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE versions ADD partial INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE files ADD private INTEGER NOT NULL DEFAULT 0";
 
 pub fn open(path: &Path) -> Result<Database> {

@@ -26,7 +26,7 @@ use crate::base::write::Lock;
 use crate::base::{Error, Host, Result, Text, files, limits};
 use crate::settings::Settings;
 use crate::skills::Skill;
-use crate::skills::bundle::{Bundle, Packed, Packer};
+use crate::skills::bundle::{Bundle, LeftOut, Packed, Packer};
 use crate::skills::walk::Walker;
 
 pub struct History<'a> {
@@ -108,8 +108,21 @@ impl<'a> History<'a> {
         })
     }
 
+        /// A version's files, and those of `current` that an earlier release would not have kept in it.
+    pub fn bundle_over(&self, version: &Version, current: Option<&Bundle>) -> Result<Bundle> {
+        let mut bundle = self.bundle(version)?;
+        if let Some(current) = current.filter(|_| version.is_partial) {
+            for (path, file) in &current.files {
+                if self.packer.is_in_volatile_folder(path) {
+                    bundle.files.entry(path.clone()).or_insert_with(|| file.clone());
+                }
+            }
+        }
+        Ok(bundle)
+    }
+
     /// The paths that were in the skill's folder and are not in this version.
-    pub fn left_out(&self, version: &Version) -> Result<Vec<String>> {
+    pub fn left_out(&self, version: &Version) -> Result<Vec<LeftOut>> {
         self.database.with(|db| rows::left_out(db, version))
     }
 
@@ -137,9 +150,12 @@ impl<'a> History<'a> {
 
     /// What is in a folder now; `None` if no skill is.
     pub fn current(&self, dir: &Path, walker: &Walker) -> Result<Option<(Skill, Packed)>> {
-        let Some((skill, _)) = self.packer.pack_folder(dir, walker)? else {
+                if !dir.exists() {
             return Ok(None);
-        };
+        }
+        let found = walker.skill_in(dir).map_err(|error| Error::reading(dir, error))?;
+        let Some(found) = found else { return Ok(None) };
+        let skill = Skill::read(&found);
         let packed = self.packer.pack(&skill)?;
         Ok(Some((skill, packed)))
     }

@@ -1,6 +1,6 @@
 //! A scan's additions to the history.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -40,8 +40,9 @@ impl Recorder<'_> {
         let damaged = damage::find(db)?;
         let census = Census::take(&rows::skills(db)?, library);
         follow(db, &census)?;
-        let mut shortfall = self.add(db, library, &census)?;
-        retention::prune(db, &census.keys(), self.retention, self.now)?;
+                let mut covered = census.keys();
+        let mut shortfall = self.add(db, library, &census, &mut covered)?;
+        retention::prune(db, &covered,  self.retention, self.now)?;
         if !damaged.is_empty() {
             for version in rows::versions(db)? {
                 if damaged.contains(&version.id) && rows::bundle(db, &version)?.is_none() {
@@ -52,13 +53,14 @@ impl Recorder<'_> {
         Ok(shortfall)
     }
 
-    fn add(&self, db: &Connection, library: &Library, census: &Census) -> rusqlite::Result<Shortfall> {
+        /// The new skills join `covered`.
+    fn add(&self, db: &Connection, library: &Library, census: &Census, covered: &mut HashSet<SkillKey>) -> rusqlite::Result<Shortfall> {
         let versions = rows::versions(db)?;
         let newest: HashMap<SkillKey, &Version> =
             versions.iter().map(|version| (version.skill, version)).collect();
         let last = |seen: &Sighting| newest.get(&seen.before.as_ref()?.key).copied();
         let is_kept = |seen: &Sighting| {
-            last(seen).is_some_and(|last| last.stamp == seen.now.stamp && !last.is_damaged)
+            last(seen).is_some_and(|last| last.stamp == seen.now.stamp && !last.is_damaged && !last.is_partial)
         };
         let mut wanted: Vec<(&Skill, &Sighting)> = (library.skills.iter().zip(&census.sightings))
             .filter(|(skill, seen)| !skill.text.is_empty() && !is_kept(seen))
@@ -67,7 +69,7 @@ impl Recorder<'_> {
         wanted.sort_by_key(|(_, seen)| seen.before.is_none());
 
         let most = retention::most_bytes(self.retention);
-        let mut own = retention::size(db, &census.keys(), most / 2)?;
+        let mut own = retention::size(db, covered, most / 10)?;
         let mut whole = rows::size(db)?;
         let mut shortfall = Shortfall::default();
         for chunk in wanted.chunks(AT_ONCE) {
@@ -85,6 +87,7 @@ impl Recorder<'_> {
                 match prepared {
                     Ok(Some(prepared)) => {
                         let added = prepared.add(db, last(seen), self.now)?;
+                                                covered.insert(added.key);
                         own += added.bytes;
                         whole += added.bytes;
                     }

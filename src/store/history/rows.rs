@@ -8,7 +8,7 @@ use rusqlite::{Connection, Result, Row, params};
 
 use super::identity::{Known, Marks, SkillKey};
 use crate::base::limits;
-use crate::skills::bundle::{Bundle, File};
+use crate::skills::bundle::{Bundle, File, LeftOut};
 
 #[derive(Clone)]
 pub struct Version {
@@ -24,7 +24,9 @@ pub struct Version {
     pub seen: Timestamp,
     /// We replaced it, and promised that this can be undone.
     pub(super) is_promised: bool,
-    pub(super) is_damaged: bool,
+        pub(super) is_damaged: bool,
+    /// It is from the first format, which kept nothing of a folder such as `cache/`.
+    pub(super) is_partial: bool,
 }
 
 impl Version {
@@ -37,7 +39,7 @@ impl Version {
 /// Every version, the oldest first.
 pub fn versions(db: &Connection) -> Result<Vec<Version>> {
     let mut query = db.prepare(
-        "SELECT id, skill, name, dir, hash, stamp, seen, promised, damaged FROM versions ORDER BY id",
+        "SELECT id, skill, name, dir, hash, stamp, seen, promised, damaged, partial FROM versions ORDER BY id",
     )?;
     let versions = query.query_map([], |row| {
         let seen = row.get(6)?;
@@ -51,7 +53,8 @@ pub fn versions(db: &Connection) -> Result<Vec<Version>> {
             seen: Timestamp::from_second(seen)
                 .map_err(|_| rusqlite::Error::IntegralValueOutOfRange(6, seen))?,
             is_promised: row.get(7)?,
-            is_damaged: row.get(8)?,
+                        is_damaged: row.get(8)?,
+            is_partial: row.get(9)?,
         })
     })?;
     versions.collect()
@@ -98,7 +101,7 @@ pub fn mark_gone(db: &Connection, key: SkillKey) -> Result<()> {
 /// `None` if its files are damaged.
 pub fn bundle(db: &Connection, version: &Version) -> Result<Option<Bundle>> {
     let mut query = db.prepare(
-        "SELECT path, zstd, executable FROM files JOIN blobs ON blob = hash WHERE version = ?",
+        "SELECT path, zstd, executable, private FROM files JOIN blobs ON blob = hash WHERE version = ?",
     )?;
     let mut rows = query.query([version.id])?;
     let mut bundle = Bundle::default();
@@ -108,7 +111,8 @@ pub fn bundle(db: &Connection, version: &Version) -> Result<Option<Bundle>> {
         };
         let file = File {
             bytes,
-            executable: row.get(2)?,
+                        executable: row.get(2)?,
+            private: row.get(3)?,
         };
         bundle.files.insert(row.get(0)?, file);
     }
@@ -122,9 +126,13 @@ pub fn content(zstd: ValueRef) -> Option<Vec<u8>> {
 }
 
 /// The paths that were in the skill's folder and are not in this version.
-pub fn left_out(db: &Connection, version: &Version) -> Result<Vec<String>> {
-    let mut query = db.prepare("SELECT path FROM left_out WHERE version = ? ORDER BY path")?;
-    let paths = query.query_map([version.id], |row| row.get(0))?;
+pub fn left_out(db: &Connection, version: &Version) -> Result<Vec<LeftOut>> {
+    let mut query = db.prepare("SELECT path, reason FROM left_out WHERE version = ? ORDER BY path")?;
+    let paths = query.query_map([version.id], |row| {
+        let reason = serde_json::from_str(row.get_ref(1)?.as_str()?)
+            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(1, Type::Text, error.into()))?;
+        Ok(LeftOut { path: row.get(0)?, reason })
+    })?;
     paths.collect()
 }
 
