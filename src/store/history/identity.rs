@@ -76,7 +76,7 @@ pub fn recognise<'a>(known: &[&'a Known], seen: &[Marks]) -> Vec<Option<&'a Know
     matcher.pair(|marks| Some((&marks.dir, &marks.name)));
     matcher.pair(|marks| Some((marks.dir.file_name(), &marks.name)));
     matcher.pair(|marks| Some(&marks.name));
-    matcher.keep_overwritten_twins();
+    
     let vanished = std::mem::replace(&mut matcher.waiting, gone);
 
     matcher.pair_in_order(|marks| Some((&marks.dir, &marks.name)));
@@ -88,7 +88,8 @@ pub fn recognise<'a>(known: &[&'a Known], seen: &[Marks]) -> Vec<Option<&'a Know
     matcher.pair(|marks| Some((&marks.dir, told(&marks.description)?)));
     matcher.pair(|marks| Some((&marks.dir, told(&marks.opening)?)));
     matcher.pair(|marks| told(&marks.description));
-    matcher.pair_broken();
+        matcher.pair_broken();
+    matcher.keep_overwritten_twins();
     matcher.found
 }
 

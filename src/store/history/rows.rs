@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rusqlite::types::{ToSqlOutput, Type, ValueRef};
+use rusqlite::types::{Type, Value, ValueRef};
 use rusqlite::{Connection, Result, Row, params};
 
 use super::identity::{Known, Marks, SkillKey};
@@ -144,10 +144,10 @@ pub fn size(db: &Connection) -> Result<u64> {
 }
 
 /// Text, or bytes where it is not UTF-8.
-pub fn stored_path(path: &Path) -> ToSqlOutput<'_> {
+pub fn stored_path(path: &Path) -> Value {
     match path.to_str() {
-        Some(text) => text.into(),
-        None => path.as_os_str().as_encoded_bytes().into(),
+        Some(text) => Value::Text(text.to_owned()),
+        None => Value::Blob(path.as_os_str().as_encoded_bytes().to_vec()),
     }
 }
 
