@@ -23,7 +23,7 @@ impl Database {
             create_private(path).map_err(|error| Error::writing(path, error))?;
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-                let mut connection =
+        let mut connection =
             Connection::open_with_flags(path, flags).map_err(|error| failure(path, &error))?;
         // SQLite does not wait for a lock on behalf of a transaction that began by reading.
         connection.set_transaction_behavior(TransactionBehavior::Immediate);
@@ -32,7 +32,7 @@ impl Database {
             connection,
         };
         let found = database.with(|db| {
-                        let stored = || stored_version(db);
+            let stored = || stored_version(db);
             db.busy_timeout(PATIENCE)?;
             db.execute_batch("PRAGMA foreign_keys = ON")?;
             if stored()? == 0 {
@@ -52,8 +52,12 @@ impl Database {
         }
     }
 
-        /// Brings an older file up to `version`. That is saved with the first [`Self::change`], so a run that only reads leaves the file as it was.
-    pub fn upgrade(&self, version: u32, work: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<()> {
+    /// Brings an older file up to `version`. That is saved with the first [`Self::change`], so a run that only reads leaves the file as it was.
+    pub fn upgrade(
+        &self,
+        version: u32,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<()>,
+    ) -> Result<()> {
         self.with(|db| {
             if stored_version(db)? == version {
                 return Ok(());

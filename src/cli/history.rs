@@ -5,12 +5,10 @@ use serde::Serialize;
 use super::{Context, Where, table};
 use crate::base::error::Status;
 use crate::base::{Result, json};
-use crate::skills::bundle::LeftOut;
 use crate::commands::compare::compare;
 use crate::commands::history::{Restored, Timeline};
+use crate::skills::bundle::LeftOut;
 use crate::text::escape;
-
-
 
 /// List the versions of a skill that scans have seen
 #[derive(clap::Args)]
@@ -74,7 +72,8 @@ fn note_ambiguity(context: &Context, timeline: &Timeline) {
 fn not_kept(context: &Context, left_out: &[LeftOut]) -> Option<String> {
     let list = LeftOut::list(left_out, 20);
     (!left_out.is_empty()).then(|| {
-        context.say(&text!("History has no copy of {list}.", "历史记录中没有 {list} 的副本。"; list))
+        context
+            .say(&text!("History has no copy of {list}.", "历史记录中没有 {list} 的副本。"; list))
     })
 }
 
@@ -87,18 +86,26 @@ impl List {
             removed: bool,
             versions: Vec<Row<'a>>,
         }
-                #[derive(Serialize)]
+        #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
         struct Row<'a> {
             version: &'a str,
             seen: jiff::Timestamp,
             current: bool,
-                        changes: Vec<String>,
+            changes: Vec<String>,
             damaged: bool,
             left_out: Vec<LeftOut>,
         }
         let timeline = self.skill.timeline(context)?;
         note_ambiguity(context, &timeline);
+        if let Some(rename) = timeline.rename() {
+            let name = escape::line(&rename.old_name);
+            let dir = escape::line(&context.host.shorten(&rename.old_dir));
+            context.note(&context.say(&text!(
+                "At the last scan this was `{name}`, in {dir}.",
+                "上次扫描时，它是位于 {dir} 的 `{name}`。"
+            )));
+        }
         let rows = timeline.describe()?.into_iter().map(|described| Row {
             version: described.version.short_hash(),
             damaged: described.is_damaged,
@@ -134,8 +141,10 @@ impl List {
                         ""
                     }
                     .to_owned(),
-                                        if row.damaged {
-                        language.pick("damaged: cannot be restored", "已损坏，无法恢复").to_owned()
+                    if row.damaged {
+                        language
+                            .pick("damaged: cannot be restored", "已损坏，无法恢复")
+                            .to_owned()
                     } else {
                         language.list(&row.changes)
                     },
@@ -149,11 +158,15 @@ impl List {
             } else {
                 ""
             };
-                        let mut lines = vec![
+            let mut lines = vec![
                 format!("{}{state}", context.host.shorten(&timeline.dir)),
                 table::render([heading].into_iter().chain(view.versions.iter().map(cells))),
             ];
-            lines.extend(view.versions.first().and_then(|row| not_kept(context, &row.left_out)));
+            lines.extend(
+                view.versions
+                    .first()
+                    .and_then(|row| not_kept(context, &row.left_out)),
+            );
             lines.join("\n")
         })?;
         Ok(Status::Done)
@@ -241,15 +254,17 @@ impl Diff {
 
 impl Restore {
     pub fn run(self, context: &Context) -> Result<Status> {
-                #[derive(Serialize)]
+        #[derive(Serialize)]
         struct View<'a> {
             #[serde(flatten)]
             difference: Difference<'a>,
             missing: Vec<LeftOut>,
         }
         let timeline = self.skill.timeline(context)?;
-        let Restored { difference, missing } =
-            timeline.restore(&context.host, self.version.as_deref(), self.dry_run)?;
+        let Restored {
+            difference,
+            missing,
+        } = timeline.restore(&context.host, self.version.as_deref(), self.dry_run)?;
         let name = &timeline.name;
         let short = difference.version.short_hash();
         let dir = context.host.shorten(&timeline.dir);
@@ -270,7 +285,7 @@ impl Restore {
                     "已把 {dir} 中的 {name} 恢复为 {short}，被替换的内容已存入历史记录。"
                 )),
                 (false, None) => context.say(&text!(
-                                        "Brought {name} back in {dir}. History keeps no .env or key files.",
+                    "Brought {name} back in {dir}. History keeps no .env or key files.",
                     "已在 {dir} 找回 {name}。历史记录不含 .env 和密钥文件。"
                 )),
             }

@@ -162,11 +162,21 @@ fn the_second_history_opens() {
     let text = home
         .read(format!("{FIXTURES}/../2/data/history.sql"))
         .replace("{HOME}", home.dir.to_str().unwrap());
-    sql(&home, &format!("{DATA}/history.sqlite"), &format!("PRAGMA foreign_keys = OFF; {text}"));
-    assert_eq!(column(&home.json("history tides")["versions"], "version").len(), 2);
+    sql(
+        &home,
+        &format!("{DATA}/history.sqlite"),
+        &format!("PRAGMA foreign_keys = OFF; {text}"),
+    );
+    assert_eq!(
+        column(&home.json("history tides")["versions"], "version").len(),
+        2
+    );
     let restored = home.json("restore tides");
     assert_eq!(column(&restored["missing"], "path"), [".env"]);
-    assert_has(&home.read(format!("{SKILLS}/moved/SKILL.md")), &["The second version."]);
+    assert_has(
+        &home.read(format!("{SKILLS}/moved/SKILL.md")),
+        &["The second version."],
+    );
 }
 
 #[test]
@@ -230,7 +240,11 @@ fn a_higher_version_is_refused_and_left_alone() {
         } else {
             file.to_owned()
         };
-                let higher = if file.ends_with("history.sqlite") { 3 } else { 2 };
+        let higher = if file.ends_with("history.sqlite") {
+            3
+        } else {
+            2
+        };
         if file.ends_with(".sqlite") {
             sql(&home, &file, &format!("PRAGMA user_version = {higher}"));
         } else {
@@ -254,7 +268,10 @@ fn a_higher_version_is_refused_and_left_alone() {
         assert!([2, 3].contains(&ran.status), "{file}: {}", ran.stdout);
         assert_has(
             &ran.stderr,
-            &[file.rsplit('/').next().unwrap(), &format!("format version {higher}")],
+            &[
+                file.rsplit('/').next().unwrap(),
+                &format!("format version {higher}"),
+            ],
         );
         assert!(std::fs::read(home.path(&file)).unwrap() == before, "{file}");
     }

@@ -176,9 +176,12 @@ fn a_name_in_two_folders_is_restored_only_by_path() {
     );
 }
 
-
 fn version_count(home: &Home, name: &str) -> usize {
-    column(&home.json(&format!("history {name}"))["versions"], "version").len()
+    column(
+        &home.json(&format!("history {name}"))["versions"],
+        "version",
+    )
+    .len()
 }
 
 fn noise(seed: u64, bytes: usize) -> Vec<u8> {
@@ -211,7 +214,10 @@ fn pruning_spares_a_removed_skill_and_what_restore_replaced() {
     let work = home.write(format!("{DIR}/work.png"), noise(1, 1_000_000));
     home.ok("restore weather");
     assert!(!work.exists());
-    home.write(RULES, "[history]\nmax_mib = 1\nkeep_versions = 1\nkeep_days = 0");
+    home.write(
+        RULES,
+        "[history]\nmax_mib = 1\nkeep_versions = 1\nkeep_days = 0",
+    );
     home.ok("scan");
     home.ok("restore weather");
     assert!(work.exists());
@@ -221,13 +227,27 @@ fn pruning_spares_a_removed_skill_and_what_restore_replaced() {
 #[test]
 fn damage_is_mended_from_the_disk_or_told_once() {
     let (home, ..) = changed_home();
-    database(&home).execute("UPDATE blobs SET zstd = zeroblob(9)", []).unwrap();
-    assert_has(&home.run("scan").exits(3).stderr, &["history.sqlite is damaged", "weather"]);
+    database(&home)
+        .execute("UPDATE blobs SET zstd = zeroblob(9)", [])
+        .unwrap();
+    assert_has(
+        &home.run("scan").exits(3).stderr,
+        &["history.sqlite is damaged", "weather"],
+    );
     home.ok("scan");
-    assert_eq!(column(&home.json("history weather")["versions"], "damaged"), ["false", "true"]);
-    assert_has(&home.run("restore weather").exits(3).stderr, &["is damaged"]);
+    assert_eq!(
+        column(&home.json("history weather")["versions"], "damaged"),
+        ["false", "true"]
+    );
+    assert_has(
+        &home.run("restore weather").exits(3).stderr,
+        &["is damaged"],
+    );
     home.remove(DIR);
-    assert_has(&home.run("restore weather").exits(0).stderr, &["no copy of .env (private)"]);
+    assert_has(
+        &home.run("restore weather").exits(0).stderr,
+        &["no copy of .env (private)"],
+    );
     assert_eq!(home.read(format!("{DIR}/data/cities.txt")), "Oslo\n");
 }
 
@@ -252,7 +272,9 @@ fn a_private_file_comes_back_private_to_a_folder_that_is_not_utf8() {
     use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::PermissionsExt;
     let home = Home::with(&[]);
-    let dir = home.path(SKILLS).join(std::ffi::OsStr::from_bytes(b"\xcc\xec\xc6\xf8"));
+    let dir = home
+        .path(SKILLS)
+        .join(std::ffi::OsStr::from_bytes(b"\xcc\xec\xc6\xf8"));
     home.write(dir.join("SKILL.md"), WEATHER);
     let file = home.write(dir.join("units.txt"), "metric");
     std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o600)).unwrap();

@@ -23,6 +23,10 @@ fn a_swap_that_no_scan_has_seen_does_not_mislead_restore() {
     home.ok("scan");
     home.skill("a", WEATHER.replace("Oslo", "Rome"));
     swap_folders(&home, "a", "b");
+    assert_has(
+        &home.run("history weather").stderr,
+        &["At the last scan", "skills/a."],
+    );
     home.ok("restore weather");
     assert_eq!(home.read(format!("{SKILLS}/a/SKILL.md")), ROOMS);
     assert_eq!(home.read(format!("{SKILLS}/b/SKILL.md")), WEATHER);
@@ -35,7 +39,10 @@ fn a_removed_twin_is_restored_by_path_and_leaves_the_other_alone() {
     home.ok("scan");
     home.remove(format!("{SKILLS}/a"));
     home.ok("scan");
-    assert_has(&home.run("restore weather").exits(2).stderr, &["skills/a", "skills/b"]);
+    assert_has(
+        &home.run("restore weather").exits(2).stderr,
+        &["skills/a", "skills/b"],
+    );
     home.ok(&format!("restore {SKILLS}/a"));
     assert_eq!(home.read(format!("{SKILLS}/a/SKILL.md")), WEATHER);
     assert_eq!(home.read(format!("{SKILLS}/b/SKILL.md")), kept);
@@ -47,7 +54,10 @@ fn a_removed_skill_is_not_put_over_the_one_that_took_its_folder() {
     home.ok("scan");
     home.skill("a", ROOMS);
     home.ok("scan");
-    assert_has(&home.run("restore weather").exits(2).stderr, &["holds another skill"]);
+    assert_has(
+        &home.run("restore weather").exits(2).stderr,
+        &["holds another skill"],
+    );
     move_folder(&home, "a", "b");
     home.ok("restore weather");
     assert_eq!(home.read(format!("{SKILLS}/a/SKILL.md")), WEATHER);
@@ -87,7 +97,11 @@ impl Model {
     fn edit_in(&self, text: &str) -> usize {
         let (_, mark) = text.rsplit_once("owner ").unwrap();
         let words: Vec<&str> = mark.split_whitespace().collect();
-        assert_eq!(words[0], self.id.to_string(), "another skill's version:\n{text}");
+        assert_eq!(
+            words[0],
+            self.id.to_string(),
+            "another skill's version:\n{text}"
+        );
         words[2].parse().unwrap()
     }
 }
@@ -96,7 +110,9 @@ impl World {
     fn step(&mut self) {
         self.clock += 1;
         let fresh = format!("s{}", self.clock);
-        let present: Vec<usize> = (0..self.skills.len()).filter(|&id| !self.skills[id].is_removed).collect();
+        let present: Vec<usize> = (0..self.skills.len())
+            .filter(|&id| !self.skills[id].is_removed)
+            .collect();
         if present.len() < 2 {
             return self.install(fresh);
         }
@@ -146,7 +162,10 @@ impl World {
         let chosen = self.random.usize(..self.skills.len());
         let model = &mut self.skills[chosen];
         let history = self.home.json(&format!("history {}", model.path()));
-        let version = self.random.choice(column(&history["versions"], "version")).unwrap();
+        let version = self
+            .random
+            .choice(column(&history["versions"], "version"))
+            .unwrap();
         let file = format!("{}/SKILL.md", model.path());
         if !model.is_removed {
             model.seen.insert(model.edit_in(&self.home.read(&file)));
@@ -174,10 +193,11 @@ impl World {
         for model in &self.skills {
             let path = model.path();
             let history = self.home.json(&format!("history {path}"));
-            let kept: BTreeSet<usize> = BTreeSet::from_iter(column(&history["versions"], "version"))
-                .iter()
-                .map(|version| model.edit_in(&self.home.ok(&format!("diff {path} {version}"))))
-                .collect();
+            let kept: BTreeSet<usize> =
+                BTreeSet::from_iter(column(&history["versions"], "version"))
+                    .iter()
+                    .map(|version| model.edit_in(&self.home.ok(&format!("diff {path} {version}"))))
+                    .collect();
             assert_eq!(kept, model.seen, "{path}");
         }
     }

@@ -46,7 +46,11 @@ impl Chooser<'_> {
         // Other roots share the history.
         let is_covered = self.library.map(covers);
         let in_scope: Vec<&Known> = (self.skills.iter())
-            .filter(|known| is_covered.as_ref().is_none_or(|covers| covers(&known.marks.dir)))
+            .filter(|known| {
+                is_covered
+                    .as_ref()
+                    .is_none_or(|covers| covers(&known.marks.dir))
+            })
             .collect();
         let once_named = self.keys_of(|version| version.name == wanted);
         // Broken frontmatter hides a name, and does not change it.
@@ -58,7 +62,11 @@ impl Chooser<'_> {
         let had_name = |known: &Known| once_named.contains(&known.key);
         let tests: [&dyn Fn(&Known) -> bool; 3] = [&has_name, &has_folder, &had_name];
         let meant = tests.iter().find_map(|test| {
-            let meant: Vec<&Known> = in_scope.iter().copied().filter(|known| test(known)).collect();
+            let meant: Vec<&Known> = in_scope
+                .iter()
+                .copied()
+                .filter(|known| test(known))
+                .collect();
             (!meant.is_empty()).then_some(meant)
         })?;
 
@@ -67,7 +75,10 @@ impl Chooser<'_> {
             .iter()
             .find(|known| !known.is_gone && copies.first() == Some(&known.marks.dir.as_path()));
         let skill = in_use.copied().or_else(|| self.latest(&meant))?;
-        let mut others: BTreeSet<&Path> = meant.iter().map(|known| known.marks.dir.as_path()).collect();
+        let mut others: BTreeSet<&Path> = meant
+            .iter()
+            .map(|known| known.marks.dir.as_path())
+            .collect();
         others.extend(copies);
         others.remove(skill.marks.dir.as_path());
         Some(Choice {
@@ -90,10 +101,17 @@ impl Chooser<'_> {
             .filter(|known| known.marks.dir == folder || Some(&known.marks.dir) == linked.as_ref())
             .collect();
         if let Some(skill) = self.latest(&here) {
-            return Some(Choice { skill: skill.clone(), doubt: None });
+            return Some(Choice {
+                skill: skill.clone(),
+                doubt: None,
+            });
         }
         let once_here = self.keys_of(|version| version.dir == folder);
-        let moved: Vec<&Known> = self.skills.iter().filter(|known| once_here.contains(&known.key)).collect();
+        let moved: Vec<&Known> = self
+            .skills
+            .iter()
+            .filter(|known| once_here.contains(&known.key))
+            .collect();
         let skill = self.latest(&moved).filter(|_| !holds_skill(folder))?;
         let old = self.host.shorten(folder);
         let new = self.host.shorten(&skill.marks.dir);
@@ -108,7 +126,9 @@ impl Chooser<'_> {
 
     /// The folders that have this name today, starting with the one that the default agent gets.
     fn copies_named(&self, name: &str) -> Vec<&Path> {
-        let Some(library) = self.library else { return Vec::new() };
+        let Some(library) = self.library else {
+            return Vec::new();
+        };
         let ids = library.names.get(name).into_iter().flatten();
         ids.map(|&id| library.skills[id].dir()).collect()
     }

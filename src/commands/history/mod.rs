@@ -10,7 +10,7 @@ use crate::base::{Error, Host, Result, Text};
 use crate::commands::Job;
 use crate::skills::bundle::{Bundle, LeftOut, is_taken};
 use crate::skills::walk::Walker;
-use crate::store::history::{self, Census, History, SkillKey, Version};
+use crate::store::history::{self, Census, History, Rename, SkillKey, Version};
 use crate::text::escape;
 use crate::text::secrets::Secrets;
 
@@ -18,7 +18,7 @@ pub struct Timeline<'a> {
     history: History<'a>,
     walker: Walker,
     secrets: Secrets,
-        key: SkillKey,
+    key: SkillKey,
     census: Option<Census>,
     /// Another skill has the folder that this one was removed from.
     is_displaced: bool,
@@ -36,7 +36,7 @@ pub struct Described<'a> {
     pub version: &'a Version,
     pub is_on_disk: bool,
     /// What differs from the version before.
-        pub changes: Vec<Text>,
+    pub changes: Vec<Text>,
     pub is_damaged: bool,
     /// What was in the folder and is not kept.
     pub left_out: Vec<LeftOut>,
@@ -65,9 +65,12 @@ impl<'a> Timeline<'a> {
             ))
         };
         let history = History::existing(host, job.settings)?.ok_or_else(none)?;
-                // The history alone will do where no agent is found or its settings are broken.
+        // The history alone will do where no agent is found or its settings are broken.
         let library = job.library().ok();
-        let census = library.as_ref().map(|library| history.census(library)).transpose()?;
+        let census = library
+            .as_ref()
+            .map(|library| history.census(library))
+            .transpose()?;
         let mut chooser = Chooser {
             host,
             library: library.as_ref(),
@@ -85,7 +88,9 @@ impl<'a> Timeline<'a> {
 
         let walker = job.walker()?;
         let occupant = history.current(&skill.marks.dir, &walker)?;
-        let is_counted = census.as_ref().is_some_and(|census| census.keys().contains(&skill.key));
+        let is_counted = census
+            .as_ref()
+            .is_some_and(|census| census.keys().contains(&skill.key));
         let is_displaced = occupant.as_ref().is_some_and(|(occupant, _)| {
             (is_counted && skill.is_gone) || !history::is_still(&skill, occupant)
         });
@@ -99,9 +104,17 @@ impl<'a> Timeline<'a> {
             name: skill.marks.name,
             dir: skill.marks.dir,
             versions,
-            current: occupant.filter(|_| !is_displaced).map(|(_, packed)| packed.bundle),
+            current: occupant
+                .filter(|_| !is_displaced)
+                .map(|(_, packed)| packed.bundle),
             ambiguity: doubt,
         })
+    }
+
+        /// How it was renamed or moved since the last scan.
+    pub fn rename(&self) -> Option<Rename> {
+        let renames = self.census.as_ref()?.renames();
+        renames.into_iter().find(|rename| rename.skill == self.key)
     }
 
     /// The newest first.
@@ -148,13 +161,14 @@ impl<'a> Timeline<'a> {
         host: &Host,
         wanted: Option<&str>,
         dry_run: bool,
-        ) -> Result<Restored<'_>> {
+    ) -> Result<Restored<'_>> {
         if let Some(ambiguity) = &self.ambiguity {
             return Err(Error::usage(ambiguity.clone()));
         }
         let name = &self.name;
         let dir = host.shorten(&self.dir);
-        if self.is_displaced || (self.current.is_none() && self.dir.is_dir() && is_taken(&self.dir)) {
+        if self.is_displaced || (self.current.is_none() && self.dir.is_dir() && is_taken(&self.dir))
+        {
             return Err(Error::usage(text!(
                 "{dir}, where `{name}` was, now holds another skill. Move that one to another folder, and run again.",
                 "`{name}` 原先所在的 {dir} 现在是另一个 Skill。请先把它移到别的文件夹，然后重试。"
@@ -163,29 +177,35 @@ impl<'a> Timeline<'a> {
         let version = self
             .named_or_previous(wanted)?
             .ok_or_else(|| Error::usage(self.unchanged()))?;
-                let bundle = self.history.bundle_over(version, self.current.as_ref())?;
+        let bundle = self.history.bundle_over(version, self.current.as_ref())?;
         let diff = self
             .current
             .clone()
             .unwrap_or_default()
             .diff(&bundle, |text| self.secrets.mask(text));
         if !dry_run && self.current.as_ref() != Some(&bundle) {
-                        if let Some(census) = &self.census {
+            if let Some(census) = &self.census {
                 self.history.follow(census)?;
             }
-            self.history.replace_skill(Some(self.key), &self.dir, &bundle, &self.walker, |now| {
-                if now == self.current.as_ref() {
-                    return Ok(());
-                }
-                Err(Error::incomplete(text!(
-                    "{dir} changed while it was being restored. Run again.",
-                    "{dir} 在恢复期间被修改。请重试。"
-                )))
-            })?;
+            self.history.replace_skill(
+                Some(self.key),
+                &self.dir,
+                &bundle,
+                &self.walker,
+                |now| {
+                    if now == self.current.as_ref() {
+                        return Ok(());
+                    }
+                    Err(Error::incomplete(text!(
+                        "{dir} changed while it was being restored. Run again.",
+                        "{dir} 在恢复期间被修改。请重试。"
+                    )))
+                },
+            )?;
         } else if !dry_run {
             history::tidy(host, &self.dir)?;
         }
-                let mut missing = self.history.left_out(version)?;
+        let mut missing = self.history.left_out(version)?;
         missing.retain(|left| self.dir.join(&left.path).symlink_metadata().is_err());
         Ok(Restored {
             difference: Difference { version, diff },
@@ -227,4 +247,3 @@ impl<'a> Timeline<'a> {
             .rfind(|version| Some(&version.hash) != on_disk.as_ref()))
     }
 }
-

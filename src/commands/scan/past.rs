@@ -15,7 +15,7 @@ pub fn open<'a>(scan: &super::stages::Scan<'a>, library: &Library) -> Result<Opt
     let has_place = |dir: PathBuf| {
         job.scope.roots.is_empty() || scan.options.dry_run || std::fs::create_dir_all(dir).is_ok()
     };
-        if !job.settings.history.enabled || !job.host.data_dir().is_ok_and(has_place) {
+    if !job.settings.history.enabled || !job.host.data_dir().is_ok_and(has_place) {
         return Ok(None);
     }
     if scan.options.dry_run || library.skills.is_empty() {

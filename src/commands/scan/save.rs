@@ -174,7 +174,7 @@ impl<'a> Scan<'a> {
         )?;
         let (guides_saved, history_errors) = rayon::join(
             || self.save_guides(&news, &stored, rendered.as_ref()),
-                        || past::record(history, &news.library),
+            || past::record(history, &news.library),
         );
         guides_saved?;
         errors.extend(history_errors);

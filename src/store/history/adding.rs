@@ -63,7 +63,9 @@ impl Prepared {
         last: Option<&Version>,
         now: Timestamp,
     ) -> rusqlite::Result<Added> {
-        let Marks { name, dir, stamp, .. } = &self.marks;
+        let Marks {
+            name, dir, stamp, ..
+        } = &self.marks;
         let key = rows::save_skill(db, last.map(|last| last.skill), &self.marks)?;
         let version = match last.filter(|last| last.hash == self.hash) {
             Some(last) => {
@@ -85,14 +87,27 @@ impl Prepared {
         let mut bytes = 0;
         for file in &self.files {
             bytes += (add_blob.execute(params![file.hash, file.zstd])? * file.zstd.len()) as u64;
-            add_file.execute(params![version, file.path, file.hash, file.executable, file.private])?;
+            add_file.execute(params![
+                version,
+                file.path,
+                file.hash,
+                file.executable,
+                file.private
+            ])?;
         }
-                for LeftOut { path, reason } in &self.left_out {
+        for LeftOut { path, reason } in &self.left_out {
             let reason = serde_json::to_string(reason)
                 .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
-            db.execute("INSERT OR IGNORE INTO left_out VALUES (?, ?, ?)", params![version, path, reason])?;
+            db.execute(
+                "INSERT OR IGNORE INTO left_out VALUES (?, ?, ?)",
+                params![version, path, reason],
+            )?;
         }
-        Ok(Added { key, version, bytes })
+        Ok(Added {
+            key,
+            version,
+            bytes,
+        })
     }
 }
 

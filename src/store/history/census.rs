@@ -70,14 +70,20 @@ impl Census {
             sightings: seen
                 .into_iter()
                 .zip(found)
-                .map(|(now, before)| Sighting { now, before: before.cloned() })
+                .map(|(now, before)| Sighting {
+                    now,
+                    before: before.cloned(),
+                })
                 .collect(),
         }
     }
 
     /// The history's skills that this census accounts for.
     pub fn keys(&self) -> HashSet<SkillKey> {
-        let present = self.sightings.iter().filter_map(|seen| seen.before.as_ref());
+        let present = self
+            .sightings
+            .iter()
+            .filter_map(|seen| seen.before.as_ref());
         present.chain(&self.gone).map(|known| known.key).collect()
     }
 

@@ -10,7 +10,9 @@ const CHECKED_BYTES: u64 = 4 * limits::MIB;
 
 /// Marks the versions that turn out to be damaged, and returns the ids of those not known to be before.
 pub fn find(db: &Connection) -> Result<Vec<i64>> {
-    let start = db.query_row("SELECT lower(hex(randomblob(2)))", [], |row| row.get::<_, String>(0))?;
+    let start = db.query_row("SELECT lower(hex(randomblob(2)))", [], |row| {
+        row.get::<_, String>(0)
+    })?;
     let mut query = db.prepare(
         "SELECT hash, zstd FROM blobs WHERE hash >= ?1 UNION ALL SELECT hash, zstd FROM blobs WHERE hash < ?1",
     )?;

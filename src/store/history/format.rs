@@ -76,9 +76,19 @@ fn identify(db: &Connection) -> rusqlite::Result<()> {
         }
         for ((version, marks), key) in scan.iter().zip(seen).zip(keys) {
             let key = rows::save_skill(db, key, &marks)?;
-            db.execute("UPDATE versions SET skill = ? WHERE id = ?", [key.0, version.id])?;
+            db.execute(
+                "UPDATE versions SET skill = ? WHERE id = ?",
+                [key.0, version.id],
+            )?;
             let is_gone = false;
-            skills.insert(key, Known { key, marks, is_gone });
+            skills.insert(
+                key,
+                Known {
+                    key,
+                    marks,
+                    is_gone,
+                },
+            );
         }
     }
     skills

@@ -76,7 +76,7 @@ pub fn recognise<'a>(known: &[&'a Known], seen: &[Marks]) -> Vec<Option<&'a Know
     matcher.pair(|marks| Some((&marks.dir, &marks.name)));
     matcher.pair(|marks| Some((marks.dir.file_name(), &marks.name)));
     matcher.pair(|marks| Some(&marks.name));
-    
+
     let vanished = std::mem::replace(&mut matcher.waiting, gone);
 
     matcher.pair_in_order(|marks| Some((&marks.dir, &marks.name)));
@@ -88,7 +88,7 @@ pub fn recognise<'a>(known: &[&'a Known], seen: &[Marks]) -> Vec<Option<&'a Know
     matcher.pair(|marks| Some((&marks.dir, told(&marks.description)?)));
     matcher.pair(|marks| Some((&marks.dir, told(&marks.opening)?)));
     matcher.pair(|marks| told(&marks.description));
-        matcher.pair_broken();
+    matcher.pair_broken();
     matcher.keep_overwritten_twins();
     matcher.found
 }
@@ -113,7 +113,9 @@ struct Group<'a> {
 impl<'a: 'm, 'm> Matcher<'a, 'm> {
     /// Pairs where just one skill on each side has the sign.
     fn pair<S: Hash + Eq>(&mut self, sign: impl Fn(&'m Marks) -> Option<S>) {
-        self.pair_where(sign, |group| group.known.len() == 1 && group.seen.len() == 1);
+        self.pair_where(sign, |group| {
+            group.known.len() == 1 && group.seen.len() == 1
+        });
     }
 
     /// Pairs skills that nothing else could tell apart.

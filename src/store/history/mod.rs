@@ -13,8 +13,8 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use adding::Prepared;
-pub use census::{Census, Rename, Sighting, covers, holds_skill};
-pub use identity::{Known, Marks, SkillKey};
+pub use census::{Census, Rename, covers, holds_skill};
+pub use identity::{Known, SkillKey};
 use record::Recorder;
 pub use rows::Version;
 pub use summary::summary;
@@ -108,13 +108,16 @@ impl<'a> History<'a> {
         })
     }
 
-        /// A version's files, and those of `current` that an earlier release would not have kept in it.
+    /// A version's files, and those of `current` that an earlier release would not have kept in it.
     pub fn bundle_over(&self, version: &Version, current: Option<&Bundle>) -> Result<Bundle> {
         let mut bundle = self.bundle(version)?;
         if let Some(current) = current.filter(|_| version.is_partial) {
             for (path, file) in &current.files {
                 if self.packer.is_in_volatile_folder(path) {
-                    bundle.files.entry(path.clone()).or_insert_with(|| file.clone());
+                    bundle
+                        .files
+                        .entry(path.clone())
+                        .or_insert_with(|| file.clone());
                 }
             }
         }
@@ -142,7 +145,10 @@ impl<'a> History<'a> {
     /// Whatever makes this fail is reported by [`Self::record`].
     pub fn changes_since(&self, before: &SeenCopy, skill: &Skill) -> Option<Vec<Text>> {
         let stamp = format!("{}{}", before.hash, before.files_hash);
-        let version = self.versions.iter().rfind(|version| version.stamp == stamp)?;
+        let version = self
+            .versions
+            .iter()
+            .rfind(|version| version.stamp == stamp)?;
         let old = self.bundle(version).ok()?;
         let new = self.packer.pack(skill).ok()?.bundle;
         Some(summary(&old, &new)).filter(|parts| !parts.is_empty())
@@ -150,10 +156,12 @@ impl<'a> History<'a> {
 
     /// What is in a folder now; `None` if no skill is.
     pub fn current(&self, dir: &Path, walker: &Walker) -> Result<Option<(Skill, Packed)>> {
-                if !dir.exists() {
+        if !dir.exists() {
             return Ok(None);
         }
-        let found = walker.skill_in(dir).map_err(|error| Error::reading(dir, error))?;
+        let found = walker
+            .skill_in(dir)
+            .map_err(|error| Error::reading(dir, error))?;
         let Some(found) = found else { return Ok(None) };
         let skill = Skill::read(&found);
         let packed = self.packer.pack(&skill)?;
@@ -205,16 +213,28 @@ impl<'a> History<'a> {
         })
     }
 
-    fn keep_promised(&self, key: Option<SkillKey>, skill: &Skill, packed: &Packed) -> Result<SkillKey> {
+    fn keep_promised(
+        &self,
+        key: Option<SkillKey>,
+        skill: &Skill,
+        packed: &Packed,
+    ) -> Result<SkillKey> {
         let prepared = Prepared::new(census::marks(skill), packed)?;
         self.database.change(|db| {
             let known = rows::skills(db)?;
-            let here: Vec<&Known> = known.iter().filter(|known| known.marks.dir == skill.dir()).collect();
-            let key = key.or_else(|| Some(identity::recognise(&here, &[census::marks(skill)])[0]?.key));
+            let here: Vec<&Known> = known
+                .iter()
+                .filter(|known| known.marks.dir == skill.dir())
+                .collect();
+            let key =
+                key.or_else(|| Some(identity::recognise(&here, &[census::marks(skill)])[0]?.key));
             let versions = rows::versions(db)?;
             let last = versions.iter().rfind(|version| Some(version.skill) == key);
             let added = prepared.add(db, last, self.host.now().timestamp())?;
-            db.execute("UPDATE versions SET promised = 1 WHERE id = ?", [added.version])?;
+            db.execute(
+                "UPDATE versions SET promised = 1 WHERE id = ?",
+                [added.version],
+            )?;
             Ok(added.key)
         })
     }

@@ -40,9 +40,9 @@ impl Recorder<'_> {
         let damaged = damage::find(db)?;
         let census = Census::take(&rows::skills(db)?, library);
         follow(db, &census)?;
-                let mut covered = census.keys();
+        let mut covered = census.keys();
         let mut shortfall = self.add(db, library, &census, &mut covered)?;
-        retention::prune(db, &covered,  self.retention, self.now)?;
+        retention::prune(db, &covered, self.retention, self.now)?;
         if !damaged.is_empty() {
             for version in rows::versions(db)? {
                 if damaged.contains(&version.id) && rows::bundle(db, &version)?.is_none() {
@@ -53,14 +53,24 @@ impl Recorder<'_> {
         Ok(shortfall)
     }
 
-        /// The new skills join `covered`.
-    fn add(&self, db: &Connection, library: &Library, census: &Census, covered: &mut HashSet<SkillKey>) -> rusqlite::Result<Shortfall> {
+    /// The new skills join `covered`.
+    fn add(
+        &self,
+        db: &Connection,
+        library: &Library,
+        census: &Census,
+        covered: &mut HashSet<SkillKey>,
+    ) -> rusqlite::Result<Shortfall> {
         let versions = rows::versions(db)?;
-        let newest: HashMap<SkillKey, &Version> =
-            versions.iter().map(|version| (version.skill, version)).collect();
+        let newest: HashMap<SkillKey, &Version> = versions
+            .iter()
+            .map(|version| (version.skill, version))
+            .collect();
         let last = |seen: &Sighting| newest.get(&seen.before.as_ref()?.key).copied();
         let is_kept = |seen: &Sighting| {
-            last(seen).is_some_and(|last| last.stamp == seen.now.stamp && !last.is_damaged && !last.is_partial)
+            last(seen).is_some_and(|last| {
+                last.stamp == seen.now.stamp && !last.is_damaged && !last.is_partial
+            })
         };
         let mut wanted: Vec<(&Skill, &Sighting)> = (library.skills.iter().zip(&census.sightings))
             .filter(|(skill, seen)| !skill.text.is_empty() && !is_kept(seen))
@@ -87,7 +97,7 @@ impl Recorder<'_> {
                 match prepared {
                     Ok(Some(prepared)) => {
                         let added = prepared.add(db, last(seen), self.now)?;
-                                                covered.insert(added.key);
+                        covered.insert(added.key);
                         own += added.bytes;
                         whole += added.bytes;
                     }
@@ -105,9 +115,10 @@ impl Recorder<'_> {
             Err(_) if !skill.path.exists() => return Ok(None),
             packed => packed?,
         };
-        let is_as_read = (packed.bundle.files.get(&files::file_name(&skill.path))).is_some_and(|file| {
-            file.bytes == skill.text.as_bytes() || hash::md5(&file.bytes) == skill.hash
-        });
+        let is_as_read =
+            (packed.bundle.files.get(&files::file_name(&skill.path))).is_some_and(|file| {
+                file.bytes == skill.text.as_bytes() || hash::md5(&file.bytes) == skill.hash
+            });
         is_as_read
             .then(|| Prepared::new(seen.now.clone(), &packed))
             .transpose()
@@ -117,7 +128,10 @@ impl Recorder<'_> {
 /// Notes where the skills are now, and which are gone.
 pub fn follow(db: &Connection, census: &Census) -> rusqlite::Result<()> {
     for Sighting { now, before } in &census.sightings {
-        if let Some(before) = before.as_ref().filter(|before| before.is_gone || before.marks != *now) {
+        if let Some(before) = before
+            .as_ref()
+            .filter(|before| before.is_gone || before.marks != *now)
+        {
             rows::save_skill(db, Some(before.key), now)?;
         }
     }

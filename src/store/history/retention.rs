@@ -34,7 +34,10 @@ pub fn prune(
     let cutoff = now.as_second() - i64::from(retention.keep_days) * 86_400;
     let versions = rows::versions(db)?;
     let mut timelines: BTreeMap<SkillKey, Vec<&Version>> = BTreeMap::new();
-    for version in versions.iter().filter(|version| skills.contains(&version.skill)) {
+    for version in versions
+        .iter()
+        .filter(|version| skills.contains(&version.skill))
+    {
         timelines.entry(version.skill).or_default().push(version);
     }
     let mut expired = Vec::new();
@@ -72,7 +75,10 @@ pub fn prune(
         db.execute("DELETE FROM versions WHERE id = ?", [id])?;
     }
     if !expired.is_empty() {
-        db.execute("DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM files)", [])?;
+        db.execute(
+            "DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM files)",
+            [],
+        )?;
     }
     Ok(())
 }
@@ -100,7 +106,11 @@ impl Usage {
             }
             let blob = file.get(2)?;
             let bytes = file.get::<_, i64>(3)?.unsigned_abs();
-            usage.blobs.entry(file.get(1)?).or_default().push((blob, bytes));
+            usage
+                .blobs
+                .entry(file.get(1)?)
+                .or_default()
+                .push((blob, bytes));
             let users = usage.users.entry(blob).or_default();
             if *users == 0 {
                 usage.bytes += bytes;

@@ -24,7 +24,7 @@ pub struct Version {
     pub seen: Timestamp,
     /// We replaced it, and promised that this can be undone.
     pub(super) is_promised: bool,
-        pub(super) is_damaged: bool,
+    pub(super) is_damaged: bool,
     /// It is from the first format, which kept nothing of a folder such as `cache/`.
     pub(super) is_partial: bool,
 }
@@ -53,7 +53,7 @@ pub fn versions(db: &Connection) -> Result<Vec<Version>> {
             seen: Timestamp::from_second(seen)
                 .map_err(|_| rusqlite::Error::IntegralValueOutOfRange(6, seen))?,
             is_promised: row.get(7)?,
-                        is_damaged: row.get(8)?,
+            is_damaged: row.get(8)?,
             is_partial: row.get(9)?,
         })
     })?;
@@ -61,8 +61,9 @@ pub fn versions(db: &Connection) -> Result<Vec<Version>> {
 }
 
 pub fn skills(db: &Connection) -> Result<Vec<Known>> {
-    let mut query = db
-        .prepare("SELECT id, name, dir, stamp, description, opening, gone FROM skills ORDER BY id")?;
+    let mut query = db.prepare(
+        "SELECT id, name, dir, stamp, description, opening, gone FROM skills ORDER BY id",
+    )?;
     let skills = query.query_map([], |row| {
         Ok(Known {
             key: SkillKey(row.get(0)?),
@@ -111,7 +112,7 @@ pub fn bundle(db: &Connection, version: &Version) -> Result<Option<Bundle>> {
         };
         let file = File {
             bytes,
-                        executable: row.get(2)?,
+            executable: row.get(2)?,
             private: row.get(3)?,
         };
         bundle.files.insert(row.get(0)?, file);
@@ -127,11 +128,16 @@ pub fn content(zstd: ValueRef) -> Option<Vec<u8>> {
 
 /// The paths that were in the skill's folder and are not in this version.
 pub fn left_out(db: &Connection, version: &Version) -> Result<Vec<LeftOut>> {
-    let mut query = db.prepare("SELECT path, reason FROM left_out WHERE version = ? ORDER BY path")?;
+    let mut query =
+        db.prepare("SELECT path, reason FROM left_out WHERE version = ? ORDER BY path")?;
     let paths = query.query_map([version.id], |row| {
-        let reason = serde_json::from_str(row.get_ref(1)?.as_str()?)
-            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(1, Type::Text, error.into()))?;
-        Ok(LeftOut { path: row.get(0)?, reason })
+        let reason = serde_json::from_str(row.get_ref(1)?.as_str()?).map_err(|error| {
+            rusqlite::Error::FromSqlConversionFailure(1, Type::Text, error.into())
+        })?;
+        Ok(LeftOut {
+            path: row.get(0)?,
+            reason,
+        })
     })?;
     paths.collect()
 }
@@ -161,6 +167,10 @@ fn path_in(row: &Row, column: usize) -> Result<PathBuf> {
         ValueRef::Text(bytes) => Ok(String::from_utf8_lossy(bytes).into_owned().into()),
         #[cfg(not(unix))]
         ValueRef::Blob(bytes) => Ok(String::from_utf8_lossy(bytes).into_owned().into()),
-        _ => Err(rusqlite::Error::InvalidColumnType(column, "dir".into(), Type::Null)),
+        _ => Err(rusqlite::Error::InvalidColumnType(
+            column,
+            "dir".into(),
+            Type::Null,
+        )),
     }
 }
