@@ -16,11 +16,14 @@ use crate::commands::scope::Scope;
 use crate::rules::Pipeline;
 use crate::settings::Settings;
 use crate::text::escape;
+use crate::text::hints::Hints;
 
 pub struct Context {
     pub host: Host,
     pub(super) global: Global,
     settings: OnceLock<Result<Settings>>,
+    /// Those of the command's scope, once it has chosen one.
+    hints: OnceLock<Hints>,
 }
 
 impl Context {
@@ -33,6 +36,7 @@ impl Context {
             host,
             global,
             settings: OnceLock::new(),
+            hints: OnceLock::new(),
         }
     }
 
@@ -54,11 +58,30 @@ impl Context {
     }
 
     pub(super) fn scope(&self, place: Where) -> Scope {
-        Scope {
+        let scope = self.scope_with_hints(place);
+        self.hints.get_or_init(|| scope.hints.clone());
+        scope
+    }
+
+    fn scope_with_hints(&self, place: Where) -> Scope {
+        let mut scope = Scope {
             roots: place.roots,
             out: place.out,
             rules: self.global.rules.clone(),
             ..Scope::default()
+        };
+        scope.hints = super::hints(&scope);
+        scope
+    }
+
+    /// Adds this run's `--rules`, `--root` and `--out` to the commands that a message advises.
+    pub fn with_hints(&self, message: &str) -> String {
+        match self.hints.get() {
+            Some(hints) => hints.complete(message),
+            None => self
+                .scope_with_hints(Where::default())
+                .hints
+                .complete(message),
         }
     }
 
@@ -91,7 +114,7 @@ impl Context {
     }
 
     pub fn say(&self, text: &Text) -> String {
-        text.get(self.language()).to_owned()
+        self.with_hints(text.get(self.language()))
     }
 
     /// Prints the result in the form that was asked for.
@@ -166,7 +189,7 @@ impl Context {
             self.note(&format!(
                 "{}{}",
                 language.pick("error: ", "错误："),
-                error.message.get(language)
+                self.with_hints(error.message.get(language))
             ));
             error.status
         };

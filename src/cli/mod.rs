@@ -42,6 +42,8 @@ use context::Context;
 
 use crate::base::error::Status;
 use crate::base::{Error, Host, Language, Result};
+use crate::commands::scope::Scope;
+use crate::text::hints::{Flag, Hints};
 
 /// Looks after AI agents' skills: what changed, what overlaps, and how to use them.
 #[derive(Parser)]
@@ -167,6 +169,36 @@ impl Command {
             Self::Man(arguments) => arguments.run(context),
         }
     }
+}
+
+/// Which of the scope's flags each command takes.
+fn hints(scope: &Scope) -> Hints {
+    let flags: Vec<Flag> = scope.each_flag().collect();
+    let mut hints = Hints::default();
+    if flags.is_empty() {
+        return hints;
+    }
+    let mut program = <Cli as clap::CommandFactory>::command();
+    // This hands the global options down to each command.
+    program.build();
+    let mut pending = vec![(String::new(), &program)];
+    while let Some((words, command)) = pending.pop() {
+        for below in command.get_subcommands() {
+            pending.push((format!("{words} {}", below.get_name()), below));
+        }
+        let takes = |flag: &&Flag| {
+            command
+                .get_arguments()
+                .any(|it| it.get_long() == Some(flag.name))
+        };
+        if !command.is_subcommand_required_set() {
+            hints.0.insert(
+                words.trim().to_owned(),
+                flags.iter().filter(takes).cloned().collect(),
+            );
+        }
+    }
+    hints
 }
 
 /// Only our own lines are let through, since a library's could hold an address or a key.

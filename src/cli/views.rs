@@ -127,5 +127,8 @@ pub fn document(view: &impl Serialize) -> crate::base::Result<String> {
         #[serde(flatten)]
         view: T,
     }
-    json::pretty(&Document { schema: 1, view })
+    Ok(crate::text::escape::json(&json::pretty(&Document {
+        schema: 1,
+        view,
+    })?))
 }

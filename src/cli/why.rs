@@ -278,7 +278,7 @@ fn describe(
         ),
         _ => return text,
     };
-    text + more.get(language)
+    text + &context.say(&more)
 }
 
 fn label(stage: Stage, language: Language) -> &'static str {

@@ -43,7 +43,8 @@ impl<'a> Job<'a> {
     pub fn assess(&self, names: &[String], wanted: &[Wanted]) -> Result<Assessed> {
         let pipeline = self.pipeline()?;
         let (library, focus) = self.scope.library_about(self.host, self.settings, names)?;
-        let assessment = pipeline.run(&library, &focus, wanted);
+        let mut assessment = pipeline.run(&library, &focus, wanted);
+        self.scope.complete_hints(&mut assessment);
         Ok(Assessed {
             library,
             assessment,

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use crate::agents::discovery::{Discovery, Reach};
 use crate::agents::{Library, known};
 use crate::base::{Host, Result, files};
+use crate::rules::Assessment;
+use crate::rules::verdict::Advice;
 use crate::settings::Settings;
 use crate::skills::walk::{Walker, is_skill_file};
 use crate::store::locations::Locations;
-use crate::text::escape;
+use crate::text::hints::{Flag, Hints};
 
 #[derive(Clone, Default)]
 pub struct Scope {
@@ -18,6 +20,7 @@ pub struct Scope {
     /// `--rules`.
     pub rules: Option<PathBuf>,
     pub reach: Reach,
+    pub hints: Hints,
 }
 
 impl Scope {
@@ -97,13 +100,30 @@ impl Scope {
 
     /// The flags that give another command the same scope, each after a space.
     pub fn flags(&self) -> String {
-        let named = self.roots.iter().map(|root| ("root", root));
-        let named = named
+        self.each_flag().map(|flag| flag.to_string()).collect()
+    }
+
+    pub fn each_flag(&self) -> impl Iterator<Item = Flag> {
+        let roots = self.roots.iter().map(|root| ("root", root));
+        roots
             .chain(self.out.iter().map(|out| ("out", out)))
-            .chain(self.rules.iter().map(|file| ("rules", file)));
-        named
-            .map(|(flag, path)| format!(" --{flag} {}", escape::shell(&path.to_string_lossy())))
-            .collect()
+            .chain(self.rules.iter().map(|file| ("rules", file)))
+            .map(|(name, path)| Flag {
+                name,
+                value: path.to_string_lossy().into_owned(),
+            })
+    }
+
+    /// Points the commands that the rules advise at the same skills and settings.
+    pub fn complete_hints(&self, assessment: &mut Assessment) {
+        for finding in &mut assessment.findings {
+            finding.help = self.hints.in_text(&finding.help);
+        }
+        for pair in &mut assessment.pairs {
+            if let Advice::Written(advice) = &mut pair.advice {
+                *advice = self.hints.in_text(advice);
+            }
+        }
     }
 }
 

@@ -1,10 +1,11 @@
 //! Decides, for each name, whether its guide is written, rewritten or left alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
 use super::compose::Guide;
+use super::head::Head;
 use super::ledger::{GuideRecord, Ledger, number_of};
 use super::plan::{Materials, Outcome, Plan, Request, reason_for_no_guide};
 use super::{adopt, page};
@@ -25,23 +26,25 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
                 Some(matches!(request, Request::Write { .. }));
         }
     }
-    let known_files = materials.folder.files.iter().chain(
-        materials
-            .folder
-            .ledger
-            .guides
-            .values()
-            .filter_map(|record| record.file.as_ref()),
-    );
-    let linked_files = ledger
+    let records = materials
+        .folder
+        .ledger
         .guides
         .values()
-        .filter_map(|record| record.file.as_ref());
-    let mut highest = known_files
-        .chain(linked_files)
+        .chain(ledger.guides.values());
+    let mut highest = records
+        .filter_map(|record| record.file.as_ref())
+        .chain(&unclaimed)
         .filter_map(|file| number_of(file))
         .max()
         .unwrap_or(0);
+    // A person's own file keeps its number to itself.
+    let taken: HashSet<u64> = materials
+        .folder
+        .files
+        .iter()
+        .filter_map(|file| number_of(file))
+        .collect();
 
     let mut outcomes = BTreeMap::new();
     let mut wanted = Vec::new();
@@ -88,6 +91,9 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
             .file
             .get_or_insert_with(|| {
                 highest += 1;
+                while taken.contains(&highest) {
+                    highest += 1;
+                }
                 format!("{highest:02}-{}.md", stem.unwrap_or_default())
             });
         due.push((name, skill, file.clone()));
@@ -189,10 +195,8 @@ fn decide(
     let digest = |text: &str| Fingerprint::of([text]).short();
     let new = digest(&page.text);
     // What cannot be read is not known to be ours.
-    let old = materials
-        .folder
-        .read(file)
-        .map_or_else(|_| Some(String::new()), |text| text.as_deref().map(digest));
+    let old_text = materials.folder.read(file).unwrap_or(Some(String::new()));
+    let old = old_text.as_deref().map(digest);
     let outcome = match &old {
         None => Outcome::Created,
         Some(old) if *old == new => Outcome::Current,
@@ -210,7 +214,17 @@ fn decide(
         ));
     }
     match outcome {
-        Outcome::Kept => {}
+        Outcome::Kept => {
+            // The README follows the person's text, unless the settings say otherwise.
+            let head = Head::of(old_text.as_deref().unwrap_or_default());
+            if !head.title.is_empty() && materials.chosen(skill, |entry| &entry.title).is_none() {
+                record.title = head.title;
+            }
+            if !head.summary.is_empty() && materials.chosen(skill, |entry| &entry.summary).is_none()
+            {
+                record.summary = head.summary;
+            }
+        }
         Outcome::Current if record.ours.first() == Some(&new) => {}
         Outcome::Current => record.ours = vec![new],
         _ => {

@@ -42,6 +42,12 @@ impl GuidesFolder {
                 .file
                 .take_if(|file| file.contains(['/', '\\']) || !file.ends_with(".md"));
         }
+        // A folder that cannot be listed is not an empty one, whose numbers are all free.
+        if let Err(error) = std::fs::read_dir(dir)
+            && dir.is_dir()
+        {
+            return Err(Error::reading(dir, error));
+        }
         let markdown = files::names_in(dir)
             .into_iter()
             .filter(|name| name.to_lowercase().ends_with(".md") && !name.starts_with('.'));

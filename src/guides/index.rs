@@ -9,11 +9,12 @@ use super::plan::{Materials, Plan};
 use super::readme::Contents;
 use super::templates::Template;
 use crate::base::hash::Fingerprint;
-use crate::base::{Result, files, limits};
+use crate::base::{Error, Result, files, limits};
 use crate::rules::finding::Topic;
 use crate::rules::verdict::Level;
 use crate::settings::rules::Severity;
 use crate::skills::with_ids;
+use crate::text::escape;
 
 pub const FILE: &str = "index.html";
 const CHECKSUM_MARK: &str = "<!-- skill-guardian ";
@@ -119,7 +120,7 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
                 operations: guide.map_or(&[], |guide| &guide.operations),
                 tips: guide.map_or(&[], |guide| &guide.tips),
                 text: file
-                    .and_then(|file| materials.folder.read(file).ok()?)
+                    .map(|file| own_text(materials, file))
                     .unwrap_or_default(),
                 overlaps: overlaps.remove(row.name.as_str()).unwrap_or_default(),
                 problems: problems.remove(row.name.as_str()).unwrap_or_default(),
@@ -131,12 +132,12 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
         emoji: &group.emoji,
         count: group.rows.len(),
     });
+    let data = serde_json::to_string(&cards.collect::<Vec<_>>())
+        .map_err(|error| Error::writing(&materials.folder.dir.join(FILE), error))?;
     let variables = Variables {
         total: contents.total,
         categories: groups.collect(),
-        data: serde_json::to_string(&cards.collect::<Vec<_>>())
-            .unwrap_or_default()
-            .replace('<', "\\u003c"),
+        data: escape::terminal(&data).replace('<', "\\u003c"),
         style: include_str!("../../guides-templates/index.css"),
         script: include_str!("../../guides-templates/index.js"),
     };
@@ -152,6 +153,19 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
             Index::Due(page.into_bytes())
         },
     )
+}
+
+/// A guide that a person wrote, or why it is not shown.
+fn own_text(materials: &Materials, file: &str) -> String {
+    match materials.folder.read(file) {
+        Ok(text) => text.unwrap_or_default(),
+        Err(_) => text!(
+            "The guide {file} could not be read. Ask your administrator.",
+            "无法读取指南 {file}，请联系管理员。"
+        )
+        .get(materials.language)
+        .to_owned(),
+    }
 }
 
 /// The last line is a hash of the rest, which tells our page from one that a person wrote or edited.

@@ -69,6 +69,11 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
     }
     guide.tips = tips::complete(materials.library, id, guide.tips, materials.language);
     fit(&mut guide);
+    for operation in &mut guide.operations {
+        for request in &mut operation.examples {
+            *request = with_inner_quotes(request);
+        }
+    }
     // The skill comes masked, but taking Markdown away can join a key again, and a model wrote some of this.
     let examples = guide
         .operations
@@ -114,6 +119,15 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
         .templates
         .render(Template::Guide, materials.language, &variables)?;
     Ok(Page { guide, text })
+}
+
+/// A request is shown in double quotation marks, so those inside it become single. A lone `"` is an inch mark.
+fn with_inner_quotes(request: &str) -> String {
+    let mut request = request.replace('“', "‘").replace('”', "’");
+    while request.matches('"').count() >= 2 {
+        request = request.replacen('"', "‘", 1).replacen('"', "’", 1);
+    }
+    request
 }
 
 /// Gives up third examples, then the last operation, until the built-in layout fits.

@@ -15,8 +15,8 @@ use crate::text::{escape, words};
 
 const BEGIN: &str =
     "<!-- skill-guardian:begin (rewritten by each scan; write outside this block) -->";
-const BEGIN_PREFIX: &[u8] = b"<!-- skill-guardian:begin";
-const END: &str = "<!-- skill-guardian:end -->";
+pub const BEGIN_PREFIX: &[u8] = b"<!-- skill-guardian:begin";
+pub const END: &str = "<!-- skill-guardian:end -->";
 
 /// The variables of `readme.md.hbs`.
 #[derive(Serialize)]

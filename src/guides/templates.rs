@@ -54,7 +54,7 @@ impl Template {
         match self {
             Self::Guide | Self::Readme => escape::markdown,
             Self::Report => escape::line,
-            Self::Index => handlebars::html_escape,
+            Self::Index => escape::html,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The one type in which every rule reports.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::agents::Library;
 use crate::base::Text;
@@ -103,20 +103,20 @@ impl Finding {
         Self { help, ..self }
     }
 
-    /// The same for as long as the fault is, even if lines move or counts in the message change.
-    pub fn fingerprint(&self) -> String {
-        let file = self
-            .file
-            .as_deref()
-            .map(|file| file.to_string_lossy())
-            .unwrap_or_default();
-        let words: String = self
-            .message
-            .en
-            .chars()
-            .filter(|c| !c.is_ascii_digit())
-            .collect();
-        Fingerprint::of([self.rule.as_str(), &file, &words]).short()
+    /// The same for as long as the skill and the fault are. It takes nothing from the message, which may be reworded.
+    pub fn fingerprint(&self, library: &Library) -> String {
+        let file = self.file.as_deref().unwrap_or(Path::new(""));
+        let other = self.other.map_or("", |other| &library.skills[other].name);
+        // A report leaves notes out, so one that grows graver has yet to be told.
+        let is_note = self.severity == Severity::Note;
+        Fingerprint::of([
+            self.rule.as_str(),
+            &file.to_string_lossy(),
+            &self.line.to_string(),
+            other,
+            &is_note.to_string(),
+        ])
+        .short()
     }
 }
 

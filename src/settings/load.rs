@@ -52,6 +52,16 @@ impl Origin {
         process::command(host, &words)
     }
 
+    /// Whether the operator wrote this string, which the built-in settings may hold too.
+    pub fn has_string(&self, value: &str) -> bool {
+        let quoted = [format!("\"{value}\""), format!("'{value}'")];
+        let mut in_force = self
+            .text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with('#'));
+        in_force.any(|line| quoted.iter().any(|spelling| line.contains(spelling)))
+    }
+
     /// An error at the last line that sets `value`.
     pub fn error(&self, value: &str, problem: Text) -> Error {
         let in_force = |at: &usize| {

@@ -191,6 +191,7 @@ impl Settings {
             .map(|entry| &entry.id)
             .chain(distinct)
             .chain(skipped)
+            .filter(|name| self.origin.has_string(name))
     }
 
     /// Where the operator's own templates are, if there is anywhere to look.

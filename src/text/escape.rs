@@ -32,6 +32,26 @@ pub fn terminal(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// The same JSON, with what is unsafe written as escapes.
+pub fn json(json: &str) -> String {
+    let mut result = String::with_capacity(json.len());
+    for c in json.chars() {
+        if is_unsafe(c) && c != '\n' {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                result += &format!("\\u{unit:04x}");
+            }
+        } else {
+            result.push(c);
+        }
+    }
+    result
+}
+
+/// Text for a web page.
+pub fn html(text: &str) -> String {
+    handlebars::html_escape(&terminal(text))
+}
+
 /// One line of Markdown that shows as it reads, in a table cell too.
 pub fn markdown(text: &str) -> String {
     let chars: Vec<char> = line(text).chars().collect();
@@ -105,6 +125,14 @@ mod tests {
         assert_eq!(markdown("API_KEY & more"), "API_KEY & more");
         assert_eq!(markdown("Q&A &lt; &#60;"), "Q&A &amp;lt; &amp;#60;");
         assert_eq!(terminal("a\x1b]0;x\x07\n"), "a\u{FFFD}]0;x\u{FFFD}\n");
+    }
+
+    #[test]
+    fn json_keeps_its_value_and_shows_what_is_invisible() {
+        let name = "天\u{202E}a\u{E0041}\u{9B}";
+        let escaped = json(&serde_json::to_string(name).unwrap());
+        assert_eq!(escaped, r#""天\u202ea\udb40\udc41\u009b""#);
+        assert_eq!(serde_json::from_str::<String>(&escaped).unwrap(), name);
     }
 
     #[test]

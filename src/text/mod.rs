@@ -3,6 +3,7 @@
 pub mod collate;
 pub mod diff;
 pub mod escape;
+pub mod hints;
 pub mod language;
 pub mod matcher;
 pub mod phrases;

@@ -252,7 +252,7 @@ fn declared_needs_and_the_operators_own_words_reach_the_guide() {
         &["- “Laminate my jam labels”", "- Office network only."],
     );
     assert_eq!(
-        card.matches("needs the variable JARS_KEY").count(),
+        card.matches("needs the setting JARS_KEY").count(),
         1,
         "{card}"
     );

@@ -22,6 +22,7 @@ mod history;
 mod history_identity;
 mod layout;
 mod limits;
+mod messages;
 mod model;
 mod model_servers;
 mod notices;

@@ -507,14 +507,17 @@ fn the_next_scan_reports_what_a_failed_or_changed_plugin_finds() {
     assert_eq!(scan(3), 0);
     home.write(PLUGIN, Guest::default().module());
     assert_eq!(scan(0), 0);
-    home.write(
-        PLUGIN,
-        Guest {
-            message: "has a new fault",
-            ..Guest::default()
-        }
-        .module(),
-    );
+    let reworded = Guest {
+        message: "has other words",
+        ..Guest::default()
+    };
+    home.write(PLUGIN, reworded.module());
+    assert_eq!(scan(0), 0);
+    let elsewhere = Guest {
+        line: 3,
+        ..reworded
+    };
+    home.write(PLUGIN, elsewhere.module());
     assert_eq!(scan(0), 2);
     assert_eq!(home.tree(CACHE).len(), 1);
 }
@@ -559,11 +562,15 @@ fn add_pins_a_plugin_below_the_comments_and_can_be_repeated() {
 #[test]
 fn add_writes_nothing_that_would_not_run() {
     let home = home(&Guest::default().module(), "");
-    home.write("copy.wasm", Guest::default().module());
+    let namesake = Guest {
+        name: "overlap",
+        ..Guest::default()
+    };
+    home.write("namesake.wasm", namesake.module());
     home.write("text.wasm", "text");
     assert_has(
-        &home.run("plugin add copy.wasm").exits(2).stderr,
-        &["two plugins are named"],
+        &home.run("plugin add namesake.wasm").exits(2).stderr,
+        &["`overlap`"],
     );
     assert_has(
         &home.run("plugin add text.wasm").exits(3).stderr,

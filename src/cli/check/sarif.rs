@@ -58,12 +58,18 @@ impl Log<'_> {
         })
     }
 
-    fn result(&self, finding: &Finding, known: &Known) -> Value {
-        let path = finding.path(self.library);
-        let location = match path.strip_prefix(self.base) {
+    fn location(&self, path: &Path, line: usize) -> Value {
+        let file = match path.strip_prefix(self.base) {
             Ok(relative) => json!({"uri": uri(relative), "uriBaseId": "SRCROOT"}),
-            Err(_) => json!({"uri": format!("file://{}", uri(&path))}),
+            Err(_) => json!({"uri": format!("file://{}", uri(path))}),
         };
+        json!({"physicalLocation": {"artifactLocation": file, "region": {"startLine": line.max(1)}}})
+    }
+
+    fn result(&self, finding: &Finding, known: &Known) -> Value {
+        // Either of two skills may be the one that a change brought in.
+        let other = finding.other.map(|other| &self.library.skills[other]);
+        let related = other.map(|skill| self.location(&skill.path, skill.line_of("name")));
         let text = [&finding.message, &finding.consequence, &finding.help]
             .map(|text| text.get(self.language))
             .join("\n");
@@ -71,7 +77,8 @@ impl Log<'_> {
             "ruleId": finding.rule,
             "level": finding.severity.label(),
             "message": message(&text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")),
-            "locations": [{"physicalLocation": {"artifactLocation": location, "region": {"startLine": finding.line.max(1)}}}],
+            "locations": [self.location(&finding.path(self.library), finding.line)],
+            "relatedLocations": Vec::from_iter(related),
             "partialFingerprints": {"skillGuardian/v1": known.fingerprint},
         })
     }

@@ -148,7 +148,8 @@ fn assess(job: &Job, pipeline: &Pipeline) -> Result<Assessed> {
     let library = job.library()?;
     // What came with the agent is not the operator's to mend.
     let focus: Vec<bool> = library.ids().map(|id| !library.is_shipped(id)).collect();
-    let assessment = pipeline.run(&library, &focus, &[Wanted::Findings]);
+    let mut assessment = pipeline.run(&library, &focus, &[Wanted::Findings]);
+    job.scope.complete_hints(&mut assessment);
     Ok(Assessed {
         library,
         assessment,

@@ -30,13 +30,42 @@ pub fn run(
     Ok((edit, plugin))
 }
 
-/// An entry for the same file keeps its settings and limits, and gets the new hash.
+/// The entry of another release of the plugin in `file`.
+fn other_release(host: &Host, file: &Path, before: &Settings) -> Option<usize> {
+    // What keeps either from loading is reported when the result is loaded.
+    let name = |path: &Path, entry: &PluginEntry| {
+        Some(Plugin::load(host, path, entry).ok()?.manifest.name.clone())
+    };
+    before.plugins.iter().position(|entry| {
+        let old = before.origin.resolve(host, &entry.path);
+        if !old.exists() {
+            return less_version(&old) == less_version(file);
+        }
+        let unpinned = PluginEntry {
+            sha256: None,
+            ..entry.clone()
+        };
+        let new = name(file, &unpinned).or_else(|| name(file, &PluginEntry::default()));
+        new.is_some() && new == name(&old, entry)
+    })
+}
+
+/// `style` for `style-v1.2.wasm`: all that is known of a plugin whose file has gone.
+fn less_version(path: &Path) -> String {
+    let name = crate::base::files::file_name(path);
+    let is_version = |part: &&str| part.trim_start_matches('v').parse::<u32>().is_ok();
+    let parts = name.trim_end_matches(".wasm").split(['-', '_', '.']);
+    parts.filter(|part| !is_version(part)).collect()
+}
+
+/// An entry for the same plugin keeps its settings and limits, and gets the new path and hash.
 fn pin(host: &Host, file: &Path, document: &mut DocumentMut, before: &Settings) -> Result<Plugin> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let known = before
+    let same_file = before
         .plugins
         .iter()
         .position(|entry| real(&before.origin.resolve(host, &entry.path)) == real(file));
+    let known = same_file.or_else(|| other_release(host, file, before));
     let entry = PluginEntry {
         sha256: None,
         ..known
@@ -51,7 +80,7 @@ fn pin(host: &Host, file: &Path, document: &mut DocumentMut, before: &Settings) 
             reason
         )),
     })?;
-    if let Some(entry) = known.and_then(|at| edit::entry(document, "plugin", at)) {
+    if let Some(entry) = same_file.and_then(|at| edit::entry(document, "plugin", at)) {
         edit::set(entry, "sha256", &plugin.sha256);
         return Ok(plugin);
     }
@@ -68,6 +97,11 @@ fn pin(host: &Host, file: &Path, document: &mut DocumentMut, before: &Settings) 
             "路径 {file} 不是 UTF-8，无法写入 rules.toml。请改名。"
         )));
     };
+    if let Some(entry) = known.and_then(|at| edit::entry(document, "plugin", at)) {
+        edit::set(entry, "path", path);
+        edit::set(entry, "sha256", &plugin.sha256);
+        return Ok(plugin);
+    }
     edit::append(
         document,
         "plugin",

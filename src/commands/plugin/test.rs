@@ -67,7 +67,15 @@ fn built(host: &Host, project: &Path) -> Result<PathBuf> {
     let manifest = project.join("Cargo.toml");
     let shown = project.display();
     let cargo = files::read_text(&manifest, limits::CONFIG_BYTES)?
-        .and_then(|text| text.parse::<toml::Table>().ok());
+        .map(|text| text.parse::<toml::Table>())
+        .transpose()
+        .map_err(|error| {
+            let cause = error.message();
+            Error::usage(text!(
+                "the Cargo.toml in {shown} is not valid TOML: {cause}. Correct it.",
+                "{shown} 中的 Cargo.toml 不是合法的 TOML：{cause}。请修正。"
+            ))
+        })?;
     let name = ["lib", "package"]
         .iter()
         .find_map(|table| cargo.as_ref()?.get(*table)?.get("name")?.as_str());

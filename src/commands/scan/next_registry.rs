@@ -1,6 +1,6 @@
 //! Builds the next registry, and with it decides what has not been said before.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::agents::Library;
 use crate::base::Text;
@@ -22,8 +22,10 @@ pub struct NextRegistry<'a> {
     changes: &'a Changes,
     old: &'a Registry,
     entries: BTreeMap<String, Entry>,
-    /// How many findings of each rule each skill has had so far.
-    counts: BTreeMap<(SkillId, String), usize>,
+    /// How many findings with each fingerprint a name has had in this scan.
+    alike: HashMap<(&'a str, String), usize>,
+    /// A skill came or changed, which may have pushed another out of a prompt.
+    is_any_touched: bool,
 }
 
 impl<'a> NextRegistry<'a> {
@@ -58,6 +60,7 @@ impl<'a> NextRegistry<'a> {
                     .filter(kept)
                     .cloned()
                     .collect(),
+                mark_scheme: registry::MARK_SCHEME,
                 others: before.map(|entry| entry.others.clone()).unwrap_or_default(),
             };
             entries.insert(name.clone(), entry);
@@ -73,7 +76,8 @@ impl<'a> NextRegistry<'a> {
             changes,
             old,
             entries,
-            counts: BTreeMap::new(),
+            alike: HashMap::new(),
+            is_any_touched: changes.touched.contains(&true),
         }
     }
 
@@ -105,31 +109,26 @@ impl<'a> NextRegistry<'a> {
         if finding.topic == Topic::Overlap {
             return arrived[finding.skill] || finding.other.is_some_and(|other| arrived[other]);
         }
-        let is_more_of_the_same = self.count(finding);
-        let untold = self.tell(
-            &self.library.skills[finding.skill].name,
-            finding.fingerprint(),
-        );
-        (untold && !is_more_of_the_same) || self.changes.touched[finding.skill]
+        let name = self.library.skills[finding.skill].name.as_str();
+        let fingerprint = finding.fingerprint(self.library);
+        let count = self.alike.entry((name, fingerprint.clone())).or_default();
+        *count += 1;
+        let mark = format!("{fingerprint}-{count}");
+        let is_untold = self.tell(name, mark);
+        self.changes.touched[finding.skill] || (is_untold && !self.predates_upgrade(finding))
     }
 
-    /// Counts a finding, and says whether it is past those that are shown. Earlier releases never marked these as told.
-    /// One in an untracked file is not counted, since it can be new in a skill that has not changed.
-    fn count(&mut self, finding: &Finding) -> bool {
-        let supporting = &self.library.skills[finding.skill].supporting;
-        if finding
-            .file
-            .as_ref()
-            .is_some_and(|file| !supporting.is_tracked(file))
-        {
-            return false;
-        }
-        let count = self
-            .counts
-            .entry((finding.skill, finding.rule.clone()))
-            .or_default();
-        *count += 1;
-        *count > crate::rules::finding::MOST_SHOWN
+    /// On the first scan after the marks changed, what no change to a skill explains counts as told.
+    fn predates_upgrade(&self, finding: &Finding) -> bool {
+        let entry = self
+            .old
+            .skills
+            .get(&self.library.skills[finding.skill].name);
+        let is_explained = finding
+            .other
+            .is_some_and(|other| self.changes.touched[other])
+            || (finding.topic == Topic::Prompt && self.is_any_touched);
+        entry.is_some_and(Entry::has_outdated_marks) && !is_explained
     }
 
     /// A file is checked for overlap when it arrives, against the skills of other names.

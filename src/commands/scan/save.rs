@@ -55,6 +55,7 @@ impl<'a> Scan<'a> {
         } else {
             None
         };
+        let is_overlap_free = self.is_overlap_free(&judged);
         let Judged {
             library,
             stored,
@@ -82,6 +83,9 @@ impl<'a> Scan<'a> {
             notices.extend(next.guide_notices(&rendered.plan, &scope));
         }
         notices.extend(awaiting);
+        let hints = &self.job.scope.hints;
+        let notices = notices.iter().map(|notice| hints.in_text(notice)).collect();
+        self.job.scope.complete_hints(&mut assessment);
         let mut next = next.finish();
         // With no skill to go by, the choice of language waits for one.
         let is_chosen = self.options.language.is_some() || !next.skills.is_empty();
@@ -100,6 +104,7 @@ impl<'a> Scan<'a> {
             notices,
             total: next.skills.len(),
             first: is_first,
+            is_overlap_free,
             readme: has_new_guides.then(|| stored.folder.dir.join(&stored.folder.readme_name)),
             library,
             assessment,
@@ -128,6 +133,19 @@ impl<'a> Scan<'a> {
             history,
             has_open_questions: !asked.left.is_empty(),
         })
+    }
+
+    /// Whether newcomers were compared with the rest, and no overlap stands, new or old.
+    fn is_overlap_free(&self, judged: &Judged) -> bool {
+        let overlap = self.pipeline.overlap_rule().id;
+        let catalogue = self.pipeline.catalogue();
+        catalogue
+            .iter()
+            .any(|(about, is_on)| *is_on && about.id == overlap)
+            && judged.changes.arrived.contains(&true)
+            && judged.assessment.failures.is_empty()
+            && judged.assessment.pairs.is_empty()
+            && judged.neighbours.iter().all(Vec::is_empty)
     }
 
     /// With `inputs`, a scan that ends well lets the next one skip its work if they still hold.

@@ -59,7 +59,19 @@ fn run(input: &Input) -> Result<Output> {
         for &id in spare {
             let name = excerpt(name);
             let folder = excerpt(&library.skills[kept].dirname);
-            let (severity, message) = if library.skills[id].hash == library.skills[kept].hash {
+            let own = &library.skills[id];
+            let other = &library.skills[kept];
+            let (severity, message) = if own.hash == other.hash
+                && own.supporting.hash() != other.supporting.hash()
+            {
+                (
+                    RULE.severity,
+                    text!(
+                        "duplicate name `{name}`: the folder `{folder}` has the same SKILL.md, but its other files differ",
+                        "名称 `{name}` 重复：文件夹 `{folder}` 中的 SKILL.md 相同，但其他文件不同"
+                    ),
+                )
+            } else if own.hash == other.hash {
                 (
                     Severity::Note,
                     text!(

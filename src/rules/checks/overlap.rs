@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::prelude::*;
+use crate::agents::Library;
+use crate::agents::not_loaded::Obstacle;
 use crate::rules::overlap;
 use crate::rules::verdict::{Advice, Level, Pair};
 
@@ -20,6 +22,29 @@ pub const RULE: Builtin = Builtin {
     run,
 };
 
+/// Where one copy hides the other, an agent that loses it falls back on the other.
+fn advice_on_shadowing(library: &Library, pair: &Pair) -> Option<Advice> {
+    let falls_back = |winner: SkillId, hidden: SkillId| {
+        let mut loaders = library
+            .agents
+            .iter()
+            .filter(|agent| agent.get(winner).is_some());
+        loaders.all(|agent| {
+            let obstacle = agent.refused.get(&hidden).map(|reason| &reason.obstacle);
+            matches!(obstacle, Some(Obstacle::Shadowed { by }) if *by == winner)
+        })
+    };
+    let (winner, _) = [(pair.a, pair.b), (pair.b, pair.a)]
+        .into_iter()
+        .find(|&(winner, hidden)| falls_back(winner, hidden))?;
+    let agents = Text::list(&library.loaders(winner), 5);
+    Some(Advice::Written(text!(
+        "The copy loaded by {agents} hides the other. Remove that copy, and the other is used in its place; keep it only if it should differ.",
+        "{agents} 加载的那一份盖过了另一份。删去它之后会改用另一份；只有需要两者不同时才保留。";
+        agents
+    )))
+}
+
 fn run(input: &Input) -> Result<Output> {
     let library = input.library;
     let skills = &input.library.skills;
@@ -29,7 +54,7 @@ fn run(input: &Input) -> Result<Output> {
         .iter_mut()
         .filter(|pair| pair.level == Level::High && library.serve_apart(pair.a, pair.b))
     {
-        pair.advice = Advice::KeepInStep;
+        pair.advice = advice_on_shadowing(library, pair).unwrap_or(Advice::KeepInStep);
     }
     // Copies of one name are `duplicate-name`'s to report.
     let counts = |pair: &&Pair| {

@@ -15,6 +15,8 @@ use crate::base::json::{
 use crate::base::{Error, Host, Language, Result, files, limits, write};
 
 pub const VERSION: u64 = 1;
+/// How the fingerprints in [`Entry::reported`] are made. Raise it when that changes.
+pub const MARK_SCHEME: u64 = 1;
 
 /// The predecessor's format, with keys added. Keys that we do not know are kept.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -69,6 +71,9 @@ pub struct Entry {
     /// Fingerprints of what has been reported and still holds, so that it is said once.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reported: Vec<String>,
+    /// 0 where the fingerprints were made from the messages' words.
+    #[serde(deserialize_with = "or_default")]
+    pub mark_scheme: u64,
     #[serde(flatten)]
     pub others: Map<String, Value>,
 }
@@ -112,6 +117,11 @@ impl Registry {
 impl Entry {
     pub fn is_predecessors(&self) -> bool {
         self.files_hash.is_none()
+    }
+
+    /// An earlier release reported this skill's findings, under fingerprints that cannot be matched with ours.
+    pub fn has_outdated_marks(&self) -> bool {
+        !self.is_predecessors() && self.mark_scheme != MARK_SCHEME
     }
 
     /// Every file of this name, the entry's own first.

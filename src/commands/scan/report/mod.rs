@@ -28,6 +28,8 @@ pub struct News {
     pub total: usize,
     /// No scan of ours came before, so nearly everything is news.
     pub first: bool,
+    /// Overlaps were looked for, and none stands.
+    pub is_overlap_free: bool,
     pub readme: Option<PathBuf>,
 }
 

@@ -141,7 +141,7 @@ impl Reporter<'_> {
                     words::clip(finding.message.get(language), 160),
                 )
             }),
-            no_overlap: news.assessment.pairs.is_empty(),
+            no_overlap: news.is_overlap_free,
             overlaps,
             more_overlaps,
             notices: news
