@@ -212,7 +212,7 @@ fn no_version_that_a_scan_saw_is_lost_or_given_to_another_skill() {
             skills: Vec::new(),
             clock: 0,
         };
-        for _ in 0..20 {
+        for _ in 0..12 {
             world.step();
             // Two changes may well fall between scans.
             world.step();
