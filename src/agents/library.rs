@@ -101,6 +101,14 @@ impl Library {
         })
     }
 
+    /// Adds, after the skills, what was meant to be one, so that findings can be about it. It gets no name and no agent.
+    pub fn add_strays(&mut self, walker: &crate::skills::walk::Walker) {
+        for stray in super::strays::find(&self.inventory.roots, &|path| walker.ignores(path)) {
+            self.skills.push(stray.into_skill());
+            self.root_kinds.push(RootKind::FOLDER);
+        }
+    }
+
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = SkillId> + Clone + use<> {
         SkillId::all(self.skills.len())
     }
@@ -128,6 +136,10 @@ impl Library {
             found = self.at_path(&host.absolute(wanted)).into_iter().collect();
         }
         if found.is_empty() {
+            let strays = super::strays::find(&self.inventory.roots, &|_| false);
+            if let Some(stray) = strays.iter().find(|stray| stray.name == wanted) {
+                return Err(stray.to_error());
+            }
             let hint = suggestion(wanted, self.names.keys().map(String::as_str));
             return Err(Error::usage(text!(
                 "there is no skill `{wanted}`.{hint} `skill-guardian list` shows them all.",

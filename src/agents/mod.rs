@@ -19,3 +19,5 @@ pub mod variables;
 pub mod view;
 
 pub use library::Library;
+
+mod strays;

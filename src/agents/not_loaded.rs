@@ -86,10 +86,16 @@ impl NotLoaded {
     }
 
     pub fn invalid(fault: &Fault) -> Self {
-        let fix = text!(
-            "`skill-guardian check` shows the line and the repair.",
-            "`skill-guardian check` 会指出具体的行和修法。"
-        );
+        let fix = match fault.kind {
+            FaultKind::FullWidthColon => text!(
+                "Replace `：` with `:` and a space; `check --fix` does that.",
+                "把 `：` 换成半角的 `:` 加一个空格；`check --fix` 可以代劳。"
+            ),
+            _ => text!(
+                "`skill-guardian check` shows the line and the repair.",
+                "`skill-guardian check` 会指出具体的行和修法。"
+            ),
+        };
         Self::new(Obstacle::Invalid, describe(fault), fix)
     }
 }
@@ -104,6 +110,10 @@ fn describe(fault: &Fault) -> Text {
             )
         }
         FaultKind::Unclosed => text!("its frontmatter is never closed", "frontmatter 没有闭合"),
+        FaultKind::FullWidthColon => text!(
+            "the key on line {line} is followed by a full-width colon",
+            "第 {line} 行的键后面是全角冒号"
+        ),
         FaultKind::NoDescription => text!("it has no description", "没有 description"),
         FaultKind::Encoding(_) => text!("the file is not UTF-8", "文件不是 UTF-8 编码"),
         FaultKind::Unreadable { .. } | FaultKind::NotAFile | FaultKind::TooLarge => {

@@ -40,6 +40,9 @@ impl Arguments {
                 &invocation,
                 context.settings()?,
             ))?)?;
+            for objection in invocation.objections()? {
+                context.note(&context.say(&objection));
+            }
             return Ok(Status::Done);
         }
         if io::stdin().is_terminal() {

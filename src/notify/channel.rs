@@ -65,7 +65,12 @@ impl<'a> Sender<'a> {
         };
         let url = reveal(&self.channel.url)?.unwrap_or_default();
         let key = reveal(&self.channel.key)?;
-        let (part, rest) = plain::split(text, service.most_bytes(), |part| {
+        let heading = self
+            .channel
+            .keyword
+            .as_ref()
+            .map_or(String::new(), |word| format!("{word}\n"));
+        let (part, rest) = plain::split(text, service.most_bytes() - heading.len(), |part| {
             service.encode(part).len()
         });
         if self.sent > 0 {
@@ -75,6 +80,7 @@ impl<'a> Sender<'a> {
             service,
             url: &url,
             key: key.as_deref(),
+            heading: &heading,
             timeout: self.timeout(10),
         };
         hook.post(self.host, part).map(|()| rest)

@@ -19,6 +19,14 @@ use crate::base::{Host, Text};
 /// The longest `Retry-After` that is waited for, since the scan's lock is held.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// Feishu gives this code when all its bots are busy, as on the hour. These are the waits before each new try.
+const FEISHU_BUSY: i64 = 11232;
+const BUSY_WAITS: [Duration; 3] = [
+    Duration::from_secs(1),
+    Duration::from_secs(3),
+    Duration::from_secs(8),
+];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Service {
     Json,
@@ -60,12 +68,14 @@ impl Service {
 
     fn explain(self, code: i64) -> Text {
         match (self, code) {
-            (Self::Feishu, 11232) | (Self::WeCom, 45009) | (Self::DingTalk, 130101 | 410100) => {
+            (Self::Feishu, FEISHU_BUSY)
+            | (Self::WeCom, 45009)
+            | (Self::DingTalk, 130101 | 410100) => {
                 text!(" (too many messages)", "（发送过于频繁）")
             }
             (Self::Feishu, 19021 | 19022 | 19024) | (Self::DingTalk, 310000) => text!(
-                " (the bot's security settings: check `key`, the clock, and the bot's keywords and allowed IPs)",
-                "（未通过机器人的安全设置：请检查 `key`、系统时间、关键词和 IP 白名单）"
+                " (the bot's security settings: check `key`, `keyword`, the clock, and the bot's allowed IPs)",
+                "（未通过机器人的安全设置：请检查 `key`、`keyword`（关键词）、系统时间和 IP 白名单）"
             ),
             _ => Text::default(),
         }
@@ -76,6 +86,8 @@ pub struct Hook<'a> {
     pub service: Service,
     pub url: &'a str,
     pub key: Option<&'a str>,
+    /// The operator's own words, which go before the text exactly as they are.
+    pub heading: &'a str,
     pub timeout: Duration,
 }
 
@@ -92,7 +104,7 @@ impl Hook<'_> {
     pub fn post(&self, host: &Host, text: &str) -> Result<(), Text> {
         let attempt = || {
             let (url, body) = self.request(
-                &self.service.encode(text),
+                &(self.heading.to_owned() + &self.service.encode(text)),
                 host.now().timestamp().as_millisecond(),
             );
             http::post_json(host, &url, &[], &body, self.timeout)
@@ -102,6 +114,13 @@ impl Hook<'_> {
             .retry_after
             .filter(|&wait| response.status == 429 && wait <= PATIENCE)
         {
+            std::thread::sleep(wait);
+            response = attempt()?;
+        }
+        for wait in BUSY_WAITS {
+            if self.service != Service::Feishu || self.code(&response) != Some(FEISHU_BUSY) {
+                break;
+            }
             std::thread::sleep(wait);
             response = attempt()?;
         }
@@ -139,15 +158,19 @@ impl Hook<'_> {
     }
 
     /// Only numbers are taken from a reply, because its words may repeat the address in any encoding.
-    fn judge(&self, response: &Response) -> Result<(), Text> {
+    fn code(&self, response: &Response) -> Option<i64> {
+        // A reply that is not JSON has no code, and so confirms nothing.
         let answer: Answer = serde_json::from_str(&response.body).unwrap_or_default();
-        let code = match self.service {
+        match self.service {
             Service::Json => Some(0),
             Service::Slack => (response.body.trim() == "ok").then_some(0),
             Service::Feishu => answer.code.or(answer.status_code),
             Service::WeCom | Service::DingTalk => answer.errcode,
-        };
-        match (response.status, code) {
+        }
+    }
+
+    fn judge(&self, response: &Response) -> Result<(), Text> {
+        match (response.status, self.code(response)) {
             (200..300, Some(0)) => Ok(()),
             (_, Some(code)) if code != 0 => {
                 let meaning = self.service.explain(code);
@@ -191,6 +214,7 @@ mod tests {
                 service,
                 url: "hook?a=b",
                 key: Some("SECkey"),
+                heading: "",
                 timeout: PATIENCE,
             }
             .request("hi", 1_700_000_000_123)

@@ -23,6 +23,30 @@ pub enum Fix {
 }
 
 impl Fix {
+    /// Respells a top-level key of the frontmatter.
+    pub(super) fn renaming_key(skill: &Skill, written: &str, right: &str) -> Option<Self> {
+        let line = skill.front.field(written)?.line;
+        let start = skill.text.lines().nth(line - 1)?.find(written)?;
+        Some(Self::Replace {
+            line,
+            span: start..start + written.len(),
+            text: right.to_owned(),
+        })
+    }
+
+    /// Puts `: ` for the first `colon` on this line and the space after it.
+    pub(super) fn mending_colon(skill: &Skill, line: usize, colon: char) -> Option<Self> {
+        let source = skill.text.lines().nth(line - 1)?;
+        let (key, rest) = source.split_once(colon)?;
+        let value = rest.trim_start();
+        let text = if value.is_empty() { ":" } else { ": " };
+        Some(Self::Replace {
+            line,
+            span: key.len()..source.len() - value.len(),
+            text: text.to_owned(),
+        })
+    }
+
     /// Puts in quotes the value of the frontmatter's key on this line.
     pub(super) fn quoting(skill: &Skill, line: usize) -> Option<Self> {
         let field = skill.front.fields.iter().find(|field| field.line == line)?;

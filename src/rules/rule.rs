@@ -33,6 +33,8 @@ pub enum Wanted {
     Findings,
     Classes,
     Pairs,
+    /// Findings about what was meant to be a skill and is none, which no other rule should see.
+    Strays,
 }
 
 /// A rule's entry in `rules list`, `rules explain` and SARIF.

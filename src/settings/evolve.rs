@@ -64,6 +64,8 @@ pub struct SyncSettings {
     pub endpoint: Option<String>,
     /// By default `AWS_REGION`, or else `us-east-1`.
     pub region: Option<String>,
+    /// Put the bucket's name in the host, and not in the path. By default only for Alibaba OSS and Tencent COS.
+    pub virtual_hosted: Option<bool>,
     /// By default `AWS_ACCESS_KEY_ID`.
     pub access_key: Option<Secret>,
     /// By default `AWS_SECRET_ACCESS_KEY`.

@@ -19,6 +19,8 @@ pub struct Channel {
     pub url: Option<Secret>,
     /// The signing key of a Feishu or DingTalk bot.
     pub key: Option<Secret>,
+    /// For a webhook: a word that begins every message, as a bot with keyword security demands.
+    pub keyword: Option<String>,
     /// For `command`: a program and its arguments. The report goes to its stdin.
     #[serde(default)]
     pub command: Vec<String>,
@@ -48,12 +50,13 @@ impl Channel {
         let (needed, optional): (&[&str], &[&str]) = match self.kind {
             ChannelKind::Command => (&["command"], &[]),
             ChannelKind::OpenClaw => (&["channel", "target"], &[]),
-            ChannelKind::Json | ChannelKind::Slack | ChannelKind::WeCom => (&["url"], &[]),
-            ChannelKind::Feishu | ChannelKind::DingTalk => (&["url"], &["key"]),
+            ChannelKind::Json | ChannelKind::Slack | ChannelKind::WeCom => (&["url"], &["keyword"]),
+            ChannelKind::Feishu | ChannelKind::DingTalk => (&["url"], &["key", "keyword"]),
         };
         let keys = [
             ("url", self.url.is_some()),
             ("key", self.key.is_some()),
+            ("keyword", self.keyword.is_some()),
             ("command", !self.command.is_empty()),
             ("channel", self.channel.is_some()),
             ("target", self.target.is_some()),
@@ -83,6 +86,15 @@ impl Channel {
             text!(
                 "the [[notify]] entry `{id}` holds an address. Put it in a variable or a file, and name that.",
                 "[[notify]] `{id}` 中直接写了地址。请把它放进环境变量或文件，再在此写其名称。"
+            )
+        } else if self
+            .keyword
+            .as_ref()
+            .is_some_and(|word| word.trim().is_empty() || word.chars().count() > 50)
+        {
+            text!(
+                "`keyword` of the [[notify]] entry `{id}` must have 1 to 50 characters.",
+                "[[notify]] `{id}` 的 `keyword` 须为 1 到 50 个字符。"
             )
         } else if self
             .timeout_seconds

@@ -1,5 +1,7 @@
 //! What was wrong with a file that we read all the same.
 
+use std::path::PathBuf;
+
 use crate::base::decode::Encoding;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +38,10 @@ pub enum FaultKind {
         spaced_key: bool,
         is_last_key: bool,
     },
+    /// `key：`, as a Chinese keyboard types it.
+    FullWidthColon,
+    /// It is no skill, and was meant to be one.
+    Stray(StrayKind),
     /// Any other YAML error; `key` is the entry that holds it, where that is known.
     InvalidYaml {
         key: Option<String>,
@@ -47,4 +53,18 @@ pub enum FaultKind {
     CutByComment {
         lost: String,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StrayKind {
+    DeadLink {
+        target: PathBuf,
+    },
+    /// The name is `SKILL.md` with a slip, such as `SKILL.md.txt`, and no other file there could be meant.
+    Misspelt,
+    /// A skill's text in its folder, under some other name.
+    Misnamed,
+    /// A skill's text directly in a root.
+    Loose,
+    Archive,
 }

@@ -80,6 +80,63 @@ pub fn unquote(text: &str) -> &str {
 }
 
 pub fn parse(text: &str) -> (Frontmatter, Vec<Fault>) {
+    let (front, faults) = parse_as_written(text);
+    let is_broken = |fault: &Fault| {
+        matches!(
+            fault.kind,
+            FaultKind::InvalidYaml { .. } | FaultKind::NoDescription
+        )
+    };
+    if !faults.iter().any(is_broken) {
+        return (front, faults);
+    }
+    let (narrowed, mut colons) = narrow_colons(&text[..front.body_start]);
+    if colons.is_empty() {
+        return (front, faults);
+    }
+    let (front, others) = parse_as_written(&(narrowed + &text[front.body_start..]));
+    colons.extend(others);
+    (front, colons)
+}
+
+/// Puts `:` for the full-width colon after each key, padded to the same bytes so that every offset holds.
+fn narrow_colons(head: &str) -> (String, Vec<Fault>) {
+    let mut narrowed = String::new();
+    let mut faults = Vec::new();
+    // Under other keys, an indented line is likelier to be prose.
+    let mut is_in_metadata = false;
+    for (at, line) in head.split_inclusive('\n').enumerate() {
+        if !line.starts_with(char::is_whitespace) {
+            is_in_metadata = line.starts_with("metadata");
+        }
+        let is_key = |before: &str| {
+            let key = if is_in_metadata {
+                before.trim()
+            } else {
+                before.trim_end()
+            };
+            !key.is_empty()
+                && key
+                    .chars()
+                    .all(|c| c.is_ascii_alphabetic() || "-_".contains(c))
+        };
+        if line
+            .split_once('：')
+            .is_some_and(|(before, _)| is_key(before))
+        {
+            narrowed += &line.replacen('：', ":  ", 1);
+            faults.push(Fault {
+                kind: FaultKind::FullWidthColon,
+                line: at + 1,
+            });
+        } else {
+            narrowed += line;
+        }
+    }
+    (narrowed, faults)
+}
+
+fn parse_as_written(text: &str) -> (Frontmatter, Vec<Fault>) {
     let mut faults = Vec::new();
     let Some((block, body_start)) = locate(text, &mut faults) else {
         return (Frontmatter::default(), faults);

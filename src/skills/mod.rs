@@ -10,6 +10,8 @@ pub mod memo;
 pub mod outline;
 pub mod room;
 pub mod skill;
+pub mod spelling;
+pub mod stray;
 pub mod supporting;
 pub mod walk;
 pub mod windows;

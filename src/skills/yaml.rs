@@ -31,12 +31,12 @@ pub fn parse(text: &str) -> Result<Value, YamlError> {
     YAML::parse(text).map(to_json).map_err(|error| {
         // The engine reports a position only inside its message, so the parser is asked for it.
         measure(text).err().unwrap_or_else(|| {
-            let repeated = error.to_string().contains("duplicated key");
+            let said = error.to_string();
             YamlError::Invalid {
-                cause: if repeated {
-                    "a key is repeated".into()
-                } else {
-                    error.to_string()
+                cause: match (said.contains("duplicated key"), said.split('"').nth(1)) {
+                    (true, Some(key)) => format!("the key `{key}` is repeated"),
+                    (true, None) => "a key is repeated".into(),
+                    (false, _) => said,
                 },
                 line: 1,
             }

@@ -246,7 +246,7 @@ fn the_specification_is_opt_in() {
     assert_eq!(findings(&home, "check A_b"), [""; 0]);
     assert_eq!(
         findings(&home, "check A_b --strict"),
-        ["error spec 2", "warning spec 4", "error spec 5"]
+        ["error spec 2", "error spec 4", "error spec 5"]
     );
 }
 

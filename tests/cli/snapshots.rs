@@ -329,6 +329,16 @@ fn faulty_library() -> Home {
         "description: Sums up a sprint. Use when the user says \"how did it go\".",
         "",
     );
+    with(
+        "knots",
+        "description: Teaches knots.\nuser_invocable: false",
+        "Run `./tie.sh`.",
+    );
+    home.write(format!("{SKILLS}/knots/tie.sh"), "#!/bin/sh\n");
+    home.write(
+        format!("{SKILLS}/kites/SKILL.md.txt"),
+        skill("kites", "Reads the wind."),
+    );
     home.skill("twin", skill("gym", "Lists climbing walls."));
     home.skill("weather", RECIPES.replace("pantry-chef", "weather"));
     home.skill("weather-2", RECIPES.replace("pantry-chef", "weather-2"));

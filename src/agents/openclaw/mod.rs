@@ -2,6 +2,7 @@
 
 mod admit;
 pub mod cli;
+pub mod command_path;
 mod commands;
 mod config;
 pub mod cron;

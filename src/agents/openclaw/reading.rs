@@ -11,7 +11,10 @@ use crate::skills::manifest::{
 use crate::text::{escape, words};
 
 /// The namespaces of `metadata` that OpenClaw reads; the first one present is the only one used.
-const NAMESPACES: [&str; 2] = ["openclaw", "clawdbot"];
+pub const NAMESPACES: [&str; 2] = ["openclaw", "clawdbot"];
+/// The keys in that namespace which decide whether a skill is offered, and those under its `requires`.
+pub const BLOCK_KEYS: [&str; 4] = ["requires", "always", "primaryEnv", "skillKey"];
+pub const REQUIREMENT_KEYS: [&str; 4] = ["bins", "anyBins", "env", "config"];
 
 /// Whether OpenClaw rejects a file with this fault. It repairs less than we do.
 pub fn rejects(fault: &Fault) -> bool {

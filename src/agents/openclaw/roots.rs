@@ -149,10 +149,19 @@ impl RootSearch<'_> {
         {
             return None;
         }
-        Some(
-            self.inventory
-                .add_found(self.walker.skill_in(&candidate.dir).ok()??),
-        )
+        match self.walker.skill_in(&candidate.dir) {
+            Ok(found) => Some(self.inventory.add_found(found?)),
+            Err(error) => {
+                let blind = &mut self.inventory.blind;
+                if !blind.iter().any(|known| known.path == candidate.dir) {
+                    blind.push(crate::agents::inventory::BlindSpot {
+                        error: crate::base::Error::reading(&candidate.dir, error),
+                        path: candidate.dir.clone(),
+                    });
+                }
+                None
+            }
+        }
     }
 
     /// OpenClaw links a plugin's skills into `plugin-skills/` whenever it runs, and knows them by those links.

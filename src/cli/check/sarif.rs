@@ -79,7 +79,11 @@ impl Log<'_> {
             "message": message(&text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")),
             "locations": [self.location(&finding.path(self.library), finding.line)],
             "relatedLocations": Vec::from_iter(related),
-            "partialFingerprints": {"skillGuardian/v1": known.fingerprint},
+            "partialFingerprints": {
+                "skillGuardian/v1": known.fingerprint,
+                // GitHub matches alerts by this key alone.
+                "primaryLocationLineHash": known.fingerprint,
+            },
         })
     }
 }

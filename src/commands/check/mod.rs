@@ -145,10 +145,16 @@ fn take_surplus(findings: &mut Vec<Located>, rules: &[About]) -> Vec<Located> {
 }
 
 fn assess(job: &Job, pipeline: &Pipeline) -> Result<Assessed> {
-    let library = job.library()?;
+    let mut library = job.library()?;
     // What came with the agent is not the operator's to mend.
     let focus: Vec<bool> = library.ids().map(|id| !library.is_shipped(id)).collect();
     let mut assessment = pipeline.run(&library, &focus, &[Wanted::Findings]);
+    library.add_strays(&job.scope.walker(job.host, job.settings)?);
+    if library.skills.len() > focus.len() {
+        let all = vec![true; library.skills.len()];
+        let of_strays = pipeline.run(&library, &all, &[Wanted::Strays]);
+        assessment.findings.extend(of_strays.findings);
+    }
     job.scope.complete_hints(&mut assessment);
     Ok(Assessed {
         library,

@@ -27,6 +27,11 @@ impl Invocation {
             flags: rules.into_iter().chain(language).flatten().collect(),
         })
     }
+
+    /// Why OpenClaw would not run this program as its install policy.
+    pub fn objections(&self) -> Result<Vec<crate::base::Text>> {
+        crate::agents::openclaw::command_path::objections(Path::new(&self.program))
+    }
 }
 
 pub fn snippet(invocation: &Invocation, settings: &Settings) -> Value {

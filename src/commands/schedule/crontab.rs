@@ -40,7 +40,8 @@ pub fn line(job: &Job) -> Result<String> {
     }
 }
 
-/// A word that reaches the program unchanged through cron, which ends a command at a bare `%`, and then `sh`.
+/// A word that reaches the program unchanged through cron and then `sh`. Most crons end a command at a bare `%`, and
+/// BusyBox's keeps the backslash of `\%` and ends one at `#`, so the shell is left to make both.
 fn quote(word: &str) -> String {
     if !word.is_empty()
         && word
@@ -49,12 +50,13 @@ fn quote(word: &str) -> String {
     {
         return word.to_owned();
     }
-    // Crons differ over `\\` and `\\%`, so an empty string parts each backslash from what follows.
+    // Crons differ over `\\`, so an empty string parts each backslash from what follows.
     format!(
         "'{}'",
         word.replace('\'', r#"'"'"'"#)
             .replace('\\', r"\''")
-            .replace('%', r"\%")
+            .replace('%', r#"'"$(printf '\045')"'"#)
+            .replace('#', r#"'"$(printf '\043')"'"#)
     )
 }
 

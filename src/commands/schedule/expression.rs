@@ -68,7 +68,14 @@ impl Expression {
                 let label = Text::from(*label);
                 text!("`{word}` is not a valid {label} ({least}-{most})", "`{word}` 不是有效的{label}（{least}-{most}）"; label)
             }
-            None => return Ok(Self(words.join(" "))),
+            None => {
+                let weekdays: Vec<String> = words[4].split(',').map(without_seven).collect();
+                return Ok(Self(format!(
+                    "{} {}",
+                    words[..4].join(" "),
+                    weekdays.join(",")
+                )));
+            }
         };
         let written = escape::line(written);
         Err(Error::usage(text!(
@@ -112,6 +119,43 @@ impl Field {
     }
 }
 
+/// One valid item of the weekdays, with Sunday as 0, since BusyBox's cron misreads 7.
+fn without_seven(item: &str) -> String {
+    let (range, step) = item.split_once('/').unwrap_or((item, "1"));
+    let (from, to) = range.split_once('-').unwrap_or((range, range));
+    let weekday = &FIELDS[4];
+    let (Some(from), Some(7), Some(step)) = (weekday.value(from), weekday.value(to), number(step))
+    else {
+        return item.to_owned();
+    };
+    let days: std::collections::BTreeSet<usize> =
+        (from..=7).step_by(step).map(|day| day % 7).collect();
+    days.iter()
+        .map(usize::to_string)
+        .collect::<Vec<_>>()
+        .join(",")
+}
+
 fn number(word: &str) -> Option<usize> {
     word.parse().ok().filter(|_| !word.starts_with('+'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sunday_is_written_as_zero() {
+        for (written, days) in [
+            ("7", "0"),
+            ("1,07", "1,0"),
+            ("fri-7", "0,5,6"),
+            ("1-7/2", "0,1,3,5"),
+            ("1-5", "1-5"),
+            ("*/2", "*/2"),
+        ] {
+            let expression = Expression::parse(&format!("7 7 7 7 {written}")).unwrap();
+            assert_eq!(expression.as_str(), format!("7 7 7 7 {days}"));
+        }
+    }
 }

@@ -11,10 +11,15 @@ use crate::base::{Error, Host, Result, Text, json};
 use crate::commands::sync::failure::failure;
 use crate::settings::Settings;
 
+const CREATE_ATTEMPTS: u32 = 4;
+const CONFLICT_WAIT: std::time::Duration = std::time::Duration::from_millis(200);
+
 pub struct Bucket {
     /// A URL or an absolute path. It holds no secret.
     pub address: String,
     store: Box<dyn ObjectStore>,
+    /// See [`s3::Connection::creator`].
+    creator: Option<Box<dyn ObjectStore>>,
     runtime: tokio::runtime::Runtime,
 }
 
@@ -27,12 +32,14 @@ impl Bucket {
         access: Access,
         dry_run: bool,
     ) -> Result<Self> {
+        let mut creator = None;
         let (address, store) = match address.split_once("://") {
             Some(("file", path)) => folder(&host.absolute(path), access, dry_run)?,
-            Some((scheme, rest)) => (
-                address.trim_end_matches('/').to_owned(),
-                s3::connect(host, settings, scheme, rest)?,
-            ),
+            Some((scheme, rest)) => {
+                let connection = s3::connect(host, settings, scheme, rest)?;
+                creator = connection.creator;
+                (address.trim_end_matches('/').to_owned(), connection.store)
+            }
             None => folder(&host.absolute(address), access, dry_run)?,
         };
         let runtime = tokio::runtime::Builder::new_current_thread()
@@ -42,6 +49,7 @@ impl Bucket {
             runtime: runtime.map_err(|error| failure(&address, &error))?,
             address,
             store,
+            creator,
         })
     }
 
@@ -69,13 +77,48 @@ impl Bucket {
         }
     }
 
-    /// Returns `false`, and writes nothing, if the object exists.
+    /// Returns `false`, and writes nothing, if the object exists with other content.
     pub fn create(&self, key: &[&str], content: String) -> Result<bool> {
-        match self.runtime.block_on(self.store.put_opts(
-            &path(key),
-            content.into(),
-            PutMode::Create.into(),
-        )) {
+        for attempt in 1..=CREATE_ATTEMPTS {
+            if self.put_if_absent(key, content.clone())? {
+                return Ok(true);
+            }
+            // A refusal proves nothing. S3 also answers 409 while another write is under way, which may yet fail,
+            // and a write of ours whose answer was lost is retried against itself.
+            match self.holds(key, content.as_bytes())? {
+                Some(is_ours) => return Ok(is_ours),
+                None => std::thread::sleep(CONFLICT_WAIT * attempt),
+            }
+        }
+        let (address, key) = (&self.address, path(key));
+        Err(Error::incomplete(text!(
+            "{address} keeps answering that a write of {key} is in conflict, though there is no such object. Run again in a moment.",
+            "{address} 一直报告写入 {key} 时发生冲突，但该对象并不存在。请稍后重试。"
+        )))
+    }
+
+    /// Whether the object has this content. `None` if there is no such object.
+    fn holds(&self, key: &[&str], content: &[u8]) -> Result<Option<bool>> {
+        let compare = async {
+            let object = self.store.get(&path(key)).await?;
+            Ok(object.meta.size == content.len() as u64 && object.bytes().await? == content)
+        };
+        match self.runtime.block_on(compare) {
+            Ok(is_same) => Ok(Some(is_same)),
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            Err(error) => Err(failure(&self.address, &error)),
+        }
+    }
+
+    fn put_if_absent(&self, key: &[&str], content: String) -> Result<bool> {
+        let (store, mode) = match &self.creator {
+            Some(creator) => (creator, PutMode::Overwrite),
+            None => (&self.store, PutMode::Create),
+        };
+        match self
+            .runtime
+            .block_on(store.put_opts(&path(key), content.into(), mode.into()))
+        {
             Ok(_) => Ok(true),
             Err(
                 object_store::Error::AlreadyExists { .. }

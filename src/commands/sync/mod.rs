@@ -4,6 +4,7 @@ pub mod actions;
 mod bucket;
 mod failure;
 mod links;
+mod provider;
 mod pull;
 mod push;
 mod revisions;

@@ -6,17 +6,20 @@ use std::time::Duration;
 use object_store::aws::AmazonS3Builder;
 use object_store::prefix::PrefixStore;
 use object_store::{ClientOptions, ObjectStore, RetryConfig};
+use reqwest::header::{HeaderMap, HeaderValue};
 
+use super::provider::Provider;
 use crate::base::{Error, Host, Result, Text, http};
 use crate::commands::sync::failure::failure;
 use crate::settings::{Secret, Settings};
 
-pub fn connect(
-    host: &Host,
-    settings: &Settings,
-    scheme: &str,
-    rest: &str,
-) -> Result<Box<dyn ObjectStore>> {
+pub struct Connection {
+    pub store: Box<dyn ObjectStore>,
+    /// For a service without `If-None-Match`: a client whose every write forbids overwriting.
+    pub creator: Option<Box<dyn ObjectStore>>,
+}
+
+pub fn connect(host: &Host, settings: &Settings, scheme: &str, rest: &str) -> Result<Connection> {
     http::choose_cryptography();
     let config = &settings.sync;
     let var = |names: &[&str]| {
@@ -80,19 +83,20 @@ pub fn connect(
             ))
         })
     };
-    let is_plain = endpoint
-        .as_ref()
-        .is_some_and(|url| url.starts_with("http://"));
+    let provider = Provider::new(endpoint.as_deref(), bucket, &region, config.virtual_hosted);
+    if !is_url(&provider.endpoint) {
+        return Err(malformed());
+    }
+    let options = ClientOptions::new()
+        .with_allow_http(provider.endpoint.starts_with("http://"))
+        .with_timeout(Duration::from_secs(300));
     let mut builder = AmazonS3Builder::new()
+        .with_endpoint(provider.endpoint)
+        .with_virtual_hosted_style_request(provider.is_virtual_hosted)
         .with_bucket_name(bucket)
         .with_region(region)
         .with_access_key_id(secret(&config.access_key, "AWS_ACCESS_KEY_ID")?)
         .with_secret_access_key(secret(&config.secret_key, "AWS_SECRET_ACCESS_KEY")?)
-        .with_client_options(
-            ClientOptions::new()
-                .with_allow_http(is_plain)
-                .with_timeout(Duration::from_secs(300)),
-        )
         .with_retry(RetryConfig {
             max_retries: 3,
             retry_timeout: Duration::from_secs(60),
@@ -101,11 +105,20 @@ pub fn connect(
     if config.access_key.is_none() && host.var("AWS_SESSION_TOKEN").is_some() {
         builder = builder.with_token(secret(&None, "AWS_SESSION_TOKEN")?);
     }
-    if let Some(endpoint) = endpoint {
-        builder = builder.with_endpoint(endpoint.trim_end_matches('/'));
-    }
-    let store = builder.build().map_err(|error| failure(location, &error))?;
-    Ok(Box::new(PrefixStore::new(store, prefix)))
+    let client = |options: ClientOptions| -> Result<Box<dyn ObjectStore>> {
+        let store = builder.clone().with_client_options(options).build();
+        let store = store.map_err(|error| failure(location, &error))?;
+        Ok(Box::new(PrefixStore::new(store, prefix)))
+    };
+    let creator = provider.forbid_overwrite.map(|header| {
+        let mut headers = HeaderMap::new();
+        headers.insert(header, HeaderValue::from_static("true"));
+        client(options.clone().with_default_headers(headers))
+    });
+    Ok(Connection {
+        creator: creator.transpose()?,
+        store: client(options)?,
+    })
 }
 
 fn is_http_url(url: &str) -> bool {

@@ -114,7 +114,12 @@ impl<'a> Watch<'a> {
         self.armed = None;
         let writes_only = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let mut watcher = RecommendedWatcher::new(on_event, writes_only).map_err(cannot_watch)?;
-        let mut pending: Vec<PathOp> = plan.folders().map(PathOp::watch_non_recursive).collect();
+        let mut pending: Vec<PathOp> = if cfg!(target_os = "macos") {
+            // Only some 20 paths can be watched there, and a whole tree costs no more than its top.
+            plan.outermost().map(PathOp::watch_recursive).collect()
+        } else {
+            plan.folders().map(PathOp::watch_non_recursive).collect()
+        };
         self.trouble = None;
         while let Err(failure) = watcher.update_paths(pending) {
             if !matches!(failure.source.kind, notify::ErrorKind::PathNotFound) {

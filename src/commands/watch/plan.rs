@@ -53,6 +53,12 @@ impl Plan {
         self.folders.keys()
     }
 
+    /// The folders that are in no other.
+    pub fn outermost(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders()
+            .filter(|folder| !folder.ancestors().skip(1).any(|above| self.watches(above)))
+    }
+
     pub fn watches(&self, folder: &Path) -> bool {
         self.folders.contains_key(folder)
     }
@@ -198,4 +204,22 @@ fn real(path: &Path) -> PathBuf {
     path.ancestors()
         .find_map(resolved)
         .unwrap_or_else(|| path.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tree_of_any_size_is_one_outermost_folder() {
+        let folders = ["/a", "/a/b/c", "/a/d", "/ab", "/e/f"];
+        let plan = Plan {
+            folders: folders.map(|folder| (folder.into(), Role::Searched)).into(),
+            ..Plan::default()
+        };
+        assert_eq!(
+            plan.outermost().collect::<Vec<_>>(),
+            ["/a", "/ab", "/e/f"].map(Path::new)
+        );
+    }
 }

@@ -20,9 +20,15 @@ pub const RULE: Builtin = Builtin {
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_fault(|finding, skill, fault| match &fault.kind {
-        FaultKind::InvalidYaml { .. } if let Some(line) = full_width_colon(&skill.text[..skill.front.body_start]) => {
-            let finding = Finding { line, ..finding }.says(text!("a key is followed by a full-width colon", "键的后面是全角冒号"));
-            Some(finding.help(text!("Replace `：` with `:` and a space.", "把 `：` 换成半角的 `:` 加一个空格。")))
+        FaultKind::FullWidthColon => {
+            let finding = finding.fixed_by(Fix::mending_colon(skill, fault.line, '：'));
+            let finding = finding.says(text!("a key is followed by a full-width colon", "键的后面是全角冒号"));
+            Some(finding.help(text!("Replace `：` with `:` and a space; `check --fix` does that.", "把 `：` 换成半角的 `:` 加一个空格；`check --fix` 可以代劳。")))
+        }
+        FaultKind::InvalidYaml { key: Some(key), .. } if lacks_space(skill, fault.line, key) => {
+            let key = excerpt(key);
+            let finding = finding.says(text!("`{key}:` has no space after it, which is invalid YAML", "`{key}:` 后面没有空格，不是合法的 YAML"));
+            Some(finding.help(text!("Put a space after the colon.", "在冒号后加一个空格。")))
         }
         FaultKind::Unquoted { key, value, .. } => {
             let finding = finding.fixed_by(Fix::quoting(skill, fault.line));
@@ -50,16 +56,8 @@ fn run(input: &Input) -> Result<Output> {
     }))
 }
 
-/// The first line with `key：`, as a Chinese keyboard types it.
-fn full_width_colon(frontmatter: &str) -> Option<usize> {
-    let is_key = |key: &str| {
-        !key.is_empty()
-            && key
-                .chars()
-                .all(|c| c.is_ascii_alphabetic() || "-_".contains(c))
-    };
-    frontmatter
-        .lines()
-        .position(|line| line.split_once('：').is_some_and(|(key, _)| is_key(key)))
-        .map(|at| at + 1)
+fn lacks_space(skill: &crate::skills::Skill, line: usize, key: &str) -> bool {
+    let source = skill.text.lines().nth(line - 1);
+    let value = source.and_then(|source| source.strip_prefix(key)?.strip_prefix(':'));
+    value.is_some_and(|value| !value.is_empty() && !value.starts_with([' ', '\t']))
 }

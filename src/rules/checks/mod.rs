@@ -9,17 +9,20 @@ mod duplicate_name;
 mod encoding;
 mod file_name;
 mod frontmatter;
+mod ignored_key;
 mod invalid_yaml;
 mod missing_file;
 mod model_verdict;
 mod name_folder;
 mod needs;
 mod no_description;
+mod not_a_skill;
 mod not_loaded;
 pub mod overlap;
 mod prelude;
 mod prompt_budget;
 mod requirements_lost;
+mod script_cannot_run;
 mod shadowed;
 mod shared_trigger;
 pub mod spec;
@@ -34,16 +37,19 @@ pub const ALL: &[prelude::Builtin] = &[
     classes::CATEGORY,
     unreadable::RULE,
     file_name::RULE,
+    not_a_skill::RULE,
     encoding::RULE,
     frontmatter::RULE,
     invalid_yaml::RULE,
     no_description::RULE,
+    ignored_key::RULE,
     description_cut::RULE,
     too_long::RULE,
     name_folder::RULE,
     duplicate_name::RULE,
     shared_trigger::RULE,
     missing_file::RULE,
+    script_cannot_run::RULE,
     not_loaded::RULE,
     count_limit::RULE,
     shadowed::RULE,

@@ -54,8 +54,18 @@ fn run(input: &Input) -> Result<Output> {
                 "Move it under `metadata`, or remove it.",
                 "把它移到 `metadata` 下，或删去。"
             );
-            findings
-                .push(Finding::new(id, skill.line_of(key), Severity::Warning, message).help(help));
+            findings.push(Finding::new(id, skill.line_of(key), RULE.severity, message).help(help));
+        }
+        if let Some(fault) = skill
+            .faults
+            .iter()
+            .find(|fault| stops_the_validator(&fault.kind))
+        {
+            let message = text!(
+                "the file must be plain UTF-8, and begin with frontmatter that is valid YAML",
+                "文件必须是不带 BOM 的 UTF-8，并以合法的 YAML frontmatter 开头"
+            );
+            findings.push(Finding::new(id, fault.line, RULE.severity, message));
         }
         let lines = skill.text.lines().count();
         if lines > ADVISED_LINES {
@@ -76,6 +86,26 @@ fn run(input: &Input) -> Result<Output> {
     }))
 }
 
+/// Some agents bear with these, and then their own rules only warn.
+fn stops_the_validator(fault: &FaultKind) -> bool {
+    matches!(
+        fault,
+        FaultKind::Encoding(_)
+            | FaultKind::BlankBeforeFence
+            | FaultKind::Unclosed
+            | FaultKind::Unquoted { .. }
+            | FaultKind::FullWidthColon
+            | FaultKind::InvalidYaml { .. }
+    )
+}
+
+/// The form in which the specification's validator compares names.
+fn normalised(name: &str) -> String {
+    icu_normalizer::ComposingNormalizerBorrowed::new_nfkc()
+        .normalize(name)
+        .into_owned()
+}
+
 fn violations(skill: &Skill) -> Vec<(&'static str, Text)> {
     let front = &skill.front;
     let mut found = Vec::new();
@@ -85,7 +115,13 @@ fn violations(skill: &Skill) -> Vec<(&'static str, Text)> {
                 .chars()
                 .all(|c| c.is_alphanumeric() && !c.is_uppercase())
     };
-    match front.text("name") {
+    if !front.values.contains_key("description") {
+        found.push((
+            "description",
+            text!("`description` is required", "必须有 `description`"),
+        ));
+    }
+    match front.text("name").map(|name| normalised(&name)) {
         None => found.push(("name", text!("`name` is required", "必须有 `name`"))),
         Some(name) if !name.split('-').all(is_part) => found.push((
             "name",
@@ -94,7 +130,7 @@ fn violations(skill: &Skill) -> Vec<(&'static str, Text)> {
                 "`name` 只能含小写字母和数字，中间用单个连字符分隔"
             ),
         )),
-        Some(name) if name != skill.dirname => {
+        Some(name) if name != normalised(&skill.dirname) => {
             found.push(("name", text!("`name` must equal the folder's name", "`name` 必须与文件夹同名")))
         }
         Some(_) => {}

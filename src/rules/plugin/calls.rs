@@ -226,7 +226,7 @@ impl Rule for Plugin {
         match what {
             Wanted::Findings => !self.manifest.rules.is_empty(),
             Wanted::Classes => self.manifest.gives_verdicts,
-            Wanted::Pairs => false,
+            Wanted::Pairs | Wanted::Strays => false,
         }
     }
 

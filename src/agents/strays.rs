@@ -1,0 +1,33 @@
+//! Looks through every root for what was meant to be a skill.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::root::{Root, RootKind};
+use crate::base::files;
+use crate::skills::stray::{Search, Stray};
+
+/// Each once, however many roots lead to it. What came with an agent is left out.
+pub fn find(roots: &[Root], ignores: &dyn Fn(&Path) -> bool) -> Vec<Stray> {
+    let entries = roots.iter().flat_map(|root| &root.entries);
+    let skills: HashSet<&Path> = entries.map(|entry| files::parent(&entry.path)).collect();
+    let holders: HashSet<&Path> = skills.iter().flat_map(|dir| dir.ancestors()).collect();
+    let mut strays = Vec::new();
+    for root in roots.iter().filter(|root| !root.kind.is_shipped) {
+        let search = Search {
+            root: &root.dir,
+            is_for_skills_only: root.kind != RootKind::FOLDER,
+            skills: &skills,
+            holders: &holders,
+            ignores,
+        };
+        strays.extend(search.run());
+    }
+    let mut seen = HashSet::new();
+    strays.retain(|stray| {
+        let dir = files::parent(&stray.path);
+        let real = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+        seen.insert(real.join(files::file_name(&stray.path)))
+    });
+    strays
+}
