@@ -219,7 +219,7 @@ fn alerts_name_who_sees_both_and_guides_what_is_missing() {
     assert_has(&home.ok("scan"), &["Both seen by: team"]);
     assert_has(
         &home.read(format!("{GUIDES}/{}", home.guides()[1])),
-        &["it needs the variable ROOMS_TOKEN"],
+        &["it needs the setting ROOMS_TOKEN"],
     );
     assert_has(&home.ok("list"), &["main", "team", "needs", "yes"]);
 }

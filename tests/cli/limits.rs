@@ -148,7 +148,7 @@ fn each_refusal_costs_one_skill_in_every_command() {
     ];
     assert_has(
         &run(&home, "sync push weather --store team").exits(2).stderr,
-        &["again, data.txt, run.sh"],
+        &["again (a link), data.txt (too large), run.sh (unreadable)"],
     );
     run(&home, "sync push json5 --store team").exits(0);
     for line in readers {

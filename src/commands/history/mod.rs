@@ -111,7 +111,7 @@ impl<'a> Timeline<'a> {
         })
     }
 
-        /// How it was renamed or moved since the last scan.
+    /// How it was renamed or moved since the last scan.
     pub fn rename(&self) -> Option<Rename> {
         let renames = self.census.as_ref()?.renames();
         renames.into_iter().find(|rename| rename.skill == self.key)
