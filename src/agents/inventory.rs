@@ -3,10 +3,11 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::not_loaded::NotLoaded;
 use super::root::{Entry, Root, RootKind};
-use crate::base::Error;
+use crate::base::{Error, files};
 use crate::skills::SkillId;
 use crate::skills::walk::{Found, Walker};
 
@@ -99,6 +100,62 @@ impl Inventory {
             entries,
         });
         (self.roots.len() - 1, true)
+    }
+
+    /// Adds a root that its agent searches in a way of its own, and returns its position.
+    ///
+    /// `opened` are the `SKILL.md` files that the agent opens there, in its order and by its paths, so two may be one
+    /// skill. Every other skill in the root follows them, passed over for the reason that `why_not` gives.
+    pub(super) fn add_searched_root(
+        &mut self,
+        dir: &Path,
+        kind: RootKind,
+        walker: &Walker,
+        opened: Vec<PathBuf>,
+        why_not: impl Fn(&Path) -> NotLoaded,
+    ) -> usize {
+        let (root, is_new) = self.add_root(dir, kind, walker);
+        if !is_new {
+            return root;
+        }
+        let walked = std::mem::take(&mut self.roots[root].entries);
+        let by_path: HashMap<&Path, SkillId> = walked
+            .iter()
+            .map(|entry| (entry.path.as_path(), entry.skill))
+            .collect();
+        let mut entries = Vec::new();
+        for path in opened {
+            let known = by_path.get(path.as_path()).copied();
+            if let Some(skill) = known.or_else(|| self.add_skill_at(&path, walker)) {
+                entries.push(Entry {
+                    skill,
+                    path,
+                    passed_over: None,
+                });
+            }
+        }
+        let is_opened: HashSet<SkillId> = entries.iter().map(|entry| entry.skill).collect();
+        for mut entry in walked {
+            if !is_opened.contains(&entry.skill) {
+                entry.pass_over(why_not(&entry.path));
+                entries.push(entry);
+            }
+        }
+        self.roots[root].entries = entries;
+        root
+    }
+
+    fn add_skill_at(&mut self, file: &Path, walker: &Walker) -> Option<SkillId> {
+        match walker.skill_in(files::parent(file)) {
+            Ok(found) => found.map(|found| self.add_found(found)),
+            Err(error) => {
+                self.blind.push(BlindSpot {
+                    path: file.to_owned(),
+                    error: Error::reading(file, error),
+                });
+                None
+            }
+        }
     }
 
     pub fn add_found(&mut self, found: Found) -> SkillId {

@@ -53,6 +53,11 @@ impl Host {
         })
     }
 
+    /// Where agents keep their system-wide files.
+    pub fn etc(&self) -> PathBuf {
+        self.absolute(self.var("SKILL_GUARDIAN_ETC").unwrap_or("/etc"))
+    }
+
     pub fn config_dir(&self) -> Result<PathBuf> {
         self.app_dir("XDG_CONFIG_HOME", Xdg::config_dir)
     }
