@@ -11,11 +11,26 @@ use crate::base::{Error, Host, Result};
 use crate::settings::Settings;
 use crate::skills::fault::Fault;
 
+/// Makes a product from its `[[agent]]` entry, which gives it its home and the operator's further roots.
+type WithCode = for<'a> fn(Declared<'a>) -> Box<dyn Product + 'a>;
+
+/// These replace the declared product of their id, unless the operator's entry describes another way of loading.
+const WITH_CODE: &[(&str, WithCode)] = &[
+    // ("claude-code", |entry| Box::new(ClaudeCode::new(entry))),
+    //
+    // ("codex", |entry| Box::new(Codex::new(entry))),
+];
+
 /// Where several are installed, the first provides the default agent.
 pub fn products(settings: &Settings) -> Vec<Box<dyn Product + '_>> {
     let mut products: Vec<Box<dyn Product>> = vec![Box::new(OpenClaw)];
     for agent in &settings.agents {
-        products.push(Box::new(Declared::new(agent, &settings.origin)));
+        let declared = Declared::new(agent, &settings.origin);
+        let code = WITH_CODE.iter().find(|(id, _)| *id == agent.id);
+        products.push(match code {
+            Some((_, with_code)) if agent.added_roots().is_some() => with_code(declared),
+            _ => Box::new(declared),
+        });
     }
     products
 }

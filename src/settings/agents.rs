@@ -1,5 +1,7 @@
 //! `[openclaw]`, `[[node]]` and `[[agent]]`.
 
+use std::sync::LazyLock;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -42,7 +44,7 @@ impl NodePlatform {
 }
 
 /// An agent other than OpenClaw.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OtherAgent {
     pub id: String,
@@ -67,6 +69,32 @@ pub struct OtherAgent {
     pub needs_frontmatter: Option<bool>,
     #[serde(rename = "enabled")]
     _enabled: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct BuiltIn {
+    agent: Vec<OtherAgent>,
+}
+
+/// `None` only if the embedded file is broken, which loading the settings reports.
+static BUILT_IN: LazyLock<Option<BuiltIn>> =
+    LazyLock::new(|| toml::from_str(include_str!("../../rules/agents.toml")).ok());
+
+impl OtherAgent {
+    /// The roots after those of the built-in entry. `None` if it differs from that in more than these and its home.
+    pub fn added_roots(&self) -> Option<&[String]> {
+        let built_in = &BUILT_IN.as_ref()?.agent;
+        let built_in = built_in.iter().find(|agent| agent.id == self.id)?;
+        let rest = Self {
+            home: built_in.home.clone(),
+            home_variable: built_in.home_variable.clone(),
+            roots: built_in.roots.clone(),
+            _enabled: None,
+            ..self.clone()
+        };
+        let added = self.roots.strip_prefix(built_in.roots.as_slice());
+        added.filter(|_| rest == *built_in)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -25,9 +25,18 @@ struct Installation {
     roots: Vec<(Place, RootKind)>,
 }
 
-enum Place {
+pub enum Place {
     Fixed(PathBuf),
     InEachProject(PathBuf),
+}
+
+impl Place {
+    pub fn dirs(&self, projects: &[PathBuf]) -> Vec<PathBuf> {
+        match self {
+            Self::Fixed(dir) => vec![dir.clone()],
+            Self::InEachProject(rest) => projects.iter().map(|top| top.join(rest)).collect(),
+        }
+    }
 }
 
 impl<'a> Declared<'a> {
@@ -35,7 +44,17 @@ impl<'a> Declared<'a> {
         Self { entry, origin }
     }
 
-    fn home(&self, host: &Host) -> Option<PathBuf> {
+    /// The roots that the operator put after the built-in ones.
+    pub fn added_roots(&self, host: &Host) -> Vec<Place> {
+        let added = self.entry.added_roots().unwrap_or_default();
+        added
+            .iter()
+            .filter_map(|written| self.place(host, written))
+            .collect()
+    }
+
+    /// Its own folder, whether or not that exists.
+    pub fn home(&self, host: &Host) -> Option<PathBuf> {
         let moved = self
             .entry
             .home_variable
@@ -118,13 +137,7 @@ impl Install for Installation {
     ) -> Vec<Agent> {
         let mut roots = Vec::new();
         for (place, kind) in &self.roots {
-            let dirs = match place {
-                Place::Fixed(dir) => vec![dir.clone()],
-                Place::InEachProject(rest) => {
-                    projects.iter().map(|project| project.join(rest)).collect()
-                }
-            };
-            for dir in dirs {
+            for dir in place.dirs(projects) {
                 let (root, _) = inventory.add_root(&dir, *kind, walker);
                 for entry in &mut inventory.roots[root].entries {
                     if !entry.path.with_file_name(SKILL_FILE).exists() {
