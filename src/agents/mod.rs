@@ -20,4 +20,4 @@ pub mod view;
 
 pub use library::Library;
 
-mod strays;
+pub mod strays;

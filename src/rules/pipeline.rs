@@ -211,6 +211,13 @@ impl<'a> Pipeline<'a> {
         self.settings.rules.iter().find(|entry| entry.id == id)
     }
 
+    /// Whether a rule that is on gives this.
+    pub fn gives(&self, what: Wanted) -> bool {
+        self.rules
+            .iter()
+            .any(|rule| self.is_enabled(rule.id()) && rule.gives(what))
+    }
+
     fn is_enabled(&self, id: &str) -> bool {
         self.forced == Some(id)
             || self

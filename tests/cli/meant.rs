@@ -125,3 +125,18 @@ fn a_script_is_judged_by_how_the_skill_runs_it() {
         assert_has(&home.ok("check a"), &[expected.unwrap_or("warnings: 0")]);
     }
 }
+
+#[test]
+fn a_scan_names_a_misnamed_file_once() {
+    let home = Home::with(&[("tides", &skill("tides", "Reads tide tables."))]);
+    home.ok("scan");
+    home.write(
+        format!("{SKILLS}/kites/SKILL.md.txt"),
+        skill("kites", "Reads the wind."),
+    );
+    assert_has(
+        &home.ok("scan"),
+        &["Meant to be a skill", "kites/SKILL.md.txt"],
+    );
+    assert_eq!(home.ok("scan"), "");
+}

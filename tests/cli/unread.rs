@@ -175,7 +175,7 @@ fn an_exemption_cannot_be_claimed_by_name() {
 }
 
 #[test]
-fn a_scan_does_not_announce_old_findings_past_the_tenth() {
+fn a_scan_tells_every_finding_of_a_new_rule_once() {
     let links: String = ('a'..='l')
         .map(|name| format!("[x]({name}.md)\n"))
         .collect();
@@ -185,7 +185,7 @@ fn a_scan_does_not_announce_old_findings_past_the_tenth() {
     home.write(RULES, "");
     assert_eq!(
         column(&home.json("scan")["findings"], "rule"),
-        ["missing-file"; 10]
+        ["missing-file"; 12]
     );
     assert_eq!(home.json("scan")["findings"], json!([]));
 }

@@ -9,6 +9,7 @@ pub mod report;
 mod review;
 mod save;
 mod stages;
+mod strays;
 
 pub use report::News;
 pub use review::{failure_notice, review_command};

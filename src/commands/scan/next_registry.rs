@@ -187,7 +187,7 @@ impl<'a> NextRegistry<'a> {
         ))
     }
 
-    /// Its time, language and last report are still to be filled in.
+    /// Its time, language, strays and last report are still to be filled in.
     pub fn finish(self) -> Registry {
         Registry {
             version: registry::VERSION,
@@ -195,6 +195,7 @@ impl<'a> NextRegistry<'a> {
             last_report: None,
             language: None,
             skills: self.entries,
+            strays: Vec::new(),
             others: self.old.others.clone(),
         }
     }

@@ -69,6 +69,7 @@ pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
         other_files,
     ));
     inputs.add_value((&inventory.found, &inventory.roots, &inventory.absent));
+    inputs.add_value(super::strays::find(scan, inventory).ok()?);
     for agent in discovery.agents() {
         inputs.add_value((&agent.id, &agent.roots));
     }

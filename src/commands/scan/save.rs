@@ -82,11 +82,18 @@ impl<'a> Scan<'a> {
         if let Some(rendered) = &rendered {
             notices.extend(next.guide_notices(&rendered.plan, &scope));
         }
+        let mut next = next.finish();
+        let strays = super::strays::find(self, &library.inventory)?;
+        notices.extend(super::strays::notice(
+            self,
+            &strays,
+            &stored.registry,
+            &mut next,
+        ));
         notices.extend(awaiting);
         let hints = &self.job.scope.hints;
         let notices = notices.iter().map(|notice| hints.in_text(notice)).collect();
         self.job.scope.complete_hints(&mut assessment);
-        let mut next = next.finish();
         // With no skill to go by, the choice of language waits for one.
         let is_chosen = self.options.language.is_some() || !next.skills.is_empty();
         next.language = stored.registry.language.or(is_chosen.then_some(language));

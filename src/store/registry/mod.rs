@@ -42,6 +42,13 @@ pub struct Registry {
     )]
     pub language: Option<Language>,
     pub skills: BTreeMap<String, Entry>,
+    /// The paths of what was meant to be a skill, and has been reported.
+    #[serde(
+        default,
+        deserialize_with = "or_default",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub strays: Vec<String>,
     #[serde(flatten)]
     pub others: Map<String, Value>,
 }
