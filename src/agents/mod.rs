@@ -11,6 +11,7 @@ pub mod listing;
 pub mod not_loaded;
 pub mod openclaw;
 pub mod product;
+pub mod reading;
 pub mod root;
 pub mod status;
 pub mod trace;

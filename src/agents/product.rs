@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::inventory::{Agent, Inventory};
+use super::reading::Reading;
 use super::root::Root;
 use super::transcript::Reader;
 use super::view::AgentView;
@@ -29,6 +30,11 @@ pub trait Product {
 
     /// The environment variables that decide what it loads. None holds a secret.
     fn variables(&self) -> Vec<Variable>;
+
+    /// What it makes of this file, wherever that lies and whether or not the product is installed.
+    fn read_alone(&self, _skill: &Skill) -> Reading {
+        Reading::NotModelled
+    }
 
     /// A product that has places for our files gets them, and by default a scan covers it alone.
     fn places_for_scans(&self, _host: &Host) -> Result<Option<ScanPlaces>> {

@@ -14,7 +14,7 @@ pub struct AgentView {
     pub id: String,
     /// The id of its product.
     pub product: String,
-    /// The winner of each name, in the agent's order.
+    /// In the agent's order. A skill that it lists twice is here twice.
     pub loaded: Vec<Loaded>,
     /// The other skills in its roots.
     pub refused: HashMap<SkillId, NotLoaded>,
@@ -22,7 +22,20 @@ pub struct AgentView {
     pub listing: Option<Listing>,
     /// The slash commands that are the agent's own.
     pub reserved_commands: Vec<String>,
+    pub modelled: Modelled,
+    /// The agent's own list of skills calls one visible though its prompt has no room for it.
+    pub calls_dropped_visible: bool,
     positions: HashMap<SkillId, usize>,
+}
+
+/// Which of an agent's later steps are known. `why` gives no tick for the others.
+#[derive(Clone, Copy, Default)]
+pub struct Modelled {
+    /// The settings that turn a skill off.
+    pub switches: bool,
+    /// It holds a skill to its declared needs and to allowlists. Most agents have no such steps.
+    pub needs: bool,
+    pub commands: bool,
 }
 
 /// A skill as the agent reads it, which is not always as we do.
@@ -76,6 +89,15 @@ impl Loaded {
             command: None,
         }
     }
+
+    /// The description as the model gets it.
+    pub fn shown_description(&self) -> Option<&str> {
+        match &self.shown {
+            Shown::No | Shown::Dropped | Shown::NameOnly | Shown::Bare => None,
+            Shown::Shortened(text) | Shown::Capped(text) | Shown::WholeAs(text) => Some(text),
+            Shown::Whole => Some(&self.description),
+        }
+    }
 }
 
 impl Command {
@@ -112,6 +134,8 @@ impl AgentView {
             refused,
             listing: None,
             reserved_commands: Vec::new(),
+            modelled: Modelled::default(),
+            calls_dropped_visible: false,
             positions,
         }
     }

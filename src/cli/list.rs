@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Context, Where, table};
+use crate::agents::listing::Shown;
 use crate::agents::not_loaded::Obstacle;
 use crate::agents::status::BlockKind;
 use crate::agents::view::{AgentView, Loaded};
@@ -47,6 +48,9 @@ struct Row<'a> {
     loaded: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    /// With `--agent`: the text that the model gets, or null.
+    #[serde(rename = "shownDescription", skip_serializing_if = "Option::is_none")]
+    shown_description: Option<Option<&'a str>>,
     #[serde(flatten)]
     gates: Option<Gates<'a>>,
 }
@@ -69,7 +73,9 @@ struct Gates<'a> {
 }
 
 impl<'a> Gates<'a> {
-    fn new(Loaded { status, root, .. }: &'a Loaded) -> Self {
+    fn new(agent: &AgentView, loaded: &'a Loaded) -> Self {
+        let Loaded { status, root, .. } = loaded;
+        let is_left_out = loaded.shown == Shown::Dropped || status.has(BlockKind::Unlisted);
         Self {
             source: root.label,
             eligible: status.is_eligible(),
@@ -79,7 +85,9 @@ impl<'a> Gates<'a> {
             disabled: status.has(BlockKind::TurnedOff),
             blocked_by_allowlist: status.has(BlockKind::ShippedNotAllowed),
             blocked_by_agent_filter: status.has(BlockKind::NotForThisAgent),
-            model_visible: status.is_available() && status.hidden_from_model.is_none(),
+            model_visible: status.is_available()
+                && status.hidden_from_model.is_none()
+                && (agent.calls_dropped_visible || !is_left_out),
             user_invocable: !status.hidden_from_users,
             command_visible: status.is_available() && !status.hidden_from_users,
         }
@@ -115,7 +123,10 @@ impl Arguments {
                 reason: agent
                     .and_then(|agent| trace::why_not_loaded(agent, id))
                     .map(|why| context.say(&why.cause)),
-                gates: loaded.map(Gates::new),
+                shown_description: agent.map(|_| loaded.and_then(Loaded::shown_description)),
+                gates: agent
+                    .zip(loaded)
+                    .map(|(agent, loaded)| Gates::new(agent, loaded)),
             }
         };
         let loaded = agent

@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 use super::{Context, Where};
-use crate::agents::listing::Descriptions;
+use crate::agents::listing::{Descriptions, Listing, Unit};
 use crate::agents::view::AgentView;
 use crate::base::error::Status;
 use crate::base::hash::Fingerprint;
 use crate::base::{Error, Result, Text};
 
-/// Show what an OpenClaw agent's model is told about its skills, and what did not fit
+/// Show what an agent's model is told about its skills, and what did not fit
 #[derive(clap::Args)]
 #[command(after_help = examples!["snapshot", "snapshot --agent team --format json"])]
 pub struct Arguments {
@@ -29,9 +29,13 @@ struct View<'a> {
     dropped: Vec<&'a str>,
     shortened: Vec<&'a str>,
     skills: usize,
-    max_skills: usize,
+    max_skills: Option<usize>,
+    /// What `chars`, `maxChars` and `charsWanted` count.
+    unit: Unit,
     chars: usize,
-    max_chars: usize,
+    max_chars: Option<usize>,
+    /// Which model the budget is for.
+    assumption: Option<String>,
     chars_wanted: usize,
     advice: Option<String>,
 }
@@ -51,8 +55,8 @@ impl Arguments {
         let id = &agent.id;
         let catalog = agent.listing.as_ref().ok_or_else(|| {
             Error::usage(text!(
-                "only OpenClaw's prompt is known exactly. For {id}, `list --agent {id}` shows which skills it finds.",
-                "只有 OpenClaw 的提示词能准确还原。{id} 能找到哪些 Skill，请用 `list --agent {id}` 查看。"
+                "the prompt of {id} is not modelled. `list --agent {id}` shows which skills it finds.",
+"{id} 的提示词尚未建模。它能找到哪些 Skill，请用 `list --agent {id}` 查看。"
             ))
         })?;
         let commands = agent.loaded.iter().filter_map(|loaded| {
@@ -63,6 +67,7 @@ impl Arguments {
                 tool: command.tool.as_deref(),
             })
         });
+        let budget = catalog.budget.as_ref();
         let view = View {
             agent: id,
             version: Fingerprint::of([&catalog.text]).short(),
@@ -76,7 +81,9 @@ impl Arguments {
             skills: agent.listed().count(),
             max_skills: catalog.most_skills,
             chars: catalog.size,
-            max_chars: catalog.budget,
+            unit: budget.map_or(Unit::Characters, |budget| budget.unit),
+            max_chars: budget.map(|budget| budget.amount),
+            assumption: catalog.assumption().map(|text| context.say(text)),
             chars_wanted: catalog.size_wanted,
             advice: catalog.remedy.as_ref().map(|remedy| context.say(remedy)),
         };
@@ -91,20 +98,41 @@ impl Arguments {
     }
 }
 
-fn summary(view: &View, agent: &AgentView, catalog: &crate::agents::listing::Listing) -> Vec<Text> {
+fn headline(view: &View) -> Text {
     let View {
         agent: id,
         version,
         skills,
-        max_skills,
         chars,
-        max_chars,
         ..
     } = view;
-    let mut lines = vec![text!(
-        "Agent {id}, version {version}: {skills} of at most {max_skills} skills, {chars} of at most {max_chars} characters.",
-        "智能体 {id}，版本 {version}：{skills} 个 Skill（上限 {max_skills}），{chars} 个字符（上限 {max_chars}）。"
-    )];
+    let skills = match view.max_skills {
+        Some(most) => text!(
+            "{skills} of at most {most} skills",
+            "{skills} 个 Skill（上限 {most}）"
+        ),
+        None => text!("{skills} skills", "{skills} 个 Skill"),
+    };
+    let size = match (view.max_chars, view.unit) {
+        (Some(most), Unit::Characters) => text!(
+            "{chars} of at most {most} characters",
+            "{chars} 个字符（上限 {most}）"
+        ),
+        (Some(most), Unit::Tokens) => text!(
+            "{chars} of at most {most} tokens",
+            "{chars} 个 token（上限 {most}）"
+        ),
+        (None, _) => text!(
+            "{chars} characters, with no budget",
+            "{chars} 个字符（没有上限）"
+        ),
+    };
+    text!("Agent {id}, version {version}: {skills}, {size}.", "智能体 {id}，版本 {version}：{skills}，{size}。"; skills, size)
+}
+
+fn summary(view: &View, agent: &AgentView, catalog: &Listing) -> Vec<Text> {
+    let mut lines = vec![headline(view)];
+    lines.extend(catalog.assumption().cloned());
     let dropped = Text::list(&view.dropped, 20);
     let shortened = Text::list(&view.shortened, 20);
     lines.extend(
@@ -113,6 +141,7 @@ fn summary(view: &View, agent: &AgentView, catalog: &crate::agents::listing::Lis
     );
     lines.extend(view.shortened.first().map(|_| match catalog.descriptions {
         Descriptions::CutTo(cap) => text!("Descriptions cut to {cap} characters: {shortened}", "描述被截至 {cap} 个字符：{shortened}"; shortened),
+                Descriptions::SomeDropped => text!("Listed without a description: {shortened}", "只列出名字、没有描述：{shortened}"; shortened),
         _ => text!("Every description is left out.", "所有描述都被省略了。"),
     }));
     if let Some(remedy) = catalog.remedy.clone() {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::reading::flag;
 use super::{Installation, reading};
 use crate::agents::openclaw::config::AgentConfig;
 use crate::agents::openclaw::source::Source;
@@ -10,7 +11,6 @@ use crate::agents::status::{BlockKind, Status};
 use crate::base::Text;
 use crate::settings::agents::Node;
 use crate::skills::Skill;
-use crate::skills::frontmatter::Frontmatter;
 use crate::skills::manifest::{Manifest, Needs};
 
 /// This machine, as Node.js names it.
@@ -258,13 +258,5 @@ fn platform(written: &str) -> String {
         "darwin".to_owned()
     } else {
         lower
-    }
-}
-
-fn flag(front: &Frontmatter, key: &str) -> Option<bool> {
-    match front.text(key)?.to_lowercase().as_str() {
-        "true" | "yes" | "on" | "1" => Some(true),
-        "false" | "no" | "off" | "0" => Some(false),
-        _ => None,
     }
 }

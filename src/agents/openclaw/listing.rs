@@ -13,7 +13,7 @@ const CLOSE: &str = "</available_skills>";
 /// The bounds of the one length that all shortened descriptions are cut to.
 const CAPS: std::ops::RangeInclusive<usize> = 4..=220;
 
-use crate::agents::listing::{Descriptions, Listing, Shown};
+use crate::agents::listing::{Budget, Descriptions, Listing, Shown};
 
 #[derive(Clone, Copy)]
 struct Layout {
@@ -85,8 +85,8 @@ pub fn fit(loaded: &mut [Loaded], install: &Installation, agent: &AgentConfig) -
         descriptions: layout.descriptions,
         size,
         size_wanted,
-        budget,
-        most_skills: limits.prompt_skills,
+        budget: Some(Budget::characters(budget)),
+        most_skills: Some(limits.prompt_skills),
         remedy: (!settings.is_empty()).then(|| remedy(&settings.join(", "))),
         caveats,
     }
@@ -254,7 +254,7 @@ mod fixed {
         match descriptions {
             Descriptions::Whole => 332,
             Descriptions::CutTo(_) => 340,
-            Descriptions::Omitted => 325,
+            _ => 325,
         }
     }
 
@@ -262,7 +262,7 @@ mod fixed {
         let (alone, after_a_cut) = match descriptions {
             Descriptions::Whole => (0, 73),
             Descriptions::CutTo(_) => (102, 114),
-            Descriptions::Omitted => (100, 112),
+            _ => (100, 112),
         };
         if included < total {
             after_a_cut + format!("{included}{total}").len()
@@ -289,7 +289,7 @@ fn description(entry: &Loaded, descriptions: Descriptions) -> Option<String> {
     let cap = match descriptions {
         Descriptions::Whole => return Some(entry.description.clone()),
         Descriptions::CutTo(cap) => cap,
-        Descriptions::Omitted => return None,
+        _ => return None,
     };
     let text = collapse(&entry.description);
     if units(&text) <= cap {

@@ -29,9 +29,10 @@ use paths::Paths;
 
 use super::inventory::{Agent, Inventory};
 use super::product::{Install, Probe, Product, ScanPlaces, Variable};
+use super::reading::Reading;
 use super::root::Root;
 use super::transcript::Reader;
-use super::view::AgentView;
+use super::view::{AgentView, Modelled};
 use crate::base::{Host, Result};
 use crate::settings::Settings;
 use crate::skills::Skill;
@@ -91,6 +92,10 @@ impl Product for OpenClaw {
             .collect()
     }
 
+    fn read_alone(&self, skill: &Skill) -> Reading {
+        reading::read_alone(skill)
+    }
+
     fn places_for_scans(&self, host: &Host) -> Result<Option<ScanPlaces>> {
         Ok(Paths::find(host)?.map(|paths| ScanPlaces {
             registry_dir: paths.state.join("workspace/memory"),
@@ -125,6 +130,12 @@ impl Install for Installation {
         let mut view = AgentView::new(&agent.id, ID, loaded, refused);
         view.listing = Some(listing);
         view.reserved_commands = reserved_commands;
+        view.modelled = Modelled {
+            switches: true,
+            needs: true,
+            commands: true,
+        };
+        view.calls_dropped_visible = true;
         view
     }
 

@@ -1,5 +1,7 @@
 //! How OpenClaw reads a `SKILL.md`, where that differs from how we do.
 
+use crate::agents::not_loaded::NotLoaded;
+use crate::agents::reading::{Described, Hiding, Offer, Reading};
 use crate::base::decode::Encoding;
 use crate::base::{Text, json};
 use crate::skills::Skill;
@@ -15,6 +17,28 @@ pub const NAMESPACES: [&str; 2] = ["openclaw", "clawdbot"];
 /// The keys in that namespace which decide whether a skill is offered, and those under its `requires`.
 pub const BLOCK_KEYS: [&str; 4] = ["requires", "always", "primaryEnv", "skillKey"];
 pub const REQUIREMENT_KEYS: [&str; 4] = ["bins", "anyBins", "env", "config"];
+
+pub(super) fn read_alone(skill: &Skill) -> Reading {
+    if let Some(fault) = skill.faults.iter().find(|fault| rejects(fault)) {
+        return Reading::Refused(NotLoaded::invalid(fault).why);
+    }
+    let front = skill.front_for_agents();
+    let is_cut = |fault: &Fault| matches!(fault.kind, FaultKind::CutByComment { .. });
+    Reading::Offered(Offer {
+        name: front.text("name").unwrap_or_else(|| skill.name.clone()),
+        description: front.text("description").unwrap_or_default(),
+        described: if skill.faults.iter().any(is_cut) {
+            Described::Cut
+        } else {
+            Described::AsWritten
+        },
+        hiding: if flag(front, "disable-model-invocation") == Some(true) {
+            Hiding::Hidden
+        } else {
+            Hiding::None
+        },
+    })
+}
 
 /// Whether OpenClaw rejects a file with this fault. It repairs less than we do.
 pub fn rejects(fault: &Fault) -> bool {
@@ -105,6 +129,14 @@ pub fn lost_requirements(skill: &Skill) -> Option<(&'static str, Text)> {
         )
     };
     Some(("metadata", cause))
+}
+
+pub(super) fn flag(front: &Frontmatter, key: &str) -> Option<bool> {
+    match front.text(key)?.to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
