@@ -6,6 +6,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::inventory::{BlindSpot, Inventory};
+use super::known;
+use super::not_loaded::Obstacle;
+use super::reading::Reading;
 use super::view::AgentView;
 use crate::agents::discovery::Discovery;
 use crate::agents::product::Install;
@@ -26,6 +29,8 @@ pub struct Library {
     pub names: BTreeMap<String, Vec<SkillId>>,
     pub inventory: Inventory,
     pub installs: Vec<Box<dyn Install>>,
+    /// The products for which files are judged in place of the installed ones.
+    pub asked: Vec<String>,
 }
 
 impl Library {
@@ -54,7 +59,9 @@ impl Library {
                     .iter()
                     .map(|&root| &inventory.roots[root])
                     .collect();
-                agents.push(installed.install.view(agent, &roots, &skills, settings));
+                let mut view = installed.install.view(agent, &roots, &skills, settings);
+                view.own_roots = own_roots(&roots);
+                agents.push(view);
             }
         }
 
@@ -98,7 +105,59 @@ impl Library {
             names,
             inventory,
             installs,
+            asked: Vec::new(),
         })
+    }
+
+    /// The ids of the products for which this skill's file is judged.
+    pub fn products_for(&self, skill: SkillId) -> Vec<&str> {
+        if !self.asked.is_empty() {
+            return self.asked.iter().map(String::as_str).collect();
+        }
+        let reaching = self.agents.iter().filter(|agent| agent.reaches(skill));
+        let mut products: Vec<&str> = reaching.map(|agent| agent.product.as_str()).collect();
+        products.dedup();
+        products
+    }
+
+    /// Whether this product's demands apply to the skill. With no agent to go by, every product's do.
+    pub fn concerns(&self, product: &str, skill: SkillId) -> bool {
+        (self.agents.is_empty() && self.asked.is_empty())
+            || self.products_for(skill).contains(&product)
+    }
+
+    /// What each of [`Self::products_for`] would make of `file` in this skill's place.
+    pub fn readings(
+        &self,
+        settings: &Settings,
+        skill: SkillId,
+        file: &Skill,
+    ) -> Vec<(String, Reading)> {
+        let wanted = self.products_for(skill);
+        let mut readings = Vec::new();
+        for product in known::products(settings)
+            .iter()
+            .filter(|product| wanted.contains(&product.id()))
+        {
+            let reading = match product.read_alone(file) {
+                Reading::NotModelled => self.refusal(product.id(), skill),
+                reading => reading,
+            };
+            readings.push((product.id().to_owned(), reading));
+        }
+        readings
+    }
+
+    /// A product that reads no file alone may still have been seen to reject this one.
+    fn refusal(&self, product: &str, skill: SkillId) -> Reading {
+        self.agents
+            .iter()
+            .filter(|agent| agent.product == product)
+            .filter_map(|agent| agent.refused.get(&skill))
+            .find(|reason| reason.obstacle == Obstacle::Invalid)
+            .map_or(Reading::NotModelled, |reason| {
+                Reading::Refused(reason.why.clone())
+            })
     }
 
     /// Adds, after the skills, what was meant to be one, so that findings can be about it. It gets no name and no agent.
@@ -231,4 +290,15 @@ impl Library {
     pub fn errors(&self) -> impl Iterator<Item = Error> {
         self.inventory.blind.iter().map(|spot| spot.error.clone())
     }
+}
+
+/// Those that are there already, or else all that could be made. A plugin's is not for the operator to add to.
+fn own_roots(roots: &[&Root]) -> Vec<std::path::PathBuf> {
+    let own = roots.iter().filter(|root| {
+        !root.kind.is_shipped && !root.kind.name.contains("plugin") && root.dir.ends_with("skills")
+    });
+    let (present, absent): (Vec<_>, Vec<_>) = own
+        .map(|root| root.dir.clone())
+        .partition(|dir| dir.is_dir());
+    if present.is_empty() { absent } else { present }
 }

@@ -71,6 +71,11 @@ pub enum Shown {
 }
 
 impl Listing {
+    /// The remedy, and which model it is for.
+    pub fn advice(&self) -> Text {
+        Text::join(self.remedy.iter().chain(self.assumption()), [" ", ""])
+    }
+
     /// Which model its budget is for.
     pub fn assumption(&self) -> Option<&Text> {
         self.budget.as_ref()?.assumption.as_ref()

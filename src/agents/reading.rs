@@ -1,6 +1,7 @@
 //! What a product makes of one skill's file, wherever that lies.
 
 use super::not_loaded::Explanation;
+use crate::base::Text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reading {
@@ -37,4 +38,40 @@ pub enum Hiding {
     Hidden,
     /// The agent would hide the skill, but a fault keeps it from reading the key.
     Lost,
+}
+
+impl Reading {
+    /// How it departs from what the author meant, as a clause to follow the agent's name.
+    pub fn harm(&self) -> Option<Text> {
+        let offer = match self {
+            Self::NotModelled => return None,
+            Self::Refused(Explanation { cause, .. }) => {
+                let cause = cause.clone();
+                return Some(
+                    text!("refuses the skill: {cause}", "拒绝加载这个 Skill：{cause}"; cause),
+                );
+            }
+            Self::Offered(offer) => offer,
+        };
+        let mut harms = Vec::new();
+        match offer.described {
+            Described::AsWritten => {}
+            Described::Cut => harms.push(text!("cuts the description short", "会截断 description")),
+            Described::FromBody => harms.push(text!(
+                "takes a line of the file for the description",
+                "会把文件中的一行当作 description"
+            )),
+            Described::Missing => harms.push(text!(
+                "offers the skill with no description",
+                "提供这个 Skill 时不带描述"
+            )),
+        }
+        if offer.hiding == Hiding::Lost {
+            harms.push(text!(
+                "misses `disable-model-invocation`, so the skill is no longer hidden from the model",
+                "读不到 `disable-model-invocation`，这个 Skill 因此不再对模型隐藏"
+            ));
+        }
+        (!harms.is_empty()).then(|| Text::join(&harms, [", and ", "，并且"]))
+    }
 }

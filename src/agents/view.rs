@@ -22,6 +22,8 @@ pub struct AgentView {
     pub listing: Option<Listing>,
     /// The slash commands that are the agent's own.
     pub reserved_commands: Vec<String>,
+    /// The folders in which the operator can put a skill for it.
+    pub own_roots: Vec<PathBuf>,
     pub modelled: Modelled,
     /// The agent's own list of skills calls one visible though its prompt has no room for it.
     pub calls_dropped_visible: bool,
@@ -134,6 +136,7 @@ impl AgentView {
             refused,
             listing: None,
             reserved_commands: Vec::new(),
+            own_roots: Vec::new(),
             modelled: Modelled::default(),
             calls_dropped_visible: false,
             positions,

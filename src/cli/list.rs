@@ -187,7 +187,7 @@ fn for_one_agent(context: &Context, agent: &AgentView, rows: &[Row]) -> String {
             .iter()
             .rfind(|step| step.fix.is_some() || (by_node && step.stage == trace::Stage::Gated));
         let detail = telling
-            .or(steps.last())
+            .or(steps.iter().rfind(|step| step.is_modelled))
             .map(|step| context.say(&step.detail))
             .unwrap_or_default();
         vec![

@@ -5,14 +5,17 @@ use serde::Serialize;
 use super::views::{FindingView, PairView};
 use super::{Context, Where, overlap, table};
 use crate::agents::Library;
+use crate::agents::reading::Reading;
 use crate::agents::trace::{
     Stage, Step, {self},
 };
+use crate::agents::view::AgentView;
 use crate::base::error::Status;
 use crate::base::{Language, Result, json};
 use crate::commands::Assessed;
 use crate::rules::finding::Topic;
 use crate::rules::{Assessment, Wanted};
+use crate::settings::Settings;
 use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
 use crate::skills::SkillId;
@@ -62,6 +65,9 @@ struct Trace<'a> {
 struct StepView {
     step: Stage,
     ok: bool,
+    /// Only given where it is false, and `ok` then claims nothing.
+    #[serde(skip_serializing_if = "Clone::clone")]
+    modelled: bool,
     detail: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     fix: Option<String>,
@@ -76,7 +82,8 @@ struct Judged<'a, T> {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let wanted = [Wanted::Classes, Wanted::Pairs, Wanted::Findings];
-        let assessed = context.job(self.place)?.assess(&[self.name], &wanted)?;
+        let job = context.job(self.place)?;
+        let assessed = job.assess(&[self.name], &wanted)?;
         let Assessed {
             library,
             assessment,
@@ -103,7 +110,7 @@ impl Arguments {
                 skill: skill_id,
                 name: &library.skills[skill_id].name,
                 path: json::path(&library.skills[skill_id].path),
-                traces: traces(library, skill_id, only, &findings, language),
+                traces: traces(library, job.settings, skill_id, only, &findings, language),
                 visibility: Judged {
                     value: visibility.value,
                     evidence: visibility.reason.get(language),
@@ -142,6 +149,7 @@ impl Arguments {
 
 fn traces<'a>(
     library: &'a Library,
+    settings: &Settings,
     skill: SkillId,
     only: Option<&str>,
     findings: &[FindingView],
@@ -163,18 +171,23 @@ fn traces<'a>(
         StepView {
             step: step.stage,
             ok: fix.is_none(),
+            modelled: step.is_modelled,
             detail: detail.to_owned(),
             fix: fix.map(str::to_owned),
         }
     };
     let in_no_root = !library.agents.iter().any(|agent| agent.reaches(skill));
+    let readings = library.readings(settings, skill, &library.skills[skill]);
     let mut traces: Vec<Trace> = Vec::new();
     for agent in library
         .agents
         .iter()
         .filter(|agent| only.map_or(in_no_root || agent.reaches(skill), |id| agent.id == id))
     {
-        let steps: Vec<StepView> = trace::trace(agent, skill).into_iter().map(step).collect();
+        let steps: Vec<StepView> = steps_as_read(agent, skill, &readings)
+            .into_iter()
+            .map(step)
+            .collect();
         match traces.iter_mut().find(|known| known.steps == steps) {
             Some(known) => known.agents.push(&agent.id),
             None => traces.push(Trace {
@@ -184,6 +197,28 @@ fn traces<'a>(
         }
     }
     traces
+}
+
+/// The agent's steps, with what it makes of a file that it accepts.
+fn steps_as_read(agent: &AgentView, skill: SkillId, readings: &[(String, Reading)]) -> Vec<Step> {
+    let mut steps = trace::trace(agent, skill);
+    let parsed = steps
+        .iter_mut()
+        .find(|step| step.stage == Stage::Parsed && step.fix.is_none());
+    let reading = readings
+        .iter()
+        .find(|(product, _)| *product == agent.product);
+    if let Some((step, (_, reading))) = parsed.zip(reading) {
+        match (reading, reading.harm()) {
+            (Reading::NotModelled, _) => *step = Step::not_modelled(Stage::Parsed),
+            (Reading::Offered(_), Some(harm)) => {
+                step.detail =
+                    text!("it accepts the file, but {harm}", "文件可被接受，但{harm}"; harm);
+            }
+            _ => {}
+        }
+    }
+    steps
 }
 
 fn describe(
@@ -206,7 +241,12 @@ fn describe(
     for trace in &copy.traces {
         let rows = trace.steps.iter().flat_map(|step| {
             let row = vec![
-                if step.ok { "✓" } else { "✗" }.to_owned(),
+                match (step.modelled, step.ok) {
+                    (false, _) => "?",
+                    (true, true) => "✓",
+                    (true, false) => "✗",
+                }
+                .to_owned(),
                 label(step.step, language).to_owned(),
                 step.detail.clone(),
             ];

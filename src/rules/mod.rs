@@ -9,6 +9,7 @@ pub mod overlap;
 pub mod pattern;
 mod pipeline;
 pub mod plugin;
+mod readers;
 mod rule;
 pub mod verdict;
 mod visibility;

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::finding::{Finding, Topic};
+use super::readers::Readers;
 use super::verdict::{Pair, Verdict};
 use crate::agents::view::AgentView;
 use crate::agents::{Library, known};
@@ -146,6 +147,9 @@ impl Input<'_> {
                     skill,
                     fault,
                 )?;
+                if let Some(readers) = Readers::of_fault(self.library, self.settings, id, fault) {
+                    return Some(readers.weigh_fault(finding, fault));
+                }
                 let mut agents = self
                     .library
                     .agents

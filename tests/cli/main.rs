@@ -39,6 +39,7 @@ mod scan;
 mod schedule;
 mod secrets;
 mod settings;
+mod several_agents;
 mod shell;
 mod snapshots;
 mod sync;

@@ -30,6 +30,9 @@ pub struct Arguments {
     /// Exit with status 1 on a finding at least this grave
     #[arg(long, value_enum, default_value_t = FailOn::Error)]
     fail_on: FailOn,
+    /// Judge the frontmatter for these agents, installed or not
+    #[arg(long = "for", value_name = "AGENT,...", value_delimiter = ',')]
+    for_agents: Vec<String>,
     /// Also hold skills to the Agent Skills specification
     #[arg(long)]
     strict: bool,
@@ -97,6 +100,7 @@ impl Arguments {
         let job = context.job(std::mem::take(&mut self.place))?;
         let options = check::Options {
             strict: self.strict,
+            for_agents: &self.for_agents,
             fix: self.fix,
             dry_run: self.dry_run,
             baseline: self.baseline.as_deref(),

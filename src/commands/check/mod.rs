@@ -10,7 +10,8 @@ use baseline::{Baseline, Known};
 use repair::Repair;
 
 use super::Job;
-use crate::agents::Library;
+use crate::agents::reading::Reading;
+use crate::agents::{Library, known};
 use crate::base::error::suggestion;
 use crate::base::{Error, Result, Text, files};
 use crate::commands::Assessed;
@@ -22,6 +23,8 @@ use crate::text::secrets::Secrets;
 
 pub struct Options<'a> {
     pub strict: bool,
+    /// The products for which files are judged; none means the installed ones.
+    pub for_agents: &'a [String],
     pub fix: bool,
     pub dry_run: bool,
     pub baseline: Option<&'a Path>,
@@ -59,6 +62,7 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
         .baseline
         .map(|path| Baseline::open(&job.host.absolute(path)))
         .transpose()?;
+    known_products(job.settings, options.for_agents)?;
     let pipeline = job.pipeline()?;
     let pipeline = if options.strict {
         pipeline.strict()
@@ -66,14 +70,14 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
         pipeline
     };
 
-    let mut assessed = assess(job, &pipeline)?;
+    let mut assessed = assess(job, &pipeline, options.for_agents)?;
     let (repairs, repair_errors) = if options.fix {
         repair(&assessed, options.dry_run)
     } else {
         Default::default()
     };
     if !options.dry_run && !repairs.is_empty() {
-        assessed = assess(job, &pipeline)?;
+        assessed = assess(job, &pipeline, options.for_agents)?;
     }
     let errors = [assessed.errors(), repair_errors].concat();
     let Assessed {
@@ -89,6 +93,7 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
     } else {
         Vec::new()
     };
+    notes.extend(unmodelled(job.settings, &library));
     let can_be_accepted = |located: &Located| located.finding.topic != Topic::Overflow;
     if let Some(path) = options.write_baseline {
         let accepted = findings.extract_if(.., |located| can_be_accepted(located));
@@ -144,8 +149,42 @@ fn take_surplus(findings: &mut Vec<Located>, rules: &[About]) -> Vec<Located> {
     findings.extract_if(.., is_surplus).collect()
 }
 
-fn assess(job: &Job, pipeline: &Pipeline) -> Result<Assessed> {
+fn known_products(settings: &Settings, asked: &[String]) -> Result<()> {
+    let products = known::products(settings);
+    let ids: Vec<&str> = products.iter().map(|product| product.id()).collect();
+    let Some(unknown) = asked.iter().find(|id| !ids.contains(&id.as_str())) else {
+        return Ok(());
+    };
+    let hint = suggestion(unknown, ids.iter().copied());
+    let ids = ids.join(", ");
+    Err(Error::usage(text!(
+        "--for names no agent `{unknown}`; there are {ids}.{hint}",
+        "--for 指定的智能体 `{unknown}` 不存在，现有：{ids}。{hint}";
+        hint
+    )))
+}
+
+/// A note for each product that was asked about and cannot answer.
+fn unmodelled(settings: &Settings, library: &Library) -> Vec<Text> {
+    let Some(first) = library.ids().next().filter(|_| !library.asked.is_empty()) else {
+        return Vec::new();
+    };
+    library
+        .readings(settings, first, &library.skills[first])
+        .into_iter()
+        .filter(|(_, reading)| *reading == Reading::NotModelled)
+        .map(|(id, _)| {
+            text!(
+                "how {id} reads frontmatter is not modelled, so nothing was checked for it.",
+                "{id} 读取 frontmatter 的方式尚未建模，因此没有针对它做检查。"
+            )
+        })
+        .collect()
+}
+
+fn assess(job: &Job, pipeline: &Pipeline, for_agents: &[String]) -> Result<Assessed> {
     let mut library = job.library()?;
+    library.asked = for_agents.to_vec();
     // What came with the agent is not the operator's to mend.
     let focus: Vec<bool> = library.ids().map(|id| !library.is_shipped(id)).collect();
     let mut assessment = pipeline.run(&library, &focus, &[Wanted::Findings]);

@@ -6,13 +6,13 @@ pub const RULE: Builtin = Builtin {
     severity: Severity::Error,
     gives: FINDINGS,
     summary: [
-        "A root has more skills than OpenClaw loads from one.",
-        "一个目录中的 Skill 数量超过了 OpenClaw 的加载上限。",
+        "A root has more skills than an agent loads from one.",
+        "一个目录中的 Skill 数量超过了智能体的加载上限。",
     ],
     consequence: NOT_LOADED,
     help: [
-        "Remove unused skills, or raise the limits under skills.limits in openclaw.json.",
-        "删除不用的 Skill，或调高 openclaw.json 中 skills.limits 的上限。",
+        "Remove unused skills. `skill-guardian why NAME` names the limit, and the setting if there is one.",
+        "删除不用的 Skill。`skill-guardian why 名称` 会指出是哪个上限，以及对应的设置（如果有）。",
     ],
     run,
 };

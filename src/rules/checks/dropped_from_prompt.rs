@@ -34,8 +34,7 @@ fn run(input: &Input) -> Result<Output> {
                 .listing
                 .as_ref()
                 .filter(|_| agent.drops(skill))?
-                .remedy
-                .clone()?;
+                .advice();
             let message = text!(
                 "dropped from the prompt, which has no room for it",
                 "提示词放不下，它被舍弃了"

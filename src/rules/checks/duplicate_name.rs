@@ -88,8 +88,16 @@ fn run(input: &Input) -> Result<Output> {
                     ),
                 )
             };
+            let both = library.common_loaders(id, kept);
+            let consequence = if both.is_empty() {
+                Text::default()
+            } else {
+                let ids = Text::list(&both, 5);
+                text!("Both are loaded by {ids}, where the name no longer tells them apart.", "{ids} 会同时加载两者，单凭名字已无法区分。"; ids)
+            };
             findings.push(Finding {
                 other: Some(kept),
+                consequence,
                 ..Finding::new(id, library.skills[id].line_of("name"), severity, message)
             });
         }

@@ -37,16 +37,11 @@ const SWITCHES: [&str; 6] = [
 const WEIGHTY: [&str; 3] = ["name", "metadata", "allowed-tools"];
 
 fn run(input: &Input) -> Result<Output> {
-    let agents = &input.library.agents;
     Ok(input.each_skill(|id, skill| {
         let metadata = manifest::metadata(&skill.front);
         let mut findings = at_the_top(id, skill);
         findings.extend(below_the_top(id, skill, &metadata));
-        if agents.is_empty()
-            || agents
-                .iter()
-                .any(|agent| agent.product == openclaw::ID && agent.reaches(id))
-        {
+        if input.library.concerns(openclaw::ID, id) {
             findings.extend(for_openclaw(id, skill, &metadata));
         }
         findings

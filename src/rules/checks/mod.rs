@@ -11,6 +11,7 @@ mod file_name;
 mod frontmatter;
 mod ignored_key;
 mod invalid_yaml;
+mod misread;
 mod missing_file;
 mod model_verdict;
 mod name_folder;
@@ -42,6 +43,7 @@ pub const ALL: &[prelude::Builtin] = &[
     frontmatter::RULE,
     invalid_yaml::RULE,
     no_description::RULE,
+    misread::RULE,
     ignored_key::RULE,
     description_cut::RULE,
     too_long::RULE,

@@ -9,8 +9,8 @@ pub const RULE: Builtin = Builtin {
         "name 与文件夹名不一致。",
     ],
     consequence: [
-        "OpenClaw goes by the name, so an allowlist or setting that uses the folder's misses it.",
-        "OpenClaw 以 name 为准，按文件夹名写的白名单或设置对它无效。",
+        "An agent goes by just one of the two, so an allowlist or setting that uses the other misses it.",
+        "智能体只认其中一个，按另一个写的白名单或设置对它无效。",
     ],
     help: [
         "Rename the folder or the skill, so that they agree.",

@@ -75,6 +75,16 @@ pub const NOT_LOADED: Words = [
     "智能体不会加载这个 Skill。",
 ];
 
+/// The specification's limits, in characters.
+pub const LIMITS: [(&str, usize); 2] = [("name", 64), ("description", 1024)];
+
+pub fn is_too_long(skill: &crate::skills::Skill, key: &str) -> bool {
+    let length = skill.front.text(key).map_or(0, |text| text.chars().count());
+    LIMITS
+        .iter()
+        .any(|&(limited, most)| limited == key && length > most)
+}
+
 /// A skill's own words, short enough for a message.
 pub fn excerpt(text: &str) -> String {
     words::clip(&escape::line(text), 80)

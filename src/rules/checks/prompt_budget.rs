@@ -34,6 +34,10 @@ fn run(input: &Input) -> Result<Output> {
                 "the prompt of {id} is over budget, so {count} descriptions are cut to {cap} characters; this is the longest",
                 "{id} 的提示词超出预算，{count} 条描述被截至 {cap} 个字符，这一条最长"
             ),
+            Descriptions::SomeDropped => text!(
+                "the prompt of {id} is over budget, so {count} skills in it lose their descriptions; this is the longest",
+                "{id} 的提示词超出预算，{count} 个 Skill 的描述被省略，这一条最长"
+            ),
             _ => text!(
                 "the prompt of {id} is over budget, so all {count} skills in it lose their descriptions",
                 "{id} 的提示词超出预算，其中 {count} 个 Skill 的描述全部被省略"
@@ -46,7 +50,7 @@ fn run(input: &Input) -> Result<Output> {
                 RULE.severity,
                 message,
             )
-            .help(listing.remedy.clone()?),
+            .help(listing.advice()),
         )
     };
     Ok(input

@@ -21,9 +21,8 @@ pub const RULE: Builtin = Builtin {
 };
 
 fn run(input: &Input) -> Result<Output> {
-    let agents = &input.library.agents;
     Ok(input.each_skill(|id, skill| {
-        let is_concerned = agents.is_empty() || agents.iter().any(|agent| agent.product == openclaw::ID && agent.reaches(id));
+        let is_concerned = input.library.concerns(openclaw::ID, id);
         let Some((key, cause)) = openclaw::reading::lost_requirements(skill).filter(|_| is_concerned) else {
             return Vec::new();
         };

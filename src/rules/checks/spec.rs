@@ -1,7 +1,6 @@
 use serde_json::Value;
 
 use super::prelude::*;
-use super::too_long::LIMITS;
 use crate::skills::Skill;
 
 pub const RULE: Builtin = Builtin {

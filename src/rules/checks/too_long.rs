@@ -1,4 +1,6 @@
 use super::prelude::*;
+use crate::agents::reading::Reading;
+use crate::rules::readers::{self, Readers};
 
 pub const RULE: Builtin = Builtin {
     id: "too-long",
@@ -19,8 +21,6 @@ pub const RULE: Builtin = Builtin {
     run,
 };
 
-pub const LIMITS: [(&str, usize); 2] = [("name", 64), ("description", 1024)];
-
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_skill(|id, skill| {
         let finding = |(key, most): (&str, usize)| {
@@ -29,7 +29,20 @@ fn run(input: &Input) -> Result<Output> {
                 "`{key}` has {length} characters, and the limit is {most}",
                 "`{key}` 有 {length} 个字符，上限是 {most}"
             );
-            (length > most).then(|| Finding::new(id, skill.line_of(key), RULE.severity, message))
+            if length <= most {
+                return None;
+            }
+            let finding = Finding::new(id, skill.line_of(key), RULE.severity, message);
+            let mut readers = Readers::of(input.library, input.settings, id);
+            readers.retain(|reading| match key {
+                "name" => skill.faults.is_empty() && matches!(reading, Reading::Refused(_)),
+                _ => skill.faults.is_empty() && readers::is_cut(reading),
+            });
+            Some(if readers.harmed().is_empty() {
+                finding
+            } else {
+                readers.weigh(finding)
+            })
         };
         LIMITS.into_iter().filter_map(finding).collect()
     }))
