@@ -47,6 +47,7 @@ impl Discovery {
             projects.push(dir);
         }
         let chosen = &settings.scan.agents;
+        let mut has_default_cover = !settings.scan.roots.is_empty();
         for product in known::products(settings) {
             if reach == Reach::Tracked
                 && !chosen.is_empty()
@@ -54,11 +55,19 @@ impl Discovery {
             {
                 continue;
             }
+            // An agent that scans leave out is covered only where there would be nothing else to scan.
+            let mut entries = settings.agents.iter();
+            let is_left_out =
+                entries.any(|entry| entry.id == product.id() && !entry.is_scanned_by_default());
+            if reach == Reach::Tracked && chosen.is_empty() && is_left_out && has_default_cover {
+                continue;
+            }
             let Some(install) = product.find(host)? else {
                 log::info!("{} is not installed", product.id());
                 continue;
             };
             discovery.add(install, walker, &projects);
+            has_default_cover |= !is_left_out;
             if reach == Reach::Tracked
                 && chosen.is_empty()
                 && product.places_for_scans(host)?.is_some()

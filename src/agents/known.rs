@@ -24,8 +24,10 @@ const WITH_CODE: &[(&str, WithCode)] = &[
 /// Where several are installed, the first provides the default agent.
 pub fn products(settings: &Settings) -> Vec<Box<dyn Product + '_>> {
     let mut products: Vec<Box<dyn Product>> = vec![Box::new(OpenClaw)];
-    for agent in &settings.agents {
-        let declared = Declared::new(agent, &settings.origin);
+    let mut agents: Vec<_> = settings.agents.iter().collect();
+    agents.sort_by_key(|agent| !agent.is_scanned_by_default());
+    for agent in agents {
+        let declared = Declared::new(agent, settings);
         let code = WITH_CODE.iter().find(|(id, _)| *id == agent.id);
         products.push(match code {
             Some((_, with_code)) if agent.added_roots().is_some() => with_code(declared),

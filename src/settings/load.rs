@@ -183,6 +183,7 @@ impl Settings {
             );
         }
         super::classes::lend_words_of_parts(&mut merged);
+        super::agents::drop_redescribed(&mut merged, &alone.agents);
         overlay::merge(&mut merged, own);
         // A rule that is off is still listed and explained.
         overlay::drop_disabled(&mut merged, &["rule", "plugin"]);

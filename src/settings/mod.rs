@@ -1,5 +1,6 @@
 //! `rules.toml`: the embedded defaults with the operator's file laid over them.
 
+pub mod agent_parts;
 pub mod agents;
 pub mod classes;
 pub mod edit;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scan {
-    /// The agents that `scan` covers: `openclaw`, or ids of `[[agent]]`. By default OpenClaw if it is installed, else all.
+    /// The agents that `scan` covers: `openclaw`, or ids of `[[agent]]`. By default OpenClaw if it is installed, else those with `scan_by_default`.
     pub agents: Vec<String>,
     /// Project folders whose own skills `scan` covers, for agents that have such skills.
     pub projects: Vec<String>,

@@ -11,6 +11,7 @@ mod live;
 mod agents;
 mod caches;
 mod check;
+mod declared;
 mod discovery;
 mod evolve;
 mod faults;

@@ -1,85 +1,63 @@
 //! Agents that `[[agent]]` describes, with no code of their own.
 
+mod conditions;
+mod document;
+mod extensions;
+mod installation;
 mod loading;
+mod places;
+mod reading;
+mod search;
+mod switches;
 
 use std::path::PathBuf;
 
-use super::inventory::{Agent, Inventory};
-use super::not_loaded::NotLoaded;
+use installation::Installation;
+pub use places::Place;
+use places::{Places, below};
+
 use super::product::{Install, Product, Variable};
-use super::root::{Root, RootKind};
-use super::view::AgentView;
+use super::reading::Reading;
 use crate::base::{Host, Result};
+use crate::settings::Settings;
 use crate::settings::agents::OtherAgent;
-use crate::settings::{Origin, Settings};
 use crate::skills::Skill;
-use crate::skills::walk::{SKILL_FILE, Walker};
 
 pub struct Declared<'a> {
     entry: &'a OtherAgent,
-    origin: &'a Origin,
-}
-
-struct Installation {
-    entry: OtherAgent,
-    roots: Vec<(Place, RootKind)>,
-}
-
-pub enum Place {
-    Fixed(PathBuf),
-    InEachProject(PathBuf),
-}
-
-impl Place {
-    pub fn dirs(&self, projects: &[PathBuf]) -> Vec<PathBuf> {
-        match self {
-            Self::Fixed(dir) => vec![dir.clone()],
-            Self::InEachProject(rest) => projects.iter().map(|top| top.join(rest)).collect(),
-        }
-    }
+    settings: &'a Settings,
 }
 
 impl<'a> Declared<'a> {
-    pub fn new(entry: &'a OtherAgent, origin: &'a Origin) -> Self {
-        Self { entry, origin }
+    pub fn new(entry: &'a OtherAgent, settings: &'a Settings) -> Self {
+        Self { entry, settings }
     }
 
     /// The roots that the operator put after the built-in ones.
     pub fn added_roots(&self, host: &Host) -> Vec<Place> {
+        let places = self.places(host);
         let added = self.entry.added_roots().unwrap_or_default();
         added
             .iter()
-            .filter_map(|written| self.place(host, written))
+            .filter_map(|written| places.place(written))
             .collect()
     }
 
     /// Its own folder, whether or not that exists.
     pub fn home(&self, host: &Host) -> Option<PathBuf> {
-        let moved = self
-            .entry
-            .home_variable
-            .as_deref()
-            .and_then(|name| host.var(name));
-        moved
-            .or(self.entry.home.as_deref())
-            .map(|home| self.origin.resolve(host, home))
+        let origin = &self.settings.origin;
+        let variable = self.entry.home_variable.as_deref();
+        let Some(moved) = variable.and_then(|name| host.var(name)) else {
+            return Some(origin.resolve(host, self.entry.home.as_deref()?));
+        };
+        let mut home = origin.resolve(host, moved);
+        home.extend(&self.entry.home_below_variable);
+        Some(home)
     }
 
-    fn place(&self, host: &Host, written: &str) -> Option<Place> {
-        if let Some(rest) = below(written, "{home}") {
-            return Some(Place::Fixed(self.home(host)?.join(rest)));
-        }
-        Some(match below(written, "{project}") {
-            Some(rest) => Place::InEachProject(rest.into()),
-            None => Place::Fixed(self.origin.resolve(host, written)),
-        })
+    fn places(&self, host: &Host) -> Places {
+        Places::new(host, self.settings, self.home(host))
     }
-}
-
-fn below<'a>(written: &'a str, marker: &str) -> Option<&'a str> {
-    written
-        .strip_prefix(marker)
-        .map(|rest| rest.trim_start_matches('/'))
 }
 
 impl Product for Declared<'_> {
@@ -91,18 +69,8 @@ impl Product for Declared<'_> {
         if self.home(host).is_some_and(|home| !home.exists()) {
             return Ok(None);
         }
-        let mut roots = Vec::new();
-        for (list, kind) in [
-            (&self.entry.roots, RootKind::OWN),
-            (&self.entry.shipped_roots, RootKind::SHIPPED),
-        ] {
-            let places = list.iter().filter_map(|written| self.place(host, written));
-            roots.extend(places.map(|place| (place, kind)));
-        }
-        Ok(Some(Box::new(Installation {
-            entry: self.entry.clone(),
-            roots,
-        })))
+        let installation = Installation::new(self.entry.clone(), self.places(host));
+        Ok(Some(Box::new(installation)))
     }
 
     fn shared_root(&self, host: &Host) -> Result<Option<PathBuf>> {
@@ -116,7 +84,16 @@ impl Product for Declared<'_> {
     }
 
     fn configuration_paths(&self, host: &Host) -> Vec<PathBuf> {
-        self.home(host).into_iter().collect()
+        let switch = self.entry.off_switch.iter();
+        let switches = switch.flat_map(|switch| switch.other_files.iter().chain([&switch.file]));
+        let roots = self.entry.more_roots.iter().flat_map(|more| &more.files);
+        let mut paths = self.places(host).files(switches.chain(roots), &[]);
+        paths.extend(self.home(host));
+        paths
+    }
+
+    fn read_alone(&self, skill: &Skill) -> Reading {
+        reading::alone(self.entry, skill)
     }
 
     fn variables(&self) -> Vec<Variable> {
@@ -125,35 +102,5 @@ impl Product for Declared<'_> {
             .iter()
             .map(|name| Variable::plain(name))
             .collect()
-    }
-}
-
-impl Install for Installation {
-    fn discover(
-        &self,
-        inventory: &mut Inventory,
-        walker: &Walker,
-        projects: &[PathBuf],
-    ) -> Vec<Agent> {
-        let mut roots = Vec::new();
-        for (place, kind) in &self.roots {
-            for dir in place.dirs(projects) {
-                let (root, _) = inventory.add_root(&dir, *kind, walker);
-                for entry in &mut inventory.roots[root].entries {
-                    if !entry.path.with_file_name(SKILL_FILE).exists() {
-                        entry.pass_over(NotLoaded::file_name());
-                    }
-                }
-                roots.push(root);
-            }
-        }
-        vec![Agent {
-            id: self.entry.id.clone(),
-            roots,
-        }]
-    }
-
-    fn view(&self, agent: &Agent, roots: &[&Root], skills: &[Skill], _: &Settings) -> AgentView {
-        loading::load(&agent.id, roots, skills, &self.entry)
     }
 }

@@ -3,6 +3,7 @@
 mod guides;
 mod neighbours;
 mod next_registry;
+mod other_agents;
 mod past;
 mod quiet;
 pub mod report;

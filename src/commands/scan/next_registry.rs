@@ -194,6 +194,7 @@ impl<'a> NextRegistry<'a> {
             last_scan: None,
             last_report: None,
             language: None,
+            mentioned_agents: self.old.mentioned_agents.clone(),
             skills: self.entries,
             strays: Vec::new(),
             others: self.old.others.clone(),

@@ -14,7 +14,7 @@ use super::quiet::{
 use super::report::News;
 use super::report::text::Reporter;
 use super::stages::{Judged, Scan, Stored};
-use super::{Scanned, past};
+use super::{Scanned, other_agents, past};
 use crate::base::write::Lock;
 use crate::base::{Error, Language, Result, Text, files, write};
 use crate::commands::Job;
@@ -99,7 +99,7 @@ impl<'a> Scan<'a> {
         next.language = stored.registry.language.or(is_chosen.then_some(language));
 
         let has_new_guides = rendered.is_some() && !self.options.dry_run && !changes.new.is_empty();
-        let news = News {
+        let mut news = News {
             details: match &history {
                 Ok(Some(history)) => past::details(history, &library, &stored.registry, &changes),
                 _ => BTreeMap::new(),
@@ -127,6 +127,10 @@ impl<'a> Scan<'a> {
             scope: &scope,
         };
         let is_worth_telling = news.is_worth_telling(self.job.settings.scan.report_removals);
+        if is_worth_telling {
+            let notice = other_agents::notice(self, &news.library, &mut next.mentioned_agents);
+            news.notices.extend(notice);
+        }
         let report = is_worth_telling
             .then(|| reporter.render(&news))
             .transpose()?;

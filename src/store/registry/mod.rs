@@ -41,6 +41,13 @@ pub struct Registry {
         skip_serializing_if = "Option::is_none"
     )]
     pub language: Option<Language>,
+    /// The agents of which a report has said that scans leave them out.
+    #[serde(
+        default,
+        deserialize_with = "or_default",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub mentioned_agents: Vec<String>,
     pub skills: BTreeMap<String, Entry>,
     /// The paths of what was meant to be a skill, and has been reported.
     #[serde(

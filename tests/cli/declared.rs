@@ -1,0 +1,197 @@
+//! The agents that `[[agent]]` describes, and which of them a scan covers.
+
+use serde_json::json;
+
+use crate::support::{Home, RULES, assert_has, skill};
+
+fn add(home: &Home, folder: &str) {
+    let name = folder.rsplit('/').next().unwrap();
+    add_named(home, folder, name);
+}
+
+fn add_named(home: &Home, folder: &str, name: &str) {
+    let text = skill(
+        name,
+        &format!("Keeps the log of {folder}. Use when asked for it."),
+    );
+    home.write(format!("{folder}/SKILL.md"), text);
+}
+
+fn offered(home: &Home, agent: &str) -> Vec<String> {
+    let list = home.json(&format!("list --agent {agent}"));
+    let rows = list["skills"].as_array().unwrap().iter();
+    let mut names: Vec<String> = rows
+        .filter(|row| row["loaded"] == true && row["modelVisible"] == true)
+        .map(|row| row["name"].as_str().unwrap().to_owned())
+        .collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn gemini_looks_one_level_deep_and_heeds_settings_and_extensions() {
+    let home = Home::new();
+    for folder in ["on", "Off", "group/deep", ".dot"] {
+        add(&home, &format!(".gemini/skills/{folder}"));
+    }
+    add_named(&home, ".agents/skills/slash", "a/b:c");
+    for name in ["kept", "dropped"] {
+        let dir = format!(".gemini/extensions/{name}");
+        add(&home, &format!("{dir}/skills/{name}"));
+        let manifest = json!({ "name": name }).to_string();
+        home.write(format!("{dir}/gemini-extension.json"), manifest);
+    }
+    home.write(
+        ".gemini/extensions/extension-enablement.json",
+        r#"{"dropped": {"overrides": ["!/*"]}, "kept": {"overrides": ["!/*", "/*"]}}"#,
+    );
+    home.write(
+        ".gemini/settings.json",
+        r#"{"skills": {"disabled": ["oFF"]}}"#,
+    );
+    assert_eq!(offered(&home, "gemini-cli"), ["a-b-c", "kept", "on"]);
+}
+
+#[test]
+fn opencode_obeys_the_last_pattern_that_matches() {
+    let home = Home::new();
+    for folder in ["x-a", "x-b", "x-b/node_modules/inner"] {
+        add(&home, &format!(".claude/skills/{folder}"));
+    }
+    add(&home, "more/extra");
+    home.write(
+        ".config/opencode/opencode.jsonc",
+        r#"{"permission": {"skill": {"x-b": "deny", "x-*": "deny", "*b": "ask"}}, // mine
+            "skills": {"paths": ["~/more"]}}"#,
+    );
+    assert_eq!(offered(&home, "opencode"), ["extra", "inner", "x-b"]);
+}
+
+#[test]
+fn hermes_keeps_twins_apart_by_category_and_checks_conditions() {
+    let home = Home::new();
+    for folder in ["sea/a", "sea/b", "land/c"] {
+        add_named(&home, &format!(".hermes/skills/{folder}"), "twin");
+    }
+    for folder in [
+        "more/twin",
+        "more/extra",
+        "more/extra/scripts/inner",
+        "more/idle",
+    ] {
+        add(&home, folder);
+    }
+    for (name, line) in [
+        ("nowhere", "platforms: [everywhere]"),
+        (
+            "browses",
+            "metadata: {hermes: {requires_tools: [web_search]}}",
+        ),
+        (
+            "stand-in",
+            "metadata: {hermes: {fallback_for_tools: [terminal]}}",
+        ),
+    ] {
+        home.write(
+            format!(".hermes/skills/{name}/SKILL.md"),
+            format!("---\n{line}\n---\n"),
+        );
+    }
+    home.write(
+        ".hermes/config.yaml",
+        "skills:\n  external_dirs: ../more\n  disabled: [idle]\n",
+    );
+    assert_eq!(offered(&home, "hermes"), ["extra", "twin", "twin"]);
+
+    let tools =
+        "[[agent]]\nid = 'hermes'\n[[agent.capability]]\nid = 'tools'\npresent = ['web_search']";
+    home.write(RULES, tools);
+    assert_eq!(
+        offered(&home, "hermes"),
+        ["browses", "extra", "twin", "twin"]
+    );
+}
+
+#[test]
+fn each_reads_faulty_frontmatter_in_its_own_way() {
+    let home = Home::new();
+    for (name, front) in [
+        ("colon", "name: colon\ndescription: Use when: asked"),
+        ("twice", "name: twice\ndescription: One\ndescription: Two"),
+        ("capitals", "Name: capitals\nDescription: One"),
+        ("nameless", "description: One"),
+    ] {
+        home.write(
+            format!(".agents/skills/{name}/SKILL.md"),
+            format!("---\n{front}\n---\n"),
+        );
+    }
+    home.write(".gemini/settings.json", "");
+    home.write(".config/opencode/opencode.json", "{}");
+    home.write(
+        ".hermes/config.yaml",
+        "skills: {external_dirs: [~/.agents/skills]}",
+    );
+    assert_eq!(offered(&home, "opencode"), ["colon"]);
+    assert_eq!(offered(&home, "gemini-cli"), ["capitals", "colon", "twice"]);
+    assert_eq!(
+        offered(&home, "hermes"),
+        ["capitals", "colon", "nameless", "twice"]
+    );
+}
+
+#[test]
+fn an_operator_declares_an_agent_with_a_switch_and_hears_of_a_broken_file() {
+    let home = Home::new();
+    add(&home, ".mine/skills/on");
+    add(&home, ".mine/skills/off");
+    home.write(
+        RULES,
+        "[[agent]]\nid = 'mine'\nhome = '~/.mine'\nroots = ['{home}/skills']\n\
+         off_switch = { file = '{home}/mine.toml', format = 'toml', key = 'skills.off' }",
+    );
+    home.write(".mine/mine.toml", "skills.off = ['off']");
+    assert_eq!(offered(&home, "mine"), ["on"]);
+    home.write(".mine/mine.toml", "skills.off = [");
+    assert_has(&home.run("list").stderr, &["mine.toml cannot be parsed"]);
+}
+
+#[test]
+fn an_operators_own_description_inherits_nothing_and_is_still_scanned() {
+    let home = Home::new();
+    add(&home, ".claude/skills/first");
+    add(&home, "elsewhere/second");
+    home.write(RULES, "[[agent]]\nid = 'hermes'\nroots = ['~/elsewhere']");
+    assert_eq!(home.json("scan")["new"], json!(["first", "second"]));
+}
+
+#[test]
+fn a_scan_names_other_agents_once_and_only_beside_other_news() {
+    let home = Home::new();
+    add(&home, ".claude/skills/first");
+    home.ok("scan");
+    add(&home, ".hermes/skills/theirs");
+    assert_eq!(home.ok("scan"), "");
+
+    add(&home, ".claude/skills/second");
+    let setting = r#"agents = ["claude-code", "hermes"]"#;
+    let report = home.ok("scan");
+    assert_has(&report, &[setting]);
+    assert!(!report.contains("theirs"), "{report}");
+    add(&home, ".claude/skills/third");
+    let report = home.ok("scan");
+    assert!(
+        report.contains("third") && !report.contains("hermes"),
+        "{report}"
+    );
+
+    home.write(RULES, format!("[scan]\n{setting}"));
+    assert_eq!(home.json("scan")["new"], json!(["theirs"]));
+}
+
+#[test]
+fn a_scan_covers_the_only_agent_there_is() {
+    let home = Home::new();
+    add(&home, ".hermes/skills/theirs");
+    assert_eq!(home.json("scan")["new"], json!(["theirs"]));
+}
