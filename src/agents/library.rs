@@ -292,11 +292,11 @@ impl Library {
     }
 }
 
-/// Those that are there already, or else all that could be made. A plugin's is not for the operator to add to.
+/// Those that are there already, or else all that could be made.
 fn own_roots(roots: &[&Root]) -> Vec<std::path::PathBuf> {
-    let own = roots.iter().filter(|root| {
-        !root.kind.is_shipped && !root.kind.name.contains("plugin") && root.dir.ends_with("skills")
-    });
+    let own = roots
+        .iter()
+        .filter(|root| !root.kind.is_shipped && root.dir.ends_with("skills"));
     let (present, absent): (Vec<_>, Vec<_>) = own
         .map(|root| root.dir.clone())
         .partition(|dir| dir.is_dir());

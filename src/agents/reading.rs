@@ -23,8 +23,10 @@ pub struct Offer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Described {
     AsWritten,
-    /// Its end is lost, to the parser or to a fixed limit.
+    /// Its end is lost to the parser.
     Cut,
+    /// It is longer than the agent shows of any description.
+    Capped,
     /// A line of the file stands in for it.
     FromBody,
     Missing,
@@ -57,6 +59,10 @@ impl Reading {
         match offer.described {
             Described::AsWritten => {}
             Described::Cut => harms.push(text!("cuts the description short", "会截断 description")),
+            Described::Capped => harms.push(text!(
+                "cuts the description to its limit",
+                "会按长度上限截断 description"
+            )),
             Described::FromBody => harms.push(text!(
                 "takes a line of the file for the description",
                 "会把文件中的一行当作 description"

@@ -151,7 +151,12 @@ pub fn is_in_frontmatter(fault: &Fault) -> bool {
 }
 
 pub fn is_cut(reading: &Reading) -> bool {
-    matches!(reading, Reading::Offered(offer) if offer.described == Described::Cut)
+    is_capped(reading)
+        || matches!(reading, Reading::Offered(offer) if offer.described == Described::Cut)
+}
+
+pub fn is_capped(reading: &Reading) -> bool {
+    matches!(reading, Reading::Offered(offer) if offer.described == Described::Capped)
 }
 
 fn is_grave(reading: &Reading) -> bool {

@@ -90,3 +90,15 @@ fn why_gives_no_tick_for_what_is_not_modelled() {
     let command = said.lines().find(|line| line.contains("command")).unwrap();
     assert_has(command, &["?", "not modelled"]);
 }
+
+#[test]
+fn a_limit_that_cuts_most_descriptions_is_a_note_for_those_who_ask() {
+    let text = skill(
+        "tea",
+        "Times the steeping of green, black and white tea, and says when to pour it.",
+    );
+    assert_eq!(findings_for(&text, "hermes")[0]["severity"], "note");
+    let home = Home::new();
+    home.write(".hermes/skills/tea/SKILL.md", text);
+    home.run("check --fail-on note").exits(0);
+}

@@ -371,6 +371,11 @@ fn every_built_in_rule() {
         );
         session.run("check");
     }
+    home.write(
+        "draft/tea/SKILL.md",
+        skill("tea", "Times tea --- and coffee."),
+    );
+    session.run("check draft --for claude-code,codex");
     let listed = home.json("rules list");
     for id in column(&listed["rules"], "id") {
         let is_shown = session.text.contains(&format!("[{id}]"))

@@ -48,8 +48,10 @@ pub fn alone(agent: &OtherAgent, skill: &Skill) -> Reading {
         Described::Missing
     } else if read.front.get("description").is_none() {
         Described::FromBody
-    } else if capped.is_some() || skill.faults.iter().any(has_comment) {
+    } else if skill.faults.iter().any(has_comment) {
         Described::Cut
+    } else if capped.is_some() {
+        Described::Capped
     } else {
         Described::AsWritten
     };

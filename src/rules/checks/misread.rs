@@ -39,6 +39,10 @@ fn run(input: &Input) -> Result<Output> {
         if has_comment || is_too_long(skill, "description") {
             readers.retain(|reading| !readers::is_cut(reading));
         }
+        // One agent's limit is so low that it cuts nearly every description, so this is told only when asked.
+        if input.library.asked.is_empty() {
+            readers.retain(|reading| !readers::is_capped(reading));
+        }
         if readers.harmed().is_empty() {
             return Vec::new();
         }
@@ -46,6 +50,24 @@ fn run(input: &Input) -> Result<Output> {
             Reading::Refused(why) => Some(why.clone()),
             _ => None,
         });
+        let is_only_long = readers
+            .readings()
+            .all(|reading| reading.harm().is_none() || readers::is_capped(reading));
+        if is_only_long {
+            let message = text!(
+                "the model gets only the start of the description",
+                "模型只能看到 description 的开头"
+            );
+            let finding = Finding::new(id, skill.line_of("description"), RULE.severity, message)
+                .help(text!(
+                    "Say first what the skill does.",
+                    "把 Skill 的用途写在最前面。"
+                ));
+            return vec![Finding {
+                severity: Severity::Note,
+                ..readers.weigh(finding)
+            }];
+        }
         let finding = match refusal {
             Some(why) => Finding::new(id, 1, RULE.severity, why.cause).help(why.fix),
             None => {
