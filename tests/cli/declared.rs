@@ -195,3 +195,33 @@ fn a_scan_covers_the_only_agent_there_is() {
     add(&home, ".hermes/skills/theirs");
     assert_eq!(home.json("scan")["new"], json!(["theirs"]));
 }
+
+#[test]
+fn a_low_limit_on_descriptions_is_explained_and_is_no_finding() {
+    let home = Home::new();
+    let description =
+        "Suggests steeping times for loose teas. Use when someone asks how to brew a tea.";
+    home.write(".hermes/skills/tea/SKILL.md", skill("tea", description));
+    assert_has(&home.ok("why tea"), &["cuts the description to its limit"]);
+    assert_has(&home.ok("check"), &["Errors: 0, warnings: 0"]);
+    assert_eq!(
+        home.json("list --agent hermes")["skills"][0]["shownDescription"],
+        format!("{}...", &description[..57])
+    );
+}
+
+#[test]
+fn an_entry_for_an_agent_with_code_keeps_its_meaning() {
+    let home = Home::new();
+    add(&home, "moved/skills/own");
+    add(&home, "more/extra");
+    for id in ["claude-code", "codex"] {
+        let entry = format!("[[agent]]\nid = '{id}'\nhome = '~/moved'\n");
+        home.write(RULES, &entry);
+        assert_eq!(offered(&home, id), ["own"]);
+        home.write(RULES, format!("{entry}roots = ['~/more']"));
+        assert_eq!(offered(&home, id), ["extra"]);
+        home.write(RULES, format!("{entry}enabled = false"));
+        home.run(&format!("list --agent {id}")).exits(2);
+    }
+}
