@@ -157,7 +157,8 @@ pub fn transcript(bytes: &[u8]) {
             events.push(event);
             Ok(())
         };
-        crate::agents::openclaw::transcripts::lines::read("transcript".as_ref(), bytes, &mut keep)
+        let format = &crate::agents::openclaw::transcripts::events::FORMAT;
+crate::agents::transcript::lines::read("transcript".as_ref(), bytes, format, &mut keep)
             .unwrap();
         let turns = crate::store::usage::turns_in(events, host, &SETTINGS, library, redactor);
         assert!(!json::pretty(&turns).unwrap().contains(SECRET));

@@ -13,17 +13,20 @@ const MOST_SHOWN: usize = 10;
 
 /// Count each skill's uses and failures in the agents' transcripts
 #[derive(clap::Args)]
-#[command(after_help = examples!["usage", "usage --days 30 --format json"])]
+#[command(after_help = examples!["usage", "usage --agent claude-code", "usage --days 30 --format json"])]
 pub struct Arguments {
     /// Count only the last so many days
     #[arg(long, value_name = "N")]
-    days: Option<u32>,
+        days: Option<u32>,
+    /// Count only this agent's conversations and skills
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
 }
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (usage, errors) =
-            crate::commands::usage::run(&context.job(Where::default())?, self.days)?;
+            crate::commands::usage::run(&context.job(Where::default())?, self.days, self.agent.as_deref())?;
         context.emit(&usage, || usage.text(context))?;
         Ok(context.complain(errors))
     }
@@ -38,8 +41,8 @@ impl Usage {
         };
         if self.conversations == 0 {
             return context.say(&text!(
-                "No data: no OpenClaw conversation was found for this period, so nothing is known about use.",
-                "没有数据：这段时间内没有找到 OpenClaw 的对话记录，使用情况未知。"
+                "No data: no conversation was found for this period, so nothing is known about use. The transcripts of OpenClaw, Claude Code and Codex are read.",
+                "没有数据：这段时间内没有找到对话记录，使用情况未知。可读取 OpenClaw、Claude Code 和 Codex 的对话记录。"
             ));
         }
         let count = self.conversations;
@@ -99,6 +102,23 @@ impl Usage {
                 "Not used in these conversations, yet taking {chars} characters of the prompt: {names}.\n",
                 "在这些对话中未被使用，却占用提示词 {chars} 个字符：{names}。\n";
                 names
+            )));
+        }
+                let unshown = names(having(State::NeverShown));
+        if !unshown.is_empty() {
+            parts.push(context.say(&text!(
+                "Never shown to the model in these conversations: {unshown}. `skill-guardian why NAME` tells whether a skill is shown now.\n",
+                "在这些对话中从未展示给模型：{unshown}。可用 `skill-guardian why NAME` 查看现在是否展示。\n";
+                unshown
+            )));
+        }
+        if !self.silent_agents.is_empty() {
+            let ids: Vec<_> = self.silent_agents.iter().map(|id| crate::text::escape::line(id)).collect();
+            let silent = Text::list(&ids, MOST_SHOWN);
+            parts.push(context.say(&text!(
+                "No conversation is known of these agents, so their use is not counted: {silent}.\n",
+                "没有这些智能体的对话记录，其使用情况未计入：{silent}。\n";
+                silent
             )));
         }
         let unknown = names(having(State::NoData));

@@ -240,7 +240,7 @@ fn a_higher_version_is_refused_and_left_alone() {
         } else {
             file.to_owned()
         };
-        let higher = if file.ends_with("history.sqlite") {
+        let higher = if file.ends_with(".sqlite") {
             3
         } else {
             2

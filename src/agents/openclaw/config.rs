@@ -102,6 +102,11 @@ impl Config {
             .unwrap_or(&self.agents[0])
     }
 
+        /// A path, in which `{agentId}` stands for each agent.
+    pub fn session_store(&self) -> Option<&str> {
+        text(&self.tree["session"]["store"])
+    }
+
     pub fn is_disabled(&self, skill_key: &str) -> bool {
         self.entry(skill_key)["enabled"] == false
     }

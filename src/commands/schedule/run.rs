@@ -16,7 +16,9 @@ const PATIENCE: Duration = Duration::from_secs(12 * 60 * 60);
 /// Our executable, with flags that mean the same from any working directory.
 pub struct OwnCommand {
     pub program: String,
-    pub flags: Vec<String>,
+        pub flags: Vec<String>,
+    /// The flags for `usage`, which takes no folders. `None` where the job is about folders, and not agents.
+    usage_flags: Option<Vec<String>>,
 }
 
 pub struct Outcome {
@@ -33,25 +35,38 @@ impl OwnCommand {
             .or_else(|| (!scope.roots.is_empty()).then(|| "user-guides".into()));
         let named = scope.roots.iter().map(|root| ("--root", root));
         let named = named.chain(out.iter().map(|out| ("--out", out)));
-        let mut flags = Vec::new();
-        for (flag, path) in named.chain(scope.rules.iter().map(|file| ("--rules", file))) {
+                let mut flags = Vec::new();
+        for (flag, path) in named {
             flags.extend([flag.to_owned(), as_text(&host.absolute(path))?]);
         }
-        flags.extend(
-            language
-                .iter()
-                .flat_map(|language| ["--language", language.code()])
-                .map(str::to_owned),
-        );
+        let mut common = Vec::new();
+        if let Some(file) = &scope.rules {
+            common.extend(["--rules".to_owned(), as_text(&host.absolute(file))?]);
+        }
+        if let Some(language) = language {
+            common.extend(["--language", language.code()].map(str::to_owned));
+        }
+        flags.extend_from_slice(&common);
         Ok(Self {
             program: as_text(&executable(host)?)?,
             flags,
+            usage_flags: scope.roots.is_empty().then_some(common),
         })
     }
 
     pub fn run(&self, host: &Host, step: &[&str], language: Language) -> Outcome {
+        self.run_with(host, step, &self.flags, language)
+    }
+
+    /// Counts uses before an agent deletes its transcripts. The counts are no news.
+    fn keep_counts(&self, host: &Host, language: Language) -> Option<Outcome> {
+        let outcome = self.run_with(host, &["usage"], self.usage_flags.as_ref()?, language);
+        Some(Outcome { stdout: String::new(), ..outcome })
+    }
+
+    fn run_with(&self, host: &Host, step: &[&str], flags: &[String], language: Language) -> Outcome {
         let mut command = process::command(host, &[&self.program]);
-        command.args(step).args(&self.flags);
+        command.args(step).args(flags);
         let (stdout, cause) = match process::run(command, &[], PATIENCE) {
             Ok(process::Finished {
                 code: Some(code @ 0..=3),
@@ -107,7 +122,7 @@ impl OwnCommand {
             stderr: String::new(),
             status: Status::Done,
         };
-        // The scan comes last, so that the guides follow what was deployed or pulled.
+        // The scan comes after `evolve`, so that the guides follow what was deployed or pulled.
         for step in evolve
             .then_some(&["evolve", "run"][..])
             .into_iter()
@@ -128,6 +143,15 @@ impl OwnCommand {
             );
             all.stderr += &stderr;
             all.status = all.status.max(status);
+        }
+                if let Some(counted) = self.keep_counts(host, language)
+            && counted.status != Status::Done
+        {
+            // What kept the scan from a file or a setting has been told already.
+            let told = all.stderr.clone();
+            let lines = counted.stderr.split_inclusive('\n');
+            all.stderr.extend(lines.filter(|line| !told.contains(line)));
+            all.status = all.status.max(counted.status);
         }
         let error = (all.status != Status::Done)
             .then(|| words::clip(&escape::line(&all.stderr), 500).to_string());

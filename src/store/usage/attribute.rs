@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::shell;
 use super::turn::version_of;
 use crate::agents::Library;
-use crate::agents::transcript::Action;
+use crate::agents::transcript::{Action, Reference};
 use crate::base::{Host, files};
 use crate::settings::Settings;
 use crate::skills::walk::SKILL_FILE;
@@ -20,7 +20,9 @@ pub struct Attributor<'a> {
     library: &'a Library,
     by_dir: HashMap<&'a Path, SkillId>,
     by_dirname: HashMap<&'a str, SkillId>,
-    by_command: HashMap<&'a str, SkillId>,
+        by_command: HashMap<&'a str, SkillId>,
+    /// By the names that the agent gives them.
+    by_name: HashMap<&'a str, SkillId>,
     reserved_commands: &'a [String],
 }
 
@@ -48,6 +50,7 @@ impl<'a> Attributor<'a> {
             .or_else(|_| library.agent(None))
             .ok();
         let loaded = agent.iter().flat_map(|agent| &agent.loaded);
+                let by_name = loaded.clone().map(|loaded| (loaded.name.as_str(), loaded.skill)).collect();
         let commands = loaded
             .filter_map(|loaded| Some((loaded.command.as_ref()?.name.as_str(), loaded.skill)));
         Self {
@@ -59,7 +62,8 @@ impl<'a> Attributor<'a> {
                 .primaries()
                 .map(|id| (library.skills[id].dirname.as_str(), id))
                 .collect(),
-            by_command: commands.collect(),
+                        by_command: commands.collect(),
+            by_name,
             reserved_commands: agent.map_or(&[], |agent| &agent.reserved_commands),
         }
     }
@@ -101,6 +105,18 @@ impl<'a> Attributor<'a> {
             .collect()
     }
 
+        pub fn meant_by(&self, reference: &Reference, cwd: &str, at: Timestamp) -> Option<Touch> {
+        match reference {
+            Reference::Name(name) => self.called(name, at),
+            Reference::Path(path) => self.owner(&self.resolve(path, Path::new(cwd)), at),
+        }
+    }
+
+    fn called(&self, name: &str, at: Timestamp) -> Option<Touch> {
+        let skill = self.by_name.get(name).or(self.by_command.get(name))?;
+        Some(self.installed(*skill, at, true))
+    }
+
     pub fn touched_by(&self, action: &Action, cwd: &str, at: Timestamp) -> Vec<Touch> {
         let cwd = Path::new(cwd);
         let paths = match action {
@@ -108,6 +124,7 @@ impl<'a> Attributor<'a> {
             Action::Run { command, dir } => {
                 self.paths_in(command, self.resolve(dir.as_deref().unwrap_or("."), cwd))
             }
+                        Action::Load { name } => return self.called(name, at).into_iter().collect(),
             Action::Other { .. } => Vec::new(),
         };
         paths

@@ -14,7 +14,7 @@ use redact::Redactor;
 use store::{Cursor, Store};
 
 use crate::agents::Library;
-use crate::agents::transcript::{Event, Reader, Transcript};
+use crate::agents::transcript::{Event, Owner, Reader, Transcript};
 use crate::base::hash::Fingerprint;
 use crate::base::write::Lock;
 use crate::base::{Error, Host, Result};
@@ -36,12 +36,32 @@ pub struct Evidence {
     uncommitted: usize,
 }
 
-fn readers(library: &Library) -> Vec<Box<dyn Reader>> {
-    library
-        .installs
-        .iter()
-        .flat_map(|install| install.transcripts())
-        .collect()
+/// A reader, with what is needed to make turns of its events.
+struct Source<'a> {
+    reader: Box<dyn Reader>,
+    /// As the library calls it.
+    agent: String,
+    attributor: Attributor<'a>,
+    keeps_words: bool,
+}
+
+impl<'a> Source<'a> {
+    fn new(reader: Box<dyn Reader>, host: &'a Host, settings: &'a Settings, library: &'a Library) -> Self {
+        let owner = reader.owner();
+        let agent = agent_id(owner, library);
+        Self {
+            attributor: Attributor::new(host, settings, library, &agent),
+            keeps_words: owner.keeps_words || settings.scan.agents.iter().any(|id| id == owner.product),
+            agent,
+            reader,
+        }
+    }
+}
+
+/// One product's agent may be named after another product, and their counts must stay apart.
+fn agent_id(owner: &Owner, library: &Library) -> String {
+    let is_taken = library.agents.iter().any(|agent| agent.id == owner.agent && agent.product != owner.product);
+    if is_taken { format!("other:{}", owner.agent) } else { owner.agent.clone() }
 }
 
 /// The turns that these events make, with nothing stored.
@@ -57,7 +77,8 @@ pub fn turns_in(
         attributor,
         redactor,
         conversation: "",
-        now: host.now().timestamp(),
+                now: host.now().timestamp(),
+        keeps_words: true,
     };
     let mut recorder = Recorder::default();
     let mut turns = Vec::new();
@@ -90,24 +111,21 @@ impl Evidence {
         };
         let stamps = evidence.store.stamps()?;
         evidence.store.begin()?;
-        for reader in readers(library) {
-            let attributor = Attributor::new(host, settings, library, reader.agent());
-            let transcripts = reader.transcripts().unwrap_or_else(|error| {
-                evidence.errors.push(error);
-                Vec::new()
-            });
+                for reader in library.installs.iter().flat_map(|install| install.transcripts()) {
+            let transcripts = reader.transcripts();
+            if transcripts.is_empty() {
+                continue;
+            }
+            let source = Source::new(reader, host, settings, library);
             for transcript in transcripts {
-                let key = format!("{}/{}", reader.agent(), transcript.key);
-                if stamps.get(&key) != Some(&transcript.stamp) {
-                    let read = evidence.read(
-                        reader.as_ref(),
-                        &transcript,
-                        &key,
-                        &attributor,
-                        host.now().timestamp(),
-                    );
-                    evidence.errors.extend(read.err());
-                }
+                let read = transcript.and_then(|transcript| {
+                    let key = format!("{}/{}", source.agent, transcript.key);
+                    if stamps.get(&key) == Some(&transcript.stamp) {
+                        return Ok(());
+                    }
+                    evidence.read(&source, &transcript, &key, host.now().timestamp())
+                });
+                evidence.errors.extend(read.err());
             }
         }
         // A database fails in the same way for each of its sessions.
@@ -129,17 +147,17 @@ impl Evidence {
 
     fn read(
         &mut self,
-        reader: &dyn Reader,
+                source: &Source,
         transcript: &Transcript,
         key: &str,
-        attributor: &Attributor,
         now: Timestamp,
     ) -> Result<()> {
         let store = &self.store;
-        let agent = reader.agent();
-        let conversation = Fingerprint::of([agent, &transcript.conversation]).short();
+                let Source { reader, agent, .. } = source;
+        let conversation = Fingerprint::of([&reader.owner().agent, &transcript.conversation]).short();
         let tools = Tools {
-            attributor,
+            attributor: &source.attributor,
+            keeps_words: source.keeps_words,
             redactor: &self.redactor,
             conversation: &conversation,
             now,
@@ -149,7 +167,10 @@ impl Evidence {
             mut recorder,
         }: Cursor = store.cursor(key)?;
         let mut keep = |turn: &turn::Turn| {
-            store.add(agent, turn)?;
+                        store.count(agent, turn)?;
+            if source.keeps_words {
+                store.keep_words(turn)?;
+            }
             self.uncommitted = (self.uncommitted + 1) % TURNS_PER_COMMIT;
             if self.uncommitted == 0 {
                 store.commit(self.oldest).and_then(|()| store.begin())
@@ -161,6 +182,9 @@ impl Evidence {
             match event {
                 Event::Unreadable => self.lines_skipped += 1,
                 _ => self.events_read += 1,
+            }
+                        if let Event::Listed { at, names } = &event {
+                store.add_listing(agent, at.unwrap_or(now), names)?;
             }
             recorder.take(event, &tools).iter().try_for_each(&mut keep)
         })?;

@@ -20,7 +20,15 @@ pub struct Tools<'a> {
     pub redactor: &'a Redactor,
     pub conversation: &'a str,
     /// For events that carry no time.
-    pub now: Timestamp,
+        pub now: Timestamp,
+    /// If not, a turn has only its skills and their errors.
+    pub keeps_words: bool,
+}
+
+impl Tools<'_> {
+    fn words(&self, text: &str, bytes: usize) -> String {
+        if self.keeps_words { self.redactor.excerpt(text, bytes) } else { String::new() }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -38,8 +46,10 @@ struct Call {
     tool: String,
     input: String,
     uses: Vec<Use>,
+        /// It only fetches a skill's instructions.
+    is_for_instructions: bool,
+    /// Its result is a file's text.
     is_read: bool,
-    is_of_skill_file: bool,
 }
 
 impl Recorder {
@@ -61,70 +71,67 @@ impl Recorder {
                 )
                 .so_far();
             }
-            Event::Request { id, at, text } => {
+                        Event::Request { id, at, text, may_call_skills } => {
                 let ended = self.so_far();
-                let mut turn = begin(tools, &id, at, redactor.excerpt(&text, REQUEST_BYTES));
-                for touch in attributor.named_in(&text, turn.at) {
-                    note(&mut turn, used(touch, redactor));
+                let mut turn = begin(tools, &id, at, tools.words(&text, REQUEST_BYTES));
+                if may_call_skills {
+                    for touch in attributor.named_in(&text, turn.at) {
+                        note(&mut turn, used(touch, redactor));
+                    }
                 }
                 (self.open, self.calls) = (Some(turn), Vec::new());
                 return ended;
             }
-            Event::Call {
-                id,
-                at,
-                tool,
-                action,
-            } => {
-                let turn = self
-                    .open
-                    .get_or_insert_with(|| begin(tools, &id, at, String::new()));
-                let touches = attributor.touched_by(&action, &self.cwd, at.unwrap_or(turn.at));
-                let (Action::Read { path: input }
-                | Action::Run { command: input, .. }
-                | Action::Other { input }) = &action;
-                self.calls.truncate(MOST_STEPS);
-                self.calls.insert(
-                    0,
-                    Call {
-                        id: Fingerprint::of([id]).short(),
-                        tool: redactor.excerpt(&tool, 60),
-                        input: redactor.excerpt(input, TEXT_BYTES),
-                        is_read: matches!(action, Action::Read { .. }),
-                        is_of_skill_file: touches.iter().any(|touch| touch.is_skill_file),
-                        uses: touches
-                            .into_iter()
-                            .take(MOST_STEPS)
-                            .map(|touch| used(touch, redactor))
-                            .collect(),
-                    },
-                );
+            Event::Loaded { id, at, skill } => {
+                let turn = self.open.get_or_insert_with(|| begin(tools, &id, at, String::new()));
+                let touch = attributor.meant_by(&skill, &self.cwd, at.unwrap_or(turn.at))?;
+                note(turn, used(touch, redactor));
             }
+            Event::Call { id, at, tool, action } => self.call(&id, at, &tool, &action, tools),
+            Event::Declined { call } => drop(self.take_call(&call)),
             Event::Outcome {
                 call,
                 failed,
                 exit_code,
                 text,
             } => {
-                let id = Fingerprint::of([call]).short();
-                let call = self
-                    .calls
-                    .remove(self.calls.iter().position(|call| call.id == id)?);
-                finish(
-                    self.open.as_mut()?,
-                    call,
-                    failed,
-                    exit_code,
-                    &text,
-                    redactor,
-                );
+                                let call = self.take_call(&call)?;
+                finish(self.open.as_mut()?, call, failed, exit_code, &text, tools);
             }
-            Event::Answer { text } => {
-                self.open.as_mut()?.answer = redactor.excerpt(&text, TEXT_BYTES)
-            }
-            Event::Unreadable => {}
+            Event::Answer { text } => self.open.as_mut()?.answer = tools.words(&text, TEXT_BYTES),
+            Event::Listed { .. } | Event::Unreadable => {}
         }
         None
+    }
+
+    fn call(&mut self, id: &str, at: Option<Timestamp>, tool: &str, action: &Action, tools: &Tools) {
+        // An agent may record one call twice, the second time in more detail.
+        self.take_call(id);
+        let turn = self.open.get_or_insert_with(|| begin(tools, id, at, String::new()));
+        let touches = tools.attributor.touched_by(action, &self.cwd, at.unwrap_or(turn.at));
+        let (Action::Read { path: input }
+        | Action::Load { name: input }
+        | Action::Run { command: input, .. }
+        | Action::Other { input }) = action;
+        // A command that fails in silence is its own error line.
+        let needs_input = tools.keeps_words || !turn.skills.is_empty() || !touches.is_empty();
+        let only_fetches = matches!(action, Action::Read { .. } | Action::Load { .. });
+        let call = Call {
+            id: Fingerprint::of([id]).short(),
+            tool: tools.words(tool, 60),
+            input: if needs_input { tools.redactor.excerpt(input, TEXT_BYTES) } else { String::new() },
+            is_for_instructions: only_fetches && touches.iter().any(|touch| touch.is_skill_file),
+            is_read: matches!(action, Action::Read { .. }),
+            uses: touches.into_iter().take(MOST_STEPS).map(|touch| used(touch, tools.redactor)).collect(),
+        };
+        self.calls.truncate(MOST_STEPS);
+        self.calls.insert(0, call);
+    }
+
+    fn take_call(&mut self, id: &str) -> Option<Call> {
+        let id = Fingerprint::of([id]).short();
+        let at = self.calls.iter().position(|call| call.id == id)?;
+        Some(self.calls.remove(at))
     }
 
     /// The open turn, as if it ended here.
@@ -189,11 +196,11 @@ fn finish(
     failed: bool,
     exit_code: Option<i64>,
     text: &str,
-    redactor: &Redactor,
+        tools: &Tools,
 ) {
-    let is_skill_text = call.is_read && call.is_of_skill_file && !failed;
+    let is_skill_text = call.is_read && call.is_for_instructions && !failed;
     // A `SKILL.md` that could not be read taught the agent nothing.
-    if !(call.is_read && call.is_of_skill_file && failed) {
+    if !(call.is_for_instructions && failed) {
         for used in call.uses {
             let version = used
                 .version
@@ -201,10 +208,14 @@ fn finish(
             note(turn, Use { version, ..used });
         }
     }
+        let is_blamed = failed && !turn.skills.is_empty();
+    if !tools.keeps_words && !is_blamed {
+        return;
+    }
     let output = if is_skill_text {
         String::new()
     } else {
-        redactor.excerpt(text, TEXT_BYTES)
+        tools.redactor.excerpt(text, TEXT_BYTES)
     };
     let step = Step {
         tool: call.tool,
@@ -219,6 +230,9 @@ fn finish(
         .filter(|used| failed && used.errors.len() < MOST_STEPS)
     {
         used.errors.push(telling_line(&step));
+    }
+        if !tools.keeps_words {
+        return;
     }
     if turn.steps.len() == MOST_STEPS {
         turn.steps

@@ -1,6 +1,6 @@
 //! `evidence.sqlite`: counts for ever, the words of recent turns, and how far each transcript was read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
@@ -13,7 +13,7 @@ use crate::agents::transcript::Position;
 use crate::base::database::Database;
 use crate::base::{Host, Result};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// In `turns`, `skill` is empty for a turn that used none, and `machine` for this machine's.
 const SCHEMA: &str = "
     CREATE TABLE cursors (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, open_since INTEGER, json TEXT NOT NULL);
@@ -21,6 +21,13 @@ const SCHEMA: &str = "
     CREATE TABLE uses (turn TEXT, skill TEXT, conversation TEXT NOT NULL, at INTEGER NOT NULL, failed INTEGER NOT NULL, PRIMARY KEY (turn, skill)) WITHOUT ROWID;
     CREATE TABLE errors (turn TEXT, skill TEXT, kind TEXT, line TEXT NOT NULL, PRIMARY KEY (turn, skill, kind)) WITHOUT ROWID;
     CREATE TABLE turns (id TEXT, skill TEXT, machine TEXT NOT NULL, at INTEGER NOT NULL, json TEXT NOT NULL, PRIMARY KEY (id, skill))";
+/// The second version's readers find more, so every transcript is read again. What the first one counted `is_final`,
+/// because a skill that has been removed since would not be recognised.
+const SECOND_VERSION: &str = "
+    CREATE TABLE listings (agent TEXT, hash TEXT, last INTEGER NOT NULL, names TEXT NOT NULL, PRIMARY KEY (agent, hash));
+    ALTER TABLE uses ADD COLUMN is_final INTEGER NOT NULL DEFAULT 0;
+    UPDATE uses SET is_final = 1;
+    DELETE FROM cursors";
 const TURNS_PER_SKILL: i64 = 100;
 const TURNS_WITHOUT_SKILL: i64 = 1000;
 
@@ -56,7 +63,12 @@ pub struct Coverage {
 
 impl Store {
     pub fn open(host: &Host) -> Result<Self> {
-        Database::open(&host.data_dir()?.join("evidence.sqlite"), SCHEMA, VERSION).map(Self)
+                let path = host.data_dir()?.join("evidence.sqlite");
+        let database = Database::open(&path, &format!("{SCHEMA}; {SECOND_VERSION}"), VERSION)?;
+        database.upgrade(VERSION, |db| db.execute_batch(&format!("PRAGMA secure_delete = ON; {SECOND_VERSION}")))?;
+        // Whoever opens this file goes on to write, so the upgrade is saved at once.
+        database.change(|_| Ok(()))?;
+        Ok(Self(database))
     }
 
     /// The stamp that each transcript had when it was last read.
@@ -117,25 +129,52 @@ impl Store {
         })
     }
 
-    /// Adding a turn again, as one that was still open, replaces it.
-    pub(super) fn add(&self, agent: &str, turn: &Turn) -> Result<()> {
+        /// Counting a turn again, as one that was still open, replaces it.
+    pub(super) fn count(&self, agent: &str, turn: &Turn) -> Result<()> {
         let at = turn.at.as_second();
         self.0.with(|db| {
-            let seen = "INSERT INTO conversations VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET first = min(first, ?3), last = max(last, ?3)";
+            let seen = "INSERT INTO conversations VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET agent = ?2, first = min(first, ?3), last = max(last, ?3)";
             db.execute(seen, params![turn.conversation, agent, at])?;
-            db.execute("DELETE FROM uses WHERE turn = ?", [&turn.id])?;
+            db.execute("DELETE FROM uses WHERE turn = ? AND NOT is_final", [&turn.id])?;
             for used in &turn.skills {
                 let failed = !used.errors.is_empty();
-                db.execute("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", params![turn.id, used.name, turn.conversation, at, failed])?;
+                                let add = "INSERT INTO uses VALUES (?1, ?2, ?3, ?4, ?5, 0) ON CONFLICT DO UPDATE SET failed = ?5";
+                db.execute(add, params![turn.id, used.name, turn.conversation, at, failed])?;
+                db.execute("DELETE FROM errors WHERE turn = ? AND skill = ?", [&turn.id, &used.name])?;
                 for line in &used.errors {
                     // Times, ids and counts differ between two cases of one error.
                     let kind: String = line.chars().filter(|c| !c.is_ascii_digit()).collect();
                     db.execute("REPLACE INTO errors VALUES (?, ?, ?, ?)", [&turn.id, &used.name, &kind, line])?;
                 }
             }
+                        Ok(())
+        })
+    }
+
+    pub(super) fn keep_words(&self, turn: &Turn) -> Result<()> {
+        self.0.with(|db| {
             db.execute("DELETE FROM turns WHERE id = ?", [&turn.id])?;
             add_words(db, "", turn)
         })
+    }
+
+    /// Most conversations have the same listing, which is stored once.
+    pub(super) fn add_listing(&self, agent: &str, at: Timestamp, names: &[String]) -> Result<()> {
+        let add = "INSERT INTO listings VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET last = ?3 WHERE last < ?3";
+        self.0.with(|db| {
+            let names = json(&names)?;
+            let hash = crate::base::hash::md5(names.as_bytes());
+            db.execute(add, params![agent, hash, at.as_second(), names]).map(drop)
+        })
+    }
+
+    /// Every name that the agent's model was told of. `None` if no listing was recorded.
+    pub fn listed(&self, agent: &str, since: Timestamp) -> Result<Option<HashSet<String>>> {
+        // A conversation may go on long after its listing was sent.
+        let query = "SELECT names FROM listings WHERE agent = ?1
+            AND last >= min(?2, (SELECT min(first) FROM conversations WHERE agent = ?1 AND last >= ?2))";
+        let listings: Vec<Vec<String>> = self.rows(query, params![agent, since.as_second()], parsed)?;
+        Ok((!listings.is_empty()).then(|| listings.into_iter().flatten().collect()))
     }
 
     /// Replaces all that is known from other machines.
@@ -150,9 +189,11 @@ impl Store {
         self.commit(oldest)
     }
 
-    pub fn counts(&self, since: Timestamp) -> Result<HashMap<String, Count>> {
-        let query = "SELECT skill, count(DISTINCT conversation), count(DISTINCT iif(failed, conversation, NULL)), max(at) FROM uses WHERE at >= ? GROUP BY skill";
-        self.rows(query, [since.as_second()], |row| {
+        /// Of one agent, or of all.
+    pub fn counts(&self, agent: Option<&str>, since: Timestamp) -> Result<HashMap<String, Count>> {
+        let query = "SELECT skill, count(DISTINCT conversation), count(DISTINCT iif(failed, conversation, NULL)), max(at)
+            FROM uses JOIN conversations ON id = conversation WHERE at >= ? AND agent = coalesce(?, agent) GROUP BY skill";
+        self.rows(query, params![since.as_second(), agent], |row| {
             Ok((
                 row.get(0)?,
                 Count {
@@ -165,11 +206,12 @@ impl Store {
     }
 
     /// The commonest first.
-    pub fn repeated_errors(&self, since: Timestamp) -> Result<Vec<RepeatedError>> {
+    pub fn repeated_errors(&self, agent: Option<&str>, since: Timestamp) -> Result<Vec<RepeatedError>> {
         let query =
             "SELECT skill, max(line), count(DISTINCT conversation) AS times FROM errors JOIN uses USING (turn, skill)
-            WHERE at >= ? GROUP BY skill, kind HAVING times > 1 ORDER BY times DESC, skill, kind LIMIT 1000";
-        self.rows(query, [since.as_second()], |row| {
+                        JOIN conversations ON id = conversation WHERE at >= ? AND agent = coalesce(?, agent)
+            GROUP BY skill, kind HAVING times > 1 ORDER BY times DESC, skill, kind LIMIT 1000";
+        self.rows(query, params![since.as_second(), agent], |row| {
             Ok(RepeatedError {
                 skill: row.get(0)?,
                 line: row.get(1)?,

@@ -9,8 +9,8 @@ use std::time::Duration;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, params};
 
-use super::{events, lines};
-use crate::agents::transcript::{Event, Position, Reader, Sink, Transcript};
+use super::events;
+use crate::agents::transcript::{lines, Owner, Event, Position, Reader, Sink, Transcript};
 use crate::base::files::{
     Stamp, {self},
 };
@@ -22,7 +22,7 @@ const ARCHIVED: &str = "session_transcript_archives";
 const COLD: &str = "session_transcript_cold_archives";
 
 pub struct Sessions {
-    agent: String,
+    owner: Owner,
     path: PathBuf,
     cold_dir: PathBuf,
     opened: OnceCell<Opened>,
@@ -35,9 +35,8 @@ struct Opened {
 }
 
 impl Sessions {
-    pub fn new(agent: String, path: PathBuf, cold_dir: PathBuf) -> Self {
-        Self {
-            agent,
+    pub fn new(owner: Owner, path: PathBuf, cold_dir: PathBuf) -> Self {
+        Self { owner,
             path,
             cold_dir,
             opened: OnceCell::new(),
@@ -98,7 +97,7 @@ impl Sessions {
             Some(blob) => lines::read_archive(
                 &self.path,
                 blob.as_slice(),
-                !blob.trim_ascii_start().starts_with(b"{") && !blob.is_empty(),
+                !blob.trim_ascii_start().starts_with(b"{") && !blob.is_empty(), &events::FORMAT,
                 sink,
             ),
             None => {
@@ -106,20 +105,13 @@ impl Sessions {
                 lines::read_archive(
                     &path,
                     File::open(&path).map_err(|error| Error::reading(&path, error))?,
-                    true,
-                    sink,
+                    true, &events::FORMAT, sink,
                 )
             }
         }
     }
-}
 
-impl Reader for Sessions {
-    fn agent(&self) -> &str {
-        &self.agent
-    }
-
-    fn transcripts(&self) -> Result<Vec<Transcript>> {
+    fn list(&self) -> Result<Vec<Transcript>> {
         if !self.path.is_file() {
             return Ok(Vec::new());
         }
@@ -153,6 +145,20 @@ impl Reader for Sessions {
             }
             Ok(transcripts)
         })
+    }
+
+    }
+
+impl Reader for Sessions {
+    fn owner(&self) -> &Owner {
+        &self.owner
+    }
+
+    fn transcripts(&self) -> Vec<Result<Transcript>> {
+        match self.list() {
+            Ok(transcripts) => transcripts.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        }
     }
 
     fn read(&self, transcript: &Transcript, from: &Position, sink: &mut Sink) -> Result<Position> {

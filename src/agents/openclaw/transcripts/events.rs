@@ -1,15 +1,29 @@
 //! One line of a transcript. Both eras have the same events; those that we do not know are passed over.
 
+use std::sync::LazyLock;
+
 use jiff::Timestamp;
+use regex::Regex;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
-use serde_json::value::RawValue;
 
-use crate::agents::transcript::{Action, Event};
+use crate::agents::transcript::lines::Format;
+use crate::agents::transcript::parts::{Part, get, items, or_default, plain, time};
+use crate::agents::transcript::{Action, Event, Reference};
 
-/// Any part may be of a shape that we do not expect, so each is parsed on its own.
-type Part<'a> = Option<&'a RawValue>;
+pub const FORMAT: Format = Format {
+    marks: &["message", "session"],
+    parse,
+};
+
+/// Under Code Mode, the record of a call that the model's code made.
+const NESTED_CALL: &str = "openclaw.nested-tool.v1";
+
+/// Under Code Mode, this call leaves no record but the code itself.
+static SKILL_READ: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\bskills\s*\.\s*read\s*\(\s*(?:["'`]([^"'`\n]+)["'`])?"#).expect("a valid pattern")
+});
+static STRING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"["'`]([^"'`\s]+)["'`]"#).expect("a valid pattern"));
 
 #[derive(Deserialize)]
 struct Line<'a> {
@@ -26,9 +40,11 @@ struct Line<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Message<'a> {
+        #[serde(default)]
     role: String,
     #[serde(borrow)]
     content: Part<'a>,
+    custom_type: Part<'a>,
     timestamp: Part<'a>,
     tool_call_id: Part<'a>,
     is_error: Part<'a>,
@@ -39,7 +55,8 @@ struct Message<'a> {
 struct Block<'a> {
     r#type: String,
     #[serde(borrow)]
-    text: Part<'a>,
+        text: Part<'a>,
+    content: Part<'a>,
     id: Part<'a>,
     name: Part<'a>,
     arguments: Part<'a>,
@@ -50,7 +67,28 @@ struct Arguments {
     path: Option<String>,
     file_path: Option<String>,
     command: Option<String>,
-    workdir: Option<String>,
+        workdir: Option<String>,
+    /// The Codex runtime's word for `workdir`.
+    cwd: Option<String>,
+    code: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Nested<'a> {
+    #[serde(borrow)]
+    tool_call_id: Part<'a>,
+    tool_name: Part<'a>,
+    input: Part<'a>,
+    result: Part<'a>,
+    is_error: Part<'a>,
+}
+
+#[derive(Default, Deserialize)]
+struct NestedResult<'a> {
+    #[serde(borrow)]
+    content: Part<'a>,
+    details: Part<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -64,18 +102,6 @@ struct Details<'a> {
 #[derive(Deserialize)]
 struct Row {
     event_json: String,
-}
-
-fn get<'a, T: Deserialize<'a>>(part: Part<'a>) -> Option<T> {
-    serde_json::from_str(part?.get()).ok()
-}
-
-fn or_default<T: DeserializeOwned + Default>(part: Part) -> T {
-    get(part).unwrap_or_default()
-}
-
-fn time(part: Part) -> Option<Timestamp> {
-    get(part).or_else(|| Timestamp::from_millisecond(get(part)?).ok())
 }
 
 /// `None` if the line is not a JSON object.
@@ -105,88 +131,84 @@ fn events(line: &Line) -> Vec<Event> {
 }
 
 fn of_message(message: &Message, id: String, at: Option<Timestamp>) -> Vec<Event> {
-    let blocks: Vec<Block> = get::<Vec<&RawValue>>(message.content)
-        .into_iter()
-        .flatten()
-        .filter_map(|block| get(Some(block)))
-        .collect();
-    let of_type = |wanted: &'static str| blocks.iter().filter(move |block| block.r#type == wanted);
-    let joined = || {
-        of_type("text")
-            .filter_map(|block| get(block.text))
-            .collect::<Vec<String>>()
-            .join("\n")
-    };
-    let text: String = get(message.content).unwrap_or_else(joined);
     match message.role.as_str() {
-        "user" => vec![Event::Request { id, at, text }],
+        "user" => vec![Event::Request { id, at, text: text_of(message.content), may_call_skills: true }],
         "assistant" => {
-            let answer = (!text.trim().is_empty()).then_some(Event::Answer { text });
-            answer
-                .into_iter()
-                .chain(of_type("toolCall").map(|block| call(block, at)))
-                .collect()
+            let text = text_of(message.content);
+            let mut events = Vec::new();
+            if !text.trim().is_empty() {
+                events.push(Event::Answer { text });
+            }
+            for block in items::<Block>(message.content) {
+                if block.r#type == "toolCall" {
+                    events.extend(call(or_default(block.id), at, or_default(block.name), block.arguments));
+                }
+            }
+            events
         }
-        "toolResult" => vec![outcome(message, text)],
+        "toolResult" => vec![outcome(message.tool_call_id, message.is_error, message.content, message.details)],
+        "custom" if or_default::<String>(message.custom_type) == NESTED_CALL => {
+            get(message.details).map(|nested| of_nested(&nested, at)).unwrap_or_default()
+        }
         _ => Vec::new(),
     }
 }
 
-fn call(block: &Block, at: Option<Timestamp>) -> Event {
-    let (tool, arguments): (String, Arguments) =
-        (or_default(block.name), or_default(block.arguments));
-    let action = match (
-        tool.as_str(),
-        arguments.path.or(arguments.file_path),
-        arguments.command,
-    ) {
+fn of_nested(nested: &Nested, at: Option<Timestamp>) -> Vec<Event> {
+    let result: NestedResult = get(nested.result).unwrap_or_default();
+    let mut events = call(or_default(nested.tool_call_id), at, or_default(nested.tool_name), nested.input);
+    events.push(outcome(nested.tool_call_id, nested.is_error, result.content, result.details));
+    events
+}
+
+fn text_of(content: Part) -> String {
+    if let Some(text) = get(content) {
+        return text;
+    }
+    // The Codex runtime writes its results in blocks of their own type.
+    let texts: Vec<String> = items::<Block>(content)
+        .iter()
+        .filter(|block| matches!(block.r#type.as_str(), "text" | "toolResult"))
+        .filter_map(|block| get(block.text).or_else(|| get(block.content)))
+        .collect();
+    texts.join("\n")
+}
+
+/// The call, and the skills that its code reads.
+fn call(id: String, at: Option<Timestamp>, tool: String, input: Part) -> Vec<Event> {
+    let arguments: Arguments = or_default(input);
+    let code = arguments.code.filter(|_| tool == "exec");
+    let action = match (tool.as_str(), arguments.path.or(arguments.file_path), arguments.command) {
         ("read", Some(path), _) => Action::Read { path },
-        ("exec" | "bash", _, Some(command)) => Action::Run {
+        ("exec" | "bash", _, Some(command)) if code.is_none() => Action::Run {
             command,
-            dir: arguments.workdir,
+            dir: arguments.workdir.or(arguments.cwd),
         },
-        _ => Action::Other {
-            input: plain(&or_default(block.arguments)),
-        },
+        _ => Action::Other { input: plain(&or_default(input)) },
     };
-    Event::Call {
-        id: or_default(block.id),
-        at,
-        tool,
-        action,
+    let mut events = vec![Event::Call { id: id.clone(), at, tool, action }];
+    for name in skills_read_by(&code.unwrap_or_default()) {
+        events.push(Event::Loaded { id: id.clone(), at, skill: Reference::Name(name.to_owned()) });
     }
+    events
 }
 
-/// Arguments without JSON's escapes, behind which a secret would not be recognised.
-fn plain(value: &Value) -> String {
-    let lines: Vec<String> = match value {
-        Value::Null => Vec::new(),
-        Value::String(text) => vec![text.clone()],
-        Value::Array(items) => items.iter().map(plain).collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(key, value)| labelled(key, value))
-            .collect(),
-        _ => vec![value.to_string()],
-    };
-    lines.join("\n")
+/// Where the code passes a variable, as in a loop, any of its strings may be a name.
+fn skills_read_by(code: &str) -> Vec<&str> {
+    let literals: Option<Vec<&str>> =
+        SKILL_READ.captures_iter(code).map(|read| Some(read.get(1)?.as_str())).collect();
+    literals.unwrap_or_else(|| {
+        STRING.captures_iter(code).filter_map(|string| Some(string.get(1)?.as_str())).collect()
+    })
 }
 
-/// The quotes show where a value with spaces ends.
-fn labelled(key: &str, value: &Value) -> String {
-    if value.is_string() {
-        format!("{key}: \"{}\"", plain(value))
-    } else {
-        format!("{key}: {}", plain(value))
-    }
-}
-
-fn outcome(message: &Message, mut text: String) -> Event {
-    let details: Details = get(message.details).unwrap_or_default();
+fn outcome(call: Part, is_error: Part, content: Part, details: Part) -> Event {
+    let mut text = text_of(content);
+    let details: Details = get(details).unwrap_or_default();
     let exit_code: Option<i64> = get(details.exit_code);
     // A command that exits 1 is "completed", with `isError` false.
     let failed = exit_code.is_some_and(|code| code != 0)
-        || or_default(message.is_error)
+        || or_default(is_error)
         || matches!(
             or_default::<String>(details.status).as_str(),
             "error" | "failed"
@@ -199,7 +221,7 @@ fn outcome(message: &Message, mut text: String) -> Event {
         text.truncate(start);
     }
     Event::Outcome {
-        call: or_default(message.tool_call_id),
+        call: or_default(call),
         failed,
         exit_code,
         text,

@@ -5,12 +5,31 @@ use std::io::{
 };
 use std::path::Path;
 
-use super::events;
-use crate::agents::transcript::{Event, Sink};
+use super::{Event, Sink};
 use crate::base::{Error, Result, limits};
 
+/// How one agent writes its lines.
+pub struct Format {
+    /// A line that holds none of these has no event, and is not parsed.
+    pub marks: &'static [&'static str],
+    /// `None` if the line is not a JSON object.
+    pub parse: fn(&[u8]) -> Option<Vec<Event>>,
+}
+
+impl Format {
+    fn events(&self, line: &[u8]) -> Option<Vec<Event>> {
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        let looks_whole = line.starts_with(b"{") && line.ends_with(b"}\n");
+        let has = |mark: &&str| memchr::memmem::find(line, mark.as_bytes()).is_some();
+        if looks_whole && !self.marks.iter().any(has) {
+            return Some(Vec::new());
+        }
+        (self.parse)(line)
+    }
+}
+
 /// Passes on each line's events, and returns how many bytes are done with. A torn last line is not among them.
-pub fn read(path: &Path, source: impl Read, sink: &mut Sink) -> Result<u64> {
+pub fn read(path: &Path, source: impl Read, format: &Format, sink: &mut Sink) -> Result<u64> {
     let failed = |error: io::Error| Error::reading(path, error);
     let mut source = BufReader::with_capacity(1 << 16, source);
     let mut line = Vec::new();
@@ -26,7 +45,7 @@ pub fn read(path: &Path, source: impl Read, sink: &mut Sink) -> Result<u64> {
         if is_too_long {
             length += source.skip_until(b'\n').map_err(failed)?;
         }
-        match events::parse(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)) {
+        match format.events(&line) {
             Some(events) => events.into_iter().try_for_each(&mut *sink)?,
             None if !is_whole && !is_too_long => return Ok(done),
             None if line.trim_ascii().is_empty() => {}
@@ -37,15 +56,11 @@ pub fn read(path: &Path, source: impl Read, sink: &mut Sink) -> Result<u64> {
 }
 
 /// The same for an archive, which is read whole or not at all.
-pub fn read_archive(path: &Path, source: impl Read, is_zstd: bool, sink: &mut Sink) -> Result<()> {
+pub fn read_archive(path: &Path, source: impl Read, is_zstd: bool, format: &Format, sink: &mut Sink) -> Result<()> {
     if is_zstd {
-        read(
-            path,
-            zstd::Decoder::new(source).map_err(|error| Error::reading(path, error))?,
-            sink,
-        )
-        .map(drop)
+        let unpacked = zstd::Decoder::new(source).map_err(|error| Error::reading(path, error))?;
+        read(path, unpacked, format, sink).map(drop)
     } else {
-        read(path, source, sink).map(drop)
+        read(path, source, format, sink).map(drop)
     }
 }
