@@ -27,7 +27,7 @@ fn database(home: &Home) -> Connection {
     db
 }
 
-fn row(usage: &Value, name: &str) -> Value {
+pub fn row(usage: &Value, name: &str) -> Value {
     usage["skills"]
         .as_array()
         .unwrap()
@@ -38,7 +38,7 @@ fn row(usage: &Value, name: &str) -> Value {
 }
 
 /// Uses and failures.
-fn counts(usage: &Value, name: &str) -> (u64, u64) {
+pub fn counts(usage: &Value, name: &str) -> (u64, u64) {
     let row = row(usage, name);
     (
         row["uses"].as_u64().unwrap(),

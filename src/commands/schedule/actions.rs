@@ -52,7 +52,7 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
         refuse_if_idle(host, settings)?;
     }
     let registry = json::path(&job.locations()?.registry);
-    let OwnCommand { program, flags } = OwnCommand::new(host, scope, plan.language)?;
+    let OwnCommand { program, flags, .. } = OwnCommand::new(host, scope, plan.language)?;
     let mut words = [&program, "schedule", "run", "--with", with.name()]
         .map(str::to_owned)
         .to_vec();
