@@ -158,7 +158,7 @@ pub fn transcript(bytes: &[u8]) {
             Ok(())
         };
         let format = &crate::agents::openclaw::transcripts::events::FORMAT;
-crate::agents::transcript::lines::read("transcript".as_ref(), bytes, format, &mut keep)
+        crate::agents::transcript::lines::read("transcript".as_ref(), bytes, format, &mut keep)
             .unwrap();
         let turns = crate::store::usage::turns_in(events, host, &SETTINGS, library, redactor);
         assert!(!json::pretty(&turns).unwrap().contains(SECRET));

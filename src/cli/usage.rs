@@ -17,7 +17,7 @@ const MOST_SHOWN: usize = 10;
 pub struct Arguments {
     /// Count only the last so many days
     #[arg(long, value_name = "N")]
-        days: Option<u32>,
+    days: Option<u32>,
     /// Count only this agent's conversations and skills
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
@@ -25,8 +25,11 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (usage, errors) =
-            crate::commands::usage::run(&context.job(Where::default())?, self.days, self.agent.as_deref())?;
+        let (usage, errors) = crate::commands::usage::run(
+            &context.job(Where::default())?,
+            self.days,
+            self.agent.as_deref(),
+        )?;
         context.emit(&usage, || usage.text(context))?;
         Ok(context.complain(errors))
     }
@@ -104,7 +107,7 @@ impl Usage {
                 names
             )));
         }
-                let unshown = names(having(State::NeverShown));
+        let unshown = names(having(State::NeverShown));
         if !unshown.is_empty() {
             parts.push(context.say(&text!(
                 "Never shown to the model in these conversations: {unshown}. `skill-guardian why NAME` tells whether a skill is shown now.\n",
@@ -113,7 +116,11 @@ impl Usage {
             )));
         }
         if !self.silent_agents.is_empty() {
-            let ids: Vec<_> = self.silent_agents.iter().map(|id| crate::text::escape::line(id)).collect();
+            let ids: Vec<_> = self
+                .silent_agents
+                .iter()
+                .map(|id| crate::text::escape::line(id))
+                .collect();
             let silent = Text::list(&ids, MOST_SHOWN);
             parts.push(context.say(&text!(
                 "No conversation is known of these agents, so their use is not counted: {silent}.\n",

@@ -23,7 +23,7 @@ pub struct Usage {
     /// In this run.
     pub events_read: usize,
     pub lines_skipped: usize,
-        /// The agents that have skills, and of which no conversation is known.
+    /// The agents that have skills, and of which no conversation is known.
     pub silent_agents: Vec<String>,
     pub skills: Vec<Row>,
     /// The costliest first.
@@ -43,7 +43,10 @@ pub struct Idle {
     pub conversations: u32,
 }
 
-fn as_text<S: serde::Serializer>(path: &std::path::Path, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+fn as_text<S: serde::Serializer>(
+    path: &std::path::Path,
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
     crate::base::json::path(path).serialize(serializer)
 }
 
@@ -86,7 +89,14 @@ pub fn run(job: &Job, days: Option<u32>, agent: Option<&str>) -> Result<(Usage, 
     let evidence = Evidence::collect(job.host, job.settings, &library)?;
     let since = days.map_or(Timestamp::MIN, |days| usage::days_ago(job.host, days));
     let usage = Usage::new(&library, &evidence, agent, since)?;
-    Ok((usage, evidence.errors.into_iter().chain(library.errors()).collect()))
+    Ok((
+        usage,
+        evidence
+            .errors
+            .into_iter()
+            .chain(library.errors())
+            .collect(),
+    ))
 }
 
 /// What one agent's transcripts say.
@@ -99,7 +109,12 @@ struct Witness<'a> {
 }
 
 impl<'a> Witness<'a> {
-    fn new(agent: &'a AgentView, conversations: u32, store: &Store, since: Timestamp) -> Result<Self> {
+    fn new(
+        agent: &'a AgentView,
+        conversations: u32,
+        store: &Store,
+        since: Timestamp,
+    ) -> Result<Self> {
         Ok(Self {
             agent,
             conversations,
@@ -121,7 +136,10 @@ impl<'a> Witness<'a> {
     }
 
     fn idle(&self, library: &Library) -> impl Iterator<Item = Idle> {
-        let unused = self.agent.listed().filter(|loaded| self.state(library, loaded) == State::Unused);
+        let unused = self
+            .agent
+            .listed()
+            .filter(|loaded| self.state(library, loaded) == State::Unused);
         unused.map(|loaded| Idle {
             agent: self.agent.id.clone(),
             skill: library.skills[loaded.skill].name.clone(),
@@ -134,7 +152,12 @@ impl<'a> Witness<'a> {
 
 impl Usage {
     /// Of `only` that agent, or of all.
-    pub fn new(library: &Library, evidence: &Evidence, only: Option<&AgentView>, since: Timestamp) -> Result<Self> {
+    pub fn new(
+        library: &Library,
+        evidence: &Evidence,
+        only: Option<&AgentView>,
+        since: Timestamp,
+    ) -> Result<Self> {
         let store = &evidence.store;
         let only_id = only.map(|agent| agent.id.as_str());
         let mut coverage = store.coverage(since)?;
@@ -144,7 +167,9 @@ impl Usage {
         let mut silent_agents = Vec::new();
         for agent in agents {
             match coverage.iter().find(|known| known.agent == agent.id) {
-                Some(known) => witnesses.push(Witness::new(agent, known.conversations, store, since)?),
+                Some(known) => {
+                    witnesses.push(Witness::new(agent, known.conversations, store, since)?)
+                }
                 None if agent.loaded.is_empty() => {}
                 None => silent_agents.push(agent.id.clone()),
             }
@@ -169,14 +194,20 @@ impl Usage {
                 last_used: count.last_used,
                 prompt_chars: costs.get(name.as_str()).copied().unwrap_or(0),
                 repeated_errors: repeated
-                    .map(|it| Repeated { error: it.line.clone(), conversations: it.conversations })
+                    .map(|it| Repeated {
+                        error: it.line.clone(),
+                        conversations: it.conversations,
+                    })
                     .collect(),
             }
         };
         let names: BTreeSet<&String> = live_names(library, only).chain(counts.keys()).collect();
         let mut skills: Vec<Row> = names.into_iter().map(row).collect();
         skills.sort_by_key(|row| Reverse((row.uses, row.failures, row.prompt_chars)));
-        let mut idle: Vec<Idle> = witnesses.iter().flat_map(|witness| witness.idle(library)).collect();
+        let mut idle: Vec<Idle> = witnesses
+            .iter()
+            .flat_map(|witness| witness.idle(library))
+            .collect();
         idle.sort_by_key(|idle| Reverse(idle.prompt_chars));
         Ok(Self {
             conversations: coverage.iter().map(|agent| agent.conversations).sum(),
@@ -191,12 +222,17 @@ impl Usage {
     }
 }
 
-fn live_names<'a>(library: &'a Library, only: Option<&'a AgentView>) -> impl Iterator<Item = &'a String> {
+fn live_names<'a>(
+    library: &'a Library,
+    only: Option<&'a AgentView>,
+) -> impl Iterator<Item = &'a String> {
     library
         .names
         .iter()
         .filter(|(_, copies)| !library.is_dormant(copies[0]))
-        .filter(move |(_, copies)| only.is_none_or(|agent| copies.iter().any(|&copy| agent.reaches(copy))))
+        .filter(move |(_, copies)| {
+            only.is_none_or(|agent| copies.iter().any(|&copy| agent.reaches(copy)))
+        })
         .map(|(name, _)| name)
 }
 
@@ -204,7 +240,9 @@ fn states<'a>(library: &'a Library, witnesses: &[Witness]) -> HashMap<&'a str, S
     let mut states = HashMap::new();
     for witness in witnesses {
         for loaded in &witness.agent.loaded {
-            let known = states.entry(library.skills[loaded.skill].name.as_str()).or_insert(State::NoData);
+            let known = states
+                .entry(library.skills[loaded.skill].name.as_str())
+                .or_insert(State::NoData);
             *known = witness.state(library, loaded).min(*known);
         }
     }
@@ -214,7 +252,9 @@ fn states<'a>(library: &'a Library, witnesses: &[Witness]) -> HashMap<&'a str, S
 fn prompt_costs<'a>(library: &'a Library, agents: &[AgentView]) -> HashMap<&'a str, usize> {
     let mut costs = HashMap::new();
     for loaded in agents.iter().flat_map(|agent| agent.listed()) {
-        let known = costs.entry(library.skills[loaded.skill].name.as_str()).or_default();
+        let known = costs
+            .entry(library.skills[loaded.skill].name.as_str())
+            .or_default();
         *known = loaded.cost.max(*known);
     }
     costs

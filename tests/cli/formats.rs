@@ -240,11 +240,7 @@ fn a_higher_version_is_refused_and_left_alone() {
         } else {
             file.to_owned()
         };
-        let higher = if file.ends_with(".sqlite") {
-            3
-        } else {
-            2
-        };
+        let higher = if file.ends_with(".sqlite") { 3 } else { 2 };
         if file.ends_with(".sqlite") {
             sql(&home, &file, &format!("PRAGMA user_version = {higher}"));
         } else {

@@ -12,8 +12,16 @@ use crate::usage::counts;
 fn a_skill_that_code_reads_is_used_and_its_command_fails() {
     let model = Server::start(|request| {
         let messages = request.json()["messages"].take();
-        let results = messages.as_array().unwrap().iter().filter(|message| message["role"] == "tool").count();
-        let steps = ["return await skills.read('inbox');", "return await exec({command: 'exit 7'});"];
+        let results = messages
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|message| message["role"] == "tool")
+            .count();
+        let steps = [
+            "return await skills.read('inbox');",
+            "return await exec({command: 'exit 7'});",
+        ];
         openclaw::stream(&match steps.get(results) {
             Some(code) => {
                 let function = json!({"name": "exec", "arguments": json!({"title": "Step", "code": code}).to_string()});
@@ -24,11 +32,24 @@ fn a_skill_that_code_reads_is_used_and_its_command_fails() {
     });
     let home = openclaw::home();
     let mut config = openclaw::config(&model);
-    config["models"]["providers"]["scripted"]["models"][0]["compat"] = json!({"codeMode": "preferred"});
+    config["models"]["providers"]["scripted"]["models"][0]["compat"] =
+        json!({"codeMode": "preferred"});
     openclaw::configure(&home, &config);
     home.skill("inbox", skill("inbox", "Read the team inbox."));
-    let ask = ["agent", "--local", "--agent", "main", "--session-key", "agent:main:a", "--message", "Any mail?"];
+    let ask = [
+        "agent",
+        "--local",
+        "--agent",
+        "main",
+        "--session-key",
+        "agent:main:a",
+        "--message",
+        "Any mail?",
+    ];
     openclaw::run(&home, &ask).exits(0);
-    assert_has(&model.requests().last().unwrap().body, &["# inbox", "exitCode"]);
+    assert_has(
+        &model.requests().last().unwrap().body,
+        &["# inbox", "exitCode"],
+    );
     assert_eq!(counts(&home.json("usage"), "inbox"), (1, 1));
 }

@@ -1,6 +1,7 @@
 //! Tests against real programs, which `tests/live/install DIR` provides. They are ignored by default:
 //! run them with `LIVE_TOOLS=DIR cargo test --test cli -- --ignored live::`.
 
+mod code_mode;
 mod conformance;
 mod evolution;
 mod gate;

@@ -102,7 +102,7 @@ impl Config {
             .unwrap_or(&self.agents[0])
     }
 
-        /// A path, in which `{agentId}` stands for each agent.
+    /// A path, in which `{agentId}` stands for each agent.
     pub fn session_store(&self) -> Option<&str> {
         text(&self.tree["session"]["store"])
     }

@@ -41,7 +41,10 @@ impl Reader for Files {
     }
 
     fn transcripts(&self) -> Vec<Result<Transcript>> {
-        let walk = WalkDir::new(&self.dir).max_depth(self.depth).follow_links(true).sort_by_file_name();
+        let walk = WalkDir::new(&self.dir)
+            .max_depth(self.depth)
+            .follow_links(true)
+            .sort_by_file_name();
         let mut found = Vec::new();
         for entry in walk {
             match entry {
@@ -51,7 +54,10 @@ impl Reader for Files {
                     if let Some(cause) = error.io_error()
                         && !matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
                     {
-                        found.push(Err(Error::reading(error.path().unwrap_or(&self.dir), cause)));
+                        found.push(Err(Error::reading(
+                            error.path().unwrap_or(&self.dir),
+                            cause,
+                        )));
                     }
                 }
             }
@@ -64,7 +70,8 @@ impl Reader for Files {
         let failed = |error: io::Error| Error::reading(&path, error);
         let mut file = File::open(&path).map_err(failed)?;
         if transcript.key.ends_with(".zst") {
-            return lines::read_archive(&path, file, true, self.format, sink).map(|()| Position::default());
+            return lines::read_archive(&path, file, true, self.format, sink)
+                .map(|()| Position::default());
         }
         let start = if check(&mut file, from.offset).map_err(failed)? == from.check {
             from.offset
@@ -88,4 +95,3 @@ fn check(file: &mut File, offset: u64) -> io::Result<String> {
     file.take(length).read_to_end(&mut bytes)?;
     Ok(Fingerprint::of([bytes]).short())
 }
-

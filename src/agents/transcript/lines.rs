@@ -56,7 +56,13 @@ pub fn read(path: &Path, source: impl Read, format: &Format, sink: &mut Sink) ->
 }
 
 /// The same for an archive, which is read whole or not at all.
-pub fn read_archive(path: &Path, source: impl Read, is_zstd: bool, format: &Format, sink: &mut Sink) -> Result<()> {
+pub fn read_archive(
+    path: &Path,
+    source: impl Read,
+    is_zstd: bool,
+    format: &Format,
+    sink: &mut Sink,
+) -> Result<()> {
     if is_zstd {
         let unpacked = zstd::Decoder::new(source).map_err(|error| Error::reading(path, error))?;
         read(path, unpacked, format, sink).map(drop)

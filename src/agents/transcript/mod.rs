@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::Result;
 
 pub trait Reader {
-        fn owner(&self) -> &Owner;
-        /// With an error for each place that cannot be read. This must be cheap, since every run calls it.
+    fn owner(&self) -> &Owner;
+    /// With an error for each place that cannot be read. This must be cheap, since every run calls it.
     fn transcripts(&self) -> Vec<Result<Transcript>>;
     /// Passes on the events after `from`, or all of them if the transcript has been rewritten since.
     fn read(&self, transcript: &Transcript, from: &Position, sink: &mut Sink) -> Result<Position>;
@@ -29,7 +29,11 @@ pub struct Owner {
 impl Owner {
     /// The one agent of a product, whose conversations are only counted until the operator asks for more.
     pub fn sole(product: &'static str) -> Self {
-        Self { product, agent: product.to_owned(), keeps_words: false }
+        Self {
+            product,
+            agent: product.to_owned(),
+            keeps_words: false,
+        }
     }
 }
 
@@ -59,7 +63,7 @@ pub enum Event {
     Request {
         id: String,
         at: Option<Timestamp>,
-                text: String,
+        text: String,
         /// The agent leaves no other record of a skill that the text calls by `/command` or `$name`.
         may_call_skills: bool,
     },
@@ -86,7 +90,7 @@ pub enum Event {
         exit_code: Option<i64>,
         text: String,
     },
-        /// The person did not allow the call.
+    /// The person did not allow the call.
     Declined {
         call: String,
     },

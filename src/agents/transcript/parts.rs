@@ -24,7 +24,10 @@ pub fn or_default<T: DeserializeOwned + Default>(part: Part) -> T {
 /// Those items of a list that have the expected shape.
 pub fn items<'a, T: Deserialize<'a>>(list: Part<'a>) -> Vec<T> {
     let items: Vec<&RawValue> = get(list).unwrap_or_default();
-    items.into_iter().filter_map(|item| get(Some(item))).collect()
+    items
+        .into_iter()
+        .filter_map(|item| get(Some(item)))
+        .collect()
 }
 
 pub fn time(part: Part) -> Option<Timestamp> {
@@ -35,7 +38,10 @@ pub fn time(part: Part) -> Option<Timestamp> {
 pub fn texts(content: Part) -> Vec<String> {
     match get(content) {
         Some(text) => vec![text],
-        None => items::<Text>(content).into_iter().map(|block| block.text).collect(),
+        None => items::<Text>(content)
+            .into_iter()
+            .map(|block| block.text)
+            .collect(),
     }
 }
 
@@ -45,7 +51,10 @@ pub fn plain(value: &Value) -> String {
         Value::Null => Vec::new(),
         Value::String(text) => vec![text.clone()],
         Value::Array(items) => items.iter().map(plain).collect(),
-        Value::Object(fields) => fields.iter().map(|(key, value)| labelled(key, value)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| labelled(key, value))
+            .collect(),
         _ => vec![value.to_string()],
     };
     lines.join("\n")

@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(12 * 60 * 60);
 /// Our executable, with flags that mean the same from any working directory.
 pub struct OwnCommand {
     pub program: String,
-        pub flags: Vec<String>,
+    pub flags: Vec<String>,
     /// The flags for `usage`, which takes no folders. `None` where the job is about folders, and not agents.
     usage_flags: Option<Vec<String>>,
 }
@@ -35,7 +35,7 @@ impl OwnCommand {
             .or_else(|| (!scope.roots.is_empty()).then(|| "user-guides".into()));
         let named = scope.roots.iter().map(|root| ("--root", root));
         let named = named.chain(out.iter().map(|out| ("--out", out)));
-                let mut flags = Vec::new();
+        let mut flags = Vec::new();
         for (flag, path) in named {
             flags.extend([flag.to_owned(), as_text(&host.absolute(path))?]);
         }
@@ -61,10 +61,19 @@ impl OwnCommand {
     /// Counts uses before an agent deletes its transcripts. The counts are no news.
     fn keep_counts(&self, host: &Host, language: Language) -> Option<Outcome> {
         let outcome = self.run_with(host, &["usage"], self.usage_flags.as_ref()?, language);
-        Some(Outcome { stdout: String::new(), ..outcome })
+        Some(Outcome {
+            stdout: String::new(),
+            ..outcome
+        })
     }
 
-    fn run_with(&self, host: &Host, step: &[&str], flags: &[String], language: Language) -> Outcome {
+    fn run_with(
+        &self,
+        host: &Host,
+        step: &[&str],
+        flags: &[String],
+        language: Language,
+    ) -> Outcome {
         let mut command = process::command(host, &[&self.program]);
         command.args(step).args(flags);
         let (stdout, cause) = match process::run(command, &[], PATIENCE) {
@@ -144,7 +153,7 @@ impl OwnCommand {
             all.stderr += &stderr;
             all.status = all.status.max(status);
         }
-                if let Some(counted) = self.keep_counts(host, language)
+        if let Some(counted) = self.keep_counts(host, language)
             && counted.status != Status::Done
         {
             // What kept the scan from a file or a setting has been told already.

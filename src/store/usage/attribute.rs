@@ -20,7 +20,7 @@ pub struct Attributor<'a> {
     library: &'a Library,
     by_dir: HashMap<&'a Path, SkillId>,
     by_dirname: HashMap<&'a str, SkillId>,
-        by_command: HashMap<&'a str, SkillId>,
+    by_command: HashMap<&'a str, SkillId>,
     /// By the names that the agent gives them.
     by_name: HashMap<&'a str, SkillId>,
     reserved_commands: &'a [String],
@@ -50,7 +50,10 @@ impl<'a> Attributor<'a> {
             .or_else(|_| library.agent(None))
             .ok();
         let loaded = agent.iter().flat_map(|agent| &agent.loaded);
-                let by_name = loaded.clone().map(|loaded| (loaded.name.as_str(), loaded.skill)).collect();
+        let by_name = loaded
+            .clone()
+            .map(|loaded| (loaded.name.as_str(), loaded.skill))
+            .collect();
         let commands = loaded
             .filter_map(|loaded| Some((loaded.command.as_ref()?.name.as_str(), loaded.skill)));
         Self {
@@ -62,7 +65,7 @@ impl<'a> Attributor<'a> {
                 .primaries()
                 .map(|id| (library.skills[id].dirname.as_str(), id))
                 .collect(),
-                        by_command: commands.collect(),
+            by_command: commands.collect(),
             by_name,
             reserved_commands: agent.map_or(&[], |agent| &agent.reserved_commands),
         }
@@ -105,7 +108,7 @@ impl<'a> Attributor<'a> {
             .collect()
     }
 
-        pub fn meant_by(&self, reference: &Reference, cwd: &str, at: Timestamp) -> Option<Touch> {
+    pub fn meant_by(&self, reference: &Reference, cwd: &str, at: Timestamp) -> Option<Touch> {
         match reference {
             Reference::Name(name) => self.called(name, at),
             Reference::Path(path) => self.owner(&self.resolve(path, Path::new(cwd)), at),
@@ -124,7 +127,7 @@ impl<'a> Attributor<'a> {
             Action::Run { command, dir } => {
                 self.paths_in(command, self.resolve(dir.as_deref().unwrap_or("."), cwd))
             }
-                        Action::Load { name } => return self.called(name, at).into_iter().collect(),
+            Action::Load { name } => return self.called(name, at).into_iter().collect(),
             Action::Other { .. } => Vec::new(),
         };
         paths

@@ -46,12 +46,18 @@ struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn new(reader: Box<dyn Reader>, host: &'a Host, settings: &'a Settings, library: &'a Library) -> Self {
+    fn new(
+        reader: Box<dyn Reader>,
+        host: &'a Host,
+        settings: &'a Settings,
+        library: &'a Library,
+    ) -> Self {
         let owner = reader.owner();
         let agent = agent_id(owner, library);
         Self {
             attributor: Attributor::new(host, settings, library, &agent),
-            keeps_words: owner.keeps_words || settings.scan.agents.iter().any(|id| id == owner.product),
+            keeps_words: owner.keeps_words
+                || settings.scan.agents.iter().any(|id| id == owner.product),
             agent,
             reader,
         }
@@ -60,8 +66,15 @@ impl<'a> Source<'a> {
 
 /// One product's agent may be named after another product, and their counts must stay apart.
 fn agent_id(owner: &Owner, library: &Library) -> String {
-    let is_taken = library.agents.iter().any(|agent| agent.id == owner.agent && agent.product != owner.product);
-    if is_taken { format!("other:{}", owner.agent) } else { owner.agent.clone() }
+    let is_taken = library
+        .agents
+        .iter()
+        .any(|agent| agent.id == owner.agent && agent.product != owner.product);
+    if is_taken {
+        format!("other:{}", owner.agent)
+    } else {
+        owner.agent.clone()
+    }
 }
 
 /// The turns that these events make, with nothing stored.
@@ -77,7 +90,7 @@ pub fn turns_in(
         attributor,
         redactor,
         conversation: "",
-                now: host.now().timestamp(),
+        now: host.now().timestamp(),
         keeps_words: true,
     };
     let mut recorder = Recorder::default();
@@ -111,7 +124,11 @@ impl Evidence {
         };
         let stamps = evidence.store.stamps()?;
         evidence.store.begin()?;
-                for reader in library.installs.iter().flat_map(|install| install.transcripts()) {
+        for reader in library
+            .installs
+            .iter()
+            .flat_map(|install| install.transcripts())
+        {
             let transcripts = reader.transcripts();
             if transcripts.is_empty() {
                 continue;
@@ -147,14 +164,15 @@ impl Evidence {
 
     fn read(
         &mut self,
-                source: &Source,
+        source: &Source,
         transcript: &Transcript,
         key: &str,
         now: Timestamp,
     ) -> Result<()> {
         let store = &self.store;
-                let Source { reader, agent, .. } = source;
-        let conversation = Fingerprint::of([&reader.owner().agent, &transcript.conversation]).short();
+        let Source { reader, agent, .. } = source;
+        let conversation =
+            Fingerprint::of([&reader.owner().agent, &transcript.conversation]).short();
         let tools = Tools {
             attributor: &source.attributor,
             keeps_words: source.keeps_words,
@@ -167,7 +185,7 @@ impl Evidence {
             mut recorder,
         }: Cursor = store.cursor(key)?;
         let mut keep = |turn: &turn::Turn| {
-                        store.count(agent, turn)?;
+            store.count(agent, turn)?;
             if source.keeps_words {
                 store.keep_words(turn)?;
             }
@@ -183,7 +201,7 @@ impl Evidence {
                 Event::Unreadable => self.lines_skipped += 1,
                 _ => self.events_read += 1,
             }
-                        if let Event::Listed { at, names } = &event {
+            if let Event::Listed { at, names } = &event {
                 store.add_listing(agent, at.unwrap_or(now), names)?;
             }
             recorder.take(event, &tools).iter().try_for_each(&mut keep)

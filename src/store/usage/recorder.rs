@@ -20,14 +20,18 @@ pub struct Tools<'a> {
     pub redactor: &'a Redactor,
     pub conversation: &'a str,
     /// For events that carry no time.
-        pub now: Timestamp,
+    pub now: Timestamp,
     /// If not, a turn has only its skills and their errors.
     pub keeps_words: bool,
 }
 
 impl Tools<'_> {
     fn words(&self, text: &str, bytes: usize) -> String {
-        if self.keeps_words { self.redactor.excerpt(text, bytes) } else { String::new() }
+        if self.keeps_words {
+            self.redactor.excerpt(text, bytes)
+        } else {
+            String::new()
+        }
     }
 }
 
@@ -46,7 +50,7 @@ struct Call {
     tool: String,
     input: String,
     uses: Vec<Use>,
-        /// It only fetches a skill's instructions.
+    /// It only fetches a skill's instructions.
     is_for_instructions: bool,
     /// Its result is a file's text.
     is_read: bool,
@@ -71,7 +75,12 @@ impl Recorder {
                 )
                 .so_far();
             }
-                        Event::Request { id, at, text, may_call_skills } => {
+            Event::Request {
+                id,
+                at,
+                text,
+                may_call_skills,
+            } => {
                 let ended = self.so_far();
                 let mut turn = begin(tools, &id, at, tools.words(&text, REQUEST_BYTES));
                 if may_call_skills {
@@ -83,11 +92,18 @@ impl Recorder {
                 return ended;
             }
             Event::Loaded { id, at, skill } => {
-                let turn = self.open.get_or_insert_with(|| begin(tools, &id, at, String::new()));
+                let turn = self
+                    .open
+                    .get_or_insert_with(|| begin(tools, &id, at, String::new()));
                 let touch = attributor.meant_by(&skill, &self.cwd, at.unwrap_or(turn.at))?;
                 note(turn, used(touch, redactor));
             }
-            Event::Call { id, at, tool, action } => self.call(&id, at, &tool, &action, tools),
+            Event::Call {
+                id,
+                at,
+                tool,
+                action,
+            } => self.call(&id, at, &tool, &action, tools),
             Event::Declined { call } => drop(self.take_call(&call)),
             Event::Outcome {
                 call,
@@ -95,7 +111,7 @@ impl Recorder {
                 exit_code,
                 text,
             } => {
-                                let call = self.take_call(&call)?;
+                let call = self.take_call(&call)?;
                 finish(self.open.as_mut()?, call, failed, exit_code, &text, tools);
             }
             Event::Answer { text } => self.open.as_mut()?.answer = tools.words(&text, TEXT_BYTES),
@@ -104,11 +120,22 @@ impl Recorder {
         None
     }
 
-    fn call(&mut self, id: &str, at: Option<Timestamp>, tool: &str, action: &Action, tools: &Tools) {
+    fn call(
+        &mut self,
+        id: &str,
+        at: Option<Timestamp>,
+        tool: &str,
+        action: &Action,
+        tools: &Tools,
+    ) {
         // An agent may record one call twice, the second time in more detail.
         self.take_call(id);
-        let turn = self.open.get_or_insert_with(|| begin(tools, id, at, String::new()));
-        let touches = tools.attributor.touched_by(action, &self.cwd, at.unwrap_or(turn.at));
+        let turn = self
+            .open
+            .get_or_insert_with(|| begin(tools, id, at, String::new()));
+        let touches = tools
+            .attributor
+            .touched_by(action, &self.cwd, at.unwrap_or(turn.at));
         let (Action::Read { path: input }
         | Action::Load { name: input }
         | Action::Run { command: input, .. }
@@ -119,10 +146,18 @@ impl Recorder {
         let call = Call {
             id: Fingerprint::of([id]).short(),
             tool: tools.words(tool, 60),
-            input: if needs_input { tools.redactor.excerpt(input, TEXT_BYTES) } else { String::new() },
+            input: if needs_input {
+                tools.redactor.excerpt(input, TEXT_BYTES)
+            } else {
+                String::new()
+            },
             is_for_instructions: only_fetches && touches.iter().any(|touch| touch.is_skill_file),
             is_read: matches!(action, Action::Read { .. }),
-            uses: touches.into_iter().take(MOST_STEPS).map(|touch| used(touch, tools.redactor)).collect(),
+            uses: touches
+                .into_iter()
+                .take(MOST_STEPS)
+                .map(|touch| used(touch, tools.redactor))
+                .collect(),
         };
         self.calls.truncate(MOST_STEPS);
         self.calls.insert(0, call);
@@ -196,7 +231,7 @@ fn finish(
     failed: bool,
     exit_code: Option<i64>,
     text: &str,
-        tools: &Tools,
+    tools: &Tools,
 ) {
     let is_skill_text = call.is_read && call.is_for_instructions && !failed;
     // A `SKILL.md` that could not be read taught the agent nothing.
@@ -208,7 +243,7 @@ fn finish(
             note(turn, Use { version, ..used });
         }
     }
-        let is_blamed = failed && !turn.skills.is_empty();
+    let is_blamed = failed && !turn.skills.is_empty();
     if !tools.keeps_words && !is_blamed {
         return;
     }
@@ -231,7 +266,7 @@ fn finish(
     {
         used.errors.push(telling_line(&step));
     }
-        if !tools.keeps_words {
+    if !tools.keeps_words {
         return;
     }
     if turn.steps.len() == MOST_STEPS {

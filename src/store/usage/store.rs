@@ -63,9 +63,11 @@ pub struct Coverage {
 
 impl Store {
     pub fn open(host: &Host) -> Result<Self> {
-                let path = host.data_dir()?.join("evidence.sqlite");
+        let path = host.data_dir()?.join("evidence.sqlite");
         let database = Database::open(&path, &format!("{SCHEMA}; {SECOND_VERSION}"), VERSION)?;
-        database.upgrade(VERSION, |db| db.execute_batch(&format!("PRAGMA secure_delete = ON; {SECOND_VERSION}")))?;
+        database.upgrade(VERSION, |db| {
+            db.execute_batch(&format!("PRAGMA secure_delete = ON; {SECOND_VERSION}"))
+        })?;
         // Whoever opens this file goes on to write, so the upgrade is saved at once.
         database.change(|_| Ok(()))?;
         Ok(Self(database))
@@ -129,7 +131,7 @@ impl Store {
         })
     }
 
-        /// Counting a turn again, as one that was still open, replaces it.
+    /// Counting a turn again, as one that was still open, replaces it.
     pub(super) fn count(&self, agent: &str, turn: &Turn) -> Result<()> {
         let at = turn.at.as_second();
         self.0.with(|db| {
@@ -164,7 +166,8 @@ impl Store {
         self.0.with(|db| {
             let names = json(&names)?;
             let hash = crate::base::hash::md5(names.as_bytes());
-            db.execute(add, params![agent, hash, at.as_second(), names]).map(drop)
+            db.execute(add, params![agent, hash, at.as_second(), names])
+                .map(drop)
         })
     }
 
@@ -173,7 +176,8 @@ impl Store {
         // A conversation may go on long after its listing was sent.
         let query = "SELECT names FROM listings WHERE agent = ?1
             AND last >= min(?2, (SELECT min(first) FROM conversations WHERE agent = ?1 AND last >= ?2))";
-        let listings: Vec<Vec<String>> = self.rows(query, params![agent, since.as_second()], parsed)?;
+        let listings: Vec<Vec<String>> =
+            self.rows(query, params![agent, since.as_second()], parsed)?;
         Ok((!listings.is_empty()).then(|| listings.into_iter().flatten().collect()))
     }
 
@@ -189,7 +193,7 @@ impl Store {
         self.commit(oldest)
     }
 
-        /// Of one agent, or of all.
+    /// Of one agent, or of all.
     pub fn counts(&self, agent: Option<&str>, since: Timestamp) -> Result<HashMap<String, Count>> {
         let query = "SELECT skill, count(DISTINCT conversation), count(DISTINCT iif(failed, conversation, NULL)), max(at)
             FROM uses JOIN conversations ON id = conversation WHERE at >= ? AND agent = coalesce(?, agent) GROUP BY skill";
@@ -206,7 +210,11 @@ impl Store {
     }
 
     /// The commonest first.
-    pub fn repeated_errors(&self, agent: Option<&str>, since: Timestamp) -> Result<Vec<RepeatedError>> {
+    pub fn repeated_errors(
+        &self,
+        agent: Option<&str>,
+        since: Timestamp,
+    ) -> Result<Vec<RepeatedError>> {
         let query =
             "SELECT skill, max(line), count(DISTINCT conversation) AS times FROM errors JOIN uses USING (turn, skill)
                         JOIN conversations ON id = conversation WHERE at >= ? AND agent = coalesce(?, agent)

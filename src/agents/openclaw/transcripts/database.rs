@@ -10,7 +10,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, params};
 
 use super::events;
-use crate::agents::transcript::{lines, Owner, Event, Position, Reader, Sink, Transcript};
+use crate::agents::transcript::{Event, Owner, Position, Reader, Sink, Transcript, lines};
 use crate::base::files::{
     Stamp, {self},
 };
@@ -36,7 +36,8 @@ struct Opened {
 
 impl Sessions {
     pub fn new(owner: Owner, path: PathBuf, cold_dir: PathBuf) -> Self {
-        Self { owner,
+        Self {
+            owner,
             path,
             cold_dir,
             opened: OnceCell::new(),
@@ -97,7 +98,8 @@ impl Sessions {
             Some(blob) => lines::read_archive(
                 &self.path,
                 blob.as_slice(),
-                !blob.trim_ascii_start().starts_with(b"{") && !blob.is_empty(), &events::FORMAT,
+                !blob.trim_ascii_start().starts_with(b"{") && !blob.is_empty(),
+                &events::FORMAT,
                 sink,
             ),
             None => {
@@ -105,7 +107,9 @@ impl Sessions {
                 lines::read_archive(
                     &path,
                     File::open(&path).map_err(|error| Error::reading(&path, error))?,
-                    true, &events::FORMAT, sink,
+                    true,
+                    &events::FORMAT,
+                    sink,
                 )
             }
         }
@@ -146,8 +150,7 @@ impl Sessions {
             Ok(transcripts)
         })
     }
-
-    }
+}
 
 impl Reader for Sessions {
     fn owner(&self) -> &Owner {

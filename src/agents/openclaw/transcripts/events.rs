@@ -20,7 +20,8 @@ const NESTED_CALL: &str = "openclaw.nested-tool.v1";
 
 /// Under Code Mode, this call leaves no record but the code itself.
 static SKILL_READ: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\bskills\s*\.\s*read\s*\(\s*(?:["'`]([^"'`\n]+)["'`])?"#).expect("a valid pattern")
+    Regex::new(r#"\bskills\s*\.\s*read\s*\(\s*(?:["'`]([^"'`\n]+)["'`])?"#)
+        .expect("a valid pattern")
 });
 static STRING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"["'`]([^"'`\s]+)["'`]"#).expect("a valid pattern"));
@@ -40,7 +41,7 @@ struct Line<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Message<'a> {
-        #[serde(default)]
+    #[serde(default)]
     role: String,
     #[serde(borrow)]
     content: Part<'a>,
@@ -55,7 +56,7 @@ struct Message<'a> {
 struct Block<'a> {
     r#type: String,
     #[serde(borrow)]
-        text: Part<'a>,
+    text: Part<'a>,
     content: Part<'a>,
     id: Part<'a>,
     name: Part<'a>,
@@ -67,7 +68,7 @@ struct Arguments {
     path: Option<String>,
     file_path: Option<String>,
     command: Option<String>,
-        workdir: Option<String>,
+    workdir: Option<String>,
     /// The Codex runtime's word for `workdir`.
     cwd: Option<String>,
     code: Option<String>,
@@ -132,7 +133,12 @@ fn events(line: &Line) -> Vec<Event> {
 
 fn of_message(message: &Message, id: String, at: Option<Timestamp>) -> Vec<Event> {
     match message.role.as_str() {
-        "user" => vec![Event::Request { id, at, text: text_of(message.content), may_call_skills: true }],
+        "user" => vec![Event::Request {
+            id,
+            at,
+            text: text_of(message.content),
+            may_call_skills: true,
+        }],
         "assistant" => {
             let text = text_of(message.content);
             let mut events = Vec::new();
@@ -141,14 +147,26 @@ fn of_message(message: &Message, id: String, at: Option<Timestamp>) -> Vec<Event
             }
             for block in items::<Block>(message.content) {
                 if block.r#type == "toolCall" {
-                    events.extend(call(or_default(block.id), at, or_default(block.name), block.arguments));
+                    events.extend(call(
+                        or_default(block.id),
+                        at,
+                        or_default(block.name),
+                        block.arguments,
+                    ));
                 }
             }
             events
         }
-        "toolResult" => vec![outcome(message.tool_call_id, message.is_error, message.content, message.details)],
+        "toolResult" => vec![outcome(
+            message.tool_call_id,
+            message.is_error,
+            message.content,
+            message.details,
+        )],
         "custom" if or_default::<String>(message.custom_type) == NESTED_CALL => {
-            get(message.details).map(|nested| of_nested(&nested, at)).unwrap_or_default()
+            get(message.details)
+                .map(|nested| of_nested(&nested, at))
+                .unwrap_or_default()
         }
         _ => Vec::new(),
     }
@@ -156,8 +174,18 @@ fn of_message(message: &Message, id: String, at: Option<Timestamp>) -> Vec<Event
 
 fn of_nested(nested: &Nested, at: Option<Timestamp>) -> Vec<Event> {
     let result: NestedResult = get(nested.result).unwrap_or_default();
-    let mut events = call(or_default(nested.tool_call_id), at, or_default(nested.tool_name), nested.input);
-    events.push(outcome(nested.tool_call_id, nested.is_error, result.content, result.details));
+    let mut events = call(
+        or_default(nested.tool_call_id),
+        at,
+        or_default(nested.tool_name),
+        nested.input,
+    );
+    events.push(outcome(
+        nested.tool_call_id,
+        nested.is_error,
+        result.content,
+        result.details,
+    ));
     events
 }
 
@@ -178,27 +206,47 @@ fn text_of(content: Part) -> String {
 fn call(id: String, at: Option<Timestamp>, tool: String, input: Part) -> Vec<Event> {
     let arguments: Arguments = or_default(input);
     let code = arguments.code.filter(|_| tool == "exec");
-    let action = match (tool.as_str(), arguments.path.or(arguments.file_path), arguments.command) {
+    let action = match (
+        tool.as_str(),
+        arguments.path.or(arguments.file_path),
+        arguments.command,
+    ) {
         ("read", Some(path), _) => Action::Read { path },
         ("exec" | "bash", _, Some(command)) if code.is_none() => Action::Run {
             command,
             dir: arguments.workdir.or(arguments.cwd),
         },
-        _ => Action::Other { input: plain(&or_default(input)) },
+        _ => Action::Other {
+            input: plain(&or_default(input)),
+        },
     };
-    let mut events = vec![Event::Call { id: id.clone(), at, tool, action }];
+    let mut events = vec![Event::Call {
+        id: id.clone(),
+        at,
+        tool,
+        action,
+    }];
     for name in skills_read_by(&code.unwrap_or_default()) {
-        events.push(Event::Loaded { id: id.clone(), at, skill: Reference::Name(name.to_owned()) });
+        events.push(Event::Loaded {
+            id: id.clone(),
+            at,
+            skill: Reference::Name(name.to_owned()),
+        });
     }
     events
 }
 
 /// Where the code passes a variable, as in a loop, any of its strings may be a name.
 fn skills_read_by(code: &str) -> Vec<&str> {
-    let literals: Option<Vec<&str>> =
-        SKILL_READ.captures_iter(code).map(|read| Some(read.get(1)?.as_str())).collect();
+    let literals: Option<Vec<&str>> = SKILL_READ
+        .captures_iter(code)
+        .map(|read| Some(read.get(1)?.as_str()))
+        .collect();
     literals.unwrap_or_else(|| {
-        STRING.captures_iter(code).filter_map(|string| Some(string.get(1)?.as_str())).collect()
+        STRING
+            .captures_iter(code)
+            .filter_map(|string| Some(string.get(1)?.as_str()))
+            .collect()
     })
 }
 

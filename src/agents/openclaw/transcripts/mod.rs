@@ -22,7 +22,11 @@ pub fn readers(install: &Installation) -> Vec<Box<dyn Reader>> {
         let database = database_of(&store);
         // Where agents share a folder, all but one put their id in the name.
         let suffixed = database.with_extension(format!("{agent}.sqlite"));
-        let owner = Owner { product: ID, agent, keeps_words: true };
+        let owner = Owner {
+            product: ID,
+            agent,
+            keeps_words: true,
+        };
         if taken.insert(dir.to_owned()) {
             readers.push(Box::new(Files {
                 owner: owner.clone(),
@@ -34,7 +38,11 @@ pub fn readers(install: &Installation) -> Vec<Box<dyn Reader>> {
         }
         for path in [database, suffixed] {
             if taken.insert(path.clone()) {
-                readers.push(Box::new(database::Sessions::new(owner.clone(), path, dir.join("cold"))));
+                readers.push(Box::new(database::Sessions::new(
+                    owner.clone(),
+                    path,
+                    dir.join("cold"),
+                )));
             }
         }
     }
@@ -49,11 +57,16 @@ fn stores(install: &Installation) -> Vec<(String, PathBuf)> {
     let agents: Vec<String> = configured.chain(names_in(&all)).collect();
     let mut stores = Vec::new();
     for agent in &agents {
-        stores.push((agent.clone(), all.join(agent).join("sessions/sessions.json")));
+        stores.push((
+            agent.clone(),
+            all.join(agent).join("sessions/sessions.json"),
+        ));
     }
     if let Some(template) = install.config.session_store() {
         for agent in agents {
-            let store = install.paths.resolve(&template.replace("{agentId}", &agent));
+            let store = install
+                .paths
+                .resolve(&template.replace("{agentId}", &agent));
             stores.push((agent, store));
         }
     }
@@ -77,9 +90,12 @@ fn database_of(store: &Path) -> PathBuf {
 fn session_of(file: &Path) -> Option<&str> {
     let name = file.to_str()?;
     let (stem, rest) = name.split_once(".jsonl").or_else(|| {
-        name.find(".reset.").or(name.find(".deleted.")).map(|at| name.split_at(at))
+        name.find(".reset.")
+            .or(name.find(".deleted."))
+            .map(|at| name.split_at(at))
     })?;
-    let is_transcript = matches!(rest, "" | ".zst") || rest.starts_with(".reset.") || rest.starts_with(".deleted.");
+    let is_transcript =
+        matches!(rest, "" | ".zst") || rest.starts_with(".reset.") || rest.starts_with(".deleted.");
     (is_transcript && !stem.contains(".trajectory") && !stem.contains(".checkpoint"))
         .then(|| stem.split("-topic-").next())?
 }
