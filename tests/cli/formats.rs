@@ -180,6 +180,14 @@ fn the_second_history_opens() {
 }
 
 #[test]
+fn the_second_evidence_opens() {
+    let home = Home::with(&[]);
+    let text = home.read(format!("{FIXTURES}/../2/data/evidence.sql"));
+    sql(&home, &format!("{DATA}/evidence.sqlite"), &text);
+    assert_eq!(crate::usage::counts(&home.json("usage"), "inbox"), (3, 3));
+}
+
+#[test]
 fn a_proposal_and_its_bundles_open() {
     let home = old_home();
     assert_has(
