@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::codex::{self, Codex};
 use super::declared::Declared;
 use super::openclaw::{
     OpenClaw, {self},
@@ -18,7 +19,7 @@ type WithCode = for<'a> fn(Declared<'a>) -> Box<dyn Product + 'a>;
 const WITH_CODE: &[(&str, WithCode)] = &[
     // ("claude-code", |entry| Box::new(ClaudeCode::new(entry))),
     //
-    // ("codex", |entry| Box::new(Codex::new(entry))),
+    (codex::ID, |entry| Box::new(Codex::new(entry))),
 ];
 
 /// Where several are installed, the first provides the default agent.

@@ -3,6 +3,7 @@
 pub mod agent_parts;
 pub mod agents;
 pub mod classes;
+pub mod codex;
 pub mod edit;
 pub mod evolve;
 pub mod gate;
@@ -44,6 +45,7 @@ pub struct Settings {
     pub scan: scan::Scan,
     pub history: scan::History,
     pub openclaw: agents::OpenClaw,
+    pub codex: codex::Codex,
     /// Machines that lend OpenClaw their platform and programs.
     #[serde(rename = "node")]
     pub nodes: Vec<agents::Node>,

@@ -11,6 +11,7 @@ mod live;
 mod agents;
 mod caches;
 mod check;
+mod codex;
 mod declared;
 mod discovery;
 mod evolve;

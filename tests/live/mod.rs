@@ -2,6 +2,7 @@
 //! run them with `LIVE_TOOLS=DIR cargo test --test cli -- --ignored live::`.
 
 mod code_mode;
+mod codex;
 mod conformance;
 mod evolution;
 mod gate;
