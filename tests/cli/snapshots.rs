@@ -371,11 +371,8 @@ fn every_built_in_rule() {
         );
         session.run("check");
     }
-    home.write(
-        "draft/tea/SKILL.md",
-        skill("tea", "Times tea --- and coffee."),
-    );
-    session.run("check draft --for claude-code,codex");
+    home.write("draft/tea/SKILL.md", "---\ndescription: Times tea.\n---\n");
+    session.run("check draft --for opencode,hermes");
     let listed = home.json("rules list");
     for id in column(&listed["rules"], "id") {
         let is_shown = session.text.contains(&format!("[{id}]"))
