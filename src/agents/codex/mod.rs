@@ -8,6 +8,7 @@ mod plugins;
 mod reading;
 mod search;
 mod setup;
+mod transcripts;
 mod yaml;
 
 use std::path::PathBuf;
@@ -21,6 +22,7 @@ use super::declared::Declared;
 use super::inventory::{Agent, BlindSpot, Inventory};
 use super::product::{Install, Product, Variable};
 use super::root::Root;
+use super::transcript::Reader;
 use super::view::AgentView;
 use crate::base::{Host, Result};
 use crate::settings::Settings;
@@ -151,6 +153,10 @@ impl Install for Installation {
         view.listing = Some(listing);
         view.modelled.switches = true;
         view
+    }
+
+    fn transcripts(&self) -> Vec<Box<dyn Reader>> {
+        transcripts::readers(&self.setup.home)
     }
 
     fn fingerprint(&self) -> String {
