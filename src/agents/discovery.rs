@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::inventory::{Agent, Inventory};
+use super::inventory::{Agent, Coverage, Inventory};
 use super::known;
 use super::product::Install;
 use crate::base::{Host, Result};
@@ -48,6 +48,11 @@ impl Discovery {
         }
         let chosen = &settings.scan.agents;
         let mut has_default_cover = !settings.scan.roots.is_empty();
+        discovery.inventory.coverage = match reach {
+            Reach::Everything => Coverage::Everything,
+            Reach::Tracked if chosen.is_empty() => Coverage::DefaultScan,
+            Reach::Tracked => Coverage::ChosenScan,
+        };
         for product in known::products(settings) {
             if reach == Reach::Tracked
                 && !chosen.is_empty()

@@ -23,8 +23,26 @@ pub struct BlindSpot {
     pub error: Error,
 }
 
+/// How much of what the agents load is wanted.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Coverage {
+    #[default]
+    Everything,
+    /// A scan of the agents that `[scan] agents` names. It tracks skill folders, so no command files.
+    ChosenScan,
+    /// A scan with no such setting, which an upgrade must not widen.
+    DefaultScan,
+}
+
+impl Coverage {
+    pub fn is_for_scan(self) -> bool {
+        self != Self::Everything
+    }
+}
+
 #[derive(Default)]
 pub struct Inventory {
+    pub coverage: Coverage,
     pub roots: Vec<Root>,
     /// Each skill once, however many paths lead to it.
     pub found: Vec<Found>,
@@ -143,6 +161,35 @@ impl Inventory {
         }
         self.roots[root].entries = entries;
         root
+    }
+
+    /// Adds a root of command files, each with its name, and returns its position.
+    pub(super) fn add_command_root(
+        &mut self,
+        dir: &Path,
+        kind: RootKind,
+        commands: Vec<(String, PathBuf)>,
+    ) -> usize {
+        let mut entries = Vec::new();
+        for (name, path) in commands {
+            match Found::command(name, &path) {
+                Ok(found) => entries.push(Entry {
+                    skill: self.add_found(found),
+                    path,
+                    passed_over: None,
+                }),
+                Err(error) => self.blind.push(BlindSpot {
+                    error: Error::reading(&path, error),
+                    path,
+                }),
+            }
+        }
+        self.roots.push(Root {
+            dir: dir.to_owned(),
+            kind,
+            entries,
+        });
+        self.roots.len() - 1
     }
 
     fn add_skill_at(&mut self, file: &Path, walker: &Walker) -> Option<SkillId> {

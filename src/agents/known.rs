@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::claude_code::{self, ClaudeCode};
 use super::codex::{self, Codex};
 use super::declared::Declared;
 use super::openclaw::{
@@ -17,8 +18,7 @@ type WithCode = for<'a> fn(Declared<'a>) -> Box<dyn Product + 'a>;
 
 /// These replace the declared product of their id, unless the operator's entry describes another way of loading.
 const WITH_CODE: &[(&str, WithCode)] = &[
-    // ("claude-code", |entry| Box::new(ClaudeCode::new(entry))),
-    //
+    (claude_code::ID, |entry| Box::new(ClaudeCode::new(entry))),
     (codex::ID, |entry| Box::new(Codex::new(entry))),
 ];
 

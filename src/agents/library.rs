@@ -82,6 +82,8 @@ impl Library {
                         error,
                     });
                 }
+                // Names stand for folders, which are tracked, shared and restored.
+                None if skill.is_command => {}
                 None => names.entry(skill.name.clone()).or_default().push(id),
             }
         }
@@ -221,6 +223,13 @@ impl Library {
 
     /// The skill with this folder or `SKILL.md`.
     pub fn at_path(&self, path: &Path) -> Option<SkillId> {
+        let command = path
+            .canonicalize()
+            .ok()
+            .and_then(|real| self.inventory.in_real_dir(&real));
+        if command.is_some() {
+            return command;
+        }
         let real = if path.is_file() {
             files::parent(path)
         } else {

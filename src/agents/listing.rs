@@ -65,8 +65,7 @@ pub enum Shown {
     Shortened(String),
     /// Cut to the agent's limit for one description, whatever the room.
     Capped(String),
-    /// All of it, but escaped or added to.
-    WholeAs(String),
+
     Whole,
 }
 

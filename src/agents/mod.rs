@@ -2,6 +2,7 @@
 //!
 //! [`product`] is the interface, and [`known`] lists what implements it. [`Library`] joins skills and agents.
 
+mod claude_code;
 mod codex;
 mod declared;
 pub mod discovery;

@@ -229,7 +229,7 @@ fn prompt(listing: Option<&Listing>, loaded: &Loaded) -> Option<Outcome> {
                 "已列入，描述被截至 {length} 个字符；参见 `snapshot`"
             )
         }
-        (Shown::Whole | Shown::WholeAs(_), _) => {
+        (Shown::Whole, _) => {
             text!("listed with its whole description", "已列入，描述完整")
         }
     };

@@ -96,7 +96,7 @@ impl Loaded {
     pub fn shown_description(&self) -> Option<&str> {
         match &self.shown {
             Shown::No | Shown::Dropped | Shown::NameOnly | Shown::Bare => None,
-            Shown::Shortened(text) | Shown::Capped(text) | Shown::WholeAs(text) => Some(text),
+            Shown::Shortened(text) | Shown::Capped(text) => Some(text),
             Shown::Whole => Some(&self.description),
         }
     }
@@ -167,6 +167,18 @@ impl AgentView {
 
     pub fn command(&self, skill: SkillId) -> Option<&Command> {
         self.get(skill)?.command.as_ref()
+    }
+
+    /// What a skill takes of the listing, with a token counted as four characters.
+    pub fn prompt_chars(&self, loaded: &Loaded) -> usize {
+        let budget = self
+            .listing
+            .as_ref()
+            .and_then(|listing| listing.budget.as_ref());
+        match budget.map(|budget| budget.unit) {
+            Some(super::listing::Unit::Tokens) => loaded.cost * 4,
+            _ => loaded.cost,
+        }
     }
 
     /// The skills in the model's listing.

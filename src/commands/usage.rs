@@ -144,7 +144,7 @@ impl<'a> Witness<'a> {
             agent: self.agent.id.clone(),
             skill: library.skills[loaded.skill].name.clone(),
             path: loaded.path.clone(),
-            prompt_chars: loaded.cost,
+            prompt_chars: self.agent.prompt_chars(loaded),
             conversations: self.conversations,
         })
     }
@@ -251,11 +251,13 @@ fn states<'a>(library: &'a Library, witnesses: &[Witness]) -> HashMap<&'a str, S
 
 fn prompt_costs<'a>(library: &'a Library, agents: &[AgentView]) -> HashMap<&'a str, usize> {
     let mut costs = HashMap::new();
-    for loaded in agents.iter().flat_map(|agent| agent.listed()) {
-        let known = costs
-            .entry(library.skills[loaded.skill].name.as_str())
-            .or_default();
-        *known = loaded.cost.max(*known);
+    for agent in agents {
+        for loaded in agent.listed() {
+            let known = costs
+                .entry(library.skills[loaded.skill].name.as_str())
+                .or_default();
+            *known = agent.prompt_chars(loaded).max(*known);
+        }
     }
     costs
 }

@@ -3,6 +3,7 @@
 pub mod agent_parts;
 pub mod agents;
 pub mod classes;
+pub mod claude_code;
 pub mod codex;
 pub mod edit;
 pub mod evolve;
@@ -46,6 +47,7 @@ pub struct Settings {
     pub history: scan::History,
     pub openclaw: agents::OpenClaw,
     pub codex: codex::Codex,
+    pub claude_code: claude_code::ClaudeCode,
     /// Machines that lend OpenClaw their platform and programs.
     #[serde(rename = "node")]
     pub nodes: Vec<agents::Node>,

@@ -278,7 +278,7 @@ fn parse_mapping(source: &str) -> Result<Map<String, Value>, YamlError> {
 
 /// Rewrites valid YAML that our parser refuses and agents accept: an outermost closing bracket in
 /// the first column, and a tab after a key.
-fn relax(source: &str) -> Option<String> {
+pub fn relax(source: &str) -> Option<String> {
     let closes = |line: &str| line.starts_with(['}', ']']);
     let lines: Vec<&str> = source.lines().collect();
     let indent = |(at, line): (usize, &&str)| {

@@ -43,6 +43,10 @@ pub struct Skill {
     pub description: String,
     /// The whole file, decoded, with `\n` line endings. Every offset is into this.
     pub text: String,
+    /// The file as read by an agent that assumes UTF-8, where it is not.
+    text_as_utf8: Option<String>,
+    /// It is a lone command file: [`Self::dir`] is not its own, and nothing there is part of it.
+    pub is_command: bool,
     /// MD5 of the file's bytes.
     pub hash: String,
     pub size: u64,
@@ -98,6 +102,14 @@ impl Skill {
                 line: 1,
             });
         }
+        if let Some(name) = &found.command {
+            skill.is_command = true;
+            skill.name.clone_from(name);
+            skill.dirname.clone_from(name);
+            skill
+                .faults
+                .retain(|fault| fault.kind != FaultKind::FileName);
+        }
         skill.dot_entries.clone_from(&found.dot_entries);
         skill.supporting = Supporting::new(skill.dir(), found);
         skill
@@ -137,6 +149,8 @@ impl Skill {
             size: bytes.len() as u64,
             front_as_utf8: matches!(encoding, Encoding::Legacy(_))
                 .then(|| Box::new(frontmatter::parse(&decode::lossy(bytes)).0)),
+            text_as_utf8: str::from_utf8(bytes).is_err().then(|| decode::lossy(bytes)),
+            is_command: false,
             manifest: Manifest::as_meant(&front),
             front,
             text,
@@ -167,6 +181,7 @@ impl Skill {
         self.name = secrets.mask(&self.name);
         self.description = secrets.mask(&self.description);
         self.text = secrets.mask(&self.text);
+        self.text_as_utf8 = self.text_as_utf8.map(|text| secrets.mask(&text));
         mask_frontmatter(&mut self.front, secrets);
         if let Some(front) = &mut self.front_as_utf8 {
             mask_frontmatter(front, secrets);
@@ -190,6 +205,10 @@ impl Skill {
 
     pub fn dir(&self) -> &Path {
         files::parent(&self.path)
+    }
+
+    pub fn text_for_agents(&self) -> &str {
+        self.text_as_utf8.as_deref().unwrap_or(&self.text)
     }
 
     pub fn front_for_agents(&self) -> &Frontmatter {

@@ -44,6 +44,26 @@ pub struct Found {
     pub is_plain: bool,
     /// The names in its folder that start with a dot, where installers keep their records.
     pub dot_entries: Vec<OsString>,
+    /// The name of a command file. It has no folder of its own, so `real_dir` is the file.
+    pub command: Option<String>,
+}
+
+impl Found {
+    /// A lone file that an agent lists among its skills.
+    pub fn command(name: String, file: &Path) -> io::Result<Self> {
+        Ok(Self {
+            path: file.to_owned(),
+            real_dir: fs::canonicalize(file)?,
+            stamp: Stamp::of(&fs::metadata(file)?),
+            files: Vec::new(),
+            untracked: Vec::new(),
+            unread: Vec::new(),
+            truncated: false,
+            is_plain: false,
+            dot_entries: Vec::new(),
+            command: Some(name),
+        })
+    }
 }
 
 #[derive(Default)]
@@ -220,6 +240,7 @@ impl Walker {
             untracked: listing.untracked,
             unread: listing.unread,
             truncated: listing.truncated,
+            command: None,
         };
         Ok((Some(found), self.children(folder, searched)))
     }

@@ -268,8 +268,8 @@ fn other_agents_have_their_own_roots_and_precedence() {
     assert_eq!(loaded("claude-code"), ["Personal.", "Counts jars."]);
     assert_eq!(loaded("codex"), ["Project.", "Own."]);
     assert_has(
-        &home.run("snapshot --agent codex").exits(2).stderr,
-        &["only OpenClaw"],
+        &home.ok("snapshot --agent codex"),
+        &["- b: (file: r0/b/SKILL.md)"],
     );
     assert_eq!(findings(&home, "check"), ["warning frontmatter 1"]);
 

@@ -1,6 +1,7 @@
 //! Tests against real programs, which `tests/live/install DIR` provides. They are ignored by default:
 //! run them with `LIVE_TOOLS=DIR cargo test --test cli -- --ignored live::`.
 
+mod claude_code;
 mod code_mode;
 mod codex;
 mod conformance;
