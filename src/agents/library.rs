@@ -194,6 +194,14 @@ impl Library {
                 .collect();
         }
         if found.is_empty() {
+            let mut loaded = self.agents.iter().flat_map(|agent| &agent.loaded);
+            found.extend(
+                loaded
+                    .find(|loaded| loaded.name == wanted)
+                    .map(|loaded| loaded.skill),
+            );
+        }
+        if found.is_empty() {
             found = self.at_path(&host.absolute(wanted)).into_iter().collect();
         }
         if found.is_empty() {

@@ -67,7 +67,7 @@ fn a_smaller_model_drops_descriptions_whole() {
         crate::support::RULES,
         "[claude_code]\nmodel = 'claude-haiku-4-5'\n",
     );
-    assert_eq!(described(), 2);
+    assert_eq!(described(), 3);
     assert_has(
         &home.ok("snapshot --agent claude-code"),
         &["claude-haiku-4-5", "8000"],
@@ -80,6 +80,8 @@ fn a_command_file_is_no_skill_folder() {
     add(&home, ".claude/skills", "plain", "Counts jars.");
     home.write(".claude/commands/push.md", "Push the branch.\n");
     assert_eq!(home.json("scan")["total"], 1);
+    let refused = home.run("sync push push --store shelf").exits(2);
+    assert_has(&refused.stderr, &["command file"]);
     home.run("check --fix");
     assert_eq!(home.read(".claude/commands/push.md"), "Push the branch.\n");
 }

@@ -20,9 +20,6 @@ const OLDER: [&str; 9] = [
     "opus-4-6",
     "opus-4@",
 ];
-/// Parts of the names of models with the large window, and their aliases.
-const LARGE: [&str; 5] = ["[1m]", "opus-4-7", "opus-4-8", "opus-5", "sonnet-5"];
-const LARGE_ALIASES: [&str; 3] = ["default", "opus", "sonnet"];
 
 pub struct Budget {
     pub chars: usize,
@@ -54,14 +51,14 @@ impl Budget {
             .or(choices.variables.get(MODEL_VARIABLE))
             .or(choices.model.as_ref());
         let model = named.map_or_else(|| "default".to_owned(), |name| name.to_lowercase());
-        let window = ours
-            .context_window
-            .map_or_else(|| window_of(&model), usize::from);
-        let per_token = if OLDER.iter().any(|part| model.contains(part)) {
-            4
+        let is_older = OLDER.iter().any(|part| model.contains(part));
+        let usual_window = if is_older && !model.contains("[1m]") {
+            SMALL_WINDOW
         } else {
-            3
+            LARGE_WINDOW
         };
+        let window = ours.context_window.map_or(usual_window, usize::from);
+        let per_token = if is_older { 4 } else { 3 };
         let window_chars = window.saturating_mul(per_token);
         Self {
             chars: (window_chars as f64 * choices.budget_fraction.unwrap_or(DEFAULT_FRACTION))
@@ -90,13 +87,5 @@ impl Budget {
                 "把 {BUDGET_VARIABLE} 设为 {wanted} 或更大，或在 {file} 的 `skillOverrides` 里关闭一些 Skill。"
             ),
         }
-    }
-}
-
-fn window_of(model: &str) -> usize {
-    if LARGE_ALIASES.contains(&model) || LARGE.iter().any(|part| model.contains(part)) {
-        LARGE_WINDOW
-    } else {
-        SMALL_WINDOW
     }
 }

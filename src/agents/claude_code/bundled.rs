@@ -11,13 +11,15 @@ const LINES: [(&str, usize); 13] = [
     ("simplify", 188),
     ("fewer-permission-prompts", 191),
     ("loop", 344),
-    ("claude-api", 1186),
+    ("claude-api", 1184),
     ("workflow-authoring", 252),
     ("run", 368),
     (OF_A_PLUGIN, 275),
     ("init", 67),
     ("security-review", 90),
 ];
+/// These come last, and lose their descriptions before any skill does.
+const YIELDING: [&str; 2] = ["init", "security-review"];
 const OF_A_PLUGIN: &str = "plugin-authoring";
 const ITS_PLUGIN: &str = "cc-plugin-plugin-authoring@builtin";
 
@@ -49,7 +51,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     LINES.iter().map(|(name, _)| *name).chain(COMMANDS)
 }
 
-/// The widths of the lines that are in the listing. An operator's skill replaces the bundled one of its name.
+/// The room that each line takes from the operator's skills. An operator's skill replaces the bundled one of its name.
 pub fn widths(config: &Config, is_replaced: impl Fn(&str) -> bool) -> Vec<usize> {
     let mut widths = Vec::new();
     for (name, width) in LINES {
@@ -63,8 +65,8 @@ pub fn widths(config: &Config, is_replaced: impl Fn(&str) -> bool) -> Vec<usize>
             continue;
         }
         match config.choices.overrides.get(name).map(|set| set.value) {
-            None | Some(Override::On) => widths.push(width),
-            Some(Override::NameOnly) => widths.push("- ".len() + name.len()),
+            None | Some(Override::On) if !YIELDING.contains(&name) => widths.push(width),
+            None | Some(Override::On | Override::NameOnly) => widths.push("- ".len() + name.len()),
             Some(Override::Off | Override::UserInvocableOnly) => {}
         }
     }

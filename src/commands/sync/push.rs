@@ -21,6 +21,13 @@ impl SharedStore<'_> {
         force: bool,
     ) -> Result<Transfer> {
         let name = &skill.name;
+        if skill.is_command {
+            let file = skill.path.display();
+            return Err(Error::usage(text!(
+                "{file} is a command file, and only a skill's folder can be shared. Make it the SKILL.md of a folder of its own.",
+                "{file} 是命令文件，而只有 Skill 文件夹才能共享。请把它改成某个独立文件夹中的 SKILL.md。"
+            )));
+        }
         refuse_odd_name(name).map_err(Error::into_usage)?;
         refuse_odd_folder(skill.dir()).map_err(Error::into_usage)?;
         let Packed { bundle, left_out } = self.shareable(skill)?;
