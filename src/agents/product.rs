@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::editing::Switches;
 use super::inventory::{Agent, Inventory};
 use super::reading::Reading;
 use super::root::Root;
@@ -63,6 +64,11 @@ pub trait Install: Send + Sync {
 
     fn transcripts(&self) -> Vec<Box<dyn Reader>> {
         Vec::new()
+    }
+
+    /// `None` where we cannot edit its settings.
+    fn switches(&self) -> Option<&dyn Switches> {
+        None
     }
 
     /// An agent's id as the product would spell it.

@@ -4,7 +4,7 @@ use super::config::{BUDGET_VARIABLE, Config, MODEL_VARIABLE};
 use crate::base::Text;
 use crate::settings::claude_code::ClaudeCode;
 
-const DEFAULT_FRACTION: f64 = 0.01;
+pub const DEFAULT_FRACTION: f64 = 0.01;
 const SMALL_WINDOW: usize = 200_000;
 const LARGE_WINDOW: usize = 1_000_000;
 

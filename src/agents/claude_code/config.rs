@@ -295,6 +295,13 @@ impl<T> Set<T> {
     }
 }
 
+/// Fails on a settings file that Claude Code would pass over.
+pub fn check_settings(file: &Path) -> crate::base::Result<()> {
+    read_json::<SettingsFile>(file)
+        .map(drop)
+        .map_err(crate::base::Error::usage)
+}
+
 /// A file that is missing or blank has the default value.
 pub fn read_json<T: DeserializeOwned + Default>(file: &Path) -> Result<T, Text> {
     let problem = |cause: String| {

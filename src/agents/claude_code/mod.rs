@@ -11,6 +11,7 @@ mod plugins;
 mod reading;
 mod roots;
 mod search;
+mod switches;
 mod transcripts;
 mod yaml;
 
@@ -22,6 +23,7 @@ use config::{Config, Paths};
 use roots::Source;
 
 use super::declared::{Declared, Place};
+use super::editing::Switches;
 use super::inventory::{Agent, Inventory};
 use super::product::{Install, Product, Variable};
 use super::reading::Reading;
@@ -178,6 +180,10 @@ impl Install for Installation {
         view.modelled.switches = true;
         view.modelled.commands = true;
         view
+    }
+
+    fn switches(&self) -> Option<&dyn Switches> {
+        Some(self)
     }
 
     fn transcripts(&self) -> Vec<Box<dyn Reader>> {

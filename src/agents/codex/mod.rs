@@ -8,6 +8,7 @@ mod plugins;
 mod reading;
 mod search;
 mod setup;
+mod switches;
 mod transcripts;
 mod yaml;
 
@@ -19,6 +20,7 @@ use self::plugins::Prefixes;
 use self::search::Search;
 use self::setup::Setup;
 use super::declared::Declared;
+use super::editing::Switches;
 use super::inventory::{Agent, BlindSpot, Inventory};
 use super::product::{Install, Product, Variable};
 use super::root::Root;
@@ -153,6 +155,10 @@ impl Install for Installation {
         view.listing = Some(listing);
         view.modelled.switches = true;
         view
+    }
+
+    fn switches(&self) -> Option<&dyn Switches> {
+        Some(self)
     }
 
     fn transcripts(&self) -> Vec<Box<dyn Reader>> {

@@ -67,11 +67,7 @@ impl<'a> Gates<'a> {
     pub fn judge(&self, skill: &Skill, name: &str, root: RootKind) -> Status {
         let front = skill.front_for_agents();
         let manifest = reading::manifest(front);
-        let key = manifest
-            .skill_key
-            .clone()
-            .or_else(|| self.install.install_slug(skill));
-        let key = key.unwrap_or_else(|| name.to_owned());
+        let key = self.install.skill_key(skill, &manifest, name);
         let mut missing = self.missing_here(&manifest, &key);
         let nodes = self.borrow(&mut missing);
         let is_hidden = flag(front, "disable-model-invocation") == Some(true);

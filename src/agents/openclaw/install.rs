@@ -11,6 +11,7 @@ use super::{document, package};
 use crate::agents::product::Probe;
 use crate::base::{Host, Result, process};
 use crate::skills::Skill;
+use crate::skills::manifest::Manifest;
 
 pub struct Installation {
     pub paths: Paths,
@@ -57,8 +58,17 @@ impl Installation {
         self.ask(Probe::Program(name.to_owned())).is_some()
     }
 
+    /// The skill's key under `skills.entries`.
+    pub fn skill_key(&self, skill: &Skill, manifest: &Manifest, name: &str) -> String {
+        let key = manifest
+            .skill_key
+            .clone()
+            .or_else(|| self.install_slug(skill));
+        key.unwrap_or_else(|| name.to_owned())
+    }
+
     /// The key under which an installer registered the skill in this folder.
-    pub fn install_slug(&self, skill: &Skill) -> Option<String> {
+    fn install_slug(&self, skill: &Skill) -> Option<String> {
         let has_record = skill.dot_entries.iter().any(|name| name == ".openclaw");
         has_record.then(|| self.ask(Probe::InstalledAs(skill.dir().to_owned())))?
     }

@@ -14,11 +14,13 @@ mod listing;
 mod loading;
 mod package;
 pub mod paths;
+mod places;
 mod plugins;
 pub mod reading;
 mod refusal;
 mod roots;
 mod source;
+mod switches;
 pub mod transcripts;
 
 use std::path::PathBuf;
@@ -27,6 +29,7 @@ use eligibility::Gates;
 use install::Installation;
 use paths::Paths;
 
+use super::editing::Switches;
 use super::inventory::{Agent, Inventory};
 use super::product::{Install, Probe, Product, ScanPlaces, Variable};
 use super::reading::Reading;
@@ -137,6 +140,10 @@ impl Install for Installation {
         };
         view.calls_dropped_visible = true;
         view
+    }
+
+    fn switches(&self) -> Option<&dyn Switches> {
+        Some(self)
     }
 
     fn transcripts(&self) -> Vec<Box<dyn Reader>> {
