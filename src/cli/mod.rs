@@ -27,6 +27,7 @@ mod rules;
 mod scan;
 mod schedule;
 mod snapshot;
+mod status;
 mod sync;
 mod table;
 mod usage;
@@ -106,6 +107,7 @@ struct Where {
 #[derive(Subcommand)]
 enum Command {
     Scan(scan::Arguments),
+    Status(status::Arguments),
     Guide(guide::Arguments),
     Review(review::Arguments),
     List(list::Arguments),
@@ -147,6 +149,7 @@ impl Command {
             Self::InstallSkill(arguments) => arguments.run(context),
             Self::Rules(arguments) => arguments.run(context),
             Self::Scan(arguments) => arguments.run(context),
+            Self::Status(arguments) => arguments.run(context),
             Self::Guide(arguments) => arguments.run(context),
             Self::Review(arguments) => arguments.run(context),
             Self::History(arguments) => arguments.run(context),

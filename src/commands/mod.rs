@@ -17,6 +17,7 @@ pub mod review;
 pub mod scan;
 pub mod schedule;
 pub mod scope;
+pub mod status;
 pub mod sync;
 pub mod test_rules;
 pub mod usage;

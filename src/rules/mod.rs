@@ -5,6 +5,7 @@ mod checks;
 mod clues;
 pub mod finding;
 pub mod fix;
+pub mod harm;
 pub mod overlap;
 pub mod pattern;
 mod pipeline;

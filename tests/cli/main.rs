@@ -2,6 +2,7 @@
 
 mod guest;
 mod server;
+mod status;
 mod support;
 mod transcript;
 

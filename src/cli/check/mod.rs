@@ -33,6 +33,9 @@ pub struct Arguments {
     /// Judge the frontmatter for these agents, installed or not
     #[arg(long = "for", value_name = "AGENT,...", value_delimiter = ',')]
     for_agents: Vec<String>,
+    /// Report and fix only what this rule finds (repeatable)
+    #[arg(long = "rule", value_name = "ID", conflicts_with = "write_baseline")]
+    only_rules: Vec<String>,
     /// Also hold skills to the Agent Skills specification
     #[arg(long)]
     strict: bool,
@@ -101,6 +104,7 @@ impl Arguments {
         let options = check::Options {
             strict: self.strict,
             for_agents: &self.for_agents,
+            rules: &self.only_rules,
             fix: self.fix,
             dry_run: self.dry_run,
             baseline: self.baseline.as_deref(),

@@ -25,6 +25,8 @@ pub struct Options<'a> {
     pub strict: bool,
     /// The products for which files are judged; none means the installed ones.
     pub for_agents: &'a [String],
+    /// Only the findings of these rules count; none means all.
+    pub rules: &'a [String],
     pub fix: bool,
     pub dry_run: bool,
     pub baseline: Option<&'a Path>,
@@ -70,14 +72,22 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
         pipeline
     };
 
-    let mut assessed = assess(job, &pipeline, options.for_agents)?;
+    known_rules(&pipeline, options.rules)?;
+    let assess_chosen = || -> Result<Assessed> {
+        let mut assessed = assess(job, &pipeline, options.for_agents)?;
+        let is_chosen =
+            |finding: &Finding| options.rules.is_empty() || options.rules.contains(&finding.rule);
+        assessed.assessment.findings.retain(is_chosen);
+        Ok(assessed)
+    };
+    let mut assessed = assess_chosen()?;
     let (repairs, repair_errors) = if options.fix {
         repair(&assessed, options.dry_run)
     } else {
         Default::default()
     };
     if !options.dry_run && !repairs.is_empty() {
-        assessed = assess(job, &pipeline, options.for_agents)?;
+        assessed = assess_chosen()?;
     }
     let errors = [assessed.errors(), repair_errors].concat();
     let Assessed {
@@ -149,6 +159,23 @@ fn take_surplus(findings: &mut Vec<Located>, rules: &[About]) -> Vec<Located> {
     findings.extract_if(.., is_surplus).collect()
 }
 
+fn known_rules(pipeline: &Pipeline, asked: &[String]) -> Result<()> {
+    if asked.is_empty() {
+        return Ok(());
+    }
+    let catalogue = pipeline.catalogue();
+    let ids = || catalogue.iter().map(|(about, _)| about.id.as_str());
+    let Some(unknown) = asked.iter().find(|id| !ids().any(|known| known == *id)) else {
+        return Ok(());
+    };
+    let hint = suggestion(unknown, ids());
+    Err(Error::usage(text!(
+        "there is no rule `{unknown}`.{hint} `skill-guardian rules list` shows them all.",
+        "没有规则 `{unknown}`。{hint}`skill-guardian rules list` 可列出全部规则。";
+        hint
+    )))
+}
+
 fn known_products(settings: &Settings, asked: &[String]) -> Result<()> {
     let products = known::products(settings);
     let ids: Vec<&str> = products.iter().map(|product| product.id()).collect();
@@ -182,7 +209,7 @@ fn unmodelled(settings: &Settings, library: &Library) -> Vec<Text> {
         .collect()
 }
 
-fn assess(job: &Job, pipeline: &Pipeline, for_agents: &[String]) -> Result<Assessed> {
+pub(super) fn assess(job: &Job, pipeline: &Pipeline, for_agents: &[String]) -> Result<Assessed> {
     let mut library = job.library()?;
     library.asked = for_agents.to_vec();
     // What came with the agent is not the operator's to mend.

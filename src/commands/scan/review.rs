@@ -98,7 +98,11 @@ impl<'a> Scan<'a> {
     }
 
     /// Says how much awaits a model, and the one command that gets it done.
-    pub(super) fn awaiting_notice(&self, judged: &Judged) -> Result<Option<Text>> {
+    pub fn awaiting_notice(
+        &self,
+        judged: &Judged,
+        pairs: &[crate::rules::verdict::Pair],
+    ) -> Result<Option<Text>> {
         let library = &judged.library;
         let has_guide = |&id: &SkillId| {
             !library.is_dormant(id) && judged.assessment.visibility[id].value == Visibility::User
@@ -106,9 +110,7 @@ impl<'a> Scan<'a> {
         let guides = self
             .open_guides(judged, library.primaries().filter(has_guide), false)?
             .len();
-        let overlaps = judged
-            .assessment
-            .pairs
+        let overlaps = pairs
             .iter()
             .filter(|pair| pair.basis == Basis::Rules)
             .count();

@@ -51,7 +51,7 @@ impl<'a> Scan<'a> {
         // Taking over from the predecessor is no news by itself.
         let is_first = judged.stored.registry.version == 0 && !judged.changes.new.is_empty();
         let awaiting = if is_first {
-            self.awaiting_notice(&judged)?
+            self.awaiting_notice(&judged, &judged.assessment.pairs)?
         } else {
             None
         };

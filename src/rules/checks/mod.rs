@@ -2,9 +2,9 @@
 
 mod classes;
 mod command_renamed;
-mod count_limit;
+pub(super) mod count_limit;
 mod description_cut;
-mod dropped_from_prompt;
+pub(super) mod dropped_from_prompt;
 mod duplicate_name;
 mod encoding;
 mod file_name;
@@ -21,7 +21,7 @@ mod not_a_skill;
 mod not_loaded;
 pub mod overlap;
 mod prelude;
-mod prompt_budget;
+pub(super) mod prompt_budget;
 mod requirements_lost;
 mod script_cannot_run;
 mod shadowed;
