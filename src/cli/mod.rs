@@ -12,6 +12,7 @@ mod completions;
 mod context;
 mod distinct;
 mod evolve;
+mod find;
 mod gate;
 mod guide;
 mod history;
@@ -111,6 +112,7 @@ enum Command {
     Guide(guide::Arguments),
     Review(review::Arguments),
     List(list::Arguments),
+    Find(find::Arguments),
     Why(why::Arguments),
     Snapshot(snapshot::Arguments),
     Overlap(overlap::Arguments),
@@ -156,6 +158,7 @@ impl Command {
             Self::Diff(arguments) => arguments.run(context),
             Self::Restore(arguments) => arguments.run(context),
             Self::List(arguments) => arguments.run(context),
+            Self::Find(arguments) => arguments.run(context),
             Self::Distinct(arguments) => arguments.run(context),
             Self::Why(arguments) => arguments.run(context),
             Self::Snapshot(arguments) => arguments.run(context),

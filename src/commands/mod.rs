@@ -4,6 +4,7 @@ pub mod check;
 pub mod compare;
 pub mod distinct;
 pub mod evolve;
+pub mod find;
 pub mod gate;
 pub mod guide;
 pub mod history;

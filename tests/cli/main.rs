@@ -18,6 +18,7 @@ mod declared;
 mod discovery;
 mod evolve;
 mod faults;
+mod find;
 mod formats;
 mod fuzzed;
 mod gate;

@@ -5,6 +5,7 @@
 //! words it.
 
 mod cluster;
+mod everyday;
 mod explain;
 mod family;
 mod features;
@@ -14,6 +15,7 @@ mod level;
 mod lexicon;
 mod profile;
 mod score;
+pub mod search;
 mod shortlist;
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,90 @@
+//! The skills that may serve a request.
+
+use super::Job;
+use super::list::{self, Listed};
+use crate::agents::Library;
+use crate::base::{Error, Result};
+use crate::rules::overlap::search::{Candidate, search};
+use crate::skills::{Skill, SkillId};
+use crate::store::answers::Answers;
+
+pub struct Found {
+    pub listed: Listed,
+    /// The best first.
+    pub hits: Vec<Hit>,
+}
+
+pub struct Hit {
+    pub skill: SkillId,
+    pub score: f32,
+    pub is_sure: bool,
+}
+
+pub fn run(job: &Job, request: &str, agent: Option<&str>, limit: usize) -> Result<Found> {
+    if request.trim().is_empty() {
+        return Err(Error::usage(text!(
+            "the request is empty. Say what you want done, such as \"plan a trip\".",
+            "请求为空。请写出想做的事，例如“规划一次旅行”。"
+        )));
+    }
+    let listed = list::run(job)?;
+    let library = &listed.assessed.library;
+    let answers = Answers::load(job.host)?;
+    let searched = searched(library, agent)?;
+    let candidates: Vec<Candidate> = searched
+        .iter()
+        .map(|&id| Candidate {
+            skill: &library.skills[id],
+            guide: guide_text(&answers, &library.skills[id]),
+        })
+        .collect();
+    let hits = search(job.settings, &candidates, request)?
+        .into_iter()
+        .take(limit)
+        .map(|found| Hit {
+            skill: searched[found.candidate],
+            score: found.score,
+            is_sure: found.is_sure,
+        })
+        .collect();
+    Ok(Found { listed, hits })
+}
+
+/// With an agent, the copies that it loads, and one copy of each name that it reaches and refuses. Without one,
+/// each copy that is described differently, so that a skill installed for three agents is one answer.
+fn searched(library: &Library, agent: Option<&str>) -> Result<Vec<SkillId>> {
+    let agent = agent.map(|id| library.agent(Some(id))).transpose()?;
+    let mut searched = Vec::new();
+    for copies in library.names.values() {
+        let mut copies = copies.clone();
+        match agent {
+            Some(agent) if copies.iter().any(|&id| agent.get(id).is_some()) => {
+                copies.retain(|&id| agent.get(id).is_some());
+            }
+            Some(agent) => {
+                copies.retain(|&id| agent.reaches(id));
+                copies.truncate(1);
+            }
+            None => {
+                let mut seen = std::collections::HashSet::new();
+                copies.retain(|&id| seen.insert(&library.skills[id].description));
+            }
+        }
+        searched.extend(copies);
+    }
+    Ok(searched)
+}
+
+/// The words of a model's guides, in every language that it wrote one in.
+fn guide_text(answers: &Answers, skill: &Skill) -> String {
+    let mut lines: Vec<&str> = Vec::new();
+    for stored in answers.guides_of(skill) {
+        lines.push(&stored.answer.title);
+        lines.push(&stored.answer.summary);
+        for operation in &stored.answer.operations {
+            lines.push(&operation.name);
+            lines.extend(operation.examples.iter().map(String::as_str));
+        }
+    }
+    lines.join("\n")
+}
