@@ -7,6 +7,7 @@ macro_rules! examples {
     };
 }
 
+mod change;
 pub mod check;
 mod completions;
 mod context;
@@ -123,6 +124,10 @@ enum Command {
     History(history::List),
     Diff(history::Diff),
     Restore(history::Restore),
+    Disable(change::Disable),
+    Enable(change::Enable),
+    Retire(change::Retire),
+    Undo(change::Undo),
     Gate(gate::Arguments),
     InstallSkill(install_skill::Arguments),
     Notify(notify::Arguments),
@@ -157,6 +162,10 @@ impl Command {
             Self::History(arguments) => arguments.run(context),
             Self::Diff(arguments) => arguments.run(context),
             Self::Restore(arguments) => arguments.run(context),
+            Self::Disable(arguments) => arguments.run(context),
+            Self::Enable(arguments) => arguments.run(context),
+            Self::Retire(arguments) => arguments.run(context),
+            Self::Undo(arguments) => arguments.run(context),
             Self::List(arguments) => arguments.run(context),
             Self::Find(arguments) => arguments.run(context),
             Self::Distinct(arguments) => arguments.run(context),

@@ -1,5 +1,6 @@
 //! One module for each capability. Each returns a typed result and prints nothing.
 
+pub mod change;
 pub mod check;
 pub mod compare;
 pub mod distinct;

@@ -11,6 +11,7 @@ mod live;
 
 mod agents;
 mod caches;
+mod changes;
 mod check;
 mod claude_code;
 mod codex;
