@@ -1,10 +1,14 @@
 //! The JSON that scripts rely on. These types are the contract, so that internal ones stay free to change.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::agents::Library;
 use crate::base::{Language, json};
+use crate::commands::scan::access::{Direction, Part};
 use crate::commands::scan::report::News;
+use crate::commands::scan::report::abilities::diff_command;
 use crate::rules::finding::{Finding, Topic};
 use crate::rules::verdict::{Basis, Level, Pair};
 use crate::settings::rules::Severity;
@@ -83,6 +87,27 @@ pub struct ScanView<'a> {
     findings: Vec<FindingView<'a>>,
     pairs: Vec<PairView<'a>>,
     notices: Vec<&'a str>,
+    access: Vec<AccessView<'a>>,
+    reach: Vec<ReachView<'a>>,
+}
+
+#[derive(Serialize)]
+struct AccessView<'a> {
+    agent: &'a str,
+    skill: &'a str,
+    change: Direction,
+    what: Part,
+    cause: &'a str,
+    waited: bool,
+}
+
+#[derive(Serialize)]
+struct ReachView<'a> {
+    skill: &'a str,
+    hosts: &'a BTreeSet<String>,
+    variables: &'a BTreeSet<String>,
+    programs: &'a BTreeSet<String>,
+    command: String,
 }
 
 impl<'a> ScanView<'a> {
@@ -93,7 +118,24 @@ impl<'a> ScanView<'a> {
         }
     }
     pub fn new(news: &'a News, language: Language) -> Self {
+        let access = news.access.iter().map(|change| AccessView {
+            agent: &change.agent,
+            skill: &change.skill,
+            change: change.direction,
+            what: change.part,
+            cause: change.cause.get(language),
+            waited: change.has_waited,
+        });
+        let reach = news.updates.reach.iter().map(|(skill, reach)| ReachView {
+            skill,
+            hosts: &reach.hosts,
+            variables: &reach.variables,
+            programs: &reach.programs,
+            command: diff_command(skill, &news.scope),
+        });
         Self {
+            access: access.collect(),
+            reach: reach.collect(),
             new: news.changes.new.iter().map(String::as_str).collect(),
             changed: news.changes.changed.keys().map(String::as_str).collect(),
             removed: news.changes.removed.iter().map(String::as_str).collect(),

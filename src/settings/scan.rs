@@ -26,6 +26,8 @@ pub struct Scan {
     pub out: Option<String>,
     /// Report a removed skill even when nothing else happened.
     pub report_removals: bool,
+    /// Report at once when a skill is removed, or an agent loses a skill or its description.
+    pub report_losses: bool,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

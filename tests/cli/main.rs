@@ -32,6 +32,7 @@ mod meant;
 mod messages;
 mod model;
 mod model_servers;
+mod news;
 mod notices;
 mod outside;
 mod overlap;

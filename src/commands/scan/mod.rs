@@ -1,11 +1,13 @@
 //! The daily scan.
 
+pub mod access;
 mod guides;
 mod neighbours;
 mod next_registry;
 mod other_agents;
 mod past;
 mod quiet;
+pub mod reach;
 pub mod report;
 mod review;
 mod save;

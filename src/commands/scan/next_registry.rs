@@ -10,6 +10,7 @@ use crate::rules::finding::{Finding, Topic};
 use crate::rules::verdict::Pair;
 use crate::settings::classes::Visibility;
 use crate::skills::SkillId;
+use crate::store::registry::access::{Standings, Untold};
 use crate::store::registry::compare::Changes;
 use crate::store::registry::{
     Entry, Registry, {self},
@@ -187,7 +188,7 @@ impl<'a> NextRegistry<'a> {
         ))
     }
 
-    /// Its time, language, strays and last report are still to be filled in.
+    /// Its time, language, strays, access and last report are still to be filled in.
     pub fn finish(self) -> Registry {
         Registry {
             version: registry::VERSION,
@@ -197,8 +198,17 @@ impl<'a> NextRegistry<'a> {
             mentioned_agents: self.old.mentioned_agents.clone(),
             skills: self.entries,
             strays: Vec::new(),
+            access: Standings::new(),
+            untold: Untold::default(),
             others: self.old.others.clone(),
         }
+    }
+}
+
+/// Takes back the marks that this scan gave a name, so that its problems are news again.
+pub fn put_off(name: &str, old: &Registry, next: &mut Registry) {
+    if let (Some(before), Some(entry)) = (old.skills.get(name), next.skills.get_mut(name)) {
+        entry.reported.retain(|mark| before.reported.contains(mark));
     }
 }
 

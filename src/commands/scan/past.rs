@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::reach::Reach;
 use crate::agents::Library;
 use crate::base::{Error, Result, Text};
-use crate::store::history::History;
+use crate::store::history::{History, summary};
 use crate::store::registry::Registry;
 use crate::store::registry::compare::Changes;
+use crate::text::secrets::Secrets;
 
 pub fn open<'a>(scan: &super::stages::Scan<'a>, library: &Library) -> Result<Option<History<'a>>> {
     let job = scan.job;
@@ -35,28 +37,51 @@ pub fn record(history: Result<Option<History>>, library: &Library) -> Vec<Error>
     errors.into_iter().map(Error::into_incomplete).collect()
 }
 
-/// What changed in each changed skill, in a few words, where the history can tell.
-pub fn details(
-    history: &History,
+/// What the history can tell of the changed skills, by name.
+#[derive(Default)]
+pub struct Updates {
+    /// What changed, in a few words.
+    pub details: BTreeMap<String, Vec<Text>>,
+    /// Only for those that reach something new.
+    pub reach: BTreeMap<String, Reach>,
+    /// Some skill's earlier version is not at hand, so what it newly reaches is unknown.
+    pub has_gaps: bool,
+}
+
+pub fn updates(
+    history: Option<&History>,
     library: &Library,
     registry: &Registry,
     changes: &Changes,
-) -> BTreeMap<String, Vec<Text>> {
-    let of_name = |name: &String| {
-        let id = *library
-            .names
-            .get(name)?
+    secrets: &Secrets,
+) -> Updates {
+    let mut updates = Updates::default();
+    for name in changes.changed.keys() {
+        let seen = registry.skills[name].files();
+        let mut reach = Reach::default();
+        for &id in library.names[name]
             .iter()
-            .find(|&&id| changes.touched[id] && !changes.arrived[id])?;
-        let before = registry.skills.get(name)?.files();
-        let before = before
-            .iter()
-            .find(|copy| copy.path == changes.copies[id].path)
-            .or(before.first())?;
-        Some((
-            name.clone(),
-            history.changes_since(before, &library.skills[id])?,
-        ))
-    };
-    changes.changed.keys().filter_map(of_name).collect()
+            .filter(|&&id| changes.touched[id])
+        {
+            let before = seen
+                .iter()
+                .find(|copy| copy.path == changes.copies[id].path)
+                .unwrap_or(&seen[0]);
+            let Some((old, new)) =
+                history.and_then(|history| history.then_and_now(before, &library.skills[id]))
+            else {
+                updates.has_gaps = true;
+                continue;
+            };
+            reach.add_update(&old, &new, secrets);
+            let parts = summary(&old, &new);
+            if !changes.arrived[id] && !parts.is_empty() {
+                updates.details.entry(name.clone()).or_insert(parts);
+            }
+        }
+        if !reach.is_empty() {
+            updates.reach.insert(name.clone(), reach);
+        }
+    }
+    updates
 }

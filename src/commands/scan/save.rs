@@ -2,8 +2,6 @@
 //!
 //! The order of saving makes any interruption safe. The registry comes last, so that news is told again rather than lost.
 
-use std::collections::BTreeMap;
-
 use super::guides::Rendered;
 use super::next_registry::{
     NextRegistry, {self},
@@ -69,7 +67,9 @@ impl<'a> Scan<'a> {
             || past::open(self, &library),
             || NextRegistry::new(&library, &assessment, &changes, &stored.registry),
         );
+        let open_problems = super::report::open_problems(&library, &assessment);
         assessment.findings.retain(|finding| next.is_news(finding));
+        let standing = open_problems - super::report::open_problems(&library, &assessment);
         assessment.pairs.retain(|pair| next.is_new_pair(pair));
         notices.extend(next_registry::crowding_notice(
             &library,
@@ -99,11 +99,21 @@ impl<'a> Scan<'a> {
         next.language = stored.registry.language.or(is_chosen.then_some(language));
 
         let has_new_guides = rendered.is_some() && !self.options.dry_run && !changes.new.is_empty();
+        let survey = super::access::survey(&library, &changes, &stored.registry);
+        next.access = survey.standings;
+        let opened = history.as_ref().ok().and_then(Option::as_ref);
         let mut news = News {
-            details: match &history {
-                Ok(Some(history)) => past::details(history, &library, &stored.registry, &changes),
-                _ => BTreeMap::new(),
-            },
+            updates: past::updates(
+                opened,
+                &library,
+                &stored.registry,
+                &changes,
+                &self.pipeline.secrets,
+            ),
+            access: survey.changes,
+            removed: survey.untold.removed.clone(),
+            standing,
+            scope: scope.clone(),
             guides: rendered
                 .as_ref()
                 .map(|rendered| rendered.plan.outcomes.clone())
@@ -126,10 +136,17 @@ impl<'a> Scan<'a> {
             language: self.options.language.unwrap_or(language),
             scope: &scope,
         };
-        let is_worth_telling = news.is_worth_telling(self.job.settings.scan.report_removals);
+        let is_worth_telling = news.is_worth_telling(&self.job.settings.scan);
         if is_worth_telling {
             let notice = other_agents::notice(self, &news.library, &mut next.mentioned_agents);
             news.notices.extend(notice);
+        } else {
+            next.untold = survey.untold;
+            news.access.retain(|change| !change.has_waited);
+            for finding in news.problems() {
+                let name = &news.library.skills[finding.skill].name;
+                next_registry::put_off(name, &stored.registry, &mut next);
+            }
         }
         let report = is_worth_telling
             .then(|| reporter.render(&news))

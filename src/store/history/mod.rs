@@ -23,7 +23,7 @@ use super::registry::SeenCopy;
 use crate::agents::Library;
 use crate::base::database::Database;
 use crate::base::write::Lock;
-use crate::base::{Error, Host, Result, Text, files, limits};
+use crate::base::{Error, Host, Result, files, limits};
 use crate::settings::Settings;
 use crate::skills::Skill;
 use crate::skills::bundle::{Bundle, LeftOut, Packed, Packer};
@@ -141,9 +141,9 @@ impl<'a> History<'a> {
         Ok(shortfall.into_errors(&file, &self.settings.history))
     }
 
-    /// What changed since the registry's copy, in a few words, if that version is still here.
+    /// The files of the registry's copy and those of today, if that version is still here.
     /// Whatever makes this fail is reported by [`Self::record`].
-    pub fn changes_since(&self, before: &SeenCopy, skill: &Skill) -> Option<Vec<Text>> {
+    pub fn then_and_now(&self, before: &SeenCopy, skill: &Skill) -> Option<(Bundle, Bundle)> {
         let stamp = format!("{}{}", before.hash, before.files_hash);
         let version = self
             .versions
@@ -151,7 +151,7 @@ impl<'a> History<'a> {
             .rfind(|version| version.stamp == stamp)?;
         let old = self.bundle(version).ok()?;
         let new = self.packer.pack(skill).ok()?.bundle;
-        Some(summary(&old, &new)).filter(|parts| !parts.is_empty())
+        Some((old, new))
     }
 
     /// What is in a folder now; `None` if no skill is.

@@ -1,5 +1,6 @@
 //! What earlier scans saw and wrote, and how today differs from that.
 
+pub mod access;
 pub mod compare;
 
 use std::collections::BTreeMap;
@@ -56,6 +57,19 @@ pub struct Registry {
         skip_serializing_if = "Vec::is_empty"
     )]
     pub strays: Vec<String>,
+    /// As of the last scan. An agent that is not here has no record, and so no news.
+    #[serde(
+        default,
+        deserialize_with = "or_default",
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
+    pub access: access::Standings,
+    #[serde(
+        default,
+        deserialize_with = "or_default",
+        skip_serializing_if = "access::Untold::is_empty"
+    )]
+    pub untold: access::Untold,
     #[serde(flatten)]
     pub others: Map<String, Value>,
 }

@@ -1,11 +1,14 @@
 //! The scan's news, and the views of it.
 
+pub mod abilities;
 pub mod overlaps;
 pub mod text;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
+use super::access::{AccessChange, Direction};
+use super::past::Updates;
 use crate::agents::Library;
 use crate::base::{Error, Text};
 use crate::guides::plan::Outcome;
@@ -20,8 +23,14 @@ pub struct News {
     /// Of its findings and pairs, only those that are news are left.
     pub assessment: Assessment,
     pub changes: Changes,
-    /// What changed in each changed skill, where the history can tell.
-    pub details: BTreeMap<String, Vec<Text>>,
+    pub updates: Updates,
+    pub access: Vec<AccessChange>,
+    /// Since the last report.
+    pub removed: BTreeSet<String>,
+    /// How many problems were told before, and still hold.
+    pub standing: usize,
+    /// The flags that point another command at the same skills.
+    pub scope: String,
     /// Empty when guides were skipped.
     pub guides: BTreeMap<String, Outcome>,
     pub notices: Vec<Text>,
@@ -33,6 +42,16 @@ pub struct News {
     pub readme: Option<PathBuf>,
 }
 
+/// How many findings the operator should mend, overlaps aside.
+pub(super) fn open_problems(library: &Library, assessment: &Assessment) -> usize {
+    let is_open = |finding: &&Finding| {
+        finding.severity > Severity::Note
+            && finding.topic != Topic::Overlap
+            && (finding.topic == Topic::Prompt || !library.is_shipped(finding.skill))
+    };
+    assessment.findings.iter().filter(is_open).count()
+}
+
 impl News {
     /// What could not be read or checked.
     pub fn errors(&self) -> Vec<Error> {
@@ -40,16 +59,47 @@ impl News {
         self.library.errors().chain(others.cloned()).collect()
     }
 
-    pub fn is_worth_telling(&self, report_removals: bool) -> bool {
+    pub fn is_worth_telling(&self, settings: &crate::settings::scan::Scan) -> bool {
+        let lost = self.lost();
+        // A problem that comes with a loss waits with it.
+        let waits =
+            |finding: &Finding| lost.contains(self.library.skills[finding.skill].name.as_str());
         !self.changes.new.is_empty()
             || !self.changes.changed.is_empty()
             || !self.notices.is_empty()
-            || (report_removals && !self.changes.removed.is_empty())
-            || self.problems().next().is_some()
+            || ((settings.report_removals || settings.report_losses) && !self.removed.is_empty())
+            || (settings.report_losses && !lost.is_empty())
+            || !self.problems().all(waits)
+    }
+
+    /// Whether everything was checked, and nothing is left for the operator to do or look at.
+    fn is_all_well(&self) -> bool {
+        self.standing == 0
+            && self.problems().next().is_none()
+            && self.assessment.pairs.is_empty()
+            && self.notices.is_empty()
+            && self.lost().is_empty()
+            && self.updates.reach.is_empty()
+            && !self.updates.has_gaps
+            && self.errors().is_empty()
+            && !self
+                .changes
+                .changed
+                .keys()
+                .any(|name| self.guides.get(name) == Some(&Outcome::Kept))
+    }
+
+    /// The skills of which some agent has less.
+    fn lost(&self) -> HashSet<&str> {
+        let losses = self
+            .access
+            .iter()
+            .filter(|change| change.direction == Direction::Lost);
+        losses.map(|change| change.skill.as_str()).collect()
     }
 
     /// The findings that belong in a chat message. Overlaps have a part of their own.
-    fn problems(&self) -> impl Iterator<Item = &Finding> {
+    pub(super) fn problems(&self) -> impl Iterator<Item = &Finding> {
         let alerted: HashSet<SkillId> = self
             .assessment
             .pairs

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::{News, overlaps};
+use super::{News, abilities, overlaps};
 use crate::base::{Host, Language, Result, Text};
 use crate::guides::compose::Composer;
 use crate::guides::plan::Outcome;
@@ -32,6 +32,10 @@ pub struct Reporter<'a> {
 #[serde(rename_all = "camelCase")]
 struct Variables {
     date: String,
+    access: Vec<String>,
+    reach: Vec<String>,
+    all_well: bool,
+    standing: usize,
     new: Section,
     changed: Section,
     removed: Section,
@@ -118,7 +122,11 @@ impl Reporter<'_> {
         problems.sort_by_key(|finding| Reverse(finding.severity));
         let (overlaps, more_overlaps) = overlaps::select(news, language);
         let command = |name: &str| format!("skill-guardian {name}{}", self.scope);
-        let variables = Variables {
+        let mut variables = Variables {
+            access: Vec::new(),
+            reach: Vec::new(),
+            all_well: news.is_all_well(),
+            standing: news.standing,
             date: self.host.now().date().to_string(),
             new: Section::new(new, most, |id| {
                 (
@@ -132,9 +140,7 @@ impl Reporter<'_> {
                     self.change(news, name, change).get(language).to_owned(),
                 )
             }),
-            removed: Section::new(&news.changes.removed, most, |name| {
-                (name.as_str(), String::new())
-            }),
+            removed: Section::new(&news.removed, most, |name| (name.as_str(), String::new())),
             findings: Section::new(problems, most / 2, |finding| {
                 (
                     library.skills[finding.skill].name.as_str(),
@@ -162,8 +168,32 @@ impl Reporter<'_> {
                 distinct: command("distinct A B"),
             },
         };
+        let access = self.worded(&abilities::access_lines(&news.access, self.scope));
+        let reach = self.worded(&abilities::reach_lines(&news.updates.reach, self.scope));
+        let without = self.fill(&variables)?;
+        variables.access.clone_from(&access);
+        variables.reach.clone_from(&reach);
+        // An operator's template that shows neither must not use up the news.
+        if self.fill(&variables)? == without {
+            variables.notices.extend(access);
+            let label = language.pick("Newly reached by ", "更新后新涉及：");
+            variables
+                .notices
+                .extend(reach.iter().map(|line| format!("{label}{line}")));
+        }
+        self.fill(&variables)
+    }
+
+    fn fill(&self, variables: &Variables) -> Result<String> {
         self.templates
-            .render(Template::Report, language, &variables)
+            .render(Template::Report, self.language, variables)
+    }
+
+    fn worded(&self, lines: &[Text]) -> Vec<String> {
+        lines
+            .iter()
+            .map(|line| line.get(self.language).to_owned())
+            .collect()
     }
 
     /// An operator is better served by a description that is unfit for a guide than by none.
@@ -186,7 +216,7 @@ impl Reporter<'_> {
     }
 
     fn change(&self, news: &News, name: &String, change: &Change) -> Text {
-        let mut parts = news.details.get(name).cloned().unwrap_or_else(|| {
+        let mut parts = news.updates.details.get(name).cloned().unwrap_or_else(|| {
             let own = change
                 .skill_file
                 .then(|| text!("SKILL.md changed", "SKILL.md 有改动"));
