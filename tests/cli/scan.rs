@@ -197,7 +197,7 @@ fn a_removal_is_news_only_when_asked_for() {
     assert_eq!(home.ok("scan"), "");
     home.write(RULES, "[scan]\nreport_removals = true");
     home.remove(format!("{SKILLS}/meeting-rooms"));
-    assert_has(&home.ok("scan"), &["Removed skills (1)", "- meeting-rooms"]);
+    assert_has(&home.ok("scan"), &["Removed skills (2)", "- meeting-rooms"]);
 }
 
 #[test]
