@@ -11,6 +11,7 @@ use crate::base::{Error, files};
 use crate::skills::SkillId;
 use crate::skills::walk::{Found, Walker};
 
+#[derive(Clone)]
 pub struct Agent {
     pub id: String,
     /// Positions in [`Inventory::roots`], the strongest first.

@@ -21,6 +21,8 @@ pub struct Listing {
 
 pub struct Budget {
     pub amount: usize,
+    /// The most that the agent's settings can raise it to.
+    pub ceiling: Option<usize>,
     /// Also that of the listing's sizes.
     pub unit: Unit,
     /// Where the amount depends on the model: a sentence that says which was assumed, and how to name another.
@@ -85,6 +87,7 @@ impl Budget {
     pub fn characters(amount: usize) -> Self {
         Self {
             amount,
+            ceiling: None,
             unit: Unit::Characters,
             assumption: None,
         }

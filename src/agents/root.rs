@@ -41,7 +41,7 @@ pub struct Root {
     pub entries: Vec<Entry>,
 }
 
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub struct Entry {
     pub skill: SkillId,
     /// The path by which the agent knows it.

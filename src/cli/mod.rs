@@ -32,6 +32,7 @@ mod snapshot;
 mod status;
 mod sync;
 mod table;
+mod tidy;
 mod usage;
 pub mod views;
 mod watch;
@@ -131,6 +132,7 @@ enum Command {
     Gate(gate::Arguments),
     InstallSkill(install_skill::Arguments),
     Notify(notify::Arguments),
+    Tidy(tidy::Arguments),
     Usage(usage::Arguments),
     Evolve(evolve::Arguments),
     Sync(sync::Arguments),
@@ -175,6 +177,7 @@ impl Command {
             Self::Schedule(arguments) => arguments.run(context),
             Self::Watch(arguments) => arguments.run(context),
             Self::Notify(arguments) => arguments.run(context),
+            Self::Tidy(arguments) => arguments.run(context),
             Self::Usage(arguments) => arguments.run(context),
             Self::Evolve(arguments) => arguments.run(context),
             Self::Sync(arguments) => arguments.run(context),

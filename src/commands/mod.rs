@@ -22,6 +22,7 @@ pub mod scope;
 pub mod status;
 pub mod sync;
 pub mod test_rules;
+pub mod tidy;
 pub mod usage;
 pub mod vet;
 pub mod watch;

@@ -4,6 +4,7 @@ mod guest;
 mod server;
 mod status;
 mod support;
+mod tidy;
 mod transcript;
 
 #[path = "../live/mod.rs"]

@@ -71,6 +71,7 @@ pub fn fit(offers: &mut [Offer], config: &Config, budget: &Budget) -> Listing {
         size_wanted,
         budget: Some(listing::Budget {
             amount: budget.chars,
+            ceiling: None,
             unit: Unit::Characters,
             assumption: Some(budget.assumption.clone()),
         }),

@@ -28,6 +28,7 @@ const FREE_TABLE_BYTES: usize = 159;
 pub fn of(config: &Config, ours: &Codex) -> Budget {
     if let Some(tokens) = config.skills.max_context_tokens {
         return Budget {
+            ceiling: Some(MOST_CONFIGURED),
             amount: tokens.min(MOST_CONFIGURED),
             unit: Unit::Tokens,
             assumption: None,
@@ -37,6 +38,7 @@ pub fn of(config: &Config, ours: &Codex) -> Budget {
     let model = model.map_or(DEFAULT_MODEL, String::as_str);
     let window = ours.context_window.unwrap_or_else(|| window(model, config));
     Budget {
+        ceiling: Some(MOST_CONFIGURED),
         amount: (window.saturating_mul(PERCENT) / 100).max(1),
         unit: Unit::Tokens,
         assumption: Some(text!(
