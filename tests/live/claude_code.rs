@@ -76,3 +76,28 @@ fn the_same_descriptions_are_dropped() {
         assert!((1..count).contains(&described), "{described}");
     }
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn tidy_brings_back_every_description_and_undo_takes_that_back() {
+    let home = home("{}");
+    for number in 0..80 {
+        let words: Vec<String> = (0..60).map(|word| format!("w{number}x{word}q")).collect();
+        add(
+            &home,
+            ".claude/skills",
+            &format!("s{number}"),
+            &words.join(" "),
+        );
+    }
+    let before = real_listing(&home);
+    assert!(before.iter().any(|(_, text)| text.is_none()));
+    home.ok("tidy --apply");
+    home.ok("disable s7");
+    let after = real_listing(&home);
+    assert_eq!(offered(&home), after);
+    assert_eq!(after.iter().filter(|(_, text)| text.is_some()).count(), 79);
+    home.ok("undo");
+    home.ok("undo");
+    assert_eq!(real_listing(&home), before);
+}

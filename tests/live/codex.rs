@@ -71,3 +71,31 @@ fn descriptions_are_cut_at_the_same_character() {
     let mut descriptions = real.iter().map(|(_, text)| text.as_deref().unwrap());
     assert!(descriptions.any(|text| !text.ends_with(['.', '。'])));
 }
+
+#[test]
+#[ignore = "needs Codex"]
+fn tidy_brings_back_every_name_and_undo_takes_that_back() {
+    let home = home("[skills]\nmax_context_tokens = 300 # Too few.\n");
+    for number in 0..60 {
+        let name = format!("s{number}");
+        add(
+            &home,
+            ".agents/skills",
+            &name,
+            &format!("Q{number}a z{number}b."),
+        );
+    }
+    let before = real_listing(&home);
+    assert!(before.len() < 60);
+    home.ok("tidy --apply");
+    home.ok("disable s7");
+    let after = real_listing(&home);
+    assert_eq!(offered(&home), after);
+    assert_eq!(
+        after.iter().filter(|(_, text)| text.is_none()).count(),
+        59 + 4
+    );
+    home.ok("undo");
+    home.ok("undo");
+    assert_eq!(real_listing(&home), before);
+}
