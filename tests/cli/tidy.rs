@@ -73,3 +73,14 @@ fn an_unused_skill_is_turned_off_unless_it_is_named_or_kept() {
     assert_eq!(plan["steps"][0]["action"], "disable");
     assert_eq!(home.json("tidy --keep bread")["steps"], json!([]));
 }
+
+#[test]
+fn a_copy_inside_another_skill_is_left_in_it() {
+    let home = crate::codex::home("");
+    crate::codex::add(&home, ".agents/skills", "tides", TIDES);
+    crate::codex::add(&home, ".agents/skills", "harbour", "Books a berth.");
+    crate::codex::add(&home, ".agents/skills/harbour", "tides-2", TIDES);
+    let before = home.tree(".agents/skills/harbour");
+    home.ok("tidy --apply --keep tides");
+    assert_eq!(home.tree(".agents/skills/harbour"), before);
+}

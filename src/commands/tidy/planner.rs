@@ -241,14 +241,16 @@ impl<'a> Planner<'a> {
         a.hash == b.hash && a.supporting.hash() == b.supporting.hash()
     }
 
-    /// Whether it is a plain folder of the operator's, in an agent's root, with no other skill inside.
+    /// Whether it is a plain folder of the operator's, in an agent's root, with no other skill inside or around it.
     fn can_retire(&self, id: SkillId) -> bool {
         let library = self.library;
         let skill = &library.skills[id];
         let dir = skill.dir();
         let mut roots = library.agents.iter().flat_map(|agent| &agent.own_roots);
         let mut files = skill.supporting.all();
+        let mut above = dir.ancestors().skip(1);
         !library.is_shipped(id)
+            && !above.any(|folder| library.at_path(folder).is_some())
             && !skill.is_command
             && !self.in_projects.contains(&id)
             && !dir.is_symlink()
