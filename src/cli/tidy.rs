@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Context, Where, table};
 use crate::base::error::Status;
 use crate::base::{Result, Text, json};
-use crate::commands::tidy::{Action, Fit, Step, Tidy};
+use crate::commands::tidy::{Action, ENOUGH_CONVERSATIONS, Fit, Options, Step, Tidy};
 use crate::text::escape;
 
 const COLUMNS: usize = 80;
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Neither retire this skill nor turn it off (repeatable)
     #[arg(long, value_name = "NAME or PATH")]
     keep: Vec<String>,
+    /// Turn a skill off only once it has gone unused in this many conversations
+    #[arg(long, value_name = "N", default_value_t = ENOUGH_CONVERSATIONS, value_parser = clap::value_parser!(u32).range(1..))]
+    min_conversations: u32,
     /// Only show the plan, even with --apply
     #[arg(long)]
     dry_run: bool,
@@ -57,12 +60,16 @@ struct AgentView<'a> {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let job = context.job(Where::default())?;
-        let mut tidy = Tidy::plan(&job, &self.keep)?;
+        let options = Options {
+            keep: self.keep,
+            min_conversations: self.min_conversations,
+        };
+        let mut tidy = Tidy::plan(&job, &options)?;
         if self.apply && !self.dry_run {
             tidy.apply(&job)?;
         }
         context.emit_change(!self.apply || self.dry_run, &view(context, &tidy), || {
-            report(context, &tidy, &self.keep)
+            report(context, &tidy, &options)
         })?;
         Ok(context.complain(tidy.errors))
     }
@@ -95,7 +102,7 @@ fn view<'a>(context: &Context, tidy: &'a Tidy) -> View<'a> {
     }
 }
 
-fn report(context: &Context, tidy: &Tidy, keep: &[String]) -> String {
+fn report(context: &Context, tidy: &Tidy, options: &Options) -> String {
     let mut lines = Vec::new();
     for step in &tidy.steps {
         lines.push(wrap(context, &heading(context, tidy, step), ""));
@@ -108,10 +115,7 @@ fn report(context: &Context, tidy: &Tidy, keep: &[String]) -> String {
     }
     let mut blocks = vec![lines.join("\n"), before_and_after(context, tidy)];
     blocks.extend(tidy.notes.iter().map(|note| wrap(context, note, "")));
-    let keep: String = keep
-        .iter()
-        .map(|name| format!(" --keep {}", escape::shell(name)))
-        .collect();
+    let flags = flags(options);
     let ending = if tidy.steps.is_empty() {
         text!(
             "There is nothing for tidy to change.",
@@ -124,13 +128,25 @@ fn report(context: &Context, tidy: &Tidy, keep: &[String]) -> String {
         )
     } else {
         text!(
-            "Nothing has changed yet. Run `skill-guardian tidy --apply{keep}`.",
-            "尚未做任何改动。请运行 `skill-guardian tidy --apply{keep}`。"
+            "Nothing has changed yet. Run `skill-guardian tidy --apply{flags}`.",
+            "尚未做任何改动。请运行 `skill-guardian tidy --apply{flags}`。"
         )
     };
     blocks.push(context.with_hints(&context.say(&ending)));
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n")
+}
+
+/// What makes `--apply` take this same plan.
+fn flags(options: &Options) -> String {
+    let mut flags = String::new();
+    for name in &options.keep {
+        flags += &format!(" --keep {}", escape::shell(name));
+    }
+    if options.min_conversations != ENOUGH_CONVERSATIONS {
+        flags += &format!(" --min-conversations {}", options.min_conversations);
+    }
+    flags
 }
 
 fn heading(context: &Context, tidy: &Tidy, step: &Step) -> Text {

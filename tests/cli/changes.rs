@@ -87,3 +87,16 @@ fn a_change_stored_in_version_1_is_undone() {
     assert_eq!(home.read(SETTINGS), "{}");
     assert_eq!(home.read(format!("{SKILLS}/tides/SKILL.md")), "Tides.");
 }
+
+#[test]
+fn a_change_that_was_killed_halfway_is_undone() {
+    let home = Home::with(&[]);
+    let record = include_str!("../fixtures/formats/changes-1/change.json");
+    let record = record.replace("{HOME}", home.dir.to_str().unwrap());
+    home.write(format!("{CHANGES}/1/change.json"), record);
+    // The folder has moved, and the settings are not written yet.
+    home.write(format!("{CHANGES}/1/1/tides/SKILL.md"), "Tides.");
+    home.write(SETTINGS, "{}");
+    assert_eq!(home.json("undo")["files"], serde_json::json!([]));
+    assert_eq!(home.read(format!("{SKILLS}/tides/SKILL.md")), "Tides.");
+}

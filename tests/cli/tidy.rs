@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::support::*;
+use crate::transcript::Transcript;
 
 const TIDES: &str = "Reads tide tables and tells the next high water.";
 
@@ -66,8 +67,16 @@ fn an_unused_skill_is_turned_off_unless_it_is_named_or_kept() {
         json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "1", "content": "ok"}]}}),
     ];
     let transcript = lines.map(|line| format!("{line}\n")).concat();
-    home.write(".claude/projects/p/s.jsonl", transcript);
+    home.write(".claude/projects/p/s.jsonl", &transcript);
+    let plan = home.json("tidy");
+    assert_eq!(plan["steps"], json!([]));
+    assert_has(&plan["notes"].to_string(), &["fewer than 10 conversations"]);
+    let eager = home.json("tidy --min-conversations 1");
+    assert_eq!(column(&eager["steps"], "skill"), ["bread"]);
 
+    for number in 1..10 {
+        home.write(format!(".claude/projects/p/s{number}.jsonl"), &transcript);
+    }
     let plan = home.json("tidy");
     assert_eq!(column(&plan["steps"], "skill"), ["bread"]);
     assert_eq!(plan["steps"][0]["action"], "disable");
@@ -83,4 +92,23 @@ fn a_copy_inside_another_skill_is_left_in_it() {
     let before = home.tree(".agents/skills/harbour");
     home.ok("tidy --apply --keep tides");
     assert_eq!(home.tree(".agents/skills/harbour"), before);
+}
+
+#[test]
+fn a_skill_that_arrived_after_the_conversations_is_not_unused() {
+    let home = Home::with(&[("tides", &skill("tides", TIDES))]);
+    let talk = Transcript::new(&home).ask("Hello").answer("Hello.");
+    talk.save(&home, "one");
+    home.ok("scan");
+    home.skill("bread", skill("bread", "Times the proofing of dough."));
+    let plan = home.json("tidy --min-conversations 1");
+    assert_eq!(column(&plan["steps"], "skill"), ["tides"]);
+}
+
+#[test]
+fn of_two_equal_folders_the_one_with_the_skills_name_stays() {
+    let tides = skill("tides", TIDES);
+    let home = Home::with(&[("tides", &tides), ("tides-copy", &tides), ("a", &tides)]);
+    home.ok("tidy --apply");
+    assert_eq!(Vec::from_iter(home.tree(SKILLS).keys()), ["tides/SKILL.md"]);
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::openclaw;
 use crate::server::Server;
-use crate::support::Home;
+use crate::support::{Home, skill};
 
 const COMPARED: [&str; 10] = [
     "description",
@@ -200,6 +200,56 @@ fn a_generated_home_gives_the_same_skills_and_the_same_catalog() {
         prompt.contains(catalog),
         "ours:\n{catalog}\ntheirs:\n{prompt}"
     );
+}
+
+/// The catalog in the prompt of a new conversation.
+fn real_catalog(home: &Home, model: &Server, session: &str) -> String {
+    let ask = ["agent", "--local", "--agent", "main", "--message", "Hello"];
+    openclaw::run(home, &[&ask[..], &["--session-id", session]].concat()).exits(0);
+    let request = model.requests().last().unwrap().json();
+    let prompt = request["messages"][0]["content"].as_str().unwrap();
+    let start = prompt.rfind("<available_skills>").unwrap();
+    let end = prompt.rfind("</available_skills>").unwrap();
+    prompt[start..end].to_owned()
+}
+
+#[test]
+#[ignore = "needs the real OpenClaw"]
+fn tidy_brings_back_every_description_and_undo_takes_that_back() {
+    let model =
+        Server::start(|_| openclaw::stream(&json!({"role": "assistant", "content": "Hello."})));
+    let home = openclaw::home();
+    let description = |number: usize| {
+        let words: Vec<String> = (0..60).map(|word| format!("w{number}x{word}q")).collect();
+        words.join(" ")
+    };
+    for number in 0..60 {
+        let name = format!("s{number}");
+        home.skill(&name, skill(&name, &description(number)));
+    }
+    home.skill("s1-copy", skill("s1-copy", &description(1)));
+    let mut config = openclaw::config(&model);
+    config["agents"]["entries"] =
+        json!({"main": {"default": true}, "team": {"workspace": "~/.openclaw/workspace"}});
+    openclaw::configure(&home, &config);
+    let before = real_catalog(&home, &model, "before");
+    assert!(before.contains("<name>s1-copy</name>") && !before.contains(&description(1)));
+
+    home.ok("tidy --apply");
+    home.ok("disable s7");
+    home.ok("disable s8 --agent team");
+    let after = real_catalog(&home, &model, "after");
+    let predicted = home.json("snapshot");
+    assert!(predicted["catalog"].as_str().unwrap().contains(&after));
+    assert!(!after.contains("<name>s1-copy</name>"));
+    let whole = (0..60).filter(|&number| after.contains(&description(number)));
+    assert_eq!(whole.count(), 59);
+    assert_same_skills(&home, "team");
+
+    for _ in 0..3 {
+        home.ok("undo");
+    }
+    assert_eq!(real_catalog(&home, &model, "undone"), before);
 }
 
 /// Set `LIVE_SKILLS` to compare on a collection of your own instead of the examples.

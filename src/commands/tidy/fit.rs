@@ -111,7 +111,7 @@ pub fn make_room(library: &Library, now: &AgentView, thinned: &AgentView, plan: 
         let advice = listing.advice();
         plan.notes.push(text!(
             "The skills of {agent} still do not fit. {advice}",
-            "{agent} 的技能仍然放不下。{advice}";
+            "{agent} 的 Skill 仍然放不下。{advice}";
             advice
         ));
         if !can_raise || limit >= ceiling {
@@ -129,7 +129,7 @@ pub fn make_room(library: &Library, now: &AgentView, thinned: &AgentView, plan: 
     };
     let reason = text!(
         "The skills that stay do not fit. With room for {room}, they cost about {cost} tokens on every turn, {more} more than under the present limit.",
-        "留下的技能放不下。上限为 {room}时，每轮对话约占 {cost} 个 token，比现有上限下多 {more} 个。";
+        "留下的 Skill 放不下。上限为 {room}时，每轮对话约占 {cost} 个 token，比现有上限下多 {more} 个。";
         room
     );
     plan.raise_limit(agent, size, skills, reason);

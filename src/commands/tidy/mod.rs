@@ -1,11 +1,14 @@
 //! Plans the way to a library that fits each agent's prompt, and takes it as one change.
 
 mod fit;
+mod idle;
+mod merit;
 mod needed;
 mod plan;
 mod planner;
 
 pub use fit::Fit;
+pub use idle::ENOUGH_CONVERSATIONS;
 use jiff::Timestamp;
 pub use plan::{Action, Step};
 
@@ -31,6 +34,13 @@ pub struct Tidy {
     pub errors: Vec<Error>,
 }
 
+pub struct Options {
+    /// Names or paths of skills that stay.
+    pub keep: Vec<String>,
+    /// In how many conversations a skill must have gone unused before it is turned off.
+    pub min_conversations: u32,
+}
+
 pub struct Outcome {
     pub agent: String,
     pub before: Fit,
@@ -39,8 +49,8 @@ pub struct Outcome {
 }
 
 impl Tidy {
-    /// Changes no skill and no agent's settings. `keep` holds names or paths.
-    pub fn plan(job: &Job, keep: &[String]) -> Result<Self> {
+    /// Changes no skill and no agent's settings.
+    pub fn plan(job: &Job, options: &Options) -> Result<Self> {
         let discovery = job.scope.discover(job.host, job.settings)?;
         let forecaster = Forecaster::new(&discovery);
         let library = Library::read(discovery, job.settings)?;
@@ -50,10 +60,11 @@ impl Tidy {
         let evidence = Evidence::collect(job.host, job.settings, &library)?;
         let usage = Usage::new(&library, &evidence, None, Timestamp::MIN)?;
 
-        let mut planner = Planner::new(job, &library, &assessment.pairs, &usage, keep)?;
+        let mut planner = Planner::new(job, &library, &assessment.pairs, &usage, &options.keep)?;
         planner.retire_hidden_copies();
         planner.settle_duplicates();
-        planner.turn_off_idle();
+        let idle = idle::find(job, &library, &usage, &evidence.store)?;
+        planner.turn_off_idle(idle, options.min_conversations);
         let mut plan = planner.finish();
 
         let mut agents = Vec::new();

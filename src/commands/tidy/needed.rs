@@ -30,7 +30,7 @@ pub fn namers(library: &Library) -> Result<HashMap<&str, BTreeSet<SkillId>>> {
         .map_err(|cause| {
             Error::usage(text!(
                 "the skills have too many names to search for: {cause}",
-                "技能名称太多，无法搜索：{cause}"
+                "Skill 名称太多，无法搜索：{cause}"
             ))
         })?;
     let mut namers: HashMap<&str, BTreeSet<SkillId>> = HashMap::new();

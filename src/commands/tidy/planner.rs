@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
+use super::idle::Idle;
+use super::merit::Merit;
 use super::needed;
 use super::plan::Plan;
 use crate::agents::not_loaded::Obstacle;
@@ -31,21 +33,6 @@ pub struct Planner<'a> {
     /// Those that would have gone if no other skill named them.
     spared: BTreeSet<&'a str>,
     plan: Plan,
-}
-
-/// What makes one duplicate better than another, the weightiest first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Merit {
-    is_kept: bool,
-    loads: bool,
-    works: bool,
-    uses: u32,
-    is_named: bool,
-    agents: usize,
-    is_shipped: bool,
-    files: usize,
-    /// A copy's name tends to be the original's with something added.
-    brevity: Reverse<usize>,
 }
 
 impl<'a> Planner<'a> {
@@ -95,8 +82,15 @@ impl<'a> Planner<'a> {
             if hiders.is_empty()
                 || hiders.iter().any(|by| self.in_projects.contains(by))
                 || !self.can_retire(skill)
-                || self.must_stay(skill, Some(hiders[0]))
+                || self.plan.retired.contains(&skill)
             {
+                continue;
+            }
+            if self.is_hidden_by_its_copy(skill, hiders[0]) {
+                self.retire_the_copy(skill, hiders[0]);
+                continue;
+            }
+            if self.must_stay(skill, Some(hiders[0])) {
                 continue;
             }
             let by = self.job.host.shorten(library.skills[hiders[0]].dir());
@@ -113,6 +107,29 @@ impl<'a> Planner<'a> {
             };
             self.plan.retire(skill, reason);
         }
+    }
+
+    /// Whether `x-copy` hides `x` beside it, and nothing there of that name differs from them.
+    fn is_hidden_by_its_copy(&self, original: SkillId, copy: SkillId) -> bool {
+        let skills = &self.library.skills;
+        let name = &skills[original].name;
+        let root = files::parent(skills[original].dir());
+        let is_beside = |other: SkillId| files::parent(skills[other].dir()) == root;
+        let mut namesakes = self.library.names.get(name).into_iter().flatten();
+        skills[original].dirname == *name
+            && is_beside(copy)
+            && namesakes.all(|&other| !is_beside(other) || self.are_identical(original, other))
+            && self.can_retire(copy)
+            && !self.kept.contains(&copy)
+    }
+
+    fn retire_the_copy(&mut self, original: SkillId, copy: SkillId) {
+        let dir = self.job.host.shorten(self.library.skills[original].dir());
+        let reason = text!(
+            "It is a copy of {dir}, and hides it.",
+            "它是 {dir} 的副本，并且遮蔽了原件。"
+        );
+        self.plan.retire(copy, reason);
     }
 
     /// Goes from the best skill to the worst, so that a skill gives way only to one that stays.
@@ -141,11 +158,14 @@ impl<'a> Planner<'a> {
         }
     }
 
-    pub fn turn_off_idle(&mut self) {
-        for idle in &self.usage.idle {
-            let Some(skill) = self.library.at_path(&idle.path) else {
+    pub fn turn_off_idle(&mut self, found: Vec<Idle>, min_conversations: u32) {
+        let mut unproved = BTreeSet::new();
+        for idle in found {
+            let skill = idle.skill;
+            if idle.conversations < min_conversations {
+                unproved.insert(idle.agent);
                 continue;
-            };
+            }
             if self.plan.takes(&idle.agent, skill)
                 || self.heirs.contains(&skill)
                 || self.in_projects.contains(&skill)
@@ -159,7 +179,15 @@ impl<'a> Planner<'a> {
                 "It was offered and never used. Conversations read: {count}.",
                 "提供过，但从未用到。已读取 {count} 个对话。"
             );
-            self.plan.turn_off(skill, vec![idle.agent.clone()], reason);
+            self.plan.turn_off(skill, vec![idle.agent], reason);
+        }
+        if !unproved.is_empty() {
+            let agents = Text::list(&Vec::from_iter(unproved), 10);
+            self.plan.notes.push(text!(
+                "Some unused skills of {agents} stay on, because fewer than {min_conversations} conversations are known since they arrived. `--min-conversations` changes that number.",
+                "{agents} 有一些未用过的 Skill 保持启用，因为它们加入之后已知的对话不足 {min_conversations} 个。可用 `--min-conversations` 调整这个数字。";
+                agents
+            ));
         }
     }
 
@@ -168,7 +196,7 @@ impl<'a> Planner<'a> {
             let names = Text::list(&Vec::from_iter(self.spared), 10);
             self.plan.notes.push(text!(
                 "These stay because another skill names them: {names}.",
-                "以下技能被其他技能提到，因此保留：{names}。";
+                "以下 Skill 被其他 Skill 提到，因此保留：{names}。";
                 names
             ));
         }
@@ -176,7 +204,7 @@ impl<'a> Planner<'a> {
             let agents = Text::list(&self.usage.silent_agents, 10);
             self.plan.notes.push(text!(
                 "No conversation of {agents} is known, so nothing there counts as unused.",
-                "没有 {agents} 的对话记录，因此不会把其中任何技能算作未使用。";
+                "没有 {agents} 的对话记录，因此不会把其中任何 Skill 算作未使用。";
                 agents
             ));
         }
@@ -315,11 +343,18 @@ impl<'a> Planner<'a> {
             self.heirs.insert(twin);
         }
         let why = self.merit(twin).advantage_over(&goes);
-        let twin = self.job.host.shorten(self.library.skills[twin].dir());
+        let skills = &self.library.skills;
+        let is_edited = skills[skill].body() != skills[twin].body();
+        let twin = self.job.host.shorten(skills[twin].dir());
         match basis {
             Basis::Model => text!(
                 "A model found that it does the same job as {twin}, which stays: {why}.",
                 "模型判定它与 {twin} 做同一件事。保留后者：{why}。";
+                why
+            ),
+            Basis::Copy | Basis::Rules if is_edited => text!(
+                "It is an edited copy of {twin}, which stays: {why}. `skill-guardian diff --against` shows the edits.",
+                "它是 {twin} 经过修改的副本。保留后者：{why}。`skill-guardian diff --against` 可查看修改之处。";
                 why
             ),
             Basis::Copy | Basis::Rules => text!(
@@ -327,33 +362,6 @@ impl<'a> Planner<'a> {
                 "它是 {twin} 的副本。保留后者：{why}。";
                 why
             ),
-        }
-    }
-}
-
-impl Merit {
-    fn advantage_over(&self, other: &Self) -> Text {
-        if self.is_kept != other.is_kept {
-            text!("--keep names it", "--keep 指定了它")
-        } else if self.loads != other.loads {
-            text!("only that one loads", "只有它能加载")
-        } else if self.works != other.works {
-            text!("only that one works here", "只有它在本机可用")
-        } else if self.uses != other.uses {
-            text!("it is used more", "它用得更多")
-        } else if self.is_named != other.is_named {
-            text!("another skill names it", "有其他技能提到它")
-        } else if self.agents != other.agents {
-            text!("more agents can use it", "能用它的智能体更多")
-        } else if self.is_shipped != other.is_shipped {
-            text!("it comes with the agent", "它是智能体自带的")
-        } else if self.files != other.files {
-            text!("it has more supporting files", "它的附带文件更多")
-        } else {
-            text!(
-                "neither is better, and --keep chooses the other",
-                "两者不分高下，可用 --keep 改选另一个"
-            )
         }
     }
 }
