@@ -67,6 +67,8 @@ pub struct OffSwitch {
     pub key: String,
     /// The key holds a table of name patterns, of which the last match decides, and this value means off.
     pub value: Option<String>,
+    /// With `value`, the one that means on. `enable` writes it for a skill that a wider pattern turns off.
+    pub on_value: Option<String>,
     /// Letter case does not matter in a name.
     #[serde(default)]
     pub any_case: bool,

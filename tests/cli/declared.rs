@@ -225,3 +225,97 @@ fn an_entry_for_an_agent_with_code_keeps_its_meaning() {
         home.run(&format!("list --agent {id}")).exits(2);
     }
 }
+
+#[test]
+fn gemini_is_switched_by_its_list_in_every_file() {
+    let home = Home::new();
+    for folder in ["tides", "Winds"] {
+        add(&home, &format!(".gemini/skills/{folder}"));
+    }
+    let settings = ".gemini/settings.json";
+    let original = "{\n  // Mine.\n  \"skills\": {\"disabled\": [\"wINDS\"]}\n}\n";
+    home.write(settings, original);
+    home.ok("disable tides");
+    assert_eq!(
+        home.read(settings),
+        original.replace("\"]", "\", \"tides\"]")
+    );
+    assert!(offered(&home, "gemini-cli").is_empty());
+    assert_eq!(home.json("disable tides")["changed"], false);
+
+    home.write(
+        "shop/.gemini/settings.json",
+        r#"{"skills": {"disabled": ["winds"]}}"#,
+    );
+    let mut enable = home.command(&["enable", "Winds"]);
+    assert!(
+        enable
+            .current_dir(home.path("shop"))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert!(!home.read("shop/.gemini/settings.json").contains("winds"));
+    assert_eq!(offered(&home, "gemini-cli"), ["Winds"]);
+    home.ok("undo");
+    home.ok("undo");
+    assert_eq!(home.read(settings), original);
+}
+
+#[test]
+fn opencode_gets_an_entry_after_the_pattern_that_decides() {
+    let home = Home::new();
+    for folder in ["x-a", "x-b", "y"] {
+        add(&home, &format!(".config/opencode/skills/{folder}"));
+    }
+    home.ok("disable y");
+    assert_eq!(offered(&home, "opencode"), ["x-a", "x-b"]);
+    home.ok("enable y");
+    assert!(
+        !home
+            .read(".config/opencode/opencode.json")
+            .contains("\"y\"")
+    );
+
+    let settings = ".config/opencode/opencode.jsonc";
+    home.write(
+        settings,
+        r#"{"permission": {"skill": {"y": "deny", "*": "allow", "x-*": "deny"}}} // mine"#,
+    );
+    home.ok("disable y");
+    home.ok("enable x-a");
+    assert_eq!(offered(&home, "opencode"), ["x-a"]);
+    assert_has(&home.read(settings), &["// mine"]);
+
+    home.write(settings, r#"{"permission": {"skill": "deny"}}"#);
+    home.ok("enable y");
+    assert_eq!(offered(&home, "opencode"), ["y"]);
+}
+
+#[test]
+fn hermes_yaml_is_edited_only_where_that_is_safe() {
+    let home = Home::new();
+    add(&home, ".hermes/skills/tides");
+    add_named(&home, ".hermes/skills/sea/a", "twin");
+    add_named(&home, ".hermes/skills/land/b", "twin");
+    let settings = ".hermes/config.yaml";
+    let original = "# Mine.\nskills:\n  disabled:\n  - gone # Why.\nmodel: m\n";
+    home.write(settings, original);
+    home.ok("disable tides");
+    assert_eq!(offered(&home, "hermes"), ["twin", "twin"]);
+    home.ok("enable tides");
+    assert_eq!(home.read(settings), original);
+
+    let notes = home.json("disable .hermes/skills/sea/a")["notes"].to_string();
+    assert_has(&notes, &["also applies to", "land"]);
+
+    let flow = "skills: {disabled: [gone]}\n";
+    home.write(settings, flow);
+    let refusal = home.run("disable tides").exits(2).stderr;
+    assert_has(
+        &refusal,
+        &["config.yaml", "\nskills:\n  disabled:\n    - tides"],
+    );
+    assert_eq!(home.read(settings), flow);
+}

@@ -5,12 +5,14 @@ use std::sync::OnceLock;
 
 use super::places::Places;
 use super::switches::Switches;
-use super::{document, extensions, loading, search};
+use super::{document, extensions, loading, search, turning};
+use crate::agents::editing::{self, Outcome, Request};
 use crate::agents::inventory::{Agent, BlindSpot, Inventory};
 use crate::agents::not_loaded::NotLoaded;
 use crate::agents::product::Install;
 use crate::agents::root::{Root, RootKind};
 use crate::agents::view::AgentView;
+use crate::base::Result;
 use crate::settings::Settings;
 use crate::settings::agents::OtherAgent;
 use crate::skills::Skill;
@@ -155,5 +157,27 @@ impl Install for Installation {
 
     fn fingerprint(&self) -> String {
         format!("{:?}", self.switches.get())
+    }
+
+    fn switches(&self) -> Option<&dyn editing::Switches> {
+        let declared = self.entry.off_switch.as_ref()?;
+        turning::is_possible(declared).then_some(self)
+    }
+}
+
+impl editing::Switches for Installation {
+    fn product(&self) -> &str {
+        &self.entry.id
+    }
+
+    fn plan(&self, requests: &[Request], outcome: &mut Outcome) -> Result<()> {
+        let (Some(declared), Some(switches)) = (&self.entry.off_switch, self.switches.get()) else {
+            return Ok(());
+        };
+        let own_file = self.places.paths(&declared.file, &[]).pop();
+        for request in requests {
+            turning::plan(declared, switches, own_file.as_deref(), request, outcome)?;
+        }
+        Ok(())
     }
 }

@@ -9,6 +9,8 @@ mod places;
 mod reading;
 mod search;
 mod switches;
+mod turning;
+mod yaml_list;
 
 use std::path::PathBuf;
 

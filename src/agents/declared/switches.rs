@@ -16,11 +16,13 @@ pub struct Switches {
 }
 
 #[derive(Debug)]
-struct Switch {
+pub struct Switch {
     /// A name, or in a table a pattern.
-    written: String,
-    is_off: bool,
-    file: PathBuf,
+    pub written: String,
+    /// The same, in lower case if case does not matter.
+    compared: String,
+    pub is_off: bool,
+    pub file: PathBuf,
 }
 
 impl Switches {
@@ -33,6 +35,7 @@ impl Switches {
             let mut add = |written: &str, is_off| {
                 entries.push(Switch {
                     written: written.to_owned(),
+                    compared: compared(declared, written),
                     is_off,
                     file: file.clone(),
                 });
@@ -52,27 +55,27 @@ impl Switches {
                 (Some(_), None) => {}
             }
         }
-        if declared.any_case {
-            for entry in &mut entries {
-                entry.written = entry.written.to_lowercase();
-            }
-        }
         Self { entries }
     }
 
+    /// The entries that speak of a skill, the deciding one first.
+    pub fn about<'a>(
+        &'a self,
+        declared: &'a OffSwitch,
+        name: &str,
+        folder: &str,
+    ) -> impl Iterator<Item = &'a Switch> + use<'a> {
+        let names = names(declared, name, folder);
+        self.entries.iter().rev().filter(move |entry| {
+            names.iter().any(|name| match declared.value {
+                Some(_) => document::fits(&entry.compared, name),
+                None => entry.compared == *name,
+            })
+        })
+    }
+
     pub fn apply(&self, declared: &OffSwitch, name: &str, folder: &str, status: &mut Status) {
-        let name = if declared.any_case {
-            name.to_lowercase()
-        } else {
-            name.to_owned()
-        };
-        let is_meant = |entry: &Switch, name: &str| match declared.value {
-            Some(_) => document::fits(&entry.written, name),
-            None => entry.written == name,
-        };
-        let deciding = self.entries.iter().rfind(|entry| {
-            is_meant(entry, &name) || (declared.by_folder && is_meant(entry, folder))
-        });
+        let deciding = self.about(declared, name, folder).next();
         let Some(entry) = deciding.filter(|entry| entry.is_off) else {
             return;
         };
@@ -90,5 +93,22 @@ impl Switches {
                 "从 {file} 的 {key} 中删除 `{written}`。"
             ),
         );
+    }
+}
+
+/// What an entry may call a skill, in the form in which it is compared.
+pub fn names(declared: &OffSwitch, name: &str, folder: &str) -> Vec<String> {
+    let mut names = vec![compared(declared, name)];
+    if declared.by_folder {
+        names.push(compared(declared, folder));
+    }
+    names
+}
+
+pub fn compared(declared: &OffSwitch, name: &str) -> String {
+    if declared.any_case {
+        name.to_lowercase()
+    } else {
+        name.to_owned()
     }
 }
