@@ -16,6 +16,7 @@ mod evolve;
 mod find;
 mod gate;
 mod guide;
+mod help;
 mod history;
 mod init;
 mod install_skill;
@@ -107,6 +108,7 @@ struct Where {
     out: Option<PathBuf>,
 }
 
+// Each needs a line in help/zh.toml, which also puts it in a group of `--help`.
 #[derive(Subcommand)]
 enum Command {
     Scan(scan::Arguments),
@@ -239,7 +241,7 @@ pub fn run() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => {
             return ExitCode::from(
-                gate::answer_misuse(&error).unwrap_or_else(|| error.exit()) as u8
+                gate::answer_misuse(&error).unwrap_or_else(|| help::reword(error).exit()) as u8,
             );
         }
     };

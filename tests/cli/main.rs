@@ -25,6 +25,7 @@ mod formats;
 mod fuzzed;
 mod gate;
 mod guides;
+mod help;
 mod history;
 mod history_identity;
 mod layout;
