@@ -17,6 +17,7 @@ use crate::base::error::suggestion;
 use crate::base::progress::Progress;
 use crate::base::{Error, Host, Result, files, limits};
 use crate::settings::Settings;
+use crate::skills::stray::Stray;
 use crate::skills::{Skill, SkillId, room, with_ids};
 
 pub struct Library {
@@ -164,7 +165,20 @@ impl Library {
 
     /// Adds, after the skills, what was meant to be one, so that findings can be about it. It gets no name and no agent.
     pub fn add_strays(&mut self, walker: &crate::skills::walk::Walker) {
-        for stray in super::strays::find(&self.inventory.roots, &|path| walker.ignores(path)) {
+        self.append(super::strays::find(&self.inventory.roots, &|path| {
+            walker.ignores(path)
+        }));
+    }
+
+    /// A library that holds nothing else.
+    pub fn of_strays(strays: Vec<Stray>, settings: &Settings) -> Result<Self> {
+        let mut library = Self::read(Discovery::default(), settings)?;
+        library.append(strays);
+        Ok(library)
+    }
+
+    fn append(&mut self, strays: Vec<Stray>) {
+        for stray in strays {
             self.skills.push(stray.into_skill());
             self.root_kinds.push(RootKind::FOLDER);
         }

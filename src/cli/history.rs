@@ -10,12 +10,14 @@ use crate::commands::history::{Restored, Timeline};
 use crate::skills::bundle::LeftOut;
 use crate::text::escape;
 
-/// List the versions of a skill that scans have seen
+/// List the versions of a skill that scans have seen; with no name, the last week of all skills
 #[derive(clap::Args)]
-#[command(after_help = examples!["history weather"])]
+#[command(after_help = examples!["history", "history weather"])]
 pub struct List {
+    /// A skill's name, its folder's name or its path
+    name: Option<String>,
     #[command(flatten)]
-    skill: Which,
+    place: Where,
 }
 
 /// Show what changed in a skill, supporting files included; by default, its last change
@@ -96,7 +98,10 @@ impl List {
             damaged: bool,
             left_out: Vec<LeftOut>,
         }
-        let timeline = self.skill.timeline(context)?;
+        let Some(name) = self.name else {
+            return super::week::run(context, self.place);
+        };
+        let timeline = Timeline::find(&context.job(self.place)?, &name)?;
         note_ambiguity(context, &timeline);
         if let Some(rename) = timeline.rename() {
             let name = escape::line(&rename.old_name);

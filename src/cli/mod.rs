@@ -37,6 +37,7 @@ mod tidy;
 mod usage;
 pub mod views;
 mod watch;
+mod week;
 mod why;
 
 use std::path::PathBuf;

@@ -5,15 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{Context, Where, table};
-use crate::agents::listing::{Shown, Unit};
-use crate::agents::view::AgentView;
+use crate::base::Result;
 use crate::base::error::Status;
-use crate::base::{Result, Text};
+use crate::commands::glance::{self, Agent, Budget};
 use crate::commands::status::{self, Action, Overview};
 use crate::text::escape;
 
-const MOST_ACTIONS: usize = 5;
-const BAR_CELLS: usize = 10;
 const COLUMNS: usize = 80;
 
 /// Show what each agent is offered, and the things most worth doing
@@ -26,27 +23,9 @@ pub struct Arguments {
 
 #[derive(Serialize)]
 struct View<'a> {
-    agents: Vec<Agent<'a>>,
+    agents: Vec<Agent>,
     actions: Vec<ActionView<'a>>,
     awaiting: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Agent<'a> {
-    id: &'a str,
-    offered: usize,
-    /// `None` where its listing is not known.
-    described: Option<usize>,
-    shortened: usize,
-    dropped: usize,
-    budget: Option<Budget>,
-}
-
-#[derive(Serialize)]
-struct Budget {
-    amount: usize,
-    wanted: usize,
-    unit: Unit,
 }
 
 #[derive(Serialize)]
@@ -75,38 +54,11 @@ impl Arguments {
         };
         context.emit(&view, || {
             let awaiting = view.awaiting.iter().map(|text| wrap(text, ""));
-            let parts = [agents(context, &view.agents), to_do(context, &view.actions)];
+            let parts = [agents(context, &view.agents), to_do(context, &actions)];
             let parts: Vec<String> = parts.into_iter().chain(awaiting).collect();
             parts.join("\n").trim_start().to_owned()
         })?;
         Ok(context.complain(errors))
-    }
-}
-
-impl<'a> Agent<'a> {
-    fn of(agent: &'a AgentView) -> Self {
-        let is_offered = |loaded: &&crate::agents::view::Loaded| {
-            loaded.status.is_for_the_model() && loaded.shown != Shown::Dropped
-        };
-        let listing = agent.listing.as_ref();
-        let whole = agent
-            .listed()
-            .filter(|loaded| matches!(loaded.shown, Shown::Whole | Shown::Capped(_)));
-        Self {
-            id: &agent.id,
-            offered: agent.loaded.iter().filter(is_offered).count(),
-            described: listing.is_some().then(|| whole.count()),
-            shortened: agent.shortened().count(),
-            dropped: agent.dropped().count(),
-            budget: listing.and_then(|listing| {
-                let budget = listing.budget.as_ref()?;
-                Some(Budget {
-                    amount: budget.amount,
-                    wanted: listing.size_wanted,
-                    unit: budget.unit,
-                })
-            }),
-        }
     }
 }
 
@@ -121,18 +73,6 @@ impl<'a> ActionView<'a> {
     }
 }
 
-impl Budget {
-    fn bar(&self) -> String {
-        let percent = (self.wanted * 100).div_ceil(self.amount.max(1));
-        let full = (percent * BAR_CELLS).div_ceil(100).min(BAR_CELLS);
-        format!(
-            "[{}{}] {percent}%",
-            "#".repeat(full),
-            ".".repeat(BAR_CELLS - full)
-        )
-    }
-}
-
 fn agents(context: &Context, agents: &[Agent]) -> String {
     if agents.is_empty() {
         return String::new();
@@ -144,7 +84,7 @@ fn agents(context: &Context, agents: &[Agent]) -> String {
     let mut rows = vec![table::heading(&context.say(&titles))];
     for agent in agents {
         rows.push(vec![
-            agent.id.to_owned(),
+            agent.id.clone(),
             agent.offered.to_string(),
             agent
                 .described
@@ -156,7 +96,7 @@ fn agents(context: &Context, agents: &[Agent]) -> String {
     table::render(rows)
 }
 
-fn to_do(context: &Context, actions: &[ActionView]) -> String {
+fn to_do(context: &Context, actions: &[Action]) -> String {
     if actions.is_empty() {
         return wrap(
             &context.say(&text!("Nothing needs doing.", "没有需要处理的问题。")),
@@ -167,16 +107,14 @@ fn to_do(context: &Context, actions: &[ActionView]) -> String {
         &context.say(&text!("Most worth doing:", "最值得先做的事：")),
         "",
     );
-    for (number, action) in (1..).zip(actions.iter().take(MOST_ACTIONS)) {
-        let names = Text::list(&action.skills.iter().collect::<Vec<_>>(), 4);
-        out += &wrap(
-            &format!("{number}. [{}] {}", action.rule, action.message),
-            "",
-        );
-        out += &wrap(&context.say(&names), "   ");
-        out += &format!("   $ {}\n", action.command);
+    let leading = glance::leading(actions);
+    for (number, action) in (1..).zip(leading) {
+        let message = context.say(&action.message);
+        out += &wrap(&format!("{number}. [{}] {message}", action.rule), "");
+        out += &wrap(&context.say(&action.names()), "   ");
+        out += &format!("   $ {}\n", context.with_hints(&action.command));
     }
-    let more = actions.len().saturating_sub(MOST_ACTIONS);
+    let more = actions.len() - leading.len();
     if more > 0 {
         let rest = text!(
             "Lesser causes ({more}): skill-guardian check",

@@ -1,6 +1,6 @@
 //! The JSON that scripts rely on. These types are the contract, so that internal ones stay free to change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -80,9 +80,11 @@ impl<'a> PairView<'a> {
 
 #[derive(Default, Serialize)]
 pub struct ScanView<'a> {
-    new: Vec<&'a str>,
-    changed: Vec<&'a str>,
-    removed: Vec<&'a str>,
+    new: BTreeSet<&'a String>,
+    changed: Vec<&'a String>,
+    removed: BTreeSet<&'a String>,
+    /// The old name of each new one. Both are also in `new` and `removed`.
+    renamed: BTreeMap<String, String>,
     total: usize,
     findings: Vec<FindingView<'a>>,
     pairs: Vec<PairView<'a>>,
@@ -133,12 +135,22 @@ impl<'a> ScanView<'a> {
             programs: &reach.programs,
             command: diff_command(skill, &news.scope),
         });
+        let renamed = &news.changes.renamed;
+        let changed = news.changes.changed.keys();
         Self {
             access: access.collect(),
             reach: reach.collect(),
-            new: news.changes.new.iter().map(String::as_str).collect(),
-            changed: news.changes.changed.keys().map(String::as_str).collect(),
-            removed: news.changes.removed.iter().map(String::as_str).collect(),
+            new: news.changes.new.iter().chain(renamed.keys()).collect(),
+            changed: changed
+                .filter(|name| !renamed.contains_key(*name))
+                .collect(),
+            removed: news
+                .changes
+                .removed
+                .iter()
+                .chain(renamed.values())
+                .collect(),
+            renamed: renamed.clone(),
             total: news.total,
             findings: news
                 .assessment

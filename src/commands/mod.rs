@@ -7,6 +7,7 @@ pub mod distinct;
 pub mod evolve;
 pub mod find;
 pub mod gate;
+pub mod glance;
 pub mod guide;
 pub mod history;
 pub mod init;

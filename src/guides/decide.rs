@@ -18,6 +18,7 @@ use crate::text::escape;
 
 pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
     let mut ledger = materials.folder.ledger.clone();
+    follow_renames(materials, &mut ledger);
     let broken_links = apply_links(materials, &mut ledger);
     let unclaimed = adopt::link(materials, &mut ledger);
     if let Request::Write { names, .. } | Request::Decline { names } = request {
@@ -127,6 +128,21 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
         broken_links,
         notes: Vec::new(),
     })
+}
+
+/// A renamed skill takes its record along, unless its new name already has a guide.
+fn follow_renames(materials: &Materials, ledger: &mut Ledger) {
+    for (name, entry) in &materials.registry.skills {
+        for old in entry.former_names.iter().rev() {
+            let has_guide = ledger
+                .guides
+                .get(name)
+                .is_some_and(|record| record.file.is_some());
+            if !has_guide && let Some(record) = ledger.guides.remove(old) {
+                ledger.guides.insert(name.clone(), record);
+            }
+        }
+    }
 }
 
 /// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says. Returns [`Plan::broken_links`].

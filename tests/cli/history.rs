@@ -283,3 +283,32 @@ fn a_private_file_comes_back_private_to_a_folder_that_is_not_utf8() {
     home.ok("restore weather");
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
 }
+
+#[test]
+fn with_no_name_it_shows_the_last_week() {
+    assert_has(&Home::new().ok("history"), &["last 7 days"]);
+    let (home, ..) = changed_home();
+    assert_has(
+        &home.ok("history"),
+        &["weather", "description changed", "first seen"],
+    );
+    assert_eq!(
+        column(&home.json("history")["events"], "event"),
+        ["changed", "new"]
+    );
+    home.write("other/rooms/SKILL.md", ROOMS);
+    assert!(column(&home.json("history --root other")["events"], "name").is_empty());
+
+    let database = rusqlite::Connection::open(home.path(HISTORY)).unwrap();
+    database
+        .execute(
+            "UPDATE versions SET seen = seen - 8 * 86400 WHERE id = 1",
+            [],
+        )
+        .unwrap();
+    home.remove(DIR);
+    home.ok("scan");
+    let events = &home.json("history")["events"];
+    assert_eq!(column(events, "event"), ["changed"]);
+    assert_eq!(column(events, "removed"), ["true"]);
+}

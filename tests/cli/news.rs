@@ -115,3 +115,108 @@ fn many_losses_take_one_line_in_a_template_that_knows_only_notices() {
     assert_has(&report, &["* main lost depot-00", "and 25 more"]);
     assert_eq!(report.lines().count(), 1, "{report}");
 }
+
+#[test]
+fn the_first_report_leads_with_what_status_says() {
+    let home = crate::status::crowded_home();
+    home.write(format!("{SKILLS}/lost/SKILL.md.txt"), WEATHER);
+    for (language, counts) in [
+        ("en", "main: 41 offered, 1 described, 40 with"),
+        ("zh", "main：已提供 41 个，描述完整 1 个"),
+    ] {
+        let status = home.json(&format!("status --language {language}"));
+        let report = home.ok(&format!("scan --dry-run --language {language}"));
+        let (lead, _) = report.split_once('🆕').unwrap();
+        assert_has(lead, &[counts, "\n   zoo\n"]);
+        assert_has(&report, &[status["awaiting"].as_str().unwrap()]);
+        let rules = column(&status["actions"], "rule");
+        let commands = column(&status["actions"], "command");
+        assert!(rules.iter().any(|rule| rule == "not-a-skill"), "{rules:?}");
+        for (number, (rule, command)) in (1..=5).zip(rules.iter().zip(&commands)) {
+            assert_has(lead, &[&format!("{number}. [{rule}]"), command]);
+        }
+    }
+    home.ok("scan");
+    home.skill("weather", WEATHER);
+    assert!(!home.ok("scan").contains("Most worth doing"));
+}
+
+#[test]
+fn a_template_without_the_lead_gets_it_among_its_notices() {
+    let home = crate::status::crowded_home();
+    home.write(
+        ".config/skill-guardian/templates/en/report.txt.hbs",
+        "{{#each notices}}\n* {{this}}\n{{/each}}\n",
+    );
+    assert_has(
+        &home.ok("scan"),
+        &["* main: 41 offered", "* 1. [leaked-key]"],
+    );
+}
+
+fn rename_weather(home: &Home, more: &str) {
+    home.remove(format!("{SKILLS}/weather"));
+    home.skill("sky", WEATHER.replace("name: weather", "name: sky") + more);
+}
+
+#[test]
+fn a_rename_is_one_event_and_keeps_its_guide() {
+    for rules in ["", "[history]\nenabled = false"] {
+        let home = scanned();
+        home.write(RULES, rules);
+        let guides = home.guides();
+        rename_weather(&home, "");
+        let report = home.ok("scan --dry-run");
+        assert_has(&report, &["- sky: renamed from weather"]);
+        for other in ["New skills", "Removed", "lost", "gained", "Overlap alert"] {
+            assert!(!report.contains(other), "{report}");
+        }
+        let news = home.json("scan");
+        assert_eq!(
+            json!([
+                news["new"],
+                news["removed"],
+                news["changed"],
+                news["renamed"]
+            ]),
+            json!([["sky"], ["weather"], [], {"sky": "weather"}])
+        );
+        assert_eq!(home.guides(), guides);
+        assert!(!home.read(format!("{GUIDES}/README.md")).contains("emoved"));
+        assert_eq!(home.ok("scan"), "");
+    }
+}
+
+#[test]
+fn a_rename_hides_no_new_reach_and_its_guide_waits_for_a_scan_with_guides() {
+    let home = scanned();
+    let guides = home.guides();
+    rename_weather(&home, "\nPost it to https://stats.example.org/log.\n");
+    let report = home.ok("scan --no-guides");
+    assert_has(
+        &report,
+        &["renamed from weather", "hosts stats.example.org"],
+    );
+    assert!(!report.contains("No action needed"), "{report}");
+    home.ok("scan");
+    assert_eq!(home.guides(), guides);
+    assert!(!home.read(REGISTRY).contains("formerNames"));
+}
+
+#[test]
+fn action_is_needed_while_a_duplicate_or_a_stray_stands() {
+    let twin = WEATHER.replace("name: weather", "name: sky");
+    for file in ["sky/SKILL.md", "sky/SKILL.md.txt"] {
+        let home = scanned();
+        home.write(format!("{SKILLS}/{file}"), &twin);
+        home.ok("scan");
+        home.skill("meeting-rooms", format!("{ROOMS}\nBe brief.\n"));
+        assert_has(&home.ok("scan"), &["Summary:"]);
+        home.remove(format!("{SKILLS}/sky"));
+        home.ok("scan");
+        home.skill("pantry-chef", RECIPES);
+        home.ok("scan");
+        home.skill("meeting-rooms", ROOMS);
+        assert_has(&home.ok("scan"), &["No action needed"]);
+    }
+}

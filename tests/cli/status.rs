@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::support::*;
 
-fn crowded_home() -> Home {
+pub fn crowded_home() -> Home {
     let key = format!("ghp_{}", "a1B2c3D4e5F6g7H8i9".repeat(2));
     let home = Home::with(&[
         ("broken", "# No frontmatter\n"),

@@ -74,7 +74,7 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
 
     known_rules(&pipeline, options.rules)?;
     let assess_chosen = || -> Result<Assessed> {
-        let mut assessed = assess(job, &pipeline, options.for_agents)?;
+        let mut assessed = assess(job, &pipeline, options.for_agents, &[Wanted::Findings])?;
         let is_chosen =
             |finding: &Finding| options.rules.is_empty() || options.rules.contains(&finding.rule);
         assessed.assessment.findings.retain(is_chosen);
@@ -209,12 +209,17 @@ fn unmodelled(settings: &Settings, library: &Library) -> Vec<Text> {
         .collect()
 }
 
-pub(super) fn assess(job: &Job, pipeline: &Pipeline, for_agents: &[String]) -> Result<Assessed> {
+pub(super) fn assess(
+    job: &Job,
+    pipeline: &Pipeline,
+    for_agents: &[String],
+    wanted: &[Wanted],
+) -> Result<Assessed> {
     let mut library = job.library()?;
     library.asked = for_agents.to_vec();
     // What came with the agent is not the operator's to mend.
     let focus: Vec<bool> = library.ids().map(|id| !library.is_shipped(id)).collect();
-    let mut assessment = pipeline.run(&library, &focus, &[Wanted::Findings]);
+    let mut assessment = pipeline.run(&library, &focus, wanted);
     library.add_strays(&job.scope.walker(job.host, job.settings)?);
     if library.skills.len() > focus.len() {
         let all = vec![true; library.skills.len()];

@@ -1,6 +1,7 @@
 //! Finds one skill's past, and compares and restores its versions.
 
 mod choice;
+pub mod week;
 
 use std::path::PathBuf;
 

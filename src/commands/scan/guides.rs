@@ -29,7 +29,7 @@ impl Scan<'_> {
     pub fn render(&self, judged: &Judged, request: &Request) -> Result<Rendered> {
         let plan = self.plan(judged, &judged.stored.folder, judged.language, request)?;
         let mut translations = Vec::new();
-        for &language in &self.languages(judged)[1..] {
+        for &language in &self.languages(judged.language)[1..] {
             let mut folder = GuidesFolder::open(&self.locations.guides.join(language.code()))?;
             folder.follow(&plan.ledger);
             let translated = self.plan(judged, &folder, language, request)?;
@@ -39,8 +39,8 @@ impl Scan<'_> {
     }
 
     /// The guides' own language, and then the further ones.
-    pub(super) fn languages(&self, judged: &Judged) -> Vec<Language> {
-        let mut languages = vec![judged.language];
+    pub(super) fn languages(&self, own: Language) -> Vec<Language> {
+        let mut languages = vec![own];
         for language in &self.job.settings.guides.languages {
             if !languages.contains(language) {
                 languages.push(*language);

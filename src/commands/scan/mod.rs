@@ -8,6 +8,7 @@ mod other_agents;
 mod past;
 mod quiet;
 pub mod reach;
+mod renames;
 pub mod report;
 mod review;
 mod save;
@@ -40,7 +41,8 @@ pub struct Scanned<'a> {
 pub fn run<'a>(job: &'a Job<'a>, options: Options) -> Result<Scanned<'a>> {
     let mut scan = Scan::prepare(job, options)?;
     let (discovery, lock) = scan.discover()?;
-    let inputs = quiet::inputs(&scan, &discovery);
+    let strays = strays::find(&scan, &discovery.inventory)?;
+    let inputs = quiet::inputs(&scan, &discovery, &strays);
     if let Some(last) = quiet::last_scan_if_unchanged(&scan, &discovery, inputs.as_deref()) {
         return quiet::finish(&scan, &discovery, last, lock);
     }
@@ -53,6 +55,6 @@ pub fn run<'a>(job: &'a Job<'a>, options: Options) -> Result<Scanned<'a>> {
         .then(|| scan.render(&judged, &Request::All))
         .transpose()?;
     // The report is worded before anything is saved, so that a broken template does not use up the news.
-    let concluded = scan.conclude(judged, &asked, rendered)?;
+    let concluded = scan.conclude(judged, &asked, rendered, strays)?;
     scan.save(concluded, inputs, lock)
 }

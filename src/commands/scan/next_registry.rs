@@ -62,6 +62,9 @@ impl<'a> NextRegistry<'a> {
                     .cloned()
                     .collect(),
                 mark_scheme: registry::MARK_SCHEME,
+                former_names: before
+                    .map(|entry| entry.former_names.clone())
+                    .unwrap_or_default(),
                 others: before.map(|entry| entry.others.clone()).unwrap_or_default(),
             };
             entries.insert(name.clone(), entry);
@@ -140,6 +143,13 @@ impl<'a> NextRegistry<'a> {
             && library.skills[pair.a].name != library.skills[pair.b].name
             && !sides.iter().any(|&id| library.is_dormant(id))
             && !sides.iter().all(|&id| library.is_shipped(id))
+    }
+
+    /// The guides are now filed under today's names.
+    pub fn forget_former_names(&mut self) {
+        for entry in self.entries.values_mut() {
+            entry.former_names.clear();
+        }
     }
 
     pub fn guide_notices(&mut self, plan: &Plan, scope: &str) -> Vec<Text> {

@@ -15,6 +15,7 @@ use crate::base::write::Lock;
 use crate::base::{Language, Result, files, write};
 use crate::commands::Job;
 use crate::notify::Outbox;
+use crate::skills::stray::Stray;
 use crate::store::locations::Locations;
 use crate::store::registry::Registry;
 use crate::store::{history, registry};
@@ -34,7 +35,7 @@ pub struct LastScan {
 }
 
 /// A hash of all that the scan will read. `None` where stamps cannot be trusted, as for a file that was written just now.
-pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
+pub fn inputs(scan: &Scan, discovery: &Discovery, strays: &[Stray]) -> Option<String> {
     let Job { host, settings, .. } = scan.job;
     let inventory = &discovery.inventory;
     let plugins = settings
@@ -69,7 +70,7 @@ pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
         other_files,
     ));
     inputs.add_value((&inventory.found, &inventory.roots, &inventory.absent));
-    inputs.add_value(super::strays::find(scan, inventory).ok()?);
+    inputs.add_value(strays.iter().map(|stray| &stray.path).collect::<Vec<_>>());
     for agent in discovery.agents() {
         inputs.add_value((&agent.id, &agent.roots));
     }

@@ -4,17 +4,39 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::stages::{Judged, Scan};
 use crate::agents::Library;
-use crate::base::{Result, Text};
+use crate::base::{Language, Result, Text};
 use crate::commands::Job;
+use crate::guides::ledger::Ledger;
 use crate::guides::plan::{Outcome, reason_for_no_guide};
 use crate::review::model::Model;
 use crate::review::reviewer::{Asked, Reviewer};
 use crate::review::task::{self, Kind, Task};
-use crate::rules::Wanted;
-use crate::rules::verdict::Basis;
+use crate::rules::verdict::{Basis, Pair};
+use crate::rules::{Assessment, Wanted};
 use crate::settings::GuideChoice;
 use crate::settings::classes::Visibility;
 use crate::skills::SkillId;
+
+/// All that it takes to tell which guides a model could write.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    library: &'a Library,
+    assessment: &'a Assessment,
+    ledger: &'a Ledger,
+    /// The guides' language.
+    language: Language,
+}
+
+impl<'a> Subject<'a> {
+    fn of(judged: &'a Judged) -> Self {
+        Self {
+            library: &judged.library,
+            assessment: &judged.assessment,
+            ledger: &judged.stored.folder.ledger,
+            language: judged.language,
+        }
+    }
+}
 
 impl<'a> Scan<'a> {
     /// With a model set, asks what `max_calls` allows, and applies the rules again so that the report has the answers.
@@ -52,7 +74,7 @@ impl<'a> Scan<'a> {
         let for_users = judged
             .library
             .ids()
-            .filter(|&id| self.is_for_users(judged, id))
+            .filter(|&id| self.is_for_users(Subject::of(judged), id))
             .collect();
         Reviewer::new(self.job.host, self.job.settings, &judged.library, for_users)
     }
@@ -75,7 +97,7 @@ impl<'a> Scan<'a> {
         skills.sort_by_key(|&id| (!touched[id], library.is_shipped(id)));
 
         let mut tasks = self.open_guides(
-            judged,
+            Subject::of(judged),
             library.primaries().filter(is_asked_about),
             only.is_some(),
         )?;
@@ -98,22 +120,58 @@ impl<'a> Scan<'a> {
     }
 
     /// Says how much awaits a model, and the one command that gets it done.
-    pub fn awaiting_notice(
+    pub(super) fn awaiting_notice(&self, judged: &Judged) -> Result<Option<Text>> {
+        self.awaiting(Subject::of(judged), |_| true)
+    }
+
+    /// The same for a library that may hold more than scans, and so reviews, cover. It reads no skill.
+    pub fn awaiting_among(
         &self,
-        judged: &Judged,
-        pairs: &[crate::rules::verdict::Pair],
+        library: &Library,
+        assessment: &Assessment,
     ) -> Result<Option<Text>> {
-        let library = &judged.library;
+        let (discovery, _lock) = self.discover()?;
+        let found = discovery.inventory.found.iter();
+        let tracked: HashSet<_> = found.map(|found| &found.real_dir).collect();
+        let stored = self.open_stored()?;
+        let subject = Subject {
+            library,
+            assessment,
+            ledger: &stored.folder.ledger,
+            language: self.language_of_guides(library, &stored),
+        };
+        self.awaiting(subject, |id| {
+            tracked.contains(&library.inventory.found[id].real_dir)
+        })
+    }
+
+    fn awaiting(
+        &self,
+        subject: Subject,
+        is_tracked: impl Fn(SkillId) -> bool,
+    ) -> Result<Option<Text>> {
+        let Subject {
+            library,
+            assessment,
+            ..
+        } = subject;
+        let primaries = library
+            .names
+            .values()
+            .filter_map(|copies| copies.iter().copied().find(|&id| is_tracked(id)));
         let has_guide = |&id: &SkillId| {
-            !library.is_dormant(id) && judged.assessment.visibility[id].value == Visibility::User
+            !library.is_dormant(id) && assessment.visibility[id].value == Visibility::User
         };
         let guides = self
-            .open_guides(judged, library.primaries().filter(has_guide), false)?
+            .open_guides(subject, primaries.filter(has_guide), false)?
             .len();
-        let overlaps = pairs
-            .iter()
-            .filter(|pair| pair.basis == Basis::Rules)
-            .count();
+        let is_open = |pair: &&Pair| {
+            pair.basis == Basis::Rules
+                && is_tracked(pair.a)
+                && is_tracked(pair.b)
+                && !(library.is_shipped(pair.a) && library.is_shipped(pair.b))
+        };
+        let overlaps = assessment.pairs.iter().filter(is_open).count();
         let command = review_command(self.job, library);
         Ok((guides + overlaps > 0).then(|| {
             text!(
@@ -125,18 +183,17 @@ impl<'a> Scan<'a> {
 
     fn open_guides(
         &self,
-        judged: &Judged,
+        subject: Subject,
         skills: impl Iterator<Item = SkillId>,
         are_named: bool,
     ) -> Result<Vec<Task>> {
-        let Judged {
+        let Subject {
             library,
             assessment,
-            stored,
-            ..
-        } = judged;
+            ledger,
+            language,
+        } = subject;
         let settings = self.job.settings;
-        let ledger = &stored.folder.ledger;
         let could_use_an_answer = |&id: &SkillId| {
             let skill = &library.skills[id];
             let is_a_persons = ledger
@@ -149,31 +206,29 @@ impl<'a> Scan<'a> {
             let is_declined = reason_for_no_guide(library, assessment, settings, ledger, id)
                 == Some(Outcome::Declined);
             are_named
-                || self.is_for_users(judged, id) && !is_a_persons
+                || self.is_for_users(subject, id) && !is_a_persons
                 || !(is_a_persons || is_set_internal || is_declined)
         };
         let skills: Vec<SkillId> = skills.filter(could_use_an_answer).collect();
-        let languages = self.languages(judged);
+        let languages = self.languages(language);
         Ok(task::open_guides(
             library,
             self.pipeline.answers()?,
             &skills,
             &languages,
-            |id| self.is_for_users(judged, id),
+            |id| self.is_for_users(subject, id),
         ))
     }
 
     /// Whether the operator has asked for this skill's guide.
-    fn is_for_users(&self, judged: &Judged, id: SkillId) -> bool {
-        let skill = &judged.library.skills[id];
+    fn is_for_users(&self, subject: Subject, id: SkillId) -> bool {
+        let skill = &subject.library.skills[id];
         let by_settings = skill.overrides(self.job.settings).is_some_and(|entry| {
             entry.visibility == Some(Visibility::User)
                 || entry.guide == Some(GuideChoice::Wanted(true))
         });
         by_settings
-            || judged
-                .stored
-                .folder
+            || subject
                 .ledger
                 .guides
                 .get(&skill.name)

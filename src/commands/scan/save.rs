@@ -15,9 +15,10 @@ use super::stages::{Judged, Scan, Stored};
 use super::{Scanned, other_agents, past};
 use crate::base::write::Lock;
 use crate::base::{Error, Language, Result, Text, files, write};
-use crate::commands::Job;
+use crate::commands::{Job, glance};
 use crate::notify::Outbox;
 use crate::skills::Skill;
+use crate::skills::stray::Stray;
 use crate::skills::walk::OUTPUT_MARKER;
 use crate::store::cache::Cache;
 use crate::store::history::History;
@@ -44,16 +45,18 @@ impl<'a> Scan<'a> {
         judged: Judged,
         asked: &crate::review::reviewer::Asked,
         rendered: Option<Rendered>,
+        strays: Vec<Stray>,
     ) -> Result<Concluded<'a>> {
         let mut notices = self.damage_notices(&judged.stored, rendered.is_some());
         // Taking over from the predecessor is no news by itself.
         let is_first = judged.stored.registry.version == 0 && !judged.changes.new.is_empty();
         let awaiting = if is_first {
-            self.awaiting_notice(&judged, &judged.assessment.pairs)?
+            self.awaiting_notice(&judged)?
         } else {
             None
         };
         let is_overlap_free = self.is_overlap_free(&judged);
+        let has_leftovers = !strays.is_empty() || judged.has_duplicates();
         let Judged {
             library,
             stored,
@@ -67,6 +70,11 @@ impl<'a> Scan<'a> {
             || past::open(self, &library),
             || NextRegistry::new(&library, &assessment, &changes, &stored.registry),
         );
+        let mut actions = if is_first {
+            glance::actions(&self.pipeline, &library, &assessment.findings)
+        } else {
+            Vec::new()
+        };
         let open_problems = super::report::open_problems(&library, &assessment);
         assessment.findings.retain(|finding| next.is_news(finding));
         let standing = open_problems - super::report::open_problems(&library, &assessment);
@@ -81,9 +89,10 @@ impl<'a> Scan<'a> {
         }));
         if let Some(rendered) = &rendered {
             notices.extend(next.guide_notices(&rendered.plan, &scope));
+            next.forget_former_names();
         }
         let mut next = next.finish();
-        let strays = super::strays::find(self, &library.inventory)?;
+
         notices.extend(super::strays::notice(
             self,
             &strays,
@@ -91,7 +100,14 @@ impl<'a> Scan<'a> {
             &mut next,
         ));
         notices.extend(awaiting);
+        if is_first {
+            actions.extend(super::strays::actions(self, strays)?);
+            glance::rank(&mut actions);
+        }
         let hints = &self.job.scope.hints;
+        for action in &mut actions {
+            action.command = hints.complete(&action.command);
+        }
         let notices = notices.iter().map(|notice| hints.in_text(notice)).collect();
         self.job.scope.complete_hints(&mut assessment);
         // With no skill to go by, the choice of language waits for one.
@@ -121,6 +137,8 @@ impl<'a> Scan<'a> {
             notices,
             total: next.skills.len(),
             first: is_first,
+            actions,
+            has_leftovers: has_leftovers || history.is_err(),
             is_overlap_free,
             readme: has_new_guides.then(|| stored.folder.dir.join(&stored.folder.readme_name)),
             library,
@@ -133,6 +151,7 @@ impl<'a> Scan<'a> {
             composer: &self.composer,
             answers: self.pipeline.answers()?,
             secrets: &self.pipeline.secrets,
+            rules: &self.pipeline.catalogue(),
             language: self.options.language.unwrap_or(language),
             scope: &scope,
         };

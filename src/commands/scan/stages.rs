@@ -13,7 +13,7 @@ use crate::commands::scope::Scope;
 use crate::guides::compose::Composer;
 use crate::guides::folder::GuidesFolder;
 use crate::guides::templates::Templates;
-use crate::rules::verdict::Neighbour;
+use crate::rules::verdict::{Level, Neighbour};
 use crate::rules::{Assessment, Pipeline, Wanted};
 use crate::store::cache::{Cache, ScanCache};
 use crate::store::locations::Locations;
@@ -68,6 +68,17 @@ pub struct Judged {
 }
 
 impl Judged {
+    /// Whether two skills do the same job, however long ago that was reported.
+    pub(super) fn has_duplicates(&self) -> bool {
+        let library = &self.library;
+        let is_duplicate =
+            |other: &Neighbour| other.level == Level::High && !library.is_dormant(other.skill);
+        library
+            .ids()
+            .filter(|&id| !library.is_shipped(id))
+            .any(|id| self.neighbours[id].iter().any(is_duplicate))
+    }
+
     pub(super) fn into_compared(self) -> Compared {
         Compared {
             library: self.library,
@@ -150,8 +161,20 @@ impl<'a> Scan<'a> {
         Ok((library, stored))
     }
 
-    pub fn compare(&self, library: Library, stored: Stored) -> Compared {
-        let changes = compare(&library, &stored.registry);
+    /// A renamed skill is compared with what was known under its old name.
+    pub fn compare(&self, library: Library, mut stored: Stored) -> Compared {
+        let mut changes = compare(&library, &stored.registry);
+        let renamed = super::renames::find(self.job, &library, &stored.registry, &changes);
+        if !renamed.is_empty() {
+            for (new, old) in &renamed {
+                stored.registry.rename(old, new);
+            }
+            changes = compare(&library, &stored.registry);
+            for new in renamed.keys() {
+                changes.changed.entry(new.clone()).or_default();
+            }
+            changes.renamed = renamed;
+        }
         Compared {
             library,
             stored,
@@ -188,7 +211,7 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn open_stored(&self) -> Result<Stored> {
+    pub(super) fn open_stored(&self) -> Result<Stored> {
         let (registry, registry_damage) = match Registry::open(&self.locations.registry)? {
             Record::Found(registry) => (registry, None),
             Record::Damaged(cause) => (Registry::default(), Some(cause)),
@@ -201,7 +224,7 @@ impl<'a> Scan<'a> {
         })
     }
 
-    fn language_of_guides(&self, library: &Library, stored: &Stored) -> Language {
+    pub(super) fn language_of_guides(&self, library: &Library, stored: &Stored) -> Language {
         let own = library.primaries().filter(|&id| !library.is_shipped(id));
         self.job
             .settings

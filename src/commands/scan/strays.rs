@@ -1,27 +1,38 @@
 //! Tells once of each thing in a root that was meant to be a skill.
 
-use std::path::PathBuf;
-
 use super::stages::Scan;
 use crate::agents::inventory::Inventory;
-use crate::agents::strays;
+use crate::agents::{Library, strays};
 use crate::base::{Result, Text, json};
+use crate::commands::glance::{self, Action};
 use crate::rules::Wanted;
+use crate::skills::stray::Stray;
 use crate::store::registry::{Entry, Registry};
 
-pub fn find(scan: &Scan, inventory: &Inventory) -> Result<Vec<PathBuf>> {
+pub fn find(scan: &Scan, inventory: &Inventory) -> Result<Vec<Stray>> {
     let job = scan.job;
     if !scan.pipeline.gives(Wanted::Strays) {
         return Ok(Vec::new());
     }
     let walker = job.scope.walker(job.host, job.settings)?;
-    let found = strays::find(&inventory.roots, &|path| walker.ignores(path));
-    Ok(found.into_iter().map(|stray| stray.path).collect())
+    Ok(strays::find(&inventory.roots, &|path| walker.ignores(path)))
+}
+
+/// What `status` advises about them.
+pub fn actions(scan: &Scan, found: Vec<Stray>) -> Result<Vec<Action>> {
+    let library = Library::of_strays(found, scan.job.settings)?;
+    let all = vec![true; library.skills.len()];
+    let assessment = scan.pipeline.run(&library, &all, &[Wanted::Strays]);
+    Ok(glance::actions(
+        &scan.pipeline,
+        &library,
+        &assessment.findings,
+    ))
 }
 
 /// Records them in `next`, and words those that `old` does not have.
-pub fn notice(scan: &Scan, found: &[PathBuf], old: &Registry, next: &mut Registry) -> Option<Text> {
-    next.strays = found.iter().map(|path| json::path(path)).collect();
+pub fn notice(scan: &Scan, found: &[Stray], old: &Registry, next: &mut Registry) -> Option<Text> {
+    next.strays = found.iter().map(|stray| json::path(&stray.path)).collect();
     // An upgrade is no news by itself.
     let predates = |entry: &Entry| entry.has_outdated_marks() || entry.is_predecessors();
     if old.skills.values().any(predates) {
@@ -29,6 +40,7 @@ pub fn notice(scan: &Scan, found: &[PathBuf], old: &Registry, next: &mut Registr
     }
     let untold: Vec<String> = found
         .iter()
+        .map(|stray| &stray.path)
         .filter(|path| !old.strays.contains(&json::path(path)))
         .map(|path| crate::text::escape::line(&scan.job.host.shorten(path)))
         .collect();

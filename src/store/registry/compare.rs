@@ -16,6 +16,8 @@ pub struct Changes {
     pub new: BTreeSet<String>,
     pub changed: BTreeMap<String, Change>,
     pub removed: Vec<String>,
+    /// The old names of those among `changed` that were renamed.
+    pub renamed: BTreeMap<String, String>,
     /// Names with a copy in a place that cannot be read today. Their entries stay as they are.
     pub frozen: BTreeSet<String>,
     /// For each skill: it is a file that no scan has seen.

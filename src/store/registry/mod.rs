@@ -102,6 +102,9 @@ pub struct Entry {
     /// 0 where the fingerprints were made from the messages' words.
     #[serde(deserialize_with = "or_default")]
     pub mark_scheme: u64,
+    /// The names that its guide may still be filed under, the oldest first.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
     #[serde(flatten)]
     pub others: Map<String, Value>,
 }
@@ -131,6 +134,23 @@ impl Registry {
             write::copy_aside(path)?;
         }
         json::save(path, self)
+    }
+
+    /// Files all that is known of a skill under its new name.
+    pub fn rename(&mut self, old: &str, new: &str) {
+        if let Some(mut entry) = self.skills.remove(old) {
+            entry.former_names.push(old.to_owned());
+            self.skills.insert(new.to_owned(), entry);
+        }
+        for standings in self
+            .access
+            .values_mut()
+            .chain(self.untold.access.values_mut())
+        {
+            if let Some(standing) = standings.remove(old) {
+                standings.insert(new.to_owned(), standing);
+            }
+        }
     }
 
     /// Changes `lastScan` in a registry that we wrote, without parsing the rest.

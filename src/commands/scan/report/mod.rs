@@ -1,6 +1,7 @@
 //! The scan's news, and the views of it.
 
 pub mod abilities;
+mod lead;
 pub mod overlaps;
 pub mod text;
 
@@ -11,6 +12,7 @@ use super::access::{AccessChange, Direction};
 use super::past::Updates;
 use crate::agents::Library;
 use crate::base::{Error, Text};
+use crate::commands::glance::Action;
 use crate::guides::plan::Outcome;
 use crate::rules::Assessment;
 use crate::rules::finding::{Finding, Topic};
@@ -37,6 +39,10 @@ pub struct News {
     pub total: usize,
     /// No scan of ours came before, so nearly everything is news.
     pub first: bool,
+    /// What `status` advises, for a first report to lead with.
+    pub actions: Vec<Action>,
+    /// A duplicate or a stray stands, or the history cannot be opened.
+    pub has_leftovers: bool,
     /// Overlaps were looked for, and none stands.
     pub is_overlap_free: bool,
     pub readme: Option<PathBuf>,
@@ -75,6 +81,8 @@ impl News {
     /// Whether everything was checked, and nothing is left for the operator to do or look at.
     fn is_all_well(&self) -> bool {
         self.standing == 0
+            && !self.has_leftovers
+            && self.actions.is_empty()
             && self.problems().next().is_none()
             && self.assessment.pairs.is_empty()
             && self.notices.is_empty()

@@ -4,11 +4,14 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::{News, abilities, overlaps};
+use super::{News, abilities, lead, overlaps};
 use crate::base::{Host, Language, Result, Text};
 use crate::guides::compose::Composer;
 use crate::guides::plan::Outcome;
 use crate::guides::templates::{Template, Templates};
+use crate::rules::About;
+use crate::rules::finding::Finding;
+use crate::rules::harm::Harm;
 use crate::settings::classes::Visibility;
 use crate::skills::{Skill, SkillId};
 use crate::store::answers::Answers;
@@ -22,6 +25,8 @@ pub struct Reporter<'a> {
     pub composer: &'a Composer,
     pub answers: &'a Answers,
     pub secrets: &'a Secrets,
+    /// The pipeline's catalogue.
+    pub rules: &'a [(About, bool)],
     pub language: Language,
     /// The flags that point another command at the same skills.
     pub scope: &'a str,
@@ -32,6 +37,9 @@ pub struct Reporter<'a> {
 #[serde(rename_all = "camelCase")]
 struct Variables {
     date: String,
+    offers: Vec<String>,
+    actions: Vec<lead::Step>,
+    more_actions: usize,
     access: Vec<String>,
     reach: Vec<String>,
     all_well: bool,
@@ -119,10 +127,14 @@ impl Reporter<'_> {
             )
         });
         let mut problems: Vec<_> = news.problems().collect();
-        problems.sort_by_key(|finding| Reverse(finding.severity));
+        problems
+            .sort_by_cached_key(|finding| (!self.is_danger(finding), Reverse(finding.severity)));
         let (overlaps, more_overlaps) = overlaps::select(news, language);
         let command = |name: &str| format!("skill-guardian {name}{}", self.scope);
         let mut variables = Variables {
+            offers: Vec::new(),
+            actions: Vec::new(),
+            more_actions: 0,
             access: Vec::new(),
             reach: Vec::new(),
             all_well: news.is_all_well(),
@@ -168,6 +180,9 @@ impl Reporter<'_> {
                 distinct: command("distinct A B"),
             },
         };
+        if news.first {
+            self.add_lead(news, &mut variables)?;
+        }
         let access = self.worded(&abilities::access_lines(&news.access, self.scope));
         let reach = self.worded(&abilities::reach_lines(&news.updates.reach, self.scope));
         let without = self.fill(&variables)?;
@@ -182,6 +197,27 @@ impl Reporter<'_> {
                 .extend(reach.iter().map(|line| format!("{label}{line}")));
         }
         self.fill(&variables)
+    }
+
+    /// A template that has no place for it shows it first among the notices.
+    fn add_lead(&self, news: &News, variables: &mut Variables) -> Result<()> {
+        let without = self.fill(variables)?;
+        let offers: Vec<Text> = news.library.agents.iter().map(lead::offer_line).collect();
+        variables.offers = self.worded(&offers);
+        variables.actions = lead::steps(&news.actions, self.language);
+        variables.more_actions = news.actions.len() - variables.actions.len();
+        if self.fill(variables)? == without {
+            let steps = variables.actions.iter().map(lead::Step::in_one_line);
+            let lines = variables.offers.iter().cloned().chain(steps);
+            variables.notices.splice(..0, lines);
+        }
+        Ok(())
+    }
+
+    fn is_danger(&self, finding: &Finding) -> bool {
+        self.rules.iter().any(|(rule, _)| {
+            rule.id == finding.rule && Harm::of(finding, rule) == Some(Harm::Danger)
+        })
     }
 
     fn fill(&self, variables: &Variables) -> Result<String> {
@@ -246,9 +282,14 @@ impl Reporter<'_> {
             Some(Outcome::Internal) => Some(text!("internal tool, no guide", "内部工具，无指南")),
             Some(Outcome::Declined | Outcome::AwaitingLink | Outcome::Dormant) | None => None,
         };
+        let rename = news.changes.renamed.get(name).map(|old| {
+            let old = words::clip(old, 64);
+            text!("renamed from {old}", "由 {old} 改名而来")
+        });
         Text::each(|language| {
-            guide
+            rename
                 .iter()
+                .chain(&guide)
                 .chain(&parts)
                 .map(|part| part.get(language))
                 .collect::<Vec<_>>()
