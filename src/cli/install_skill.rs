@@ -35,13 +35,13 @@ impl Arguments {
         let host = &context.host;
         let job = context.job(Where::default())?;
         let Installed {
-            path,
+            edit,
             outcome,
             backup,
         } = install_skill::run(&job, self.force, self.dry_run)?;
-        let shown = host.shorten(&path);
+        let shown = host.shorten(&edit.path);
         let view = View {
-            path: json::path(&path),
+            path: json::path(&edit.path),
             outcome,
             backup: backup.as_deref().map(json::path),
         };

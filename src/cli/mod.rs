@@ -29,6 +29,7 @@ mod review;
 mod rules;
 mod scan;
 mod schedule;
+mod setup;
 mod snapshot;
 mod status;
 mod sync;
@@ -139,6 +140,7 @@ enum Command {
     Usage(usage::Arguments),
     Evolve(evolve::Arguments),
     Sync(sync::Arguments),
+    Setup(Box<setup::Arguments>),
     Init(init::Arguments),
     Plugin(plugin::Arguments),
     Rules(rules::Arguments),
@@ -184,6 +186,7 @@ impl Command {
             Self::Usage(arguments) => arguments.run(context),
             Self::Evolve(arguments) => arguments.run(context),
             Self::Sync(arguments) => arguments.run(context),
+            Self::Setup(arguments) => arguments.run(context),
             Self::Init(arguments) => arguments.run(context),
             Self::Plugin(arguments) => arguments.run(context),
             Self::Completions(arguments) => arguments.run(context),

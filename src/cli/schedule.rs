@@ -141,6 +141,7 @@ impl Install {
             preview,
             warnings,
             left_behind,
+            ..
         } = actions::install(&job, plan, dry_run)?;
         let name = with.name();
         let head = if dry_run {

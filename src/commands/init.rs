@@ -14,6 +14,14 @@ pub struct Written {
     pub kept: Vec<PathBuf>,
 }
 
+/// A `rules.toml` in which every setting is commented out.
+pub fn starter(language: Language) -> &'static str {
+    language.pick(
+        include_str!("../../rules/starter/en.toml"),
+        include_str!("../../rules/starter/zh.toml"),
+    )
+}
+
 pub fn run(
     host: &Host,
     rules: Option<&Path>,
@@ -26,11 +34,7 @@ pub fn run(
         None => settings::default_path(host)?,
     };
     let templates = files::parent(&rules).join(settings::TEMPLATES_DIR);
-    let starter = language.pick(
-        include_str!("../../rules/starter/en.toml"),
-        include_str!("../../rules/starter/zh.toml"),
-    );
-    let mut wanted = vec![(rules, starter)];
+    let mut wanted = vec![(rules, starter(language))];
     if with_templates {
         for language in [Language::En, Language::Zh] {
             wanted.extend(Template::ALL.map(|template| {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::gate::config::Invocation;
 use super::gate::own_skill;
+use crate::agents::editing::Edit;
 use crate::agents::known;
 use crate::base::write::Batch;
 use crate::base::{Error, Result, files, limits, write};
@@ -21,7 +22,7 @@ pub enum Outcome {
 }
 
 pub struct Installed {
-    pub path: PathBuf,
+    pub edit: Edit,
     pub outcome: Outcome,
     /// Where a copy that a person edited went.
     pub backup: Option<PathBuf>,
@@ -42,7 +43,9 @@ pub fn run(job: &Job, force: bool, dry_run: bool) -> Result<Installed> {
         Some(bytes) if bytes == wanted.as_bytes() => Outcome::Unchanged,
         Some(_) => Outcome::Updated,
     };
-    let edited = present.filter(|bytes| !own_skill::is_untouched(bytes));
+    let edited = present
+        .as_ref()
+        .filter(|bytes| !own_skill::is_untouched(bytes));
     if edited.is_some() && !force {
         let shown = job.host.shorten(&path);
         return Err(Error::usage(text!(
@@ -54,13 +57,17 @@ pub fn run(job: &Job, force: bool, dry_run: bool) -> Result<Installed> {
     if !dry_run && outcome != Outcome::Unchanged {
         let mut batch = Batch::default();
         if let Some((backup, bytes)) = backup.as_ref().zip(edited) {
-            batch.add(backup, &bytes)?;
+            batch.add(backup, bytes)?;
         }
         batch.add(&path, wanted.as_bytes())?;
         batch.commit()?;
     }
     Ok(Installed {
-        path,
+        edit: Edit {
+            path,
+            before: present,
+            after: wanted.into_bytes(),
+        },
         outcome,
         backup,
     })

@@ -20,6 +20,7 @@ pub mod review;
 pub mod scan;
 pub mod schedule;
 pub mod scope;
+pub mod setup;
 pub mod status;
 pub mod sync;
 pub mod test_rules;

@@ -23,10 +23,24 @@ impl Edit {
         named: Option<&Path>,
         change: impl FnOnce(&mut DocumentMut, &Settings) -> Result<T>,
     ) -> Result<(Self, T)> {
+        Self::prepare_from(host, named, "", change)
+    }
+
+    /// As [`Self::prepare`], where a missing file begins as `starter`.
+    pub fn prepare_from<T>(
+        host: &Host,
+        named: Option<&Path>,
+        starter: &str,
+        change: impl FnOnce(&mut DocumentMut, &Settings) -> Result<T>,
+    ) -> Result<(Self, T)> {
         let path = named.map_or_else(|| default_path(host), |file| Ok(host.absolute(file)))?;
-        let bytes = files::read_optional(&path, limits::CONFIG_BYTES)
-            .map_err(Error::into_usage)?
-            .unwrap_or_default();
+        let present =
+            files::read_optional(&path, limits::CONFIG_BYTES).map_err(Error::into_usage)?;
+        let is_started = present.is_none() && !starter.is_empty();
+        if is_started {
+            files::refuse_misnamed(&path)?;
+        }
+        let bytes = present.unwrap_or_else(|| starter.into());
         let load = |text: String| {
             Settings::from_origin(Origin {
                 path: Some(path.clone()),
@@ -39,7 +53,7 @@ impl Edit {
             parsed.map_err(|error| Error::reading(&path, error.message()).into_usage())?;
         let outcome = change(&mut document, &before)?;
         let settings = load(document.to_string())?;
-        let changed = settings.origin.text != before.origin.text;
+        let changed = is_started || !settings.origin.text.lines().eq(before.origin.text.lines());
         let crlf = bytes.windows(2).any(|pair| pair == b"\r\n");
         Ok((
             Self {
@@ -74,11 +88,39 @@ pub fn entry<'a>(
     document.get_mut(key)?.get_mut(at)?.as_table_like_mut()
 }
 
+/// Where the entry with this `id` is in the list `key`.
+pub fn position(document: &DocumentMut, key: &str, id: &str) -> Option<usize> {
+    let list = document.get(key)?;
+    (0..)
+        .map_while(|at: usize| list.get(at))
+        .position(|entry| entry.get("id").and_then(Item::as_str) == Some(id))
+}
+
+/// The table `key`, which is added at the end if it is missing.
+pub fn table<'a>(document: &'a mut DocumentMut, key: &str) -> Option<&'a mut dyn TableLike> {
+    if !document.contains_key(key) {
+        let mut table = Table::new();
+        place_last(document, &mut table);
+        document.insert(key, table.into());
+    }
+    document.get_mut(key)?.as_table_like_mut()
+}
+
 /// Adds an entry to the list `key`.
 pub fn append(document: &mut DocumentMut, key: &str, mut entry: Table) {
     if let Some(inline) = document.get_mut(key).and_then(Item::as_array_mut) {
         return inline.push(entry.into_inline_table());
     }
+    place_last(document, &mut entry);
+    let list = document
+        .entry(key)
+        .or_insert_with(|| ArrayOfTables::new().into());
+    if let Some(list) = list.as_array_of_tables_mut() {
+        list.push(entry);
+    }
+}
+
+fn place_last(document: &mut DocumentMut, entry: &mut Table) {
     // Comments after the last key belong to no table, and would end up below the new one.
     let above = document
         .trailing()
@@ -95,18 +137,27 @@ pub fn append(document: &mut DocumentMut, key: &str, mut entry: Table) {
             (false, _) => above + "\n\n",
         });
     entry.set_position(Some(isize::MAX));
-    let list = document
-        .entry(key)
-        .or_insert_with(|| ArrayOfTables::new().into());
-    if let Some(list) = list.as_array_of_tables_mut() {
-        list.push(entry);
+}
+
+/// Sets a key outside every table. A line that has it commented out, as the starter does, is put to use.
+pub fn set_at_top(document: &mut DocumentMut, key: &str, value: impl Into<toml_edit::Value>) {
+    if !document.contains_key(key) {
+        let text = document.to_string();
+        let revived = text.replacen(&format!("\n# {key} = "), &format!("\n{key} = "), 1);
+        if let Ok(revived) = revived.parse::<DocumentMut>()
+            && revived.contains_key(key)
+        {
+            *document = revived;
+        }
     }
+    set(document.as_table_mut(), key, value);
 }
 
 /// Sets a key, and keeps the comments around it.
 pub fn set(table: &mut dyn TableLike, key: &str, value: impl Into<toml_edit::Value>) {
     let mut value = value.into();
     match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) if old.is_str() && old.as_str() == value.as_str() => {}
         Some(old) => {
             *value.decor_mut() = old.decor().clone();
             *old = value;

@@ -48,6 +48,7 @@ mod scan;
 mod schedule;
 mod secrets;
 mod settings;
+mod setup;
 mod several_agents;
 mod shell;
 mod snapshots;

@@ -12,6 +12,7 @@ mod openclaw;
 mod page;
 mod review;
 mod s3;
+mod setup;
 
 use std::path::PathBuf;
 use std::process::{Child, Command};

@@ -94,7 +94,7 @@ fn arguments(job: &Job) -> Vec<String> {
     words.into_iter().map(str::to_owned).collect()
 }
 
-fn as_shell_words(words: &[String]) -> String {
+pub fn as_shell_words(words: &[String]) -> String {
     words
         .iter()
         .map(|word| escape::shell(word))

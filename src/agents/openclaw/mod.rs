@@ -16,6 +16,7 @@ mod package;
 pub mod paths;
 mod places;
 mod plugins;
+pub mod policy_setting;
 pub mod reading;
 mod refusal;
 mod roots;

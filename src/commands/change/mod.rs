@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use journal::{Journal, Rewritten, Step};
 
 use crate::agents::Library;
+use crate::agents::editing::Edit;
 use crate::agents::switch::Edits;
 use crate::base::write::Batch;
 use crate::base::{Error, Host, Result, files, hash, limits};
@@ -43,11 +44,15 @@ pub fn apply(job: &Job, library: &Library, change: &Change) -> Result<()> {
         // What the history has no room for is still in the folder, which is kept whole.
         History::open(host, job.settings)?.record(library)?;
     }
+    commit(host, &edits, folders)
+}
 
+/// Writes the edits and moves the folders aside, as one step for `undo`.
+pub fn commit(host: &Host, edits: &[&Edit], folders: Vec<PathBuf>) -> Result<()> {
     let journal = Journal::open(host)?;
     let mut batch = Batch::default();
     let mut rewritten = Vec::new();
-    for edit in &edits {
+    for edit in edits {
         if read(&edit.path)? != edit.before {
             let path = host.shorten(&edit.path);
             return Err(Error::incomplete(text!(

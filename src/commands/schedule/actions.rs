@@ -2,7 +2,7 @@
 
 use super::record::Record;
 use super::run::OwnCommand;
-use super::{Expression, Scheduler, environment};
+use super::{Entry, Expression, Scheduler, environment};
 use crate::agents::openclaw::cron::Chat;
 use crate::base::{Error, Host, Language, Result, Text, json};
 use crate::commands::Job;
@@ -20,6 +20,10 @@ pub struct Plan {
 pub struct Installed {
     /// The crontab line, or the command that adds the job.
     pub preview: String,
+    /// The job as its scheduler will list it.
+    pub entry: Entry,
+    /// The other scheduler, if that had the job.
+    pub moved_from: Option<Scheduler>,
     pub warnings: Vec<Text>,
     /// Why the job could not be taken out of the scheduler that had it before.
     pub left_behind: Option<Error>,
@@ -66,20 +70,20 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
         chat: plan.chat,
     };
     let preview = with.preview(&scheduled)?;
+    let moved_from = Record::open(host)?.with.filter(|&old| old != with);
     let mut left_behind = None;
     if !dry_run {
-        let before = Record::open(host)?.with;
         with.install(host, &scheduled)?;
         Record::update(host, |record| {
             record.with = Some(with);
             record.registry = Some(registry);
         })?;
-        left_behind = before
-            .filter(|&old| old != with)
-            .and_then(|old| old.remove(host).err());
+        left_behind = moved_from.and_then(|old| old.remove(host).err());
     }
     Ok(Installed {
         preview,
+        entry: with.entry(&scheduled),
+        moved_from,
         warnings,
         left_behind,
     })

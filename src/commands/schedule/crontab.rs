@@ -10,16 +10,18 @@ const MARK: &str = " # skill-guardian schedule";
 /// Vixie cron and its heirs refuse or cut a command of about 1,000 bytes.
 const COMMAND_BYTES: usize = 990;
 
-pub fn line(job: &Job) -> Result<String> {
+pub fn command(job: &Job) -> String {
     let vars = job
         .vars
         .iter()
         .map(|(name, value)| format!("{name}={}", quote(value)));
-    let command = vars
-        .chain(job.words.iter().map(|word| quote(word)))
+    vars.chain(job.words.iter().map(|word| quote(word)))
         .collect::<Vec<_>>()
         .join(" ")
-        + MARK;
+}
+
+pub fn line(job: &Job) -> Result<String> {
+    let command = command(job) + MARK;
     if let Some(word) = job
         .vars
         .values()

@@ -3,6 +3,7 @@
 use crate::base::{Error, Result, Text};
 use crate::text::escape;
 
+#[derive(Clone)]
 pub struct Expression(String);
 
 struct Field {
@@ -83,6 +84,23 @@ impl Expression {
             "无法使用 --cron '{written}'：{cause}。请依次写出分、时、日、月、星期，例如 '30 7 * * 1-5'。";
             cause
         )))
+    }
+
+    /// Every day at `HH:MM`, or on the hour.
+    pub fn daily_at(time: &str) -> Result<Self> {
+        let (hour, minute) = time.split_once([':', '：']).unwrap_or((time, "00"));
+        match (number(hour), number(minute)) {
+            (Some(h @ 0..24), Some(m @ 0..60)) if minute.len() == 2 => {
+                Ok(Self(format!("{m} {h} * * *")))
+            }
+            _ => {
+                let time = escape::line(time);
+                Err(Error::usage(text!(
+                    "`{time}` is not a time of day. Write it as 07:30 or 18:00.",
+                    "`{time}` 不是有效的时间。请写成 07:30 或 18:00 的形式。"
+                )))
+            }
+        }
     }
 
     pub fn as_str(&self) -> &str {

@@ -44,7 +44,7 @@ impl Job {
 }
 
 /// Our job, as a scheduler has it.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub struct Entry {
     pub cron: String,
     pub command: String,
@@ -65,6 +65,18 @@ impl Scheduler {
         match self {
             Self::Crontab => crontab::line(job),
             Self::Openclaw => Ok(cron::preview(&job.for_openclaw())),
+        }
+    }
+
+    /// What [`Self::find`] gives once the job is installed.
+    pub fn entry(self, job: &Job) -> Entry {
+        Entry {
+            cron: job.when.as_str().to_owned(),
+            command: match self {
+                Self::Crontab => crontab::command(job),
+                Self::Openclaw => cron::as_shell_words(&job.words),
+            },
+            enabled: true,
         }
     }
 
