@@ -33,7 +33,7 @@ impl RootKind {
     }
 }
 
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub struct Root {
     pub dir: PathBuf,
     pub kind: RootKind,

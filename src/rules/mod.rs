@@ -6,6 +6,7 @@ mod clues;
 pub mod finding;
 pub mod fix;
 pub mod harm;
+pub mod losses;
 pub mod overlap;
 pub mod pattern;
 mod pipeline;

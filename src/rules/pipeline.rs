@@ -225,7 +225,7 @@ impl<'a> Pipeline<'a> {
                 .is_none_or(|entry| entry.enabled != Some(false))
     }
 
-    fn is_silenced(&self, id: &str, library: &Library, skill: SkillId) -> bool {
+    pub(super) fn is_silenced(&self, id: &str, library: &Library, skill: SkillId) -> bool {
         let skipped = |entry: &RuleEntry| {
             entry
                 .skip

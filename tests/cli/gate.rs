@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+const CONFIG: &str = ".openclaw/openclaw.json";
 const OWN: &str = ".openclaw/skills/skill-guardian/SKILL.md";
 
 fn request(home: &Home, dir: &str, name: &str) -> Value {
@@ -72,6 +73,118 @@ fn an_update_does_not_overlap_with_itself() {
         "allow",
         "",
     );
+}
+
+#[test]
+fn a_skill_that_is_turned_off_is_no_duplicate() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    home.write(".openclaw/skills/weather/SKILL.md", WEATHER);
+    for config in [
+        "{skills: {entries: {weather: {enabled: false}}}}",
+        "{agents: {list: [{id: 'main', skills: ['forecast']}]}}",
+    ] {
+        home.write(CONFIG, config);
+        let answer = offer(&home, "forecast", &duplicate());
+        assert_is(&answer, "allow", "");
+        assert_eq!(answer["findings"], json!([]));
+    }
+    home.write(
+        CONFIG,
+        "{agents: {list: [{id: 'main', skills: ['forecast']}, {id: 'ops'}]}}",
+    );
+    assert_is(&offer(&home, "forecast", &duplicate()), "warn", "`weather`");
+}
+
+#[test]
+fn hiding_a_skill_in_use_warns() {
+    let home = Home::with(&[]);
+    home.write(".openclaw/skills/weather/SKILL.md", WEATHER);
+    let namesake = skill("weather", "Ages oak furniture by hand.");
+    for folder in ["weather", "woodwork"] {
+        assert_is(
+            &offer(&home, folder, &namesake),
+            "warn",
+            "would hide `weather`, now in use by main",
+        );
+    }
+    assert_is(&offer(&home, "weather", WEATHER), "allow", "");
+    home.write(RULES, "[gate]\nblock = ['shadowed']");
+    assert_is(
+        &offer(&home, "weather", &namesake),
+        "block",
+        "~/.openclaw/skills/weather",
+    );
+
+    let mut update = request(&home, "staged/root", "weather");
+    update["request"] = json!({"kind": "skill-install", "mode": "update"});
+    assert_is(&send(&home, &["gate"], update.to_string()), "allow", "");
+
+    home.write(RULES, "[[rule]]\nid = 'shadowed'\nskip = ['weather']");
+    assert_is(&offer(&home, "weather", &namesake), "allow", "");
+    home.write(RULES, "");
+    home.write(CONFIG, "{skills: {entries: {weather: {enabled: false}}}}");
+    assert_is(&offer(&home, "weather", &namesake), "allow", "");
+}
+
+#[test]
+fn a_new_version_of_a_skill_that_hides_another_already_passes() {
+    let home = Home::with(&[("weather", &skill("weather", "Ages oak furniture."))]);
+    home.write(".openclaw/skills/weather/SKILL.md", WEATHER);
+    assert_is(
+        &offer(&home, "weather", &skill("weather", "Ages pine furniture.")),
+        "allow",
+        "",
+    );
+}
+
+fn wordy(name: &str, words: usize) -> String {
+    let words: Vec<String> = (0..words).map(|word| format!("{name}{word}q")).collect();
+    skill(name, &words.join(" "))
+}
+
+#[test]
+fn costing_others_their_descriptions_warns_once() {
+    let home = Home::with(&[("ant", &wordy("ant", 60)), ("bee", &wordy("bee", 60))]);
+    let wanted = &home.json("status")["agents"][0]["budget"]["wanted"];
+    let limit = wanted.as_u64().unwrap() + 10;
+    home.write(
+        CONFIG,
+        format!("{{skills: {{limits: {{maxSkillsPromptChars: {limit}}}}}}}"),
+    );
+    assert_is(&offer(&home, "ant", &wordy("ant", 59)), "allow", "");
+    assert_is(
+        &offer(&home, "ant", &wordy("ant", 90)),
+        "warn",
+        "descriptions of `bee`.",
+    );
+    let answer = offer(&home, "cat", &wordy("cat", 60));
+    assert_is(&answer, "warn", "prompt of main");
+    assert_is(&answer, "warn", "`ant`, `bee`");
+
+    home.skill("cat", wordy("cat", 60));
+    assert_eq!(home.json("status")["agents"][0]["shortened"], 3);
+    assert_is(&offer(&home, "cat", &wordy("cat", 61)), "allow", "");
+    let answer = offer(&home, "dog", &wordy("dog", 60));
+    assert_is(&answer, "allow", "");
+    assert_has(&answer["findings"].to_string(), &["cut further"]);
+}
+
+#[test]
+fn pushing_a_skill_past_a_limit_warns() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    for (limit, reason) in [
+        (
+            "maxSkillsInPrompt",
+            "no room in the prompt of main for `weather`",
+        ),
+        (
+            "maxSkillsLoadedPerSource",
+            "main would no longer load `weather`",
+        ),
+    ] {
+        home.write(CONFIG, format!("{{skills: {{limits: {{{limit}: 1}}}}}}"));
+        assert_is(&offer(&home, "pantry-chef", RECIPES), "warn", reason);
+    }
 }
 
 #[test]
@@ -190,7 +303,7 @@ fn our_own_faults_warn_while_plugins_and_probes_pass() {
     );
     for (file, text, reason) in [
         (RULES, "[[plugin]]\npath = 'gone.wasm'", "gone.wasm"),
-        (".openclaw/openclaw.json", "{", "openclaw.json"),
+        (CONFIG, "{", "openclaw.json"),
         (RULES, "nope = ", "rules.toml"),
     ] {
         home.write(file, text);

@@ -35,6 +35,12 @@ pub struct Request {
     source_path: Option<PathBuf>,
     origin: Option<Origin>,
     skill: Option<SkillDetails>,
+    request: Option<Action>,
+}
+
+#[derive(Deserialize)]
+struct Action {
+    mode: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -85,6 +91,15 @@ impl Request {
         self.skill
             .as_ref()
             .is_some_and(|skill| skill.install_spec.is_some())
+    }
+
+    /// It replaces a folder of its name, in whichever root that is.
+    pub fn is_an_update(&self) -> bool {
+        let mode = self
+            .request
+            .as_ref()
+            .and_then(|action| action.mode.as_deref());
+        mode == Some("update")
     }
 
     /// The skill's folder, and the name that it will be installed under.

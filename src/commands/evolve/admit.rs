@@ -95,6 +95,7 @@ impl Evolver<'_> {
                 findings,
                 overlaps,
                 failures,
+                ..
             } = vet::vet(
                 self.host,
                 self.settings,
@@ -102,6 +103,7 @@ impl Evolver<'_> {
                 pipeline,
                 staged.path(),
                 folder,
+                vet::Arrival::Revision,
             )?;
             let findings = findings
                 .into_iter()

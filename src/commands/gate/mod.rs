@@ -14,7 +14,7 @@ use std::time::Duration;
 use policy::{Judgement, Policy};
 
 use super::scope::Scope;
-use super::vet;
+use super::vet::{self, Arrival};
 use crate::agents::discovery::Reach;
 use crate::agents::openclaw::install_policy::{Answer, Decision, Request};
 use crate::base::{Host, Language, Result};
@@ -59,7 +59,14 @@ fn judge(host: &Host, settings: &Settings, request: &Request) -> Result<Judgemen
         reach: Reach::Tracked,
         ..Scope::default()
     };
-    let vetted = vet::vet(host, settings, &scope, &pipeline, dir, name)?;
+    let arrival = if request.installs_a_dependency() {
+        Arrival::Revision
+    } else if request.is_an_update() {
+        Arrival::Update
+    } else {
+        Arrival::Install
+    };
+    let vetted = vet::vet(host, settings, &scope, &pipeline, dir, name, arrival)?;
     let judgement = Policy::new(settings, &pipeline).judge(&vetted);
     // The skill itself is already installed, so it is too late to warn about it.
     let too_late = request.installs_a_dependency() && judgement.decision() != Decision::Block;

@@ -113,6 +113,19 @@ impl<'a> Policy<'a> {
                 place: None,
             }
         }));
+        for loss in &vetted.losses {
+            let severity = if loss.is_slight {
+                Severity::Warning
+            } else {
+                Severity::Error
+            };
+            grounds.push(Ground {
+                decision: self.decide(loss.rule, severity),
+                rule: loss.rule.to_owned(),
+                message: loss.message.clone(),
+                place: None,
+            });
+        }
         for flaw in &vetted.findings {
             let mut decision = self.decide(&flaw.rule, flaw.severity);
             if flaw.leaves_a_gap {

@@ -275,6 +275,7 @@ impl SharedStore<'_> {
             &tools.pipeline,
             bundle.stage()?.path(),
             &files::file_name(&link.dir),
+            vet::Arrival::Revision,
         )?;
         if let Some(failure) = vetted.failures.first() {
             let cause = &failure.message;

@@ -24,7 +24,7 @@ mod prelude;
 pub(super) mod prompt_budget;
 mod requirements_lost;
 mod script_cannot_run;
-mod shadowed;
+pub(super) mod shadowed;
 mod shared_trigger;
 pub mod spec;
 mod too_long;

@@ -1,13 +1,22 @@
 //! Runs the pipeline on a skill as if it were installed.
 
+mod before;
+
 use std::path::{Path, PathBuf};
+
+use before::Before;
 
 use super::scope::Scope;
 use crate::agents::Library;
+use crate::agents::discovery::Discovery;
 use crate::agents::inventory::Inventory;
+use crate::agents::not_loaded::Obstacle;
 use crate::agents::root::{Entry, Root, RootKind};
+use crate::agents::status::BlockKind;
+use crate::agents::view::AgentView;
 use crate::base::{Error, Host, Result, Text, files};
 use crate::rules::finding::Topic;
+use crate::rules::losses::{self, Loss};
 use crate::rules::verdict::Level;
 use crate::rules::{Pipeline, Wanted};
 use crate::settings::Settings;
@@ -16,11 +25,24 @@ use crate::skills::SkillId;
 use crate::skills::walk::Found;
 use crate::store::cache::Cache;
 
+/// How a skill comes, which decides where it lands and what it replaces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arrival {
+    /// Into the default agent's strongest root. Folders of its name in other roots stay.
+    Install,
+    /// In place of the folder of its name.
+    Update,
+    /// A new text for every folder of its name, with no question of what it costs other skills.
+    Revision,
+}
+
 pub struct Vetted {
     /// All but those of the overlap rule.
     pub findings: Vec<Flaw>,
     /// The high ones, the strongest first, one for each name.
     pub overlaps: Vec<Overlap>,
+    /// What it would cost other skills, the worst first.
+    pub losses: Vec<Loss>,
     /// Rules that failed, and places that could not be read.
     pub failures: Vec<Error>,
 }
@@ -51,6 +73,7 @@ pub fn vet(
     pipeline: &Pipeline,
     dir: &Path,
     installed_as: &str,
+    arrival: Arrival,
 ) -> Result<Vetted> {
     let dir = host.absolute(dir);
     let found = scope
@@ -66,19 +89,13 @@ pub fn vet(
         ))
     })?;
     let mut discovery = scope.discover(host, settings)?;
-    let strongest_root = discovery
-        .agents()
-        .next()
-        .and_then(|agent| agent.roots.first().copied());
+    let before = (arrival != Arrival::Revision).then(|| Before::of(&discovery));
+    let root = destination(&discovery, installed_as, arrival);
     let inventory = &mut discovery.inventory;
-    let places: Vec<PathBuf> = inventory
-        .roots
-        .iter()
-        .filter_map(|root| root.dir.join(installed_as).canonicalize().ok())
-        .collect();
+    let places = replaced(inventory, root, installed_as, arrival);
     let is_update = !places.is_empty();
     inventory.retain(|other| other.real_dir != found.real_dir && !places.contains(&other.real_dir));
-    let id = place(inventory, strongest_root, found, installed_as);
+    let id = place(inventory, root, found, installed_as);
     let registry = scope.locations(host, settings)?.registry;
     let cache = Cache::open(host).and_then(|cache| cache.of_scans(settings, &registry));
     let (memos, library) = rayon::join(
@@ -91,6 +108,11 @@ pub fn vet(
         memos.hand_out(&mut library.skills);
     }
 
+    let losses = before.map_or_else(Vec::new, |before| {
+        let before = before.views(&mut library, id, settings);
+        losses::of(host, pipeline, &library, &before, id)
+    });
+
     let focus: Vec<bool> = library.ids().map(|skill| skill == id).collect();
     let assessment = pipeline.run(&library, &focus, &[Wanted::Findings, Wanted::Pairs]);
     let skill = &library.skills[id];
@@ -99,6 +121,7 @@ pub fn vet(
         library.skills[other].name == skill.name
             && (is_update || skill.name == installed_as || library.is_shipped(other))
     };
+    let is_no_rival = |other: SkillId| is_itself(other) || is_turned_off(&library, other);
     let mut overlaps: Vec<Overlap> = Vec::new();
     for pair in assessment
         .pairs
@@ -107,7 +130,7 @@ pub fn vet(
     {
         let other = if pair.a == id { pair.b } else { pair.a };
         let name = &library.skills[other].name;
-        if !is_itself(other)
+        if !is_no_rival(other)
             && !library.is_dormant(other)
             && overlaps.iter().all(|known| known.other != *name)
         {
@@ -118,8 +141,9 @@ pub fn vet(
         }
     }
     let findings = assessment.findings.into_iter();
-    let findings = findings
-        .filter(|finding| finding.topic != Topic::Overlap && !finding.other.is_some_and(is_itself));
+    let findings = findings.filter(|finding| {
+        finding.topic != Topic::Overlap && !finding.other.is_some_and(is_no_rival)
+    });
     let findings = findings.map(|finding| Flaw {
         rule: finding.rule,
         severity: finding.severity,
@@ -133,11 +157,65 @@ pub fn vet(
     Ok(Vetted {
         findings: findings.collect(),
         overlaps,
+        losses,
         failures: library.errors().chain(assessment.failures).collect(),
     })
 }
 
-/// Puts the skill in the default agent's strongest root, so that this agent's limits apply to it.
+/// One of the default agent's roots, so that this agent's limits apply to the skill.
+fn destination(discovery: &Discovery, installed_as: &str, arrival: Arrival) -> Option<usize> {
+    let roots = &discovery.agents().next()?.roots;
+    let is_updated = |&&root: &&usize| {
+        let root = &discovery.inventory.roots[root];
+        arrival == Arrival::Update && !root.kind.is_shipped && root.dir.join(installed_as).exists()
+    };
+    roots.iter().find(is_updated).or(roots.first()).copied()
+}
+
+/// The folders that the skill takes the place of, with links resolved.
+fn replaced(
+    inventory: &Inventory,
+    destination: Option<usize>,
+    installed_as: &str,
+    arrival: Arrival,
+) -> Vec<PathBuf> {
+    let roots = match destination {
+        Some(root) if arrival != Arrival::Revision => &inventory.roots[root..=root],
+        _ => &inventory.roots,
+    };
+    roots
+        .iter()
+        .filter_map(|root| root.dir.join(installed_as).canonicalize().ok())
+        .collect()
+}
+
+/// Whether the settings keep it from every agent that has it in a root.
+fn is_turned_off(library: &Library, skill: SkillId) -> bool {
+    let mut reaching = library
+        .agents
+        .iter()
+        .filter(|agent| agent.reaches(skill))
+        .peekable();
+    reaching.peek().is_some() && reaching.all(|agent| is_off_for(agent, skill))
+}
+
+fn is_off_for(agent: &AgentView, skill: SkillId) -> bool {
+    let name_holder = match agent.refused.get(&skill).map(|reason| reason.obstacle) {
+        Some(Obstacle::TurnedOff) => return true,
+        Some(Obstacle::Shadowed { by }) => by,
+        _ => skill,
+    };
+    let switches = [
+        BlockKind::TurnedOff,
+        BlockKind::ShippedNotAllowed,
+        BlockKind::NotForThisAgent,
+    ];
+    agent
+        .get(name_holder)
+        .is_some_and(|loaded| switches.iter().any(|&kind| loaded.status.has(kind)))
+}
+
+/// Puts the skill in the root.
 fn place(
     inventory: &mut Inventory,
     root: Option<usize>,
@@ -157,11 +235,17 @@ fn place(
         .join(installed_as)
         .join(files::file_name(&found.path));
     let skill = inventory.add_found(found);
-    inventory.roots[root].entries.push(Entry {
-        skill,
-        path,
-        passed_over: None,
-    });
+    // Its turn among its neighbours decides who keeps a name, and who is past a count limit.
+    let entries = &mut inventory.roots[root].entries;
+    let turn = entries.iter().position(|entry| entry.path > path);
+    entries.insert(
+        turn.unwrap_or(entries.len()),
+        Entry {
+            skill,
+            path,
+            passed_over: None,
+        },
+    );
     skill
 }
 
