@@ -1,12 +1,14 @@
 //! `status`
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Context, Where, table};
-use crate::base::Result;
+use super::{Context, Where, status_page, table};
 use crate::base::error::Status;
+use crate::base::{Error, Result, json};
+use crate::commands::Job;
 use crate::commands::glance::{self, Agent, Budget};
 use crate::commands::status::{self, Action, Overview};
 use crate::text::escape;
@@ -15,10 +17,13 @@ const COLUMNS: usize = 80;
 
 /// Show what each agent is offered, and the things most worth doing
 #[derive(clap::Args)]
-#[command(after_help = examples!["status", "status --root ./skills"])]
+#[command(after_help = examples!["status", "status --root ./skills", "status --html status.html"])]
 pub struct Arguments {
     #[command(flatten)]
     place: Where,
+    /// Write the operator's web page to this file, or with no file to stdout
+    #[arg(long, value_name = "FILE")]
+    html: Option<Option<PathBuf>>,
 }
 
 #[derive(Serialize)]
@@ -36,14 +41,24 @@ struct ActionView<'a> {
     command: String,
 }
 
+#[derive(Serialize)]
+struct Written {
+    path: String,
+}
+
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
+        let job = context.job(self.place)?;
+        if let Some(file) = self.html {
+            return page(context, &job, file.as_deref());
+        }
         let Overview {
             library,
             actions,
             awaiting,
             errors,
-        } = status::run(&context.job(self.place)?)?;
+            ..
+        } = status::run(&job)?;
         let view = View {
             agents: library.agents.iter().map(Agent::of).collect(),
             actions: actions
@@ -71,6 +86,34 @@ impl<'a> ActionView<'a> {
             command: context.with_hints(&action.command),
         }
     }
+}
+
+fn page(context: &Context, job: &Job, file: Option<&Path>) -> Result<Status> {
+    let file = file.filter(|file| *file != Path::new("-"));
+    if file.is_none() && context.wants_json() {
+        return Err(Error::usage(text!(
+            "the page and the JSON cannot both go to stdout. Name a file after --html, or leave --format out.",
+            "页面和 JSON 不能同时写到标准输出。请在 --html 后指定文件，或去掉 --format。"
+        )));
+    }
+    let overview = status::run(job)?;
+    let html = status_page::render(context, job, &overview)?;
+    match file {
+        None => context.print_raw(&html)?,
+        Some(file) => {
+            let file = context.host.absolute(file);
+            // Written in place, as a shell's `>` would, since it may be a pipe or a device.
+            std::fs::write(&file, html).map_err(|error| Error::writing(&file, error))?;
+            let shown = context.shown_path(&file);
+            let written = Written {
+                path: json::path(&file),
+            };
+            context.emit(&written, || {
+                context.say(&text!("Wrote {shown}", "已写入 {shown}"))
+            })?;
+        }
+    }
+    Ok(context.complain(overview.errors))
 }
 
 fn agents(context: &Context, agents: &[Agent]) -> String {

@@ -71,8 +71,13 @@ impl Agent {
 }
 
 impl Budget {
+    /// How much of it every skill would take whole.
+    pub fn percent(&self) -> usize {
+        (self.wanted * 100).div_ceil(self.amount.max(1))
+    }
+
     pub fn bar(&self) -> String {
-        let percent = (self.wanted * 100).div_ceil(self.amount.max(1));
+        let percent = self.percent();
         let full = (percent * BAR_CELLS).div_ceil(100).min(BAR_CELLS);
         format!(
             "[{}{}] {percent}%",

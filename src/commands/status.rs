@@ -6,11 +6,13 @@ use super::{Assessed, Job, check, glance};
 use crate::agents::Library;
 use crate::base::{Error, Result, Text};
 use crate::rules::Wanted;
+use crate::rules::finding::Finding;
 
 pub struct Overview {
     pub library: Library,
     /// The most harmful first.
     pub actions: Vec<Action>,
+    pub findings: Vec<Finding>,
     /// How much awaits a model.
     pub awaiting: Option<Text>,
     pub errors: Vec<Error>,
@@ -35,6 +37,7 @@ pub fn run(job: &Job) -> Result<Overview> {
         actions: glance::actions(&scan.pipeline, &library, &assessment.findings),
         awaiting: scan.awaiting_among(&library, &assessment)?,
         library,
+        findings: assessment.findings,
         errors,
     })
 }

@@ -16,10 +16,17 @@ pub enum Template {
     Readme,
     Report,
     Index,
+    Status,
 }
 
 impl Template {
-    pub const ALL: [Self; 4] = [Self::Guide, Self::Readme, Self::Report, Self::Index];
+    pub const ALL: [Self; 5] = [
+        Self::Guide,
+        Self::Readme,
+        Self::Report,
+        Self::Index,
+        Self::Status,
+    ];
 
     /// Its path below the templates folder.
     pub fn file(self, language: Language) -> String {
@@ -28,6 +35,7 @@ impl Template {
             Self::Readme => "readme.md",
             Self::Report => "report.txt",
             Self::Index => "index.html",
+            Self::Status => "status.html",
         };
         format!("{}/{name}.hbs", language.code())
     }
@@ -46,6 +54,7 @@ impl Template {
             Self::Readme => both!("readme.md.hbs"),
             Self::Report => both!("report.txt.hbs"),
             Self::Index => both!("index.html.hbs"),
+            Self::Status => both!("status.html.hbs"),
         }
     }
 
@@ -54,7 +63,7 @@ impl Template {
         match self {
             Self::Guide | Self::Readme => escape::markdown,
             Self::Report => escape::line,
-            Self::Index => escape::html,
+            Self::Index | Self::Status => escape::html,
         }
     }
 }

@@ -52,3 +52,65 @@ fn the_advised_check_shows_that_cause_alone() {
         &["leaked-key"],
     );
 }
+
+#[test]
+fn the_page_names_what_holds_a_key_and_shows_no_part_of_the_key() {
+    let home = crowded_home();
+    home.skill("weather", WEATHER);
+    home.skill("forecast", crate::gate::duplicate());
+    for (language, title) in [("en", "Skills that hold keys"), ("zh", "含有密钥的 Skill")] {
+        let page = home.ok(&format!("status --html --language {language}"));
+        assert_has(
+            &page,
+            &[
+                title,
+                "<b>zoo</b>",
+                "skills/zoo/SKILL.md:",
+                "<b>broken</b>",
+                "<code>skill-guardian tidy</code>",
+                "overlap --level high",
+            ],
+        );
+        assert!(!page.contains("ghp_") && !page.contains("a1B2"), "{page}");
+    }
+    assert!(!home.path(GUIDES).exists());
+}
+
+#[test]
+fn the_page_goes_where_it_is_told() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    assert_has(&home.ok("status --html mine.html"), &["Wrote mine.html"]);
+    assert_has(
+        &home.read("mine.html"),
+        &["<!doctype html>", "Nothing needs doing."],
+    );
+    assert_eq!(
+        home.json("status --html mine.html")["path"],
+        home.path("mine.html").to_str().unwrap()
+    );
+    assert_has(&home.ok("status --html -"), &["<!doctype html>"]);
+    assert_has(
+        &home.run("status --html --format json").exits(2).stderr,
+        &["Name a file"],
+    );
+    assert_has(
+        &home.run("status --html nowhere/a.html").exits(3).stderr,
+        &["nowhere/a.html"],
+    );
+    assert!(!home.path(GUIDES).exists());
+}
+
+#[test]
+fn the_page_works_without_an_agent_and_from_the_operators_template() {
+    let home = Home::new();
+    home.write("mine/a&b/SKILL.md", "# No frontmatter\n");
+    assert_has(
+        &home.ok("status --root mine --html"),
+        &["<b>a&amp;b</b>", "check --root mine"],
+    );
+    home.write(
+        ".config/skill-guardian/templates/en/status.html.hbs",
+        "Skills: {{total}}",
+    );
+    assert_eq!(home.ok("status --root mine --html"), "Skills: 1");
+}

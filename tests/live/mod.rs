@@ -1,6 +1,7 @@
 //! Tests against real programs, which `tests/live/install DIR` provides. They are ignored by default:
 //! run them with `LIVE_TOOLS=DIR cargo test --test cli -- --ignored live::`.
 
+mod browser;
 mod claude_code;
 mod code_mode;
 mod codex;
@@ -13,6 +14,7 @@ mod page;
 mod review;
 mod s3;
 mod setup;
+mod status_page;
 
 use std::path::PathBuf;
 use std::process::{Child, Command};
