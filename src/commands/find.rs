@@ -4,8 +4,8 @@ use super::Job;
 use super::list::{self, Listed};
 use crate::agents::Library;
 use crate::base::{Error, Result};
-use crate::rules::overlap::search::{Candidate, search};
-use crate::skills::{Skill, SkillId};
+use crate::rules::overlap::search::{Candidate, distinct_copies, search};
+use crate::skills::SkillId;
 use crate::store::answers::Answers;
 
 pub struct Found {
@@ -33,10 +33,7 @@ pub fn run(job: &Job, request: &str, agent: Option<&str>, limit: usize) -> Resul
     let searched = searched(library, agent)?;
     let candidates: Vec<Candidate> = searched
         .iter()
-        .map(|&id| Candidate {
-            skill: &library.skills[id],
-            guide: guide_text(&answers, &library.skills[id]),
-        })
+        .map(|&id| Candidate::new(&library.skills[id], &answers))
         .collect();
     let hits = search(job.settings, &candidates, request)?
         .into_iter()
@@ -50,41 +47,22 @@ pub fn run(job: &Job, request: &str, agent: Option<&str>, limit: usize) -> Resul
     Ok(Found { listed, hits })
 }
 
-/// With an agent, the copies that it loads, and one copy of each name that it reaches and refuses. Without one,
-/// each copy that is described differently, so that a skill installed for three agents is one answer.
+/// With an agent, the copies that it loads, and one copy of each name that it reaches and refuses.
 fn searched(library: &Library, agent: Option<&str>) -> Result<Vec<SkillId>> {
-    let agent = agent.map(|id| library.agent(Some(id))).transpose()?;
+    if agent.is_none() {
+        return Ok(distinct_copies(library));
+    }
+    let agent = library.agent(agent)?;
     let mut searched = Vec::new();
     for copies in library.names.values() {
         let mut copies = copies.clone();
-        match agent {
-            Some(agent) if copies.iter().any(|&id| agent.get(id).is_some()) => {
-                copies.retain(|&id| agent.get(id).is_some());
-            }
-            Some(agent) => {
-                copies.retain(|&id| agent.reaches(id));
-                copies.truncate(1);
-            }
-            None => {
-                let mut seen = std::collections::HashSet::new();
-                copies.retain(|&id| seen.insert(&library.skills[id].description));
-            }
+        if copies.iter().any(|&id| agent.get(id).is_some()) {
+            copies.retain(|&id| agent.get(id).is_some());
+        } else {
+            copies.retain(|&id| agent.reaches(id));
+            copies.truncate(1);
         }
         searched.extend(copies);
     }
     Ok(searched)
-}
-
-/// The words of a model's guides, in every language that it wrote one in.
-fn guide_text(answers: &Answers, skill: &Skill) -> String {
-    let mut lines: Vec<&str> = Vec::new();
-    for stored in answers.guides_of(skill) {
-        lines.push(&stored.answer.title);
-        lines.push(&stored.answer.summary);
-        for operation in &stored.answer.operations {
-            lines.push(&operation.name);
-            lines.extend(operation.examples.iter().map(String::as_str));
-        }
-    }
-    lines.join("\n")
 }

@@ -49,6 +49,7 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
 
     let mut outcomes = BTreeMap::new();
     let mut wanted = Vec::new();
+    let mut withdrawn = Vec::new();
     for (name, skill) in materials.names() {
         let record = ledger.guides.get(name);
         let has_file = record.is_some_and(|record| record.file.is_some());
@@ -74,6 +75,10 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
             skill,
         );
         if let Some(reason) = reason.or(awaits.then_some(Outcome::AwaitingLink)) {
+            // The record stays, so that the guide gets its number back if it is wanted again.
+            if reason == Outcome::Internal && request.covers(name) {
+                withdrawn.extend(record.and_then(|record| unedited_file(materials, record)));
+            }
             outcomes.insert(name.clone(), reason);
         } else if request.covers(name) {
             wanted.push((name, skill, has_file));
@@ -122,6 +127,7 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
     Ok(Plan {
         ledger,
         files,
+        withdrawn,
         outcomes,
         contents,
         unclaimed,
@@ -143,6 +149,17 @@ fn follow_renames(materials: &Materials, ledger: &mut Ledger) {
             }
         }
     }
+}
+
+/// The record's guide, if it is there and as we wrote it. What cannot be read is not known to be ours.
+fn unedited_file(materials: &Materials, record: &GuideRecord) -> Option<String> {
+    let file = record.file.as_ref()?;
+    let text = materials.folder.read(file).ok()??;
+    record.ours.contains(&digest(&text)).then(|| file.clone())
+}
+
+fn digest(text: &str) -> String {
+    Fingerprint::of([text]).short()
 }
 
 /// `[[skill]] guide = "07-x.md"` outranks whatever the ledger says. Returns [`Plan::broken_links`].
@@ -208,7 +225,7 @@ fn decide(
         category,
         ..record.clone()
     };
-    let digest = |text: &str| Fingerprint::of([text]).short();
+
     let new = digest(&page.text);
     // What cannot be read is not known to be ours.
     let old_text = materials.folder.read(file).unwrap_or(Some(String::new()));

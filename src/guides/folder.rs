@@ -105,6 +105,16 @@ impl GuidesFolder {
         batch.commit()
     }
 
+    pub fn remove(&self, file: &str) -> Result<()> {
+        let path = self.dir.join(file);
+        match std::fs::remove_file(&path) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                Err(Error::writing(&path, error))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// A guide's text; `None` if there is no such file.
     pub fn read(&self, file: &str) -> Result<Option<String>> {
         files::read_text(&self.dir.join(file), limits::CONFIG_BYTES)

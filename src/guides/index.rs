@@ -1,4 +1,4 @@
-//! `index.html`: every guide, overlap and fault on one page that needs nothing else.
+//! `index.html`: every guide on one searchable page for colleagues, which needs nothing else.
 
 use std::collections::HashMap;
 
@@ -9,26 +9,66 @@ use super::plan::{Materials, Plan};
 use super::readme::Contents;
 use super::templates::Template;
 use crate::base::hash::Fingerprint;
-use crate::base::{Error, Result, files, limits};
-use crate::rules::finding::Topic;
-use crate::rules::verdict::Level;
-use crate::settings::rules::Severity;
-use crate::skills::with_ids;
+use crate::base::{Error, Language, Result, files, limits};
+use crate::rules::overlap::portable::Portable;
+use crate::rules::overlap::search::{Candidate, distinct_copies};
 use crate::text::escape;
 
 pub const FILE: &str = "index.html";
 const CHECKSUM_MARK: &str = "<!-- skill-guardian ";
-const MOST_OVERLAPS: usize = 5;
+const SCRIPT: &str = include_str!("../../guides-templates/index.js");
+/// Where the script takes its [`Setup`].
+const SETUP_PLACE: &str = r#"JSON.parse("SETUP")"#;
 
 /// The variables of `index.html.hbs`.
 #[derive(Serialize)]
 struct Variables<'a> {
     total: usize,
-    categories: Vec<Group<'a>>,
+    categories: &'a [Group<'a>],
     /// The cards, as JSON that is safe inside `<script>`.
     data: String,
     style: &'static str,
-    script: &'static str,
+    script: String,
+}
+
+/// What the script needs besides the cards. It travels inside the script, so that any template passes it on.
+#[derive(Serialize)]
+struct Setup<'a> {
+    categories: &'a [Group<'a>],
+    labels: Labels,
+    search: Portable,
+}
+
+/// The words on what the script adds to a template.
+#[derive(Serialize)]
+struct Labels {
+    agents: &'static str,
+    weak: &'static str,
+    nothing: &'static str,
+    more: &'static str,
+    internal: &'static str,
+    unusable: &'static str,
+    advice: &'static str,
+}
+
+impl Labels {
+    fn new(language: Language) -> Self {
+        Self {
+            agents: language.pick("Ask", "可用的智能体"),
+            weak: language.pick("closest, may not fit", "较接近，未必合适"),
+            nothing: language.pick(
+                "No skill matches. Try other words.",
+                "没有匹配的 Skill，请换个说法。",
+            ),
+            more: language.pick("Show more", "显示更多"),
+            internal: language.pick("Internal tools", "内部工具"),
+            unusable: language.pick("Not available now", "暂时不能用"),
+            advice: language.pick(
+                "No agent can use these at the moment. If you need one, ask your administrator.",
+                "目前没有智能体能使用这些 Skill。如有需要，请联系管理员。",
+            ),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -39,7 +79,7 @@ struct Group<'a> {
     count: usize,
 }
 
-/// The page gets published, so a card holds no path and no finding's own words.
+/// The page gets published, so a card holds no path and no finding.
 #[derive(Serialize)]
 struct Card<'a> {
     name: &'a str,
@@ -53,21 +93,11 @@ struct Card<'a> {
     tips: &'a [String],
     /// A guide that a person wrote, as it is.
     text: String,
-    overlaps: Vec<Overlap<'a>>,
-    problems: Vec<Problem<'a>>,
-}
-
-#[derive(Serialize)]
-struct Overlap<'a> {
-    name: &'a str,
-    high: bool,
-    shared: &'a str,
-}
-
-#[derive(PartialEq, Serialize)]
-struct Problem<'a> {
-    error: bool,
-    summary: &'a str,
+    /// Those that can use it, or `None` where there is no telling.
+    agents: Option<Vec<&'a str>>,
+    /// Both are empty, and there for a template with a script of its own that reads them.
+    overlaps: [(); 0],
+    problems: [(); 0],
 }
 
 pub enum Index {
@@ -94,13 +124,12 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
                 old.map(|old| old[old.len().saturating_sub(checksum_line(b"").len())..].to_vec())
             }
         };
-    let mut overlaps = overlaps(materials);
-    let mut problems = problems(materials);
+
     let grouped = contents
         .categories
         .iter()
         .flat_map(|group| group.rows.iter().map(|row| (row, Some(group.id.as_str()))));
-    let cards = grouped
+    let cards: Vec<Card> = grouped
         .chain(contents.internal.iter().map(|row| (row, None)))
         .map(|(row, category)| {
             let guide = plan.contents.get(&row.name);
@@ -122,24 +151,30 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
                 text: file
                     .map(|file| own_text(materials, file))
                     .unwrap_or_default(),
-                overlaps: overlaps.remove(row.name.as_str()).unwrap_or_default(),
-                problems: problems.remove(row.name.as_str()).unwrap_or_default(),
+                agents: materials.users(&row.name),
+                overlaps: [],
+                problems: [],
             }
-        });
+        })
+        .collect();
     let groups = contents.categories.iter().map(|group| Group {
         id: &group.id,
         title: &group.title,
         emoji: &group.emoji,
         count: group.rows.len(),
     });
-    let data = serde_json::to_string(&cards.collect::<Vec<_>>())
-        .map_err(|error| Error::writing(&materials.folder.dir.join(FILE), error))?;
+    let categories: Vec<Group> = groups.collect();
+    let setup = Setup {
+        categories: &categories,
+        labels: Labels::new(materials.language),
+        search: search(materials, &cards)?,
+    };
     let variables = Variables {
         total: contents.total,
-        categories: groups.collect(),
-        data: escape::terminal(&data).replace('<', "\\u003c"),
+        categories: &categories,
+        data: script_json(materials, &cards)?,
         style: include_str!("../../guides-templates/index.css"),
-        script: include_str!("../../guides-templates/index.js"),
+        script: SCRIPT.replacen(SETUP_PLACE, &script_json(materials, &setup)?, 1),
     };
     let mut page = materials
         .templates
@@ -153,6 +188,26 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
             Index::Due(page.into_bytes())
         },
     )
+}
+
+/// Over the same skills as `find`, so that both give a word the same weight.
+fn search(materials: &Materials, cards: &[Card]) -> Result<Portable> {
+    let library = materials.library;
+    let candidates: Vec<Candidate> = distinct_copies(library)
+        .into_iter()
+        .map(|id| Candidate::new(&library.skills[id], materials.answers))
+        .collect();
+    let places: HashMap<&str, usize> = cards.iter().map(|card| card.name).zip(0..).collect();
+    Portable::new(materials.settings, &candidates, |candidate| {
+        places.get(candidate.skill.name.as_str()).copied()
+    })
+}
+
+/// JSON that is safe inside `<script>`.
+fn script_json(materials: &Materials, value: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string(value)
+        .map_err(|error| Error::writing(&materials.folder.dir.join(FILE), error))?;
+    Ok(escape::terminal(&json).replace('<', "\\u003c"))
 }
 
 /// A guide that a person wrote, or why it is not shown.
@@ -181,54 +236,4 @@ fn is_ours(page: &[u8]) -> bool {
     };
     let (body, last_line) = unix.split_at(unix.len().saturating_sub(checksum_line(b"").len()));
     last_line == checksum_line(body).as_bytes()
-}
-
-fn overlaps<'a>(materials: &Materials<'a>) -> HashMap<&'a str, Vec<Overlap<'a>>> {
-    let library = materials.library;
-    let mut all = HashMap::<&str, Vec<Overlap>>::new();
-    for (own, neighbours) in
-        with_ids(materials.neighbours).filter(|(own, _)| !library.is_dormant(*own))
-    {
-        let known = all.entry(library.skills[own].name.as_str()).or_default();
-        for neighbour in neighbours
-            .iter()
-            .filter(|neighbour| !library.is_dormant(neighbour.skill))
-        {
-            let name = library.skills[neighbour.skill].name.as_str();
-            if known.len() < MOST_OVERLAPS && !known.iter().any(|overlap| overlap.name == name) {
-                known.push(Overlap {
-                    name,
-                    high: neighbour.level == Level::High,
-                    shared: neighbour.shared.get(materials.language),
-                });
-            }
-        }
-    }
-    all
-}
-
-fn problems<'a>(materials: &Materials<'a>) -> HashMap<&'a str, Vec<Problem<'a>>> {
-    let mut all = HashMap::<&str, Vec<Problem>>::new();
-    for finding in materials
-        .assessment
-        .findings
-        .iter()
-        .filter(|finding| finding.severity > Severity::Note && finding.topic != Topic::Overlap)
-    {
-        let about = materials
-            .rules
-            .iter()
-            .find(|about| about.id == finding.rule);
-        let problem = Problem {
-            error: finding.severity == Severity::Error,
-            summary: about.map_or(&finding.rule, |about| about.summary.get(materials.language)),
-        };
-        let known = all
-            .entry(&materials.library.skills[finding.skill].name)
-            .or_default();
-        if !known.contains(&problem) {
-            known.push(problem);
-        }
-    }
-    all
 }

@@ -7,12 +7,12 @@ use super::folder::GuidesFolder;
 use super::ledger::Ledger;
 use super::templates::Templates;
 use crate::agents::Library;
-use crate::base::{Language, Text};
-use crate::rules::verdict::Neighbour;
-use crate::rules::{About, Assessment};
+use crate::base::{Language, Result, Text};
+use crate::rules::Assessment;
 use crate::settings::classes::Visibility;
 use crate::settings::{GuideChoice, PerLanguage, Settings, SkillEntry};
 use crate::skills::SkillId;
+use crate::store::answers::Answers;
 use crate::store::registry::Registry;
 use crate::text::escape;
 use crate::text::secrets::Secrets;
@@ -21,8 +21,7 @@ use crate::text::secrets::Secrets;
 pub struct Materials<'a> {
     pub library: &'a Library,
     pub assessment: &'a Assessment,
-    /// For each skill, the closest first.
-    pub neighbours: &'a [Vec<Neighbour>],
+
     pub registry: &'a Registry,
     /// Names whose skills cannot be read today.
     pub frozen: &'a BTreeSet<String>,
@@ -31,7 +30,7 @@ pub struct Materials<'a> {
     pub composer: &'a Composer,
     pub templates: &'a Templates,
     pub secrets: &'a Secrets,
-    pub rules: &'a [About],
+    pub answers: &'a Answers,
     /// What a model wrote. For an internal skill, that is only a title and a summary.
     pub authored: &'a HashMap<SkillId, Guide>,
     pub language: Language,
@@ -81,6 +80,8 @@ pub struct Plan {
     pub ledger: Ledger,
     /// File names and contents; a backup comes before the guide that replaces its original.
     pub files: Vec<(String, Vec<u8>)>,
+    /// Guides to delete: our own text, for skills that turned out to be internal.
+    pub withdrawn: Vec<String>,
     pub outcomes: BTreeMap<String, Outcome>,
     /// What each guide says, where its text is ours.
     pub contents: BTreeMap<String, Guide>,
@@ -93,6 +94,13 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn save(&self, folder: &GuidesFolder) -> Result<()> {
+        folder.save(&self.ledger, &self.files)?;
+        self.withdrawn
+            .iter()
+            .try_for_each(|file| folder.remove(file))
+    }
+
     /// Tells the authors of these skills what to add, if their guides have no request to show.
     pub fn thin_note<'a>(&self, names: impl Iterator<Item = &'a String>) -> Option<Text> {
         let is_thin = |guide: &Guide| guide.operations.is_empty();
@@ -174,6 +182,19 @@ impl Materials<'_> {
     ) -> Option<String> {
         let entry = self.library.skills[id].overrides(self.settings)?;
         part(entry).as_ref()?.get(self.language).map(escape::line)
+    }
+
+    /// The agents that can use a skill of this name. `None` where there is no telling.
+    pub(super) fn users(&self, name: &str) -> Option<Vec<&str>> {
+        let agents = &self.library.agents;
+        let copies = self.library.names.get(name)?;
+        if agents.is_empty() || self.frozen.contains(name) {
+            return None;
+        }
+        let users = agents
+            .iter()
+            .filter(|agent| copies.iter().any(|&copy| agent.can_use(copy)));
+        Some(users.map(|agent| agent.id.as_str()).collect())
     }
 
     /// Each name that can be read today, with the skill that stands for it.

@@ -23,7 +23,11 @@ pub const END: &str = "<!-- skill-guardian:end -->";
 pub struct Contents {
     /// How many rows the categories have together.
     pub total: usize,
+    /// Every guide. A template that knows neither of the next two still lists them all.
     pub categories: Vec<Group>,
+    /// The categories again, without the skills that no agent can use.
+    usable: Vec<Group>,
+    unusable: Vec<Row>,
     pub internal: Vec<Row>,
     removed: Vec<Row>,
 }
@@ -166,15 +170,26 @@ pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
             *name,
         )
     });
+    let (unusable, usable): (Vec<_>, Vec<_>) = listed
+        .iter()
+        .partition(|(name, _)| materials.users(name).is_some_and(|users| users.is_empty()));
     Contents {
         total: listed.len(),
         categories: groups(materials, &listed),
+        usable: groups(materials, usable),
+        unusable: unusable
+            .iter()
+            .map(|(name, record)| Row::new(name, record))
+            .collect(),
         internal,
         removed,
     }
 }
 
-fn groups(materials: &Materials, listed: &[(&String, GuideRecord)]) -> Vec<Group> {
+fn groups<'a>(
+    materials: &Materials,
+    listed: impl IntoIterator<Item = &'a (&'a String, GuideRecord)>,
+) -> Vec<Group> {
     let group = |category: &crate::settings::classes::Category| Group {
         id: category.id.clone(),
         title: category.title.as_ref().map_or_else(

@@ -151,6 +151,11 @@ impl<T> Vocabulary<T> {
         })
     }
 
+    /// Each entry, with the folded text that finds it.
+    pub fn entries(&self) -> impl Iterator<Item = (String, &Entry<T>)> {
+        self.entries.iter().map(|entry| (fold(&entry.word), entry))
+    }
+
     /// Each entry found, with its offset in `folded`.
     pub fn find<'a>(&'a self, folded: &str) -> impl Iterator<Item = (usize, &'a Entry<T>)> {
         self.automaton

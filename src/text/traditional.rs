@@ -36,6 +36,14 @@ fn simpler(c: char) -> Option<char> {
     *SIMPLER.get(at)?
 }
 
+/// Each traditional character, followed by its simplified form.
+pub fn pairs() -> String {
+    let all = (FIRST_HAN..FIRST_HAN + COMMON_HAN).filter_map(|code| char::from_u32(code as u32));
+    all.filter_map(|c| Some([c, simpler(c)?]))
+        .flatten()
+        .collect()
+}
+
 fn simplified(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || text.chars().all(|c| simpler(c).is_none()) {
         return Cow::from(text);

@@ -172,7 +172,7 @@ fn in_a_large_library_a_newcomer_meets_the_remembered_skills() {
     let remembered = page();
     home.remove(format!("{SKILLS}/forecast"));
     home.ok("scan");
-    assert!(page() == before && remembered.matches(r#""high":true"#).count() == 2);
+    assert!(page() == before && remembered.contains(r#""name":"forecast""#));
 }
 
 #[test]

@@ -269,7 +269,7 @@ fn the_page_holds_no_path_and_one_that_a_person_edited_is_kept() {
     let path = format!("{GUIDES}/index.html");
     let page = home.read(&path);
     assert!(
-        page.contains("Lisbon") && page.contains("stronger root") && !page.contains(".openclaw")
+        page.contains("Lisbon") && !page.contains("stronger root") && !page.contains(".openclaw")
     );
     home.skill("pantry-chef", RECIPES);
     home.ok("scan");
@@ -352,4 +352,63 @@ fn a_skill_that_scans_do_not_cover_is_not_denied() {
         &["scans do not cover `pantry-chef`"],
     );
     assert_eq!(home.json("guide weather --dry-run")["dryRun"], true);
+}
+
+#[test]
+fn the_readme_sets_apart_what_nobody_can_use_and_an_old_template_still_lists_it() {
+    let home = Home::with(&[
+        ("weather", &format!("\n{WEATHER}")),
+        ("pantry-chef", RECIPES),
+    ]);
+    home.ok("scan");
+    let path = format!("{GUIDES}/README.md");
+    let readme = home.read(&path);
+    let (usable, apart) = readme.split_once("## Not available now").unwrap();
+    assert!(usable.contains("| pantry-chef |") && !usable.contains("| weather |"));
+    assert_has(apart, &["[Weather](02-Weather.md) | weather |"]);
+
+    home.write(RULES, "");
+    home.write(
+        ".config/skill-guardian/templates/en/readme.md.hbs",
+        include_str!("../fixtures/templates/readme-0.1.0.md.hbs"),
+    );
+    home.ok("scan");
+    let readme = home.read(&path);
+    assert!(readme.contains("| weather |") && !readme.contains("Not available now"));
+}
+
+#[test]
+fn a_skill_that_turns_out_internal_loses_our_guide_and_keeps_a_persons() {
+    let home = Home::with(&[("weather", WEATHER), ("meeting-rooms", ROOMS)]);
+    home.ok("scan");
+    let before = home.guides();
+    home.write(
+        format!("{GUIDES}/{}", before[0]),
+        "# Rooms\n\nAsk at the desk.\n",
+    );
+    home.write(
+        RULES,
+        "skill = [{ id = 'weather', visibility = 'internal' }, { id = 'meeting-rooms', visibility = 'internal' }]",
+    );
+    home.ok("scan --dry-run");
+    assert_eq!(home.guides(), before);
+    home.ok("scan");
+    assert_eq!(home.guides(), before[..1]);
+    home.write(RULES, "");
+    home.ok("scan");
+    assert_eq!(home.guides(), before);
+}
+
+#[test]
+fn the_page_tells_of_no_overlap_no_fault_and_no_word_that_a_guide_leaves_out() {
+    let home = Home::with(&[(
+        "weather",
+        &format!("{WEATHER}\n## Setup\n\nAsk quartzhost first.\n"),
+    )]);
+    home.skill("forecast", crate::gate::duplicate());
+    assert_eq!(column(&home.json("scan")["pairs"], "level"), ["high"]);
+    let page = home.read(format!("{GUIDES}/index.html"));
+    let card = r#""agents":["main"],"overlaps":[],"problems":[]"#;
+    assert_eq!(page.matches(card).count(), 2);
+    assert!(!page.contains("quartzhost") && !page.contains("SETUP"));
 }

@@ -18,10 +18,10 @@ pub struct Rendered {
 
 impl Rendered {
     pub fn save(&self, folder: &GuidesFolder) -> Result<()> {
-        folder.save(&self.plan.ledger, &self.plan.files)?;
+        self.plan.save(folder)?;
         self.translations
             .iter()
-            .try_for_each(|(folder, plan)| folder.save(&plan.ledger, &plan.files))
+            .try_for_each(|(folder, plan)| plan.save(folder))
     }
 }
 
@@ -68,16 +68,10 @@ impl Scan<'_> {
                 authored.insert(id, as_guide(&stored.answer, skill));
             }
         }
-        let rules: Vec<_> = self
-            .pipeline
-            .catalogue()
-            .into_iter()
-            .map(|(about, _)| about)
-            .collect();
         let materials = Materials {
             library,
             assessment: &judged.assessment,
-            neighbours: &judged.neighbours,
+
             registry: &judged.stored.registry,
             frozen: &judged.changes.frozen,
             folder,
@@ -85,7 +79,7 @@ impl Scan<'_> {
             composer: &self.composer,
             templates: &self.templates,
             secrets: &self.pipeline.secrets,
-            rules: &rules,
+            answers,
             authored: &authored,
             language,
         };

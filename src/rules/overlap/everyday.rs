@@ -13,9 +13,9 @@ use crate::text::traditional::{fold, vocabulary};
 
 const WORDS: &str = include_str!("../../../rules/everyday-words.toml");
 /// What a guessed job counts for, beside one that is named.
-const GUESS: f32 = 0.7;
+pub const GUESS: f32 = 0.7;
 /// A shorter word is too often one letter away from another, and a longer one is no word.
-const MENDED_LENGTHS: std::ops::RangeInclusive<usize> = 7..=20;
+pub const MENDED_LENGTHS: std::ops::RangeInclusive<usize> = 7..=20;
 
 #[derive(Deserialize)]
 struct Words {
@@ -31,8 +31,8 @@ impl Words {
 
 pub struct Everyday {
     /// Each with its folded length.
-    fillers: Vocabulary<usize>,
-    jobs: Vocabulary<Key>,
+    pub fillers: Vocabulary<usize>,
+    pub jobs: Vocabulary<Key>,
 }
 
 impl Everyday {

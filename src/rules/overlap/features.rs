@@ -20,13 +20,7 @@ pub fn of_all<'a>(
     lexicon: &Lexicon,
     skills: impl IndexedParallelIterator<Item = &'a Skill>,
 ) -> Vec<Features> {
-    let profiles: Vec<Profile> = skills
-        .map(|skill| {
-            skill
-                .memo
-                .get_or("profile", || Profile::new(lexicon, skill))
-        })
-        .collect();
+    let profiles: Vec<Profile> = skills.map(|skill| profile(lexicon, skill)).collect();
     let rarity = Rarity::new(
         profiles
             .iter()
@@ -38,10 +32,32 @@ pub fn of_all<'a>(
         .collect()
 }
 
+fn profile(lexicon: &Lexicon, skill: &Skill) -> Profile {
+    skill
+        .memo
+        .get_or("profile", || Profile::new(lexicon, skill))
+}
+
+/// One skill's [`Features::jobs`], which do not depend on its library.
+pub fn jobs_of(lexicon: &Lexicon, skill: &Skill) -> Vector {
+    by_breadth(lexicon, main_jobs(profile(lexicon, skill).jobs))
+}
+
+fn main_jobs(jobs: Vector) -> Vector {
+    jobs.heaviest(MOST_JOBS).normalised(0.5)
+}
+
+fn by_breadth(lexicon: &Lexicon, jobs: Vector) -> Vector {
+    jobs.reweigh(|job, weight| match lexicon.concept(job).kind {
+        Kind::Job { broad: true } => weight * BROAD,
+        _ => weight,
+    })
+}
+
 /// How few skills use each term.
 pub struct Rarity {
-    users: HashMap<Key, u32>,
-    skills: f32,
+    pub users: HashMap<Key, u32>,
+    pub skills: f32,
 }
 
 impl Rarity {
@@ -87,20 +103,13 @@ pub struct Features {
 
 impl Features {
     pub fn new(profile: Profile, lexicon: &Lexicon, rarity: &Rarity) -> Self {
-        let jobs = profile.jobs.heaviest(MOST_JOBS).normalised(0.5);
-        let breadth = |job| {
-            if lexicon.concept(job).kind == (Kind::Job { broad: true }) {
-                BROAD
-            } else {
-                1.0
-            }
-        };
+        let jobs = main_jobs(profile.jobs);
         let terms = profile
             .terms
             .reweigh(|key, count| (1.0 + count.ln()) * rarity.of(key));
         Self {
             unknown: (1.0 - jobs.length().powi(2)).max(0.0).sqrt(),
-            jobs: jobs.reweigh(|job, weight| weight * breadth(job)),
+            jobs: by_breadth(lexicon, jobs),
             stated: profile.stated,
             services: profile.services,
             actions: profile.actions.normalised(0.3),

@@ -138,6 +138,18 @@ impl Lexicon {
         mentions
     }
 
+    /// The folded phrases that name a job or a service.
+    pub fn topic_phrases(&self) -> impl Iterator<Item = String> {
+        self.topics.entries().map(|(phrase, _)| phrase)
+    }
+
+    /// The folded phrases that are no terms: each with its action, or `None` for a common word.
+    pub fn plain_phrases(&self) -> impl Iterator<Item = (String, Option<Key>)> {
+        self.plain
+            .entries()
+            .map(|(phrase, entry)| (phrase, entry.meanings[0].concept))
+    }
+
     /// Each action in `folded`, with its offset.
     pub fn actions<'a>(&'a self, folded: &'a str) -> impl Iterator<Item = (usize, Key)> + 'a {
         self.plain
@@ -149,6 +161,17 @@ impl Lexicon {
     /// for an action are one term.
     pub fn terms<'a>(
         &self,
+        folded: &str,
+        skipped: impl Iterator<Item = &'a Mention>,
+        found: impl FnMut(Key),
+    ) {
+        self.terms_by(key_of, folded, skipped, found);
+    }
+
+    /// [`Self::terms`], with a hash of the caller's choice.
+    pub fn terms_by<'a>(
+        &self,
+        hash: impl Fn(&str) -> Key,
         folded: &str,
         skipped: impl Iterator<Item = &'a Mention>,
         mut found: impl FnMut(Key),
@@ -165,21 +188,22 @@ impl Lexicon {
                 .find(stretch)
                 .filter_map(|(at, it)| Some((at, it.meanings.first()?)))
             {
-                keys(&stretch[at..start])
+                without_numbers(&stretch[at..start])
+                    .map(&hash)
                     .chain(meaning.concept)
                     .for_each(&mut found);
                 at = start + meaning.folded_len;
             }
-            keys(&stretch[at..]).for_each(&mut found);
+            without_numbers(&stretch[at..])
+                .map(&hash)
+                .for_each(&mut found);
             from = gap.end;
         }
     }
 }
 
-fn keys(folded: &str) -> impl Iterator<Item = Key> {
-    words::terms(folded)
-        .filter(|term| !term.bytes().all(|byte| byte.is_ascii_digit()))
-        .map(key_of)
+fn without_numbers(folded: &str) -> impl Iterator<Item = &str> {
+    words::terms(folded).filter(|term| !term.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 fn meanings(

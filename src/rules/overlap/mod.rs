@@ -13,6 +13,7 @@ mod index;
 mod kit;
 mod level;
 mod lexicon;
+pub mod portable;
 mod profile;
 mod score;
 pub mod search;

@@ -1,4 +1,6 @@
 //! Ranks skills for a request: BM25 over their words and over the lexicon's concepts, which cross languages.
+//!
+//! `guides-templates/index.js` reads a request and scores it in the same way, from what `portable` gives it.
 
 use rayon::prelude::*;
 
@@ -7,34 +9,78 @@ use super::features::{self, Rarity};
 use super::lexicon::Lexicon;
 use super::profile::{head, opening};
 use super::vector::{Key, Vector};
+use crate::agents::Library;
 use crate::base::Result;
 use crate::settings::Settings;
-use crate::skills::Skill;
+use crate::skills::{Skill, SkillId};
+use crate::store::answers::Answers;
 use crate::text::traditional::fold;
 
 const FIELD_BYTES: usize = 4000;
 
 // What a mention counts for in each part of a skill.
 const NAME: f32 = 2.0;
-const DESCRIPTION: f32 = 1.0;
+pub(super) const DESCRIPTION: f32 = 1.0;
 const GUIDE: f32 = 1.0;
 const PROSE: f32 = 0.1;
 
 // What each part of a request counts for, beside a word.
-const TOPIC: f32 = 1.5;
-const ACTION: f32 = 0.7;
+pub(super) const TOPIC: f32 = 1.5;
+pub(super) const ACTION: f32 = 0.7;
 
 /// The count at which a key has earned half of its worth.
-const SATURATION: f32 = 1.0;
+pub(super) const SATURATION: f32 = 1.0;
 /// What it adds that the request names the skill's main job, and not one mentioned in passing.
-const MAIN_JOB: f32 = 8.0;
+pub(super) const MAIN_JOB: f32 = 8.0;
 /// The least `Match::score` that is no longer a guess.
-const SURE: f32 = 0.6;
+pub(super) const SURE: f32 = 0.6;
 
 pub struct Candidate<'a> {
     pub skill: &'a Skill,
     /// What a model's guides say about it, or nothing.
-    pub guide: String,
+    guide: String,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(skill: &'a Skill, answers: &Answers) -> Self {
+        let mut lines: Vec<&str> = Vec::new();
+        for stored in answers.guides_of(skill) {
+            lines.push(&stored.answer.title);
+            lines.push(&stored.answer.summary);
+            for operation in &stored.answer.operations {
+                lines.push(&operation.name);
+                lines.extend(operation.examples.iter().map(String::as_str));
+            }
+        }
+        Self {
+            skill,
+            guide: lines.join("\n"),
+        }
+    }
+
+    pub(super) fn read(&self, lexicon: &Lexicon, with_prose: bool) -> Document {
+        let key = ("search", &self.guide, with_prose);
+        self.skill.memo.get_or(key, || Document {
+            counts: counts(lexicon, self, with_prose),
+            jobs: features::jobs_of(lexicon, self.skill),
+        })
+    }
+}
+
+/// All that ranking needs of a candidate.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(super) struct Document {
+    pub counts: Vector,
+    pub jobs: Vector,
+}
+
+/// Each copy that is described differently, so that a skill installed for three agents is one answer.
+pub fn distinct_copies(library: &Library) -> Vec<SkillId> {
+    let mut seen = std::collections::HashSet::new();
+    let copies = library.names.values().flatten().copied();
+    copies
+        .filter(|&id| seen.insert((&library.skills[id].name, &library.skills[id].description)))
+        .collect()
 }
 
 pub struct Match {
@@ -48,12 +94,11 @@ pub struct Match {
 pub fn search(settings: &Settings, candidates: &[Candidate], request: &str) -> Result<Vec<Match>> {
     let lexicon = Lexicon::new(settings)?;
     let everyday = Everyday::new(settings)?;
-    let features = features::of_all(&lexicon, candidates.par_iter().map(|it| it.skill));
-    let counts: Vec<Vector> = candidates
+    let documents: Vec<Document> = candidates
         .par_iter()
-        .map(|it| counts(&lexicon, it))
+        .map(|it| it.read(&lexicon, true))
         .collect();
-    let rarity = Rarity::new(counts.iter().map(Vector::keys));
+    let rarity = Rarity::new(documents.iter().map(|it| it.counts.keys()));
     let request = Reading::of_request(&lexicon, &everyday, head(request, FIELD_BYTES));
     let wanted = request
         .weights()
@@ -61,12 +106,13 @@ pub fn search(settings: &Settings, candidates: &[Candidate], request: &str) -> R
     let jobs = request.topics.reweigh(|_, strength| strength.min(1.0));
 
     let mut matches = Vec::new();
-    for (candidate, (counts, features)) in counts.iter().zip(&features).enumerate() {
+    for (candidate, document) in documents.iter().enumerate() {
+        let counts = &document.counts;
         let shared: f32 = wanted
             .iter()
             .map(|(key, weight)| weight * saturated(counts.get(key)))
             .sum();
-        let evidence = shared + MAIN_JOB * jobs.dot(&features.jobs);
+        let evidence = shared + MAIN_JOB * jobs.dot(&document.jobs);
         if evidence > 0.0 {
             let score = evidence / wanted.length();
             let has_it_all = wanted.keys().all(|key| counts.get(key) >= DESCRIPTION);
@@ -83,6 +129,13 @@ pub fn search(settings: &Settings, candidates: &[Candidate], request: &str) -> R
 
 fn saturated(count: f32) -> f32 {
     count / (count + SATURATION)
+}
+
+/// FNV-1a, which a page's script can work out too.
+fn key_of_word(word: &str) -> Key {
+    word.bytes().fold(0x811C_9DC5, |hash, byte| {
+        (hash ^ Key::from(byte)).wrapping_mul(0x0100_0193)
+    })
 }
 
 /// How often a text has each key.
@@ -124,7 +177,7 @@ impl Reading {
         }
         let actions: Vector = lexicon.actions(folded).map(|(_, key)| (key, 1.0)).collect();
         let mut words = Vec::new();
-        lexicon.terms(folded, std::iter::empty(), |key| {
+        lexicon.terms_by(key_of_word, folded, std::iter::empty(), |key| {
             if actions.get(key) == 0.0 {
                 words.push((key, 1.0));
             }
@@ -158,9 +211,13 @@ impl Reading {
     }
 }
 
-fn counts(lexicon: &Lexicon, candidate: &Candidate) -> Vector {
+fn counts(lexicon: &Lexicon, candidate: &Candidate, with_prose: bool) -> Vector {
     let Candidate { skill, guide } = candidate;
-    let prose = opening(skill.body(), FIELD_BYTES);
+    let prose = if with_prose {
+        opening(skill.body(), FIELD_BYTES)
+    } else {
+        String::new()
+    };
     let fields = [
         (&skill.name, NAME),
         (&skill.description, DESCRIPTION),
