@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::decode::BOM;
+use super::opening;
+use crate::base::decode::{BOM, Encoding};
 use crate::skills::Skill;
-use crate::skills::frontmatter::unquote;
+use crate::skills::fault::{Fault, FaultKind};
+use crate::skills::frontmatter::{self, unquote};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fix {
@@ -20,6 +22,11 @@ pub enum Fix {
     DropLeadingSpace,
     DropByteOrderMark,
     RenameToSkillFile,
+    /// Puts whole lines before this one. They end as the file's first line does.
+    Insert {
+        before: usize,
+        lines: Vec<String>,
+    },
 }
 
 impl Fix {
@@ -52,13 +59,72 @@ impl Fix {
         let field = skill.front.fields.iter().find(|field| field.line == line)?;
         let end = skill.text.lines().nth(line - 1)?.trim_end().len();
         let start = end.checked_sub(field.inline.len())?;
-        let text = serde_json::Value::from(unquote(&field.inline)).to_string();
         Some(Self::Replace {
             line,
             span: start..end,
-            text,
+            text: quoted(unquote(&field.inline)),
         })
     }
+
+    /// Begins the file with its folder's name and its own first paragraph.
+    pub(super) fn adding_frontmatter(skill: &Skill) -> Option<Self> {
+        let description = opening::description(skill)?;
+        if skill.name.is_empty() || skill.name.contains("---") {
+            return None;
+        }
+        let lines = vec![
+            "---".to_owned(),
+            format!("name: {}", quoted(&skill.as_written().name)),
+            format!("description: {}", quoted(&description)),
+            "---".to_owned(),
+        ];
+        Self::Insert { before: 1, lines }.if_it_gives(skill, &description)
+    }
+
+    /// Gives frontmatter with no description, or a blank one, the skill's own first paragraph.
+    pub(super) fn adding_description(skill: &Skill) -> Option<Self> {
+        let description = opening::description(skill)?;
+        let value = quoted(&description);
+        let fix = match skill.front.field("description") {
+            None => Self::Insert {
+                before: skill.line_at(skill.front.body_start.checked_sub(1)?),
+                lines: vec![format!("description: {value}")],
+            },
+            Some(field) if unquote(&field.inline).trim().is_empty() => {
+                let end = skill.text.lines().nth(field.line - 1)?.trim_end().len();
+                let space = if field.inline.is_empty() { " " } else { "" };
+                Self::Replace {
+                    line: field.line,
+                    span: end.checked_sub(field.inline.len())?..end,
+                    text: format!("{space}{value}"),
+                }
+            }
+            Some(_) => return None,
+        };
+        fix.if_it_gives(skill, &description)
+    }
+
+    /// Tries the fix, since frontmatter has shapes that a new line would break.
+    fn if_it_gives(self, skill: &Skill, description: &str) -> Option<Self> {
+        let forbids = |fault: &Fault| match fault.kind {
+            FaultKind::Encoding(encoding) => encoding != Encoding::Utf8Bom,
+            FaultKind::Unclosed | FaultKind::InvalidYaml { .. } | FaultKind::TooComplex => true,
+            _ => false,
+        };
+        // A command file needs no frontmatter.
+        if skill.is_command || skill.faults.iter().any(forbids) {
+            return None;
+        }
+        let fixed = String::from_utf8(apply(skill.text.as_bytes(), &[&self])?).ok()?;
+        let (front, faults) = frontmatter::parse(&fixed);
+        let is_read = front.text("description").as_deref() == Some(description);
+        (is_read && !faults.iter().any(forbids)).then_some(self)
+    }
+}
+
+/// JSON's strings are YAML's too.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// A file's bytes after the fixes. `None` for one that is not UTF-8, where a byte may be half of a character.
@@ -85,6 +151,13 @@ pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
             untouched_until = (number, span.start);
         }
     }
+    let ending = line_ending(source);
+    for fix in fixes {
+        if let Fix::Insert { before, lines: new } = fix {
+            let line = lines.get_mut(before.checked_sub(1)?)?;
+            line.insert_str(0, &(new.join(ending) + ending));
+        }
+    }
     let text = lines.concat();
     let text = if fixes.contains(&&Fix::DropLeadingSpace) {
         text.trim_start()
@@ -97,6 +170,12 @@ pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
         &bytes[..bytes.len() - plain.len()]
     };
     Some([mark, text.as_bytes()].concat())
+}
+
+fn line_ending(text: &str) -> &'static str {
+    let rest = text.trim_start_matches(|c| c != '\n' && c != '\r');
+    let found = ["\r\n", "\r"].into_iter().find(|end| rest.starts_with(end));
+    found.unwrap_or("\n")
 }
 
 /// Split where reading counts a new line: at `\n`, `\r\n` and a lone `\r`.

@@ -7,6 +7,7 @@ pub mod finding;
 pub mod fix;
 pub mod harm;
 pub mod losses;
+mod opening;
 pub mod overlap;
 pub mod pattern;
 mod pipeline;

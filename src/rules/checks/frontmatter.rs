@@ -23,10 +23,19 @@ fn run(input: &Input) -> Result<Output> {
             "the file is empty, with no frontmatter",
             "文件是空的，没有 frontmatter"
         ))),
-        FaultKind::NoFrontmatter => Some(finding.says(text!(
-            "the file does not start with frontmatter",
-            "文件开头没有 frontmatter"
-        ))),
+                FaultKind::NoFrontmatter => {
+            let finding = finding.says(text!(
+                "the file does not start with frontmatter",
+                "文件开头没有 frontmatter"
+            ));
+            Some(match Fix::adding_frontmatter(skill) {
+                Some(fix) => finding.fixed_by(fix).help(text!(
+                    "Add frontmatter with `name:` and `description:`; `check --fix` makes it from the folder's name and the first paragraph.",
+                    "加上含 `name:` 和 `description:` 的 frontmatter；`check --fix` 可以用文件夹名和正文第一段生成。"
+                )),
+                None => finding,
+            })
+        }
         FaultKind::Unclosed => Some(finding.says(text!(
             "the frontmatter has no closing `---` line",
             "frontmatter 缺少结尾的 `---` 行"

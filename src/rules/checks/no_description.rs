@@ -69,9 +69,16 @@ fn run(input: &Input) -> Result<Output> {
             );
             return Some(finding.says(message).help(help));
         }
-        Some(finding.says(text!(
+                let finding = finding.says(text!(
             "the frontmatter's `description` is missing or blank",
             "frontmatter 的 `description` 缺失或为空"
-        )))
+        ));
+        Some(match Fix::adding_description(skill) {
+            Some(fix) => finding.fixed_by(fix).help(text!(
+                "Add `description:`, saying what the skill does and when to use it; `check --fix` takes it from the first paragraph.",
+                "加上 `description:`，写明它做什么、何时使用；`check --fix` 可以取正文第一段填入。"
+            )),
+            None => finding,
+        })
     }))
 }
