@@ -102,8 +102,15 @@ pub fn rules(bytes: &[u8]) {
         {
             assert!(finding.line >= 1);
             assert!(
-                !crate::cli::check::text::render(finding, "SKILL.md", line, Language::En, false)
-                    .contains('\x1b')
+                !crate::cli::check::text::render(
+                    finding,
+                    "SKILL.md",
+                    line,
+                    Language::En,
+                    false,
+                    Some(80)
+                )
+                .contains('\x1b')
             );
         }
     });

@@ -193,11 +193,11 @@ impl Outcome {
             notes: self.notes.iter().map(|note| context.say(note)).collect(),
         };
         context.emit_change(dry_run, &view, || {
-            let mut lines = vec![textwrap::fill(&context.say(&self.headline), 80)];
+            let mut lines = vec![context.prose(&self.headline)];
             for path in self.files.iter().chain(&self.folders) {
                 lines.push(format!("  {}", context.host.shorten(path)));
             }
-            lines.extend(view.notes.iter().map(|note| textwrap::fill(note, 80)));
+            lines.extend(view.notes.iter().map(|note| context.wrap(note)));
             lines.join("\n")
         })?;
         Ok(Status::Done)

@@ -6,9 +6,10 @@ use std::io::{
 use std::path::Path;
 use std::sync::OnceLock;
 
+use console::Term;
 use serde::Serialize;
 
-use super::{Format, Global, Where, views};
+use super::{Format, Global, Where, table, views, wrap};
 use crate::base::error::Status;
 use crate::base::{Error, Host, Language, Result, Text};
 use crate::commands::Job;
@@ -17,6 +18,9 @@ use crate::rules::Pipeline;
 use crate::settings::Settings;
 use crate::text::escape;
 use crate::text::hints::Hints;
+
+/// Of a terminal that does not tell its size.
+pub const USUAL_COLUMNS: usize = 80;
 
 pub struct Context {
     pub host: Host,
@@ -101,6 +105,37 @@ impl Context {
         anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
     }
 
+    /// How wide the output may be. `None` for a pipe or a file, whose reader wants whole lines.
+    pub fn columns(&self) -> Option<usize> {
+        self.columns_of(&Term::stdout())
+    }
+
+    fn columns_of(&self, stream: &Term) -> Option<usize> {
+        let asked = self.host.var("COLUMNS").and_then(|text| text.parse().ok());
+        let measured = || {
+            let size = stream.size_checked();
+            size.map_or(USUAL_COLUMNS, |(_, columns)| columns.into())
+        };
+        asked
+            .filter(|&columns| columns > 0)
+            .or_else(|| stream.is_term().then(measured))
+    }
+
+    /// Fits lines of prose to the terminal.
+    pub fn wrap(&self, text: &str) -> String {
+        wrap::fill(text, self.columns())
+    }
+
+    /// Says it, fitted to the terminal.
+    pub fn prose(&self, text: &Text) -> String {
+        self.wrap(&self.say(text))
+    }
+
+    /// A table that fits the terminal. The first row is the heading.
+    pub fn table(&self, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+        table::fit(rows, self.columns())
+    }
+
     /// Relative where it is below the working directory, so that editors can follow it.
     pub fn shown_path(&self, path: &Path) -> String {
         path.strip_prefix(&self.host.cwd)
@@ -171,8 +206,9 @@ impl Context {
     }
 
     pub fn note(&self, text: &str) {
+        let text = wrap::fill(&escape::terminal(text), self.columns_of(&Term::stderr()));
         // There is nowhere left to report a failure of stderr.
-        let _ = writeln!(io::stderr(), "{}", escape::terminal(text));
+        let _ = writeln!(io::stderr(), "{text}");
     }
 
     /// Prints errors, and returns the status that they call for.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::context::USUAL_COLUMNS;
 use super::{Context, Where};
 use crate::agents::listing::Shown;
 use crate::agents::view::{AgentView, Loaded};
@@ -13,9 +14,6 @@ use crate::base::{Result, Text, json};
 use crate::commands::find::{self, Found, Hit};
 use crate::skills::SkillId;
 use crate::text::{escape, words};
-
-/// With its indent and its ellipsis, a line fits 80 columns.
-const COLUMNS: usize = 74;
 
 /// Find the skills that can do what a sentence asks for, in English or Chinese
 #[derive(clap::Args)]
@@ -79,7 +77,9 @@ impl Arguments {
                 .collect(),
         };
         let has_agents = !assessed.library.agents.is_empty();
-        context.emit(&view, || render(context, &view.skills, agent, has_agents))?;
+        context.emit(&view, || {
+            context.wrap(&render(context, &view.skills, agent, has_agents))
+        })?;
         Ok(context.complain(assessed.errors()))
     }
 }
@@ -112,7 +112,7 @@ fn render(context: &Context, rows: &[Row], agent: Option<&AgentView>, has_agents
     if rows.is_empty() {
         return context.say(&text!(
             "No skill matches. Try other words, or see them all with `skill-guardian list`.",
-            "没有匹配的技能。请换个说法，或用 `skill-guardian list` 查看全部。"
+            "没有匹配的 Skill。请换个说法，或用 `skill-guardian list` 查看全部。"
         ));
     }
     let mut blocks = Vec::new();
@@ -125,7 +125,7 @@ fn render(context: &Context, rows: &[Row], agent: Option<&AgentView>, has_agents
         }
         let mut lines = vec![heading];
         if !row.description.is_empty() {
-            lines.push(one_line(row.description));
+            lines.push(one_line(context, row.description));
         }
         match agent {
             Some(agent) => lines.extend(as_seen(context, agent, row)),
@@ -142,8 +142,10 @@ fn render(context: &Context, rows: &[Row], agent: Option<&AgentView>, has_agents
     blocks.join("\n\n")
 }
 
-fn one_line(text: &str) -> String {
-    words::clip(&escape::line(text), COLUMNS)
+/// As much as fits beside its indent.
+fn one_line(context: &Context, text: &str) -> String {
+    let columns = context.columns().unwrap_or(USUAL_COLUMNS);
+    words::clip(&escape::line(text), columns.saturating_sub(2))
 }
 
 fn users(row: &Row) -> Text {

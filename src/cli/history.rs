@@ -165,7 +165,7 @@ impl List {
             };
             let mut lines = vec![
                 format!("{}{state}", context.host.shorten(&timeline.dir)),
-                table::render([heading].into_iter().chain(view.versions.iter().map(cells))),
+                context.table([heading].into_iter().chain(view.versions.iter().map(cells))),
             ];
             lines.extend(
                 view.versions

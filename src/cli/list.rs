@@ -1,6 +1,7 @@
 //! `list`
 
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use super::{Context, Where, table};
 use crate::agents::listing::Shown;
@@ -172,7 +173,66 @@ fn against_agents(context: &Context, library: &Library, rows: &[Row]) -> String 
         .chain([folder])
         .collect()
     };
-    table::render([heading].into_iter().chain(rows.iter().map(cells)))
+    let grid = table::render([heading].into_iter().chain(rows.iter().map(cells)));
+    let fits = |columns| grid.lines().all(|line| line.width() <= columns);
+    if context.columns().is_none_or(fits) {
+        grid
+    } else {
+        in_few_columns(context, library, rows)
+    }
+}
+
+/// One column for all the agents, and a folder only where it tells copies apart.
+fn in_few_columns(context: &Context, library: &Library, rows: &[Row]) -> String {
+    let language = context.language();
+    let has_agents = !library.agents.is_empty();
+    let mut table = vec![table::heading(if has_agents {
+        language.pick("SKILL|FOR|CATEGORY|AGENTS", "SKILL|面向|分类|智能体")
+    } else {
+        language.pick("SKILL|FOR|CATEGORY|FOLDER", "SKILL|面向|分类|文件夹")
+    })];
+    for row in rows {
+        let folder = context.host.shorten(files::parent(row.path.as_ref()));
+        let has_copies = library.names.get(row.name).is_some_and(|ids| ids.len() > 1);
+        table.push(vec![
+            row.name.to_owned(),
+            row.visibility.label(language).to_owned(),
+            row.category.to_owned(),
+            if has_agents {
+                states(library, row.skill, language)
+            } else {
+                folder.clone()
+            },
+        ]);
+        if has_agents && has_copies {
+            table.push(vec![String::new(), String::new(), String::new(), folder]);
+        }
+    }
+    context.table(table)
+}
+
+/// Such as `yes: main, team; off: codex`.
+fn states(library: &Library, skill: SkillId, language: Language) -> String {
+    let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
+    for agent in library.agents.iter().filter(|agent| agent.reaches(skill)) {
+        let state = state(agent, skill, language);
+        match groups.iter_mut().find(|(known, _)| *known == state) {
+            Some((_, ids)) => ids.push(&agent.id),
+            None => groups.push((state, vec![&agent.id])),
+        }
+    }
+    if groups.is_empty() {
+        return "-".to_owned();
+    }
+    let parts = groups.iter().map(|(state, ids)| {
+        let ids = if ids.len() == library.agents.len() && ids.len() > 1 {
+            language.pick("all", "全部").to_owned()
+        } else {
+            language.list(ids)
+        };
+        format!("{state}{}{ids}", language.pick(": ", "："))
+    });
+    parts.collect::<Vec<_>>().join(language.pick("; ", "；"))
 }
 
 fn for_one_agent(context: &Context, agent: &AgentView, rows: &[Row]) -> String {
@@ -197,7 +257,7 @@ fn for_one_agent(context: &Context, agent: &AgentView, rows: &[Row]) -> String {
         ]
     };
     let heading = table::heading(language.pick("SKILL|STATE|DETAIL", "SKILL|状态|说明"));
-    table::render([heading].into_iter().chain(rows.iter().map(cells)))
+    context.table([heading].into_iter().chain(rows.iter().map(cells)))
 }
 
 /// How far a skill gets with an agent, in a word.

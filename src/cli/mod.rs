@@ -41,6 +41,7 @@ pub mod views;
 mod watch;
 mod week;
 mod why;
+mod wrap;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -1,9 +1,10 @@
 //! `overlap`
 
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use super::views::PairView;
-use super::{Context, Where};
+use super::{Context, Where, wrap};
 use crate::agents::Library;
 use crate::base::error::Status;
 use crate::base::{Result, Text};
@@ -12,8 +13,6 @@ use crate::commands::scan::report::overlaps;
 use crate::rules::verdict::{Basis, Level, Pair};
 use crate::skills::SkillId;
 use crate::text::escape;
-
-const COLUMNS: usize = 80;
 
 /// Show skills that do the same job
 #[derive(clap::Args)]
@@ -116,7 +115,7 @@ fn report(context: &Context, library: &Library, grouped: &Grouped) -> String {
             "有 {folded} 对不会被同一个智能体同时用到，已折叠。加 --all 可显示。"
         ));
     }
-    let ending: Vec<String> = ending.iter().map(|line| context.say(line)).collect();
+    let ending: Vec<String> = ending.iter().map(|line| context.prose(line)).collect();
     blocks.push(ending.join("\n"));
     blocks.join("\n\n")
 }
@@ -176,10 +175,13 @@ fn heading(context: &Context, library: &Library, pair: &Pair) -> String {
         Basis::Copy | Basis::Rules => format!("  ({:.2})", pair.score),
     };
     let line = format!("{a} ↔ {b}{score}");
-    if textwrap::core::display_width(&line) <= COLUMNS {
+    if context
+        .columns()
+        .is_none_or(|columns| line.width() <= columns)
+    {
         line
     } else {
-        format!("{a}\n↔ {b}{score}")
+        context.wrap(&format!("{a}\n↔ {b}{score}"))
     }
 }
 
@@ -209,11 +211,7 @@ fn advice(pair: &Pair) -> Text {
 }
 
 fn detail(context: &Context, text: &Text) -> String {
-    let options = textwrap::Options::new(COLUMNS)
-        .initial_indent("  ")
-        .subsequent_indent("    ")
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(&context.say(text), options)
+    wrap::hang(&format!("  {}", context.say(text)), 4, context.columns())
 }
 
 fn level_name(level: Level) -> Text {
@@ -224,7 +222,7 @@ fn level_name(level: Level) -> Text {
 }
 
 fn listed(context: &Context, library: &Library, id: SkillId) -> String {
-    format!("  - {}", name(context, library, id))
+    context.wrap(&format!("  - {}", name(context, library, id)))
 }
 
 /// With its folder, if other skills have that name.

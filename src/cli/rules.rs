@@ -84,7 +84,7 @@ impl Arguments {
                 context.emit(&view, || {
                     view.rules
                         .iter()
-                        .map(|row| explain(row, settings, language))
+                        .map(|row| context.wrap(&explain(row, settings, language)))
                         .collect()
                 })?;
             }
@@ -93,7 +93,7 @@ impl Arguments {
             }
             Action::List | Action::Schema => {
                 let view = Rules { rules };
-                context.emit(&view, || list(&view.rules, language))?;
+                context.emit(&view, || list(context, &view.rules))?;
             }
         }
         Ok(context.complain(pipeline.absent.failures))
@@ -151,7 +151,8 @@ fn refuse_unknown(ids: &[String], rules: &[Row]) -> Result<()> {
     ))
 }
 
-fn list(rules: &[Row], language: Language) -> String {
+fn list(context: &Context, rules: &[Row]) -> String {
+    let language = context.language();
     let cells = |row: &Row| {
         [row.id, row.state(language), row.kind(language), row.summary]
             .map(str::to_owned)
@@ -159,7 +160,7 @@ fn list(rules: &[Row], language: Language) -> String {
     };
     let heading =
         table::heading(language.pick("RULE|SEVERITY|KIND|FINDS", "规则|级别|类型|检查内容"));
-    table::render([heading].into_iter().chain(rules.iter().map(cells)))
+    context.table([heading].into_iter().chain(rules.iter().map(cells)))
 }
 
 fn explain(row: &Row, settings: &Settings, language: Language) -> String {

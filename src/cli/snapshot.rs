@@ -16,6 +16,9 @@ pub struct Arguments {
     /// [default: the default agent]
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
+    /// Print only the text that the model gets
+    #[arg(long)]
+    catalog: bool,
 }
 
 #[derive(Serialize)]
@@ -88,14 +91,28 @@ impl Arguments {
             advice: catalog.remedy.as_ref().map(|remedy| context.say(remedy)),
         };
         context.emit(&view, || {
-            let lines: String = summary(&view, agent, catalog)
-                .iter()
-                .map(|line| format!("\n{}", context.say(line)))
-                .collect();
-            format!("{}\n{lines}", catalog.text).trim_start().to_owned()
+            if self.catalog {
+                return catalog.text.clone();
+            }
+            let lines = summary(&view, agent, catalog);
+            let summary = context.prose(&Text::join(&lines, ["\n"; 2]));
+            // Scripts cut the catalogue out, so it is never wrapped.
+            format!("{summary}\n\n{}", catalog.text.trim_start_matches('\n'))
         })?;
         Ok(context.complain(library.errors()))
     }
+}
+
+fn verdict(view: &View) -> Text {
+    let dropped = view.dropped.len();
+    let shortened = view.shortened.len();
+    if dropped + shortened == 0 {
+        return text!("Everything fits in the prompt.", "提示词放得下全部 Skill。");
+    }
+    text!(
+        "The prompt is too small. Skills dropped: {dropped}; with a description cut or left out: {shortened}.",
+        "提示词空间不足：{dropped} 个 Skill 被舍弃，{shortened} 个的描述被截短或省略。"
+    )
 }
 
 fn headline(view: &View) -> Text {
@@ -131,7 +148,7 @@ fn headline(view: &View) -> Text {
 }
 
 fn summary(view: &View, agent: &AgentView, catalog: &Listing) -> Vec<Text> {
-    let mut lines = vec![headline(view)];
+    let mut lines = vec![verdict(view), headline(view)];
     lines.extend(catalog.assumption().cloned());
     let dropped = Text::list(&view.dropped, 20);
     let shortened = Text::list(&view.shortened, 20);

@@ -13,8 +13,6 @@ use crate::commands::glance::{self, Agent, Budget};
 use crate::commands::status::{self, Action, Overview};
 use crate::text::escape;
 
-const COLUMNS: usize = 80;
-
 /// Show what each agent is offered, and the things most worth doing
 #[derive(clap::Args)]
 #[command(after_help = examples!["status", "status --root ./skills", "status --html status.html"])]
@@ -68,7 +66,7 @@ impl Arguments {
             awaiting: awaiting.map(|text| context.say(&text)),
         };
         context.emit(&view, || {
-            let awaiting = view.awaiting.iter().map(|text| wrap(text, ""));
+            let awaiting = view.awaiting.iter().map(|text| wrap(context, text, ""));
             let parts = [agents(context, &view.agents), to_do(context, &actions)];
             let parts: Vec<String> = parts.into_iter().chain(awaiting).collect();
             parts.join("\n").trim_start().to_owned()
@@ -136,25 +134,31 @@ fn agents(context: &Context, agents: &[Agent]) -> String {
             agent.budget.as_ref().map_or("-".to_owned(), Budget::bar),
         ]);
     }
-    table::render(rows)
+    context.table(rows)
 }
 
 fn to_do(context: &Context, actions: &[Action]) -> String {
     if actions.is_empty() {
         return wrap(
+            context,
             &context.say(&text!("Nothing needs doing.", "没有需要处理的问题。")),
             "",
         );
     }
     let mut out = wrap(
+        context,
         &context.say(&text!("Most worth doing:", "最值得先做的事：")),
         "",
     );
     let leading = glance::leading(actions);
     for (number, action) in (1..).zip(leading) {
         let message = context.say(&action.message);
-        out += &wrap(&format!("{number}. [{}] {message}", action.rule), "");
-        out += &wrap(&context.say(&action.names()), "   ");
+        out += &wrap(
+            context,
+            &format!("{number}. [{}] {message}", action.rule),
+            "",
+        );
+        out += &wrap(context, &context.say(&action.names()), "   ");
         out += &format!("   $ {}\n", context.with_hints(&action.command));
     }
     let more = actions.len() - leading.len();
@@ -163,15 +167,11 @@ fn to_do(context: &Context, actions: &[Action]) -> String {
             "Lesser causes ({more}): skill-guardian check",
             "其余较次要的原因（{more} 类）：skill-guardian check"
         );
-        out += &wrap(&context.say(&rest), "");
+        out += &wrap(context, &context.say(&rest), "");
     }
     out
 }
 
-fn wrap(text: &str, indent: &str) -> String {
-    let options = textwrap::Options::new(COLUMNS)
-        .initial_indent(indent)
-        .subsequent_indent("   ")
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(&escape::line(text), options) + "\n"
+fn wrap(context: &Context, text: &str, indent: &str) -> String {
+    context.wrap(&format!("{indent}{}\n", escape::line(text)))
 }

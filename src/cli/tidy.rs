@@ -8,8 +8,6 @@ use crate::base::{Result, Text, json};
 use crate::commands::tidy::{Action, ENOUGH_CONVERSATIONS, Fit, Options, Step, Tidy};
 use crate::text::escape;
 
-const COLUMNS: usize = 80;
-
 /// Plan the way to a library that fits each agent's prompt, and take it
 #[derive(clap::Args)]
 #[command(after_help = examples![
@@ -105,16 +103,16 @@ fn view<'a>(context: &Context, tidy: &'a Tidy) -> View<'a> {
 fn report(context: &Context, tidy: &Tidy, options: &Options) -> String {
     let mut lines = Vec::new();
     for step in &tidy.steps {
-        lines.push(wrap(context, &heading(context, tidy, step), ""));
-        lines.push(wrap(context, &step.reason, "  "));
+        lines.push(paragraph(context, &heading(context, tidy, step), ""));
+        lines.push(paragraph(context, &step.reason, "  "));
     }
     for edit in &tidy.change.edits.files {
         let file = context.host.shorten(&edit.path);
         let line = text!("Edit {file}", "修改 {file}");
-        lines.push(wrap(context, &line, ""));
+        lines.push(paragraph(context, &line, ""));
     }
     let mut blocks = vec![lines.join("\n"), before_and_after(context, tidy)];
-    blocks.extend(tidy.notes.iter().map(|note| wrap(context, note, "")));
+    blocks.extend(tidy.notes.iter().map(|note| paragraph(context, note, "")));
     let flags = flags(options);
     let ending = if tidy.steps.is_empty() {
         text!(
@@ -132,7 +130,7 @@ fn report(context: &Context, tidy: &Tidy, options: &Options) -> String {
             "尚未做任何改动。请运行 `skill-guardian tidy --apply{flags}`。"
         )
     };
-    blocks.push(context.with_hints(&context.say(&ending)));
+    blocks.push(context.prose(&ending));
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n")
 }
@@ -183,13 +181,9 @@ fn before_and_after(context: &Context, tidy: &Tidy) -> String {
             change(before.tokens, after.tokens),
         ]);
     }
-    table::render(rows).trim_end().to_owned()
+    context.table(rows).trim_end().to_owned()
 }
 
-fn wrap(context: &Context, text: &Text, indent: &str) -> String {
-    let options = textwrap::Options::new(COLUMNS)
-        .initial_indent(indent)
-        .subsequent_indent(indent)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(&escape::line(&context.say(text)), options)
+fn paragraph(context: &Context, text: &Text, indent: &str) -> String {
+    context.wrap(&format!("{indent}{}", escape::line(&context.say(text))))
 }

@@ -43,7 +43,7 @@ impl Usage {
                 .unwrap_or_default()
         };
         if self.conversations == 0 {
-            return context.say(&text!(
+            return context.prose(&text!(
                 "No data: no conversation was found for this period, so nothing is known about use. The transcripts of OpenClaw, Claude Code and Codex are read.",
                 "没有数据：这段时间内没有找到对话记录，使用情况未知。可读取 OpenClaw、Claude Code 和 Codex 的对话记录。"
             ));
@@ -51,7 +51,7 @@ impl Usage {
         let count = self.conversations;
         let since = day(self.since);
         let until = day(self.until);
-        let mut parts = vec![context.say(&text!(
+        let mut parts = vec![context.prose(&text!(
             "Conversations from {since} to {until}: {count}.\n",
             "{since} 至 {until} 共 {count} 次对话。\n"
         ))];
@@ -70,9 +70,7 @@ impl Usage {
                     day(row.last_used),
                 ]
             };
-            parts.push(table::render(
-                [heading].into_iter().chain(having(State::Used).map(cells)),
-            ));
+            parts.push(context.table([heading].into_iter().chain(having(State::Used).map(cells))));
         }
         let mut errors: Vec<_> = self
             .skills
@@ -93,7 +91,7 @@ impl Usage {
                     it.error.clone(),
                 ]
             });
-            parts.push(table::render([heading].into_iter().chain(rows)));
+            parts.push(context.table([heading].into_iter().chain(rows)));
         }
         let idle: Vec<&Row> = having(State::Unused)
             .filter(|row| row.prompt_chars > 0)
@@ -101,7 +99,7 @@ impl Usage {
         if !idle.is_empty() {
             let chars = idle.iter().map(|row| row.prompt_chars).sum::<usize>();
             let names = names(idle.into_iter());
-            parts.push(context.say(&text!(
+            parts.push(context.prose(&text!(
                 "Not used in these conversations, yet taking {chars} characters of the prompt: {names}.\n",
                 "在这些对话中未被使用，却占用提示词 {chars} 个字符：{names}。\n";
                 names
@@ -109,7 +107,7 @@ impl Usage {
         }
         let unshown = names(having(State::NeverShown));
         if !unshown.is_empty() {
-            parts.push(context.say(&text!(
+            parts.push(context.prose(&text!(
                 "Never shown to the model in these conversations: {unshown}. `skill-guardian why NAME` tells whether a skill is shown now.\n",
                 "在这些对话中从未展示给模型：{unshown}。可用 `skill-guardian why NAME` 查看现在是否展示。\n";
                 unshown
@@ -122,7 +120,7 @@ impl Usage {
                 .map(|id| crate::text::escape::line(id))
                 .collect();
             let silent = Text::list(&ids, MOST_SHOWN);
-            parts.push(context.say(&text!(
+            parts.push(context.prose(&text!(
                 "No conversation is known of these agents, so their use is not counted: {silent}.\n",
                 "没有这些智能体的对话记录，其使用情况未计入：{silent}。\n";
                 silent
@@ -131,11 +129,12 @@ impl Usage {
         let unknown = names(having(State::NoData));
         if !unknown.is_empty() {
             parts.push(
-                context.say(&text!("No data on: {unknown}.\n", "没有数据：{unknown}。\n"; unknown)),
+                context
+                    .prose(&text!("No data on: {unknown}.\n", "没有数据：{unknown}。\n"; unknown)),
             );
         }
         if let skipped @ 1.. = self.lines_skipped {
-            parts.push(context.say(&text!(
+            parts.push(context.prose(&text!(
                 "Lines skipped as damaged or over 16 MiB: {skipped}.\n",
                 "已跳过 {skipped} 行（损坏或超过 16 MiB）。\n"
             )));

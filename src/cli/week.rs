@@ -88,5 +88,5 @@ fn describe(context: &Context, rows: &[Row]) -> String {
             ]);
         }
     }
-    table::render(lines)
+    context.table(lines)
 }

@@ -13,8 +13,8 @@ use crate::agents::view::AgentView;
 use crate::base::error::Status;
 use crate::base::{Language, Result, json};
 use crate::commands::Assessed;
+use crate::rules::Assessment;
 use crate::rules::finding::Topic;
-use crate::rules::{Assessment, Wanted};
 use crate::settings::Settings;
 use crate::settings::classes::Visibility;
 use crate::settings::rules::Severity;
@@ -81,9 +81,8 @@ struct Judged<'a, T> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let wanted = [Wanted::Classes, Wanted::Pairs, Wanted::Findings];
         let job = context.job(self.place)?;
-        let assessed = job.assess(&[self.name], &wanted)?;
+        let assessed = crate::commands::why::run(&job, self.name, self.agent.as_deref())?;
         let Assessed {
             library,
             assessment,
@@ -233,11 +232,12 @@ fn describe(
             .map(|line| format!("  {line}\n"))
             .collect::<String>()
     };
-    let mut text = format!(
+    let mut text = context.wrap(&format!(
         "{}  {}\n",
         escape::line(copy.name),
         escape::line(&context.host.shorten(copy.path.as_ref()))
-    );
+    ));
+    let indented_columns = context.columns().map(|columns| columns.saturating_sub(2));
     for trace in &copy.traces {
         let rows = trace.steps.iter().flat_map(|step| {
             let row = vec![
@@ -257,12 +257,9 @@ fn describe(
                     .map(|fix| vec![String::new(), language.pick("fix", "修复").to_owned(), fix]),
             ]
         });
-        text += &format!(
-            "\n{}{}\n{}",
-            language.pick("Agent: ", "智能体："),
-            language.list(&trace.agents),
-            indent(&table::render(rows.flatten()))
-        );
+        let agents = language.list(&trace.agents);
+        text += &context.prose(&text!("\nAgent: {agents}\n", "\n智能体：{agents}\n"));
+        text += &indent(&table::fit(rows.flatten(), indented_columns));
     }
     let visibility = copy.visibility.value.label(language);
     let verdicts = [
@@ -291,7 +288,7 @@ fn describe(
         .map(|finding| [finding.severity.label(), finding.rule, finding.message]);
     text += &format!(
         "\n{}",
-        table::render(
+        context.table(
             verdicts
                 .into_iter()
                 .chain(findings)
@@ -306,7 +303,7 @@ fn describe(
     {
         text += &format!(
             "\n{}\n",
-            context.say(&overlap::describe(context, library, pair))
+            context.prose(&overlap::describe(context, library, pair))
         );
     }
     let name = escape::shell(copy.name);
@@ -318,7 +315,7 @@ fn describe(
         ),
         _ => return text,
     };
-    text + &context.say(&more)
+    text + &context.prose(&more)
 }
 
 fn label(stage: Stage, language: Language) -> &'static str {

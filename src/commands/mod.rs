@@ -28,5 +28,6 @@ pub mod tidy;
 pub mod usage;
 pub mod vet;
 pub mod watch;
+pub mod why;
 
 pub use job::{Assessed, Job};

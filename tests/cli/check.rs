@@ -326,3 +326,87 @@ fn a_full_width_colon_is_named() {
         );
     }
 }
+
+#[test]
+fn fix_describes_a_skill_by_its_first_paragraph_for_every_agent() {
+    let body = "# Jars\r\n\r\nCounts \"jars\": tins --- and #pots.\r\n";
+    let description = r#"description: "Counts \"jars\": tins — and #pots.""#;
+    for (before, after) in [
+        (
+            "",
+            format!("---\r\nname: \"a\"\r\n{description}\r\n---\r\n"),
+        ),
+        (
+            "---\r\nname: a\r\n---\r\n",
+            format!("---\r\nname: a\r\n{description}\r\n---\r\n"),
+        ),
+        (
+            "---\r\ndescription:\r\nname: a\r\n---\r\n",
+            format!("---\r\n{description}\r\nname: a\r\n---\r\n"),
+        ),
+        (
+            "---\r\ndescription: ''\r\nname: a\r\n---\r\n",
+            format!("---\r\n{description}\r\nname: a\r\n---\r\n"),
+        ),
+    ] {
+        let home = Home::new();
+        home.write("a/SKILL.md", format!("{before}{body}"));
+        let preview = home.run("check a --fix --dry-run").exits(1).stdout;
+        assert!(preview.starts_with("--- a/SKILL.md\n"), "{preview}");
+        assert_eq!(home.read("a/SKILL.md"), format!("{before}{body}"));
+        home.ok("check a --fix --for openclaw,claude-code,codex --fail-on note");
+        assert_eq!(home.read("a/SKILL.md"), after + body);
+    }
+}
+
+#[test]
+fn fix_invents_no_description_and_breaks_no_file() {
+    for bytes in [
+        b"# Jars\n\n- count them\n".to_vec(),
+        b"---\n{name: a}\n---\nCounts the jars.\n".to_vec(),
+        b"---\nname: a\n\nCounts the jars.\n".to_vec(),
+        format!("Counts the jars with {}.\n", fake_key()).into(),
+        encoding_rs::GBK
+            .encode("查询任何城市的天气预报。")
+            .0
+            .into_owned(),
+    ] {
+        let home = Home::new();
+        home.write("a/SKILL.md", bytes);
+        let before = home.tree("a");
+        let said = home.run("check a --fix").exits(1).stdout;
+        assert!(!said.contains("first paragraph"), "{said}");
+        assert_eq!(home.tree("a"), before);
+    }
+}
+
+#[test]
+fn filters_choose_what_is_shown_counted_and_fixed() {
+    let home = Home::new();
+    home.write("s/a/SKILL.md", "Counts the jars.");
+    home.write("s/b/SKILL.md", "Reads the tide tables.");
+    home.write("s/c/SKILL.md", skill("other", "Use when: asked"));
+    let counts = "\
+RULE          ERRORS  WARNINGS  NOTES  SKILLS
+frontmatter   2       0         0      2
+invalid-yaml  0       1         0      1
+name-folder   0       0         1      1
+
+Skills checked: 3. Errors: 2, warnings: 1, notes: 1.
+";
+    let all = home.run("check s").exits(1).stdout;
+    assert!(all.ends_with(counts), "{all}");
+    assert_eq!(findings(&home, "check s --severity error").len(), 2);
+    assert_eq!(
+        findings(&home, "check s --skill other --severity warning"),
+        ["warning invalid-yaml 3"]
+    );
+    assert_eq!(home.json("check s --skill c")["checked"], 1);
+    assert_has(
+        &home.run("check s --skill othr").exits(2).stderr,
+        &["other"],
+    );
+    home.ok("check s --skill a --fix");
+    assert!(home.read("s/a/SKILL.md").starts_with("---\n"));
+    assert_eq!(home.read("s/b/SKILL.md"), "Reads the tide tables.");
+}

@@ -53,6 +53,7 @@ mod several_agents;
 mod shell;
 mod snapshots;
 mod sync;
+mod terminal;
 mod unread;
 mod usage;
 mod usage_agents;

@@ -63,7 +63,7 @@ fn agent_and_level_filter_json_too() {
 
 #[test]
 fn a_family_of_copies_is_one_entry_and_lines_fit_the_screen() {
-    let home = Home::with(&[
+    let mut home = Home::with(&[
         ("pantry-chef", RECIPES),
         ("cook", &renamed(RECIPES, "pantry-chef", "cook")),
     ]);
@@ -82,7 +82,9 @@ fn a_family_of_copies_is_one_entry_and_lines_fit_the_screen() {
     assert_eq!(text.matches("🔴").count(), 1, "{text}");
     assert_eq!(text.matches("Advice:").count(), 2, "{text}");
     home.write(RULES, "language = 'zh'");
-    let both = text + &home.ok("overlap");
+
+    home.env.insert("COLUMNS".into(), "80".into());
+    let both = home.ok("overlap --language en") + &home.ok("overlap");
     assert_has(&both, &["4 份副本"]);
     assert!(both.lines().all(|line| line.width() <= 80), "{both}");
 }

@@ -20,7 +20,7 @@ pub fn crowded_home() -> Home {
 
 #[test]
 fn a_key_and_a_full_prompt_come_before_other_errors() {
-    let home = crowded_home();
+    let mut home = crowded_home();
     let status = home.json("status");
     assert_eq!(
         column(&status["actions"], "rule")[..3],
@@ -28,6 +28,7 @@ fn a_key_and_a_full_prompt_come_before_other_errors() {
     );
     assert_eq!(status["agents"][0]["offered"], 41);
     assert_eq!(status["agents"][0]["shortened"], 40);
+    home.env.insert("COLUMNS".into(), "80".into());
     for language in ["en", "zh"] {
         let text = home.ok(&format!("status --language {language}"));
         assert!(text.lines().all(|line| line.width() <= 80), "{text}");

@@ -1,5 +1,6 @@
 //! `check`
 
+mod counts;
 pub mod sarif;
 pub mod text;
 use std::path::PathBuf;
@@ -13,14 +14,15 @@ use crate::base::{Result, Text, json};
 use crate::commands::check::repair::Repair;
 use crate::commands::check::{self};
 use crate::settings::rules::Severity;
-use crate::text::diff;
 use crate::text::secrets::Secrets;
+use crate::text::{diff, escape};
 
 /// Run the rules and show what they find; it writes nothing unless told to
 #[derive(clap::Args)]
 #[command(after_help = examples![
     "check                 # Everything installed",
-    "check skills/ --fix   # Make the safe repairs first",
+        "check skills/ --fix   # Make the safe repairs first",
+    "check --severity error --skill weather",
     "check . --format sarif --baseline known.json",
 ])]
 pub struct Arguments {
@@ -36,6 +38,12 @@ pub struct Arguments {
     /// Report and fix only what this rule finds (repeatable)
     #[arg(long = "rule", value_name = "ID", conflicts_with = "write_baseline")]
     only_rules: Vec<String>,
+    /// Report and fix only what is at least this grave
+    #[arg(long, value_enum, conflicts_with = "write_baseline")]
+    severity: Option<Severity>,
+    /// Report and fix only this skill (repeatable)
+    #[arg(long = "skill", value_name = "NAME", conflicts_with = "write_baseline")]
+    only_skills: Vec<String>,
     /// Also hold skills to the Agent Skills specification
     #[arg(long)]
     strict: bool,
@@ -45,7 +53,7 @@ pub struct Arguments {
     /// Record the present findings as accepted
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "dry_run"])]
     write_baseline: Option<PathBuf>,
-    /// Quote free text, drop a BOM or leading blank lines, and rename skill.md
+    /// Add missing frontmatter, quote free text, and make the other safe repairs
     #[arg(long)]
     fix: bool,
     /// With --fix, show a diff and change nothing
@@ -105,6 +113,8 @@ impl Arguments {
             strict: self.strict,
             for_agents: &self.for_agents,
             rules: &self.only_rules,
+            severity: self.severity,
+            skills: &self.only_skills,
             fix: self.fix,
             dry_run: self.dry_run,
             baseline: self.baseline.as_deref(),
@@ -161,7 +171,13 @@ impl Arguments {
                 context.print_raw(&json::pretty(&log.render(findings, &checked.errors))?)
             }
             Format::Text => {
+                let diffs: String = view.fixes.iter().map(|fix| fix.diff.as_str()).collect();
+                let diffs = diffs.replace("\r\n", "\n").replace('\u{FEFF}', "<BOM>");
+                if !diffs.is_empty() {
+                    context.print_raw(&format!("{}\n", escape::terminal(&diffs)))?;
+                }
                 let colour = context.wants_colour();
+                let columns = context.columns();
                 let mut findings = String::new();
                 for check::Located {
                     finding,
@@ -170,12 +186,12 @@ impl Arguments {
                 } in &checked.findings
                 {
                     let path = context.shown_path(&finding.path(library));
-                    findings += &text::render(finding, &path, source_line, language, colour);
+                    findings +=
+                        &text::render(finding, &path, source_line, language, colour, columns);
                 }
                 context.print_raw(&findings)?;
-                let diffs: String = view.fixes.iter().map(|fix| fix.diff.as_str()).collect();
-                let diffs = diffs.replace("\r\n", "\n").replace('\u{FEFF}', "<BOM>");
-                context.print(&(diffs + &context.say(&self.summary(&view))))
+                let counts = counts::by_rule(context, &view.findings);
+                context.print(&(counts + &context.prose(&self.summary(&view))))
             }
         }
     }

@@ -2,7 +2,10 @@
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+use unicode_width::UnicodeWidthChar;
+
 use crate::base::Language;
+use crate::cli::wrap;
 use crate::rules::finding::Finding;
 use crate::settings::rules::Severity;
 use crate::text::escape;
@@ -16,6 +19,7 @@ pub fn render(
     source_line: &str,
     language: Language,
     colour: bool,
+    columns: Option<usize>,
 ) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR.with_name(language.pick("error", "错误")),
@@ -30,7 +34,11 @@ pub fn render(
     let group = if marked.trim().is_empty() {
         title.element(Origin::path(path).line(finding.line))
     } else {
-        let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+        // The renderer cuts a long line around its mark, but leaves a long mark whole.
+        let length = columns.map_or(marked.len(), |columns| {
+            bytes_within(&marked, columns / 4 * 3)
+        });
+        let mark = AnnotationKind::Primary.span(before.len()..before.len() + length);
         title.element(
             Snippet::source(format!("{before}{marked}{after}"))
                 .line_start(finding.line)
@@ -42,16 +50,42 @@ pub fn render(
         (language.pick("so", "影响"), consequence),
         (language.pick("help", "修复"), help),
     ];
-    let footers = footers
+    let footers: Vec<_> = footers
         .into_iter()
         .filter(|(_, text)| !text.is_empty())
-        .map(|(name, text)| Level::HELP.with_name(name).message(text));
+        .map(|(name, text)| Level::HELP.with_name(name).message(text))
+        .collect();
+    let footer_count = footers.len();
     let renderer = if colour {
         Renderer::styled()
     } else {
         Renderer::plain()
     };
-    renderer.render(&[group.elements(footers)]) + "\n\n"
+    let renderer = match columns {
+        Some(columns) => renderer.term_width(columns),
+        None => renderer,
+    };
+    let rendered = renderer.render(&[group.elements(footers)]);
+
+    // The place and the source line, between the title and the footers, stay whole.
+    let mut lines: Vec<String> = rendered.lines().map(str::to_owned).collect();
+    let gutter = finding.line.to_string().len() + " = ".len();
+    for footer in lines.iter_mut().rev().take(footer_count) {
+        *footer = wrap::hang(footer, gutter, columns);
+    }
+    if let Some(title) = lines.first_mut() {
+        *title = wrap::hang(title, gutter, columns);
+    }
+    lines.join("\n") + "\n\n"
+}
+
+fn bytes_within(text: &str, columns: usize) -> usize {
+    let mut used = 0;
+    let past = text.char_indices().find(|(_, c)| {
+        used += c.width().unwrap_or(0);
+        used > columns
+    });
+    past.map_or(text.len(), |(at, _)| at)
 }
 
 fn split<'a>(line: &'a str, finding: &Finding) -> [&'a str; 3] {

@@ -146,7 +146,7 @@ pub fn list(context: &Context, evolver: &Evolver) -> Result<Exit> {
                 words::clip(&it.edit, 70),
             ]
         };
-        table::render(
+        context.table(
             [heading]
                 .into_iter()
                 .chain(view.proposals.iter().map(cells)),
@@ -207,9 +207,7 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
                     .unwrap_or_default(),
             ]
         };
-        parts.push(table::render(
-            [heading].into_iter().chain(view.evidence.iter().map(cells)),
-        ));
+        parts.push(context.table([heading].into_iter().chain(view.evidence.iter().map(cells))));
         if !proposal.trials.is_empty() {
             let heading = table::heading(language.pick(
                 "TASK|OLD|NEW|NEW ANSWER, IF WRONG",
@@ -228,11 +226,13 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
                     words::clip(shown.new.detail.as_deref().unwrap_or_default(), 60),
                 ]
             };
-            parts.push(table::render(
-                [heading]
-                    .into_iter()
-                    .chain(proposal.trials.iter().zip(&view.results).map(cells)),
-            ));
+            parts.push(
+                context.table(
+                    [heading]
+                        .into_iter()
+                        .chain(proposal.trials.iter().zip(&view.results).map(cells)),
+                ),
+            );
         }
         parts.join("\n")
     })?;

@@ -18,6 +18,8 @@ use crate::commands::Assessed;
 use crate::rules::finding::{Finding, MOST_SHOWN, Topic};
 use crate::rules::{About, Kind, Pipeline, Wanted};
 use crate::settings::Settings;
+use crate::settings::rules::Severity;
+use crate::skills::SkillId;
 use crate::skills::walk::is_skill_file;
 use crate::text::secrets::Secrets;
 
@@ -27,6 +29,10 @@ pub struct Options<'a> {
     pub for_agents: &'a [String],
     /// Only the findings of these rules count; none means all.
     pub rules: &'a [String],
+    /// Only findings at least this grave count.
+    pub severity: Option<Severity>,
+    /// Only the findings of these skills count; none means all.
+    pub skills: &'a [String],
     pub fix: bool,
     pub dry_run: bool,
     pub baseline: Option<&'a Path>,
@@ -75,9 +81,7 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
     known_rules(&pipeline, options.rules)?;
     let assess_chosen = || -> Result<Assessed> {
         let mut assessed = assess(job, &pipeline, options.for_agents, &[Wanted::Findings])?;
-        let is_chosen =
-            |finding: &Finding| options.rules.is_empty() || options.rules.contains(&finding.rule);
-        assessed.assessment.findings.retain(is_chosen);
+        narrow(job, &mut assessed, options)?;
         Ok(assessed)
     };
     let mut assessed = assess_chosen()?;
@@ -139,6 +143,34 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
         errors,
         library,
     })
+}
+
+/// Keeps the findings that the options choose.
+fn narrow(job: &Job, assessed: &mut Assessed, options: &Options) -> Result<()> {
+    let library = &assessed.library;
+    let mut skills = Vec::new();
+    for name in options.skills {
+        // What was only meant to be a skill has findings too, and `find` refuses it.
+        let is_named = |&id: &SkillId| library.skills[id].name == *name;
+        let named: Vec<SkillId> = library.ids().filter(is_named).collect();
+        skills.extend(if named.is_empty() {
+            library.find(job.host, name)?
+        } else {
+            named
+        });
+    }
+    let is_chosen = |id: SkillId| skills.is_empty() || skills.contains(&id);
+    for (id, is_checked) in library.ids().zip(&mut assessed.focus) {
+        *is_checked = *is_checked && is_chosen(id);
+    }
+    assessed.assessment.findings.retain(|finding| {
+        is_chosen(finding.skill)
+            && (options.rules.is_empty() || options.rules.contains(&finding.rule))
+            && options
+                .severity
+                .is_none_or(|least| finding.severity >= least)
+    });
+    Ok(())
 }
 
 /// Takes out what is past [`MOST_SHOWN`] for its severity. A plugin decides for itself how much to say.
