@@ -30,7 +30,8 @@ fn the_page_fits_a_phone_draws_the_budget_to_scale_and_keeps_text_as_text() {
     home.skill(&"long".repeat(40), "# No frontmatter\n");
     home.skill("weather", WEATHER);
     home.skill("forecast", crate::gate::duplicate());
-    let budget = &home.json("status")["agents"][0]["budget"];
+        let status = home.json("status");
+    let budget = &status["agents"][0]["budget"];
     let share = budget["amount"].as_f64().unwrap() / budget["wanted"].as_f64().unwrap();
 
     for language in ["en", "zh"] {
@@ -43,7 +44,7 @@ fn the_page_fits_a_phone_draws_the_budget_to_scale_and_keeps_text_as_text() {
             assert_eq!(page["foreign"], 0);
             assert!((number("within") - share).abs() < 0.02, "{page:#}");
             assert!((number("beyond") - (1.0 - share)).abs() < 0.02, "{page:#}");
-            assert_eq!(text("command"), "skill-guardian check --rule leaked-key");
+            assert_eq!(page["command"], status["actions"][0]["command"]);
             assert_has(text("keys"), &["zoo"]);
             assert_has(text("overlaps"), &["weather", "forecast"]);
             assert_has(text("faults"), &[markup, "broken"]);
