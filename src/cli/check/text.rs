@@ -1,7 +1,6 @@
 //! Findings as a compiler shows them.
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
-
 use unicode_width::UnicodeWidthChar;
 
 use crate::base::Language;
