@@ -53,7 +53,7 @@ pub struct Retire {
     place: Where,
 }
 
-/// Take back the last `disable`, `enable`, `retire` or `tidy --apply`
+/// Take back the last change to an agent's settings or roots
 #[derive(clap::Args)]
 #[command(after_help = examples!["undo", "undo --dry-run"])]
 pub struct Undo {

@@ -51,7 +51,7 @@ impl Arguments {
                 _ if self.dry_run => text!("Would write {shown}.", "将写入 {shown}。"),
                 _ => text!(
                     "Wrote {shown}. Ask your agent to \"check for new skills\".",
-                    "已写入 {shown}。可以对智能体说“检查新技能”。"
+                    "已写入 {shown}。可以对智能体说“检查新 Skill”。"
                 ),
             };
             let kept = backup.iter().map(|path| host.shorten(path));

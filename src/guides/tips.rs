@@ -138,14 +138,14 @@ fn by_name(library: &Library, skill: SkillId) -> Text {
             let name = &command.name;
             text!(
                 "To be sure this skill is used, start your message with /{name}.",
-                "想确保用上这个技能，可以在消息开头写 /{name}。"
+                "想确保用上这个 Skill，可以在消息开头写 /{name}。"
             )
         }
         None => {
             let name = words::clip(&escape::line(&library.skills[skill].name), 64);
             text!(
                 "To be sure this skill is used, name it: “Use {name} to …”",
-                "想确保用上这个技能，可以点名：“用 {name} ……”"
+                "想确保用上这个 Skill，可以点名：“用 {name} ……”"
             )
         }
     }
@@ -156,7 +156,7 @@ fn obstacle(library: &Library, skill: SkillId) -> Option<Text> {
     let Some(status) = best_status(library, skill) else {
         return Some(text!(
             "No agent loads this skill at the moment; ask your administrator.",
-            "目前没有智能体加载这个技能，请联系管理员。"
+            "目前没有智能体加载这个 Skill，请联系管理员。"
         ));
     };
     let missing = in_plain_words(&status.missing)
@@ -170,7 +170,7 @@ fn obstacle(library: &Library, skill: SkillId) -> Option<Text> {
         }),
         _ if status.missing.is_empty() => Some(text!(
             "This skill is turned off here; ask your administrator.",
-            "这个技能在这里已被关闭，请联系管理员。"
+            "这个 Skill 在这里已被关闭，请联系管理员。"
         )),
         _ => Some(
             text!("Not ready here yet: it needs {missing}. Ask your administrator.", "这里暂时还不能用：还需要{missing}，请联系管理员。"; missing),

@@ -229,9 +229,7 @@ fn pad(text: &str, width: usize) -> String {
 }
 
 fn fill(text: &str, first: &str, rest: &str) -> String {
-    let options = textwrap::Options::new(COLUMNS)
-        .initial_indent(first)
-        .subsequent_indent(rest)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(text, options)
+        let room = COLUMNS - rest.len();
+    let wrapped = crate::cli::wrap::hang(text, 0, Some(room));
+    first.to_owned() + &wrapped.replace('\n', &format!("\n{rest}"))
 }

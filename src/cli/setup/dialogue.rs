@@ -55,7 +55,7 @@ impl Dialogue<'_, '_> {
         if !flags.no_chat_skill {
             let about = text!(
                 "The chat skill lets people ask their agent to \"check for new skills\".",
-                "有了对话 Skill，就可以直接对智能体说“检查新技能”。"
+                "有了对话 Skill，就可以直接对智能体说“检查新 Skill”。"
             );
             answers.chat_skill = self.offer(&self.machine.chat_skill, &about, true)?;
         }
