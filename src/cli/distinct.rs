@@ -49,7 +49,7 @@ impl Arguments {
                 changed: edit.changed,
             },
             || {
-                context.say(&match (edit.changed, self.dry_run) {
+                context.prose(&match (edit.changed, self.dry_run) {
                     (false, _) => text!(
                         "{listed} are already known to differ.",
                         "{listed} 已记录为有意并存。"

@@ -110,7 +110,7 @@ impl<'a> Row<'a> {
 
 fn render(context: &Context, rows: &[Row], agent: Option<&AgentView>, has_agents: bool) -> String {
     if rows.is_empty() {
-        return context.say(&text!(
+        return context.prose(&text!(
             "No skill matches. Try other words, or see them all with `skill-guardian list`.",
             "没有匹配的 Skill。请换个说法，或用 `skill-guardian list` 查看全部。"
         ));

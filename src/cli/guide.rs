@@ -76,7 +76,7 @@ impl Arguments {
                 .map(line)
                 .chain(notes)
                 .chain(dry_run)
-                .map(|text| context.say(&text) + "\n")
+                .map(|text| context.prose(&text) + "\n")
                 .collect()
         })?;
         Ok(Status::Done)

@@ -285,11 +285,11 @@ impl Restore {
         context.emit_change(self.dry_run, &view, || {
             match (self.dry_run, &timeline.current) {
                 (true, _) => view.difference.diff.clone(),
-                (false, Some(_)) => context.say(&text!(
+                (false, Some(_)) => context.prose(&text!(
                     "Restored {name} to {short} in {dir}. What it replaced is in its history.",
                     "已把 {dir} 中的 {name} 恢复为 {short}，被替换的内容已存入历史记录。"
                 )),
-                (false, None) => context.say(&text!(
+                (false, None) => context.prose(&text!(
                     "Brought {name} back in {dir}. History keeps no .env or key files.",
                     "已在 {dir} 找回 {name}。历史记录不含 .env 和密钥文件。"
                 )),

@@ -57,7 +57,7 @@ impl Arguments {
             });
             written
                 .chain(kept)
-                .map(|text| context.say(&text) + "\n")
+                .map(|text| context.prose(&text) + "\n")
                 .collect()
         })?;
         Ok(Status::Done)

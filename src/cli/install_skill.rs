@@ -64,7 +64,7 @@ impl Arguments {
             [done]
                 .into_iter()
                 .chain(kept)
-                .map(|line| context.say(&line) + "\n")
+                .map(|line| context.prose(&line) + "\n")
                 .collect()
         })?;
         Ok(Status::Done)

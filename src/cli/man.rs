@@ -55,7 +55,7 @@ impl Arguments {
             "Wrote {count} man pages to {out}.",
             "已将 {count} 个手册页写入 {out}。"
         );
-        context.emit(&View { pages }, || context.say(&done))?;
+        context.emit(&View { pages }, || context.prose(&done))?;
         Ok(Status::Done)
     }
 }

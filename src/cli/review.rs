@@ -136,7 +136,7 @@ fn ask(
             left: calls,
         };
         return context
-            .emit_change(true, &view, || context.say(&plan))
+            .emit_change(true, &view, || context.prose(&plan))
             .map(|()| Status::Done);
     }
     if calls > 0 {
@@ -167,7 +167,9 @@ fn ask(
         refused: refused.collect(),
         left,
     };
-    context.emit_change(false, &view, || context.say(&Text::join(&lines, ["\n"; 2])))?;
+    context.emit_change(false, &view, || {
+        context.prose(&Text::join(&lines, ["\n"; 2]))
+    })?;
     let stopped = asked.stopped_by.map(|cause| {
         Error::incomplete(text!(
             "the model stopped answering, with {left} questions left: {cause}. Check the model, and run again to go on.",
@@ -208,7 +210,7 @@ fn pending(context: &Context, job: &Job, limit: Option<usize>) -> Result<Status>
     if !context.wants_json() {
         let counts = counts(&tasks);
         let scope = job.scope.flags();
-        context.print(&context.say(&text!(
+        context.print(&context.prose(&text!(
             "Open questions: {total} ({counts}).\n  Their prompts:  skill-guardian review pending{scope} --format json\n  Their answers:  skill-guardian review accept{scope} < answers.json",
             "待回答的问题：{total} 个（{counts}）。\n  导出提示词：skill-guardian review pending{scope} --format json\n  导入回答：skill-guardian review accept{scope} < answers.json";
             counts
@@ -274,7 +276,7 @@ fn accept(context: &Context, job: &Job, dry_run: bool) -> Result<Status> {
         let accepted = view.accepted.len();
         let refused = view.refused.len();
         refusals
-            + &context.say(&text!(
+            + &context.prose(&text!(
                 "Accepted: {accepted}. Refused: {refused}.",
                 "已接受 {accepted} 个，已拒绝 {refused} 个。"
             ))

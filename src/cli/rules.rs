@@ -241,7 +241,10 @@ fn test(context: &Context, settings: &Settings, ids: &[String]) -> Result<Status
                     .map(|text| text!("        false alarm: {text:?}", "        误报：{text:?}")),
             );
         }
-        lines.iter().map(|line| context.say(line) + "\n").collect()
+        lines
+            .iter()
+            .map(|line| context.prose(line) + "\n")
+            .collect()
     })?;
     Ok(if view.rules.iter().all(Tested::passes) {
         Status::Done

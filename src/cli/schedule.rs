@@ -154,7 +154,7 @@ impl Install {
             job: Some(preview.clone()),
             dry_run,
         };
-        context.emit(&view, || format!("{}\n{preview}", context.say(&head)))?;
+        context.emit(&view, || format!("{}\n{preview}", context.prose(&head)))?;
         for warning in &warnings {
             context.note(&context.say(warning));
         }
@@ -173,7 +173,7 @@ fn remove(context: &Context, with: Scheduler, dry_run: bool) -> Result<Status> {
         ),
         Some(job) => text!("Removed from {name}:\n{job}", "已从 {name} 移除：\n{job}"),
     };
-    context.emit(&Change { with, job, dry_run }, || context.say(&said))?;
+    context.emit(&Change { with, job, dry_run }, || context.prose(&said))?;
     Ok(Status::Done)
 }
 
@@ -223,7 +223,7 @@ fn show(context: &Context, with: Scheduler, record: Record) -> Result<Status> {
         last_run: record.last_run,
         last_scan: last_scan.ok().flatten(),
     };
-    context.emit(&view, || context.say(&said))?;
+    context.emit(&view, || context.prose(&said))?;
     Ok(context.complain(errors.into_iter().flatten()))
 }
 

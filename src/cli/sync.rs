@@ -122,7 +122,7 @@ impl Arguments {
                     "Turns uploaded: {up}. From other machines: {down}.",
                     "已上传 {up} 条记录，取得其他机器的 {down} 条。"
                 );
-                context.emit(&exchange, || context.say(&line))?;
+                context.emit(&exchange, || context.prose(&line))?;
                 Ok(context.complain(exchange.errors))
             }
         }
@@ -174,7 +174,10 @@ fn report(context: &Context, results: Vec<Result<Transfer>>, dry_run: bool) -> R
             .collect(),
     };
     context.emit(&view, || {
-        lines.iter().map(|line| context.say(line) + "\n").collect()
+        lines
+            .iter()
+            .map(|line| context.prose(line) + "\n")
+            .collect()
     })?;
     Ok(match context.complain(errors) {
         // Status 2 promises that nothing was written.

@@ -48,7 +48,7 @@ pub fn run(context: &Context, place: Where) -> Result<Status> {
 
 fn describe(context: &Context, rows: &[Row]) -> String {
     if rows.is_empty() {
-        return context.say(&text!(
+        return context.prose(&text!(
             "No scan has kept a new or changed skill in the last 7 days.",
             "最近 7 天的扫描没有记录到新增或变更的 Skill。"
         ));

@@ -12,6 +12,7 @@ use crate::base::Text;
 use crate::rules::finding::{Finding, Topic};
 use crate::rules::harm::Harm;
 use crate::rules::{About, Pipeline};
+use crate::skills::SkillId;
 use crate::text::words;
 
 const MOST_ACTIONS: usize = 5;
@@ -140,7 +141,13 @@ fn action(library: &Library, rule: &About, mut findings: Vec<&Finding>) -> Optio
         .iter()
         .filter_map(|finding| Harm::of(finding, rule))
         .min()?;
-    let name = |finding: &&Finding| library.skills[finding.skill].name.clone();
+    let mut skills: Vec<SkillId> = findings.iter().map(|finding| finding.skill).collect();
+    if harm == Harm::Crowding {
+        // A full prompt is reported once for each agent, but costs all of these.
+        let cut = library.agents.iter().flat_map(AgentView::shortened);
+        skills.extend(cut.map(|loaded| loaded.skill));
+    }
+    let name = |skill: SkillId| library.skills[skill].name.clone();
     let command = if harm == Harm::Crowding {
         "skill-guardian tidy".to_owned()
     } else if findings[0].topic == Topic::Overlap {
@@ -153,7 +160,7 @@ fn action(library: &Library, rule: &About, mut findings: Vec<&Finding>) -> Optio
     Some(Action {
         rule: rule.id.clone(),
         harm,
-        skills: findings.iter().map(name).collect(),
+        skills: skills.into_iter().map(name).collect(),
         message: match findings.as_slice() {
             [only] => only.message.clone(),
             // A rule's own words may have a gap for what it matched.

@@ -30,7 +30,7 @@ fn the_page_fits_a_phone_draws_the_budget_to_scale_and_keeps_text_as_text() {
     home.skill(&"long".repeat(40), "# No frontmatter\n");
     home.skill("weather", WEATHER);
     home.skill("forecast", crate::gate::duplicate());
-        let status = home.json("status");
+    let status = home.json("status");
     let budget = &status["agents"][0]["budget"];
     let share = budget["amount"].as_f64().unwrap() / budget["wanted"].as_f64().unwrap();
 

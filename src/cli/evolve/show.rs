@@ -128,7 +128,7 @@ pub fn list(context: &Context, evolver: &Evolver) -> Result<Exit> {
     };
     context.emit(&view, || {
         if view.proposals.is_empty() {
-            return context.say(&text!(
+            return context.prose(&text!(
                 "No proposals. `skill-guardian evolve propose` makes them.",
                 "还没有提案。可用 `skill-guardian evolve propose` 提出。"
             ));
@@ -183,8 +183,8 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
         let language = context.language();
         let reason = &proposal.reason;
         let mut parts = vec![
-            context.say(&headline(proposal, settings)) + "\n",
-            context.say(&text!(
+            context.prose(&headline(proposal, settings)) + "\n",
+            context.prose(&text!(
                 "The model's reason: {reason}\n",
                 "模型的理由：{reason}\n"
             )),

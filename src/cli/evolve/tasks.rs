@@ -92,7 +92,7 @@ fn list(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Status> {
     context.emit(&view, || {
         parts
             .iter()
-            .map(|text| context.say(text) + "\n\n")
+            .map(|text| context.prose(text) + "\n\n")
             .collect()
     })?;
     Ok(Status::Done)

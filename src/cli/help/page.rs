@@ -229,7 +229,7 @@ fn pad(text: &str, width: usize) -> String {
 }
 
 fn fill(text: &str, first: &str, rest: &str) -> String {
-        let room = COLUMNS - rest.len();
+    let room = COLUMNS - rest.len();
     let wrapped = crate::cli::wrap::hang(text, 0, Some(room));
     first.to_owned() + &wrapped.replace('\n', &format!("\n{rest}"))
 }

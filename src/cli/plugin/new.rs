@@ -36,7 +36,7 @@ impl Arguments {
         context.emit_change(self.dry_run, &View { name, path: json::path(&dir), written }, || {
             if self.dry_run {
                 let lines = files.iter().map(|path| text!("Would write {name}/{path}", "将写入 {name}/{path}"));
-                return lines.map(|line| context.say(&line) + "\n").collect();
+                return lines.map(|line| context.prose(&line) + "\n").collect();
             }
             let head = context.say(&text!(
                 "Created {name}/, with a sample rule in src/lib.rs. Next:",

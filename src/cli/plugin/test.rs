@@ -113,7 +113,7 @@ impl Arguments {
                     .iter()
                     .flat_map(describe)
                     .chain([total])
-                    .map(|line| context.say(&line) + "\n")
+                    .map(|line| context.prose(&line) + "\n")
                     .collect()
             },
         )?;

@@ -110,8 +110,5 @@ impl<'a> Terminal<'a> {
 
 /// A long path stays whole.
 pub fn wrap(text: &str) -> String {
-    let options = textwrap::Options::new(COLUMNS)
-        .break_words(false)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(text, options)
+    crate::cli::wrap::fill(text, Some(COLUMNS))
 }
