@@ -100,6 +100,8 @@ enum Format {
     Json,
     /// Only for `check`
     Sarif,
+    /// Annotations for a pull request; only for `check`
+    Github,
 }
 
 #[derive(Args, Default)]
@@ -152,11 +154,11 @@ enum Command {
 
 impl Command {
     fn run(self, context: &Context) -> Result<Status> {
-        if context.global.format == Format::Sarif && !matches!(self, Self::Check(_) | Self::Gate(_))
-        {
+        let is_for_check = matches!(context.global.format, Format::Sarif | Format::Github);
+        if is_for_check && !matches!(self, Self::Check(_) | Self::Gate(_)) {
             return Err(Error::usage(text!(
-                "only `check` writes SARIF. Use --format json.",
-                "只有 `check` 支持 SARIF。请改用 --format json。"
+                "only `check` writes SARIF or GitHub's annotations. Use --format json.",
+                "只有 `check` 支持 SARIF 和 GitHub 注解。请改用 --format json。"
             )));
         }
         match self {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::agents::Library;
 use crate::base::{Language, json};
+use crate::commands::check::Located;
 use crate::commands::scan::access::{Direction, Part};
 use crate::commands::scan::report::News;
 use crate::commands::scan::report::abilities::diff_command;
@@ -25,11 +26,32 @@ pub struct FindingView<'a> {
     pub help: &'a str,
     pub path: String,
     pub line: usize,
+    #[serde(flatten)]
+    columns: Option<Columns>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    related: Option<Related<'a>>,
+}
+
+/// In characters, from 1. The end is the first one after the finding.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Columns {
+    column: usize,
+    end_column: usize,
+}
+
+/// The other skill, where a finding is about two.
+#[derive(Serialize)]
+struct Related<'a> {
+    skill: &'a str,
+    path: String,
+    line: usize,
 }
 
 impl<'a> FindingView<'a> {
     pub fn new(finding: &'a Finding, library: &'a Library, language: Language) -> Self {
         let skill = &library.skills[finding.skill];
+        let other = finding.other.map(|other| &library.skills[other]);
         Self {
             topic: finding.topic,
             rule: &finding.rule,
@@ -40,6 +62,23 @@ impl<'a> FindingView<'a> {
             help: finding.help.get(language),
             path: json::path(&finding.path(library)),
             line: finding.line,
+            columns: None,
+            related: other.map(|other| Related {
+                skill: &other.name,
+                path: json::path(&other.path),
+                line: other.line_of("name"),
+            }),
+        }
+    }
+
+    pub fn located(located: &'a Located, library: &'a Library, language: Language) -> Self {
+        let columns = located.columns().map(|columns| Columns {
+            column: columns.start,
+            end_column: columns.end,
+        });
+        Self {
+            columns,
+            ..Self::new(&located.finding, library, language)
         }
     }
 }

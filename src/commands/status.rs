@@ -26,7 +26,7 @@ pub fn run(job: &Job) -> Result<Overview> {
     };
     let scan = Scan::prepare(job, options)?;
     let wanted = [Wanted::Findings, Wanted::Classes];
-    let assessed = check::assess(job, &scan.pipeline, &[], &wanted)?;
+    let assessed = check::assess(job, &scan.pipeline, job.library()?, |_| true, &wanted)?;
     let errors = assessed.errors();
     let Assessed {
         library,

@@ -41,6 +41,7 @@ mod overlap;
 mod plugin_examples;
 mod plugins;
 mod properties;
+mod pull_request;
 mod review;
 mod rules;
 mod saved;

@@ -1,6 +1,7 @@
 //! `check`
 
 mod counts;
+mod github;
 pub mod sarif;
 pub mod text;
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ use crate::text::{diff, escape};
     "check                 # Everything installed",
         "check skills/ --fix   # Make the safe repairs first",
     "check --severity error --skill weather",
+        "check skills --changed-since origin/main --format github",
     "check . --format sarif --baseline known.json",
 ])]
 pub struct Arguments {
@@ -44,6 +46,9 @@ pub struct Arguments {
     /// Report and fix only this skill (repeatable)
     #[arg(long = "skill", value_name = "NAME", conflicts_with = "write_baseline")]
     only_skills: Vec<String>,
+    /// Report and fix only the skills that differ from this git commit or branch
+    #[arg(long, value_name = "REF", conflicts_with = "write_baseline")]
+    changed_since: Option<String>,
     /// Also hold skills to the Agent Skills specification
     #[arg(long)]
     strict: bool,
@@ -115,6 +120,7 @@ impl Arguments {
             rules: &self.only_rules,
             severity: self.severity,
             skills: &self.only_skills,
+            changed_since: self.changed_since.as_deref(),
             fix: self.fix,
             dry_run: self.dry_run,
             baseline: self.baseline.as_deref(),
@@ -148,7 +154,7 @@ impl Arguments {
             findings: checked
                 .findings
                 .iter()
-                .map(|located| FindingView::new(&located.finding, library, language))
+                .map(|located| FindingView::located(located, library, language))
                 .collect(),
             checked: checked.count,
             baselined: checked.baselined,
@@ -164,11 +170,18 @@ impl Arguments {
                     base: &context.host.cwd,
                     language,
                 };
-                let findings = checked
-                    .findings
-                    .iter()
-                    .map(|located| (&located.finding, &located.known_as));
-                context.print_raw(&json::pretty(&log.render(findings, &checked.errors))?)
+                let log = log.render(&checked.findings, &checked.errors);
+                context.print_raw(&json::pretty(&log)?)
+            }
+            Format::Github => {
+                let cwd = &context.host.cwd;
+                let checkout = cwd.ancestors().find(|dir| dir.join(".git").exists());
+                let checkout = checkout.unwrap_or(cwd);
+                let mut lines = String::new();
+                for located in &checked.findings {
+                    lines += &github::render(located, library, checkout, language);
+                }
+                context.print(&(lines + &context.say(&self.summary(&view))))
             }
             Format::Text => {
                 let diffs: String = view.fixes.iter().map(|fix| fix.diff.as_str()).collect();

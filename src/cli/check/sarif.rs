@@ -1,5 +1,6 @@
 //! Findings as SARIF 2.1.0, for code-scanning services and editors.
 
+use std::ops::Range;
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -7,9 +8,8 @@ use serde_json::{Value, json};
 
 use crate::agents::Library;
 use crate::base::{Error, Language};
-use crate::commands::check::baseline::Known;
+use crate::commands::check::Located;
 use crate::rules::About;
-use crate::rules::finding::Finding;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -23,11 +23,7 @@ pub struct Log<'a> {
 }
 
 impl Log<'_> {
-    pub fn render<'a>(
-        &self,
-        findings: impl Iterator<Item = (&'a Finding, &'a Known)>,
-        errors: &[Error],
-    ) -> Value {
+    pub fn render(&self, findings: &[Located], errors: &[Error]) -> Value {
         let notification = |error: &Error| json!({"level": "error", "message": message(error.message.get(self.language))});
         json!({
             "$schema": SCHEMA,
@@ -43,7 +39,8 @@ impl Log<'_> {
                     "toolExecutionNotifications": errors.iter().map(notification).collect::<Value>(),
                 }],
                 "originalUriBaseIds": {"SRCROOT": {"uri": format!("file://{}/", uri(self.base).trim_end_matches('/'))}},
-                "results": findings.map(|(finding, known)| self.result(finding, known)).collect::<Value>(),
+                "columnKind": "unicodeCodePoints",
+                "results": findings.iter().map(|located| self.result(located)).collect::<Value>(),
             }],
         })
     }
@@ -58,18 +55,25 @@ impl Log<'_> {
         })
     }
 
-    fn location(&self, path: &Path, line: usize) -> Value {
+    fn location(&self, path: &Path, line: usize, columns: Option<Range<usize>>) -> Value {
+        let mut region = json!({"startLine": line.max(1)});
+        if let Some(columns) = columns {
+            region["startColumn"] = columns.start.into();
+            region["endColumn"] = columns.end.into();
+        }
         let file = match path.strip_prefix(self.base) {
             Ok(relative) => json!({"uri": uri(relative), "uriBaseId": "SRCROOT"}),
             Err(_) => json!({"uri": format!("file://{}", uri(path))}),
         };
-        json!({"physicalLocation": {"artifactLocation": file, "region": {"startLine": line.max(1)}}})
+        json!({"physicalLocation": {"artifactLocation": file, "region": region}})
     }
 
-    fn result(&self, finding: &Finding, known: &Known) -> Value {
+    fn result(&self, located: &Located) -> Value {
+        let finding = &located.finding;
+        let known = &located.known_as;
         // Either of two skills may be the one that a change brought in.
         let other = finding.other.map(|other| &self.library.skills[other]);
-        let related = other.map(|skill| self.location(&skill.path, skill.line_of("name")));
+        let related = other.map(|skill| self.location(&skill.path, skill.line_of("name"), None));
         let text = [&finding.message, &finding.consequence, &finding.help]
             .map(|text| text.get(self.language))
             .join("\n");
@@ -77,7 +81,7 @@ impl Log<'_> {
             "ruleId": finding.rule,
             "level": finding.severity.label(),
             "message": message(&text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")),
-            "locations": [self.location(&finding.path(self.library), finding.line)],
+            "locations": [self.location(&finding.path(self.library), finding.line, located.columns())],
             "relatedLocations": Vec::from_iter(related),
             "partialFingerprints": {
                 "skillGuardian/v1": known.fingerprint,

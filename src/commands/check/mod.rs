@@ -1,12 +1,16 @@
 //! Runs the rules, repairs what they can, and compares what is left with a baseline.
 
 pub mod baseline;
+mod changed;
+mod located;
 pub mod repair;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use baseline::{Baseline, Known};
+use baseline::Baseline;
+use changed::Changed;
+pub use located::{Located, locate};
 use repair::Repair;
 
 use super::Job;
@@ -15,12 +19,12 @@ use crate::agents::{Library, known};
 use crate::base::error::suggestion;
 use crate::base::{Error, Result, Text, files};
 use crate::commands::Assessed;
-use crate::rules::finding::{Finding, MOST_SHOWN, Topic};
+use crate::rules::finding::{MOST_SHOWN, Topic};
 use crate::rules::{About, Kind, Pipeline, Wanted};
 use crate::settings::Settings;
 use crate::settings::rules::Severity;
-use crate::skills::SkillId;
 use crate::skills::walk::is_skill_file;
+use crate::skills::{Skill, SkillId};
 use crate::text::secrets::Secrets;
 
 pub struct Options<'a> {
@@ -33,6 +37,8 @@ pub struct Options<'a> {
     pub severity: Option<Severity>,
     /// Only the findings of these skills count; none means all.
     pub skills: &'a [String],
+    /// Only the skills that differ from this git reference count.
+    pub changed_since: Option<&'a str>,
     pub fix: bool,
     pub dry_run: bool,
     pub baseline: Option<&'a Path>,
@@ -58,13 +64,6 @@ pub struct Checked {
     pub errors: Vec<Error>,
 }
 
-pub struct Located {
-    pub finding: Finding,
-    /// With secrets masked.
-    pub source_line: String,
-    pub known_as: Known,
-}
-
 pub fn run(job: &Job, options: &Options) -> Result<Checked> {
     let baseline = options
         .baseline
@@ -79,8 +78,15 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
     };
 
     known_rules(&pipeline, options.rules)?;
+    let changed = options
+        .changed_since
+        .map(|reference| Changed::since(job, reference))
+        .transpose()?;
     let assess_chosen = || -> Result<Assessed> {
-        let mut assessed = assess(job, &pipeline, options.for_agents, &[Wanted::Findings])?;
+        let mut library = job.library()?;
+        library.asked = options.for_agents.to_vec();
+        let is_wanted = |skill: &Skill| changed.as_ref().is_none_or(|it| it.touches(skill));
+        let mut assessed = assess(job, &pipeline, library, is_wanted, &[Wanted::Findings])?;
         narrow(job, &mut assessed, options)?;
         Ok(assessed)
     };
@@ -241,20 +247,21 @@ fn unmodelled(settings: &Settings, library: &Library) -> Vec<Text> {
         .collect()
 }
 
+/// Judges the skills that are wanted against the whole library.
 pub(super) fn assess(
     job: &Job,
     pipeline: &Pipeline,
-    for_agents: &[String],
+    mut library: Library,
+    is_wanted: impl Fn(&Skill) -> bool,
     wanted: &[Wanted],
 ) -> Result<Assessed> {
-    let mut library = job.library()?;
-    library.asked = for_agents.to_vec();
     // What came with the agent is not the operator's to mend.
-    let focus: Vec<bool> = library.ids().map(|id| !library.is_shipped(id)).collect();
+    let is_judged = |id| !library.is_shipped(id) && is_wanted(&library.skills[id]);
+    let focus: Vec<bool> = library.ids().map(is_judged).collect();
     let mut assessment = pipeline.run(&library, &focus, wanted);
     library.add_strays(&job.scope.walker(job.host, job.settings)?);
     if library.skills.len() > focus.len() {
-        let all = vec![true; library.skills.len()];
+        let all: Vec<bool> = library.skills.iter().map(is_wanted).collect();
         let of_strays = pipeline.run(&library, &all, &[Wanted::Strays]);
         assessment.findings.extend(of_strays.findings);
     }
@@ -290,19 +297,6 @@ fn repair(assessed: &Assessed, dry_run: bool) -> (Vec<Repair>, Vec<Error>) {
     (repairs, errors)
 }
 
-pub fn locate(findings: Vec<Finding>, library: &Library, secrets: &Secrets) -> Vec<Located> {
-    let lines = source_lines(&findings, library, secrets);
-    findings
-        .into_iter()
-        .zip(lines)
-        .map(|(finding, source_line)| Located {
-            known_as: Known::new(&finding, &source_line, library),
-            finding,
-            source_line,
-        })
-        .collect()
-}
-
 /// Only near misses, since one file may serve machines with different skills.
 fn misspelt_names(settings: &Settings, library: &Library) -> Vec<Text> {
     let known = || {
@@ -323,53 +317,6 @@ fn misspelt_names(settings: &Settings, library: &Library) -> Vec<Text> {
         }
     }
     notes
-}
-
-/// The source line of each finding, with secrets masked. Findings of one file should be adjacent.
-fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> Vec<String> {
-    let mut lines = Vec::with_capacity(findings.len());
-    for group in findings.chunk_by(|a, b| (a.skill, &a.file) == (b.skill, &b.file)) {
-        let skill = &library.skills[group[0].skill];
-        let mut found: BTreeMap<usize, Option<String>> = group
-            .iter()
-            .map(|finding| (finding.line.max(1), None))
-            .collect();
-        let mut pick = |text: &str, first_line: usize| {
-            let last_line = first_line + memchr::memchr_iter(b'\n', text.as_bytes()).count();
-            if found
-                .range(first_line..=last_line)
-                .all(|(_, line)| line.is_some())
-            {
-                return;
-            }
-            // A secret may span lines, so all the text is masked before one is picked.
-            for (number, line) in (first_line..).zip(secrets.mask(text).lines()) {
-                if let Some(wanted @ None) = found.get_mut(&number) {
-                    *wanted = Some(line.to_owned());
-                }
-            }
-        };
-        match &group[0].file {
-            None => pick(&skill.as_written().text, 1),
-            Some(path) => {
-                let file = skill.supporting.checked().find(|file| file.path == *path);
-                // A file that cannot be read has no line to show, and is a finding already.
-                for window in file
-                    .into_iter()
-                    .flat_map(|file| skill.supporting.windows(file))
-                    .flatten()
-                {
-                    pick(&window.text, window.first_line);
-                }
-            }
-        }
-        lines.extend(
-            group
-                .iter()
-                .map(|finding| found[&finding.line.max(1)].clone().unwrap_or_default()),
-        );
-    }
-    lines
 }
 
 /// A file stands for the skill that it is in, so a pre-commit hook can pass whatever changed.
