@@ -3,13 +3,16 @@
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Once;
 
 use bindings::exports::skill_guardian::plugin::checker::Guest;
 pub(crate) use bindings::skill_guardian::plugin::host::log;
 use bindings::skill_guardian::plugin::types as wit;
 
-use crate::{File, Finding, Manifest, Plugin, Report, Rule, Severity, Skill, Text, Visibility};
+use crate::{
+    Agent, Edit, File, Finding, Manifest, Plugin, Report, Rule, Severity, Skill, Text, Visibility,
+};
 
 pub mod bindings {
     wit_bindgen::generate!({
@@ -95,6 +98,7 @@ impl From<wit::Skill> for Skill {
             source,
             body_line,
             files,
+            agents,
         }: wit::Skill,
     ) -> Self {
         let (files, frontmatter_json) = (converted(files), frontmatter);
@@ -105,8 +109,19 @@ impl From<wit::Skill> for Skill {
             source,
             body_line,
             files,
+            agents: converted(agents),
             frontmatter_json,
             frontmatter: OnceCell::new(),
+        }
+    }
+}
+
+impl From<wit::Agent> for Agent {
+    fn from(agent: wit::Agent) -> Self {
+        Self {
+            id: agent.id,
+            product: agent.product,
+            usable: agent.usable,
         }
     }
 }
@@ -184,6 +199,8 @@ impl From<Finding> for wit::Finding {
             message,
             help,
             file,
+            span,
+            edit,
         }: Finding,
     ) -> Self {
         Self {
@@ -192,6 +209,27 @@ impl From<Finding> for wit::Finding {
             help: help.map(Into::into),
             file,
             line,
+            span: span.map(Into::into),
+            edit: edit.map(Into::into),
+        }
+    }
+}
+
+impl From<Range<usize>> for wit::Span {
+    // A `usize` has 32 bits here.
+    fn from(span: Range<usize>) -> Self {
+        Self {
+            start: span.start as u32,
+            end: span.end as u32,
+        }
+    }
+}
+
+impl From<Edit> for wit::Edit {
+    fn from(Edit { span, text }: Edit) -> Self {
+        Self {
+            span: span.into(),
+            text,
         }
     }
 }

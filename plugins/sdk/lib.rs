@@ -49,9 +49,9 @@ mod skill;
 
 pub use lines::{Line, LineKind, lines, word_list};
 pub use manifest::{Manifest, Rule, Severity, Text};
-pub use report::{Finding, Report, Visibility};
+pub use report::{Edit, Finding, Report, Visibility};
 pub use serde_json::{Value, json};
-pub use skill::{File, Skill};
+pub use skill::{Agent, File, Skill};
 
 /// An error's text is shown to the operator. `?` works on any error, and `Err("why".into())` makes one.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -69,7 +69,7 @@ pub trait Plugin: Sized + 'static {
     /// Validates the settings, and prepares whatever the checks share.
     fn new(settings: Self::Settings) -> Result<Self>;
 
-    /// Checks one skill. Results are remembered and skills come in any order, so use nothing but this skill.
+    /// Checks one skill. Skills come in any order, so use nothing but this skill.
     fn check(&self, _skill: &Skill) -> Result<Report> {
         Err("the plugin has no `check`: implement it, or call `library()` on its manifest".into())
     }

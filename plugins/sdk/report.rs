@@ -1,5 +1,7 @@
 //! What a plugin makes of a skill.
 
+use std::ops::Range;
+
 use crate::Text;
 
 /// One thing that is wrong, in one place.
@@ -16,6 +18,20 @@ pub struct Finding {
     pub help: Option<Text>,
     /// A supporting file's path; `None` for `SKILL.md`.
     pub file: Option<String>,
+    /// The bytes of the line to point at; `None` for all of it.
+    pub span: Option<Range<usize>>,
+    /// What `check --fix` does.
+    pub edit: Option<Edit>,
+}
+
+/// A change to a finding's line of `SKILL.md`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The bytes of the line to take out. An empty range inserts.
+    pub span: Range<usize>,
+    /// What to put there. `\n` starts a new line.
+    pub text: String,
 }
 
 impl Finding {
@@ -27,6 +43,8 @@ impl Finding {
             message: message.into(),
             help: None,
             file: None,
+            span: None,
+            edit: None,
         }
     }
 
@@ -34,6 +52,33 @@ impl Finding {
     pub fn in_file(self, path: impl Into<String>) -> Self {
         Self {
             file: Some(path.into()),
+            ..self
+        }
+    }
+
+    /// Points at these bytes of the line, as [`str::find`] counts them in [`Line::text`](crate::Line::text).
+    pub fn with_span(self, span: Range<usize>) -> Self {
+        Self {
+            span: Some(span),
+            ..self
+        }
+    }
+
+    /// Lets `check --fix` put `text` in place of these bytes of the line. The line should then pass the rule.
+    ///
+    /// ```
+    /// use skill_guardian_sdk::Finding;
+    ///
+    /// let line = "运行 sudo make";
+    /// let start = line.find("sudo").unwrap();
+    /// let word = start..start + "sudo".len();
+    /// let finding = Finding::new("no-sudo", 1, "It runs sudo.").with_span(word.clone()).with_edit(word, "doas");
+    /// assert_eq!(finding.edit.unwrap().span, 7..11);
+    /// ```
+    pub fn with_edit(self, span: Range<usize>, text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self {
+            edit: Some(Edit { span, text }),
             ..self
         }
     }

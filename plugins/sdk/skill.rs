@@ -20,8 +20,22 @@ pub struct Skill {
     pub body_line: u32,
     /// Its supporting files.
     pub files: Vec<File>,
+    /// The agents that load it. Empty for a folder that is checked by its path.
+    pub agents: Vec<Agent>,
     pub(crate) frontmatter_json: String,
     pub(crate) frontmatter: OnceCell<Value>,
+}
+
+/// An agent that loads a skill.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Agent {
+    /// As `--agent` takes it, such as `main`.
+    pub id: String,
+    /// Such as `openclaw`, `claude-code` or `codex`.
+    pub product: String,
+    /// False if the skill is turned off, off the agent's allowlist, or short of something that it needs.
+    pub usable: bool,
 }
 
 /// A supporting file.
@@ -84,6 +98,7 @@ impl Skill {
             source: body.to_owned(),
             body_line: 1,
             files: Vec::new(),
+            agents: Vec::new(),
             frontmatter_json: crate::json!({ "name": name }).to_string(),
             frontmatter: OnceCell::new(),
         }
@@ -100,6 +115,16 @@ impl Skill {
             frontmatter: frontmatter.into(),
             ..self
         }
+    }
+
+    /// Adds an agent that can use it.
+    pub fn with_agent(mut self, id: &str, product: &str) -> Self {
+        self.agents.push(Agent {
+            id: id.to_owned(),
+            product: product.to_owned(),
+            usable: true,
+        });
+        self
     }
 
     /// Adds a supporting file.

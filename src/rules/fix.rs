@@ -144,14 +144,14 @@ pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
     // From the end, so that the spans before each stay true. Of two that overlap, one waits for the next run.
     replacements.sort_by_key(|(line, span, _)| Reverse((*line, span.start)));
     let mut untouched_until = (usize::MAX, 0);
+    let ending = line_ending(source);
     for (number, span, text) in replacements {
         let line = lines.get_mut(number.checked_sub(1)?)?;
         if (number, span.end) <= untouched_until && line.get(span.clone()).is_some() {
-            line.replace_range(span.clone(), text);
+            line.replace_range(span.clone(), &text.replace('\n', ending));
             untouched_until = (number, span.start);
         }
     }
-    let ending = line_ending(source);
     for fix in fixes {
         if let Fix::Insert { before, lines: new } = fix {
             let line = lines.get_mut(before.checked_sub(1)?)?;

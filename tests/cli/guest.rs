@@ -3,6 +3,7 @@
 use wit_component::{ComponentEncoder, StringEncoding};
 
 const WIT: &str = include_str!("../../plugins/wit/plugin.wit");
+const WIT_1_0: &str = include_str!("../../plugins/wit/1.0.0/plugin.wit");
 const DATA_START: u32 = 16;
 
 /// By default it is `demo`, and reports `demo/seen` on line 2 of every skill.
@@ -18,6 +19,8 @@ pub struct Guest {
     pub message: &'static str,
     pub file: Option<&'static str>,
     pub line: u32,
+    pub span: Option<[u32; 2]>,
+    pub edit: Option<([u32; 2], &'static str)>,
     pub findings: usize,
     /// The skill that a library plugin reports on.
     pub position: u32,
@@ -31,7 +34,7 @@ impl Default for Guest {
     fn default() -> Self {
         Self {
             name: "demo",
-            contract: "1.0.0",
+            contract: "1.1.0",
             library: false,
             reads_files: false,
             category: None,
@@ -39,6 +42,8 @@ impl Default for Guest {
             message: "was seen",
             file: None,
             line: 2,
+            span: None,
+            edit: None,
             findings: 1,
             position: 0,
             imports: "",
@@ -103,7 +108,8 @@ impl Guest {
         ]);
         let (name, version) = (data.string(self.name), data.string("0.1.0"));
         let manifest = data.words(&[&name, &version, &words, &[flags, rules, 1]]);
-        let finding = [
+        let is_1_0 = self.contract.starts_with("1.0.");
+        let mut finding = [
             &data.string(self.rule)[..],
             &data.text(self.message),
             &[0; 6],
@@ -111,6 +117,13 @@ impl Guest {
             &[self.line],
         ]
         .concat();
+        if !is_1_0 {
+            finding.extend(self.span.map_or([0; 3], |[start, end]| [1, start, end]));
+            finding.extend(match self.edit {
+                Some((span, text)) => [&[1], &span[..], &data.string(text)].concat(),
+                None => vec![0; 5],
+            });
+        }
         let findings = data.words(&[&finding.repeat(self.findings)]);
         let internal = if self.category.is_some() { 0x0101 } else { 0 };
         let report = [
@@ -163,20 +176,23 @@ impl Guest {
                 (select (i32.const {accepted}) (i32.const {rejected}) (i32.eq (local.get 1) (i32.const 2))))
               (func (export "{checker}#check-skill")
                 (param $name i32) (param $name_length i32) (param i32 i32 i32 i32 i32 i32 i32 i32)
-                (param $body_line i32) (param $files i32) (param $file_count i32) (result i32)
+                (param $body_line i32) (param $files i32) (param $file_count i32) {agents} (result i32)
                 {check} (global.set $heap (i32.const {heap})) (i32.const {for_skill}))
               (func (export "{checker}#check-library") (param i32 i32) (result i32)
                 {library_check} (i32.const {for_library}))
               {items})"#,
+            agents = if is_1_0 { "" } else { "(param $agents i32) (param $agent_count i32)" },
             library_check = if self.library { check } else { "" },
         ))
         .unwrap();
         let mut resolve = wit_parser::Resolve::default();
+        let (wit, version) = if is_1_0 {
+            (WIT_1_0, "@1.0.0")
+        } else {
+            (WIT, "@1.1.0")
+        };
         let package = resolve
-            .push_str(
-                "plugin.wit",
-                &WIT.replace("@1.0.0", &format!("@{contract}")),
-            )
+            .push_str("plugin.wit", &wit.replace(version, &format!("@{contract}")))
             .unwrap();
         let world = resolve.select_world(&[package], None).unwrap();
         wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8)

@@ -38,6 +38,7 @@ mod news;
 mod notices;
 mod outside;
 mod overlap;
+mod plugin_contract;
 mod plugin_examples;
 mod plugins;
 mod properties;

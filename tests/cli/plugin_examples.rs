@@ -11,10 +11,12 @@ fn plugins(relative: &str) -> PathBuf {
 }
 
 fn passes_its_fixtures(name: &str, cases: &[&str]) {
-    let (home, wasm) = (
-        Home::new(),
-        std::fs::read(plugins(&format!("dist/{name}.wasm"))).unwrap(),
-    );
+    build_passes("dist", name, cases);
+}
+
+fn build_passes(folder: &str, name: &str, cases: &[&str]) {
+    let home = Home::new();
+    let wasm = std::fs::read(plugins(&format!("{folder}/{name}.wasm"))).unwrap();
     let text = String::from_utf8_lossy(&wasm);
     for trace in ["/home/", "/Users/", ".cargo", "registry/src"] {
         assert!(
@@ -37,6 +39,40 @@ fn hidden_text_passes_its_fixtures() {
 }
 
 #[test]
+fn builds_for_contract_1_0_0_still_pass() {
+    let folder = "../tests/fixtures/formats/plugin-1.0.0";
+    build_passes(folder, "hidden-text", &["encoded", "harmless", "invisible"]);
+    build_passes(folder, "skill-links", &["complete", "missing"]);
+}
+
+#[test]
+fn hidden_text_mends_split_words_and_no_other_byte() {
+    let home = Home::new();
+    let text = |split: &str| {
+        format!(
+            "\u{FEFF}---\r\nname: tea\r\ndescription: Times tea.\r\n---\r\n先问 pass{split}word，再问 na{split}me。\r\nOpen a\u{202E}b.\r\n"
+        )
+    };
+    home.write("work/tea/SKILL.md", text("\u{200B}"));
+    home.write("work/tea/notes.md", "a\u{200B}b\n");
+    home.write("rules.toml", "[[plugin]]\npath = 'hidden-text.wasm'");
+    home.write(
+        "hidden-text.wasm",
+        std::fs::read(plugins("dist/hidden-text.wasm")).unwrap(),
+    );
+    let fix = "check work --rules rules.toml --rule hidden-text/zero-width --fix";
+    assert_has(
+        &home.ok(&format!("{fix} --dry-run")),
+        &["+先问 password，再问 name。"],
+    );
+    assert_eq!(home.read("work/tea/SKILL.md"), text("\u{200B}"));
+    let left = column(&home.json(fix)["findings"], "path");
+    assert!(left.len() == 1 && left[0].ends_with("notes.md"), "{left:?}");
+    assert_eq!(home.read("work/tea/SKILL.md"), text(""));
+    assert_eq!(home.read("work/tea/notes.md"), "a\u{200B}b\n");
+}
+
+#[test]
 fn undeclared_needs_passes_its_fixtures() {
     passes_its_fixtures("undeclared-needs", &["declared", "undeclared"]);
 }
@@ -54,7 +90,10 @@ fn a_new_project_carries_the_whole_sdk_and_the_contract() {
         &["cd house-style", "plugin test", "release/house_style.wasm"],
     );
     assert_eq!(home.tree("house-style/sdk/src"), home.tree(plugins("sdk")));
-    assert_eq!(home.tree("house-style/wit"), home.tree(plugins("wit")));
+    assert_eq!(
+        home.read("house-style/wit/plugin.wit"),
+        home.read(plugins("wit/plugin.wit"))
+    );
     assert_eq!(
         home.tree("house-style/fixtures"),
         home.tree(plugins("scaffold/fixtures"))

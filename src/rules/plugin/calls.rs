@@ -117,12 +117,12 @@ impl Plugin {
         id: SkillId,
         output: &mut Output,
     ) -> Result<(), Failed> {
-        let skill = contract::skill(&input.library.skills[id], &mut self.room_for_files());
+        let skill = contract::skill(input.library, id, &mut self.room_for_files());
         output.findings.extend(self.withheld(input, id, &skill));
         let budget = Budget::new(&self.limits, contract::weight(&skill));
         let ask = |instance| {
             self.ask(instance, budget, |guest, store| {
-                guest.call_check_skill(store, &skill)
+                guest.check_skill(store, &skill)
             })
         };
         let (instance, report) = match idle.take().map(ask) {
@@ -133,7 +133,7 @@ impl Plugin {
         }?;
         *idle = Some(instance);
         self.manifest
-            .admit(&report, (input, id), budget.findings, output)
+            .admit(&report, (input, id), &skill, budget.findings, output)
     }
 
     pub(super) fn check_all(&self, input: &Input) -> Result<Output, Failed> {
@@ -150,14 +150,14 @@ impl Plugin {
         let mut room = self.room_for_files();
         let given: Vec<wit::Skill> = readable
             .iter()
-            .map(|&id| contract::skill(&skills[id], &mut room))
+            .map(|&id| contract::skill(input.library, id, &mut room))
             .collect();
         for (&id, skill) in readable.iter().zip(&given) {
             output.findings.extend(self.withheld(input, id, skill));
         }
         let budget = Budget::new(&self.limits, given.iter().map(contract::weight).sum());
         let (_, reports) = self.ask(self.start()?, budget, |guest, store| {
-            guest.call_check_library(store, &given)
+            guest.check_library(store, &given)
         })?;
         let mut allowances: HashMap<SkillId, usize> = HashMap::new();
         for (position, report) in reports {
@@ -169,8 +169,13 @@ impl Plugin {
                 )));
             };
             let allowance = allowances.entry(id).or_insert(budget.findings);
-            self.manifest
-                .admit(&report, (input, id), *allowance, &mut output)?;
+            self.manifest.admit(
+                &report,
+                (input, id),
+                &given[position as usize],
+                *allowance,
+                &mut output,
+            )?;
             *allowance -= report.findings.len();
         }
         Ok(output)

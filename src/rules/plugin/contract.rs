@@ -8,8 +8,9 @@ use wasmtime::component::Component;
 use super::failure::{
     Failed, Failure, {self},
 };
+use crate::agents::Library;
 use crate::base::limits;
-use crate::skills::Skill;
+use crate::skills::SkillId;
 
 wasmtime::component::bindgen!({ path: "plugins/wit/plugin.wit", world: "plugin" });
 
@@ -17,17 +18,34 @@ pub use self::skill_guardian::plugin::{host, types as wit};
 
 const PACKAGE: &str = "skill-guardian:plugin/";
 /// Major and minor, as in `plugin.wit`.
-const VERSION: (u64, u64) = (1, 0);
+const VERSION: (u64, u64) = (1, 1);
+
+/// The versions of the contract that plugins may be built for.
+#[derive(Clone, Copy)]
+pub enum Version {
+    V1_0,
+    V1_1,
+}
+
+/// The `checker` interface of one component.
+pub struct Export {
+    pub name: String,
+    pub version: Version,
+}
 
 /// Goes by the names of exports and imports, so none of the plugin's code runs.
-pub fn verify(component: &Component) -> Result<(), Failed> {
+pub fn verify(component: &Component) -> Result<Export, Failed> {
     let engine = component.engine();
     let shape = component.component_type();
-    let version = shape
+    let mut export = None;
+    if let Some(version) = shape
         .exports(engine)
-        .find_map(|(name, _)| name.strip_prefix(PACKAGE)?.strip_prefix("checker@"));
-    if let Some(version) = version {
-        verify_version(version)?;
+        .find_map(|(name, _)| name.strip_prefix(PACKAGE)?.strip_prefix("checker@"))
+    {
+        export = Some(Export {
+            name: format!("{PACKAGE}checker@{version}"),
+            version: verify_version(version)?,
+        });
     }
     if let Some((import, _)) = shape
         .imports(engine)
@@ -35,7 +53,7 @@ pub fn verify(component: &Component) -> Result<(), Failed> {
     {
         return Err(failure::forbidden_import(import));
     }
-    version.map(drop).ok_or_else(|| {
+    export.ok_or_else(|| {
         Failure::new(
             text!("it does not export `{PACKAGE}checker`", "它没有导出 `{PACKAGE}checker`"),
             text!(
@@ -46,7 +64,7 @@ pub fn verify(component: &Component) -> Result<(), Failed> {
     })
 }
 
-fn verify_version(version: &str) -> Result<(), Failed> {
+fn verify_version(version: &str) -> Result<Version, Failed> {
     let mut numbers = version
         .split('.')
         .map(|number| number.parse::<u64>().unwrap_or_default());
@@ -56,21 +74,21 @@ fn verify_version(version: &str) -> Result<(), Failed> {
     );
     let (major, minor) = VERSION;
     let fix = match theirs {
+        VERSION => return Ok(Version::V1_1),
+        (1, 0) => return Ok(Version::V1_0),
         _ if theirs > VERSION => text!("Upgrade skill-guardian.", "请升级 skill-guardian。"),
-        (older, _) if older < major => {
-            text!("Get a newer build of the plugin.", "请换用该插件的新版本。")
-        }
-        _ => return Ok(()),
+        _ => text!("Get a newer build of the plugin.", "请换用该插件的新版本。"),
     };
     let cause = text!(
-        "it was built for contract version {version}, and this release speaks {major}.{minor}",
-        "它按 {version} 版接口构建，而当前版本支持的是 {major}.{minor}"
+        "it was built for contract version {version}, and this release speaks 1.0 to {major}.{minor}",
+        "它按 {version} 版接口构建，而当前版本支持的是 1.0 至 {major}.{minor}"
     );
     Err(Failure::new(cause, fix))
 }
 
 /// `room` is how many bytes of supporting files may still be read.
-pub fn skill(skill: &Skill, room: &mut usize) -> wit::Skill {
+pub fn skill(library: &Library, id: SkillId, room: &mut usize) -> wit::Skill {
+    let skill = &library.skills[id];
     let mut texts: HashMap<&Path, String> = HashMap::new();
     let mut own_room = limits::PLUGIN_TEXT_PER_SKILL.min(*room);
     let mut unread = skill.supporting.texts();
@@ -86,6 +104,15 @@ pub fn skill(skill: &Skill, room: &mut usize) -> wit::Skill {
         executable: file.stamp.executable,
         text: texts.remove(file.path.as_path()),
     });
+    let loaders = library
+        .agents
+        .iter()
+        .filter(|agent| agent.get(id).is_some());
+    let agents = loaders.map(|agent| wit::Agent {
+        id: agent.id.clone(),
+        product: agent.product.clone(),
+        usable: agent.can_use(id),
+    });
     let written = skill.as_written();
     wit::Skill {
         name: skill.name.clone(),
@@ -95,6 +122,7 @@ pub fn skill(skill: &Skill, room: &mut usize) -> wit::Skill {
         source: written.text.clone(),
         body_line: skill.line_at(skill.front.body_start) as u32,
         files: files.collect(),
+        agents: agents.collect(),
     }
 }
 
@@ -114,5 +142,6 @@ pub fn weight(skill: &wit::Skill) -> u64 {
         + skill.description.len()
         + skill.frontmatter.len()
         + skill.source.len()
+        + 128 * skill.agents.len()
         + files.sum::<usize>()) as u64
 }

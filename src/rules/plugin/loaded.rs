@@ -6,8 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use wasmtime::{Engine, Store};
 
 use super::budget::Budget;
+use super::checker::{Answer, Checker};
 use super::compile;
-use super::contract::exports::skill_guardian::plugin::checker::Guest;
 use super::failure::{Failed, Failure, plain};
 use super::sandbox::{
     Instance, Linked, Log, State, {self},
@@ -69,10 +69,8 @@ impl Plugin {
             let linked = Linked::new(&component)?;
             let mut instance = linked.start(budget)?;
             let manifest =
-                Manifest::new(instance.call(budget, |guest, store| guest.call_describe(store))?)?;
-            let answer = instance.call(budget, |guest, store| {
-                guest.call_configure(store, &settings)
-            })?;
+                Manifest::new(instance.call(budget, |guest, store| guest.describe(store))?)?;
+            let answer = instance.call(budget, |guest, store| guest.configure(store, &settings))?;
             Ok((sha256, linked, manifest, answer))
         };
         let (sha256, linked, manifest, answer) =
@@ -115,7 +113,7 @@ impl Plugin {
     pub(super) fn start(&self) -> std::result::Result<Instance, Failed> {
         let budget = Budget::new(&self.limits, 0);
         let configured = self.ask(self.linked.start(budget)?, budget, |guest, store| {
-            guest.call_configure(store, &self.settings)
+            guest.configure(store, &self.settings)
         });
         Ok(configured?.0)
     }
@@ -125,7 +123,7 @@ impl Plugin {
         &self,
         mut instance: Instance,
         budget: Budget,
-        call: impl FnOnce(&Guest, &mut Store<State>) -> wasmtime::Result<std::result::Result<T, String>>,
+        call: impl FnOnce(&Checker, &mut Store<State>) -> wasmtime::Result<Answer<T>>,
     ) -> std::result::Result<(Instance, T), Failed> {
         let answer = instance.call(budget, call);
         let lines = instance.take_log();

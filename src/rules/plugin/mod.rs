@@ -2,12 +2,16 @@
 
 mod budget;
 mod calls;
+mod checker;
 mod compile;
 mod contract;
+mod edit;
 mod failure;
 mod loaded;
 mod roster;
 mod sandbox;
+mod spans;
+mod v1_0;
 mod validate;
 
 pub use loaded::{LoadError, Plugin};

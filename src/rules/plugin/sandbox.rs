@@ -3,14 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine, ResourceLimiter, Store, Trap};
 
 use super::budget::Budget;
-use super::contract::exports::skill_guardian::plugin::checker::Guest;
-use super::contract::{
-    PluginPre, host, wit, {self},
-};
+use super::checker::Checker;
+use super::contract::{self, Export, host, wit};
 use super::failure::{Failed, Failure, Limit, plain};
 use crate::base::limits::MIB;
 
@@ -59,15 +57,19 @@ fn unavailable(error: impl std::fmt::Display) -> Failed {
 }
 
 /// A component with its imports resolved, from which instances are cheap to make.
-pub struct Linked(PluginPre<State>);
+pub struct Linked {
+    component: InstancePre<State>,
+    export: Export,
+}
 
 impl Linked {
     pub fn new(component: &Component) -> Result<Self, Failed> {
-        contract::verify(component)?;
+        let export = contract::verify(component)?;
+        // It also answers the imports of an earlier minor version, which are the same.
         let mut linker = Linker::new(component.engine());
         contract::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)
-            .and_then(|()| PluginPre::new(linker.instantiate_pre(component)?))
-            .map(Self)
+            .and_then(|()| linker.instantiate_pre(component))
+            .map(|component| Self { component, export })
             .map_err(|error| off_contract(&error))
     }
 
@@ -80,10 +82,13 @@ impl Linked {
             refused: None,
             log: Log::default(),
         };
-        let mut store = Store::new(self.0.engine(), state);
+        let mut store = Store::new(self.component.engine(), state);
         store.limiter(|state| state);
-        let plugin = metered(&mut store, budget, |store| self.0.instantiate(store))?;
-        Ok(Instance { store, plugin })
+        let checker = metered(&mut store, budget, |store| {
+            let instance = self.component.instantiate(&mut *store)?;
+            Checker::new(store, &instance, &self.export)
+        })?;
+        Ok(Instance { store, checker })
     }
 }
 
@@ -98,18 +103,16 @@ fn off_contract(error: &wasmtime::Error) -> Failed {
 /// Dead after any failure.
 pub struct Instance {
     store: Store<State>,
-    plugin: contract::Plugin,
+    checker: Checker,
 }
 
 impl Instance {
     pub fn call<T>(
         &mut self,
         budget: Budget,
-        call: impl FnOnce(&Guest, &mut Store<State>) -> wasmtime::Result<T>,
+        call: impl FnOnce(&Checker, &mut Store<State>) -> wasmtime::Result<T>,
     ) -> Result<T, Failed> {
-        metered(&mut self.store, budget, |store| {
-            call(self.plugin.skill_guardian_plugin_checker(), store)
-        })
+        metered(&mut self.store, budget, |store| call(&self.checker, store))
     }
 
     pub fn take_log(&mut self) -> Vec<String> {

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use super::contract::{
     wit, {self},
 };
+use super::edit;
 use super::failure::{Failed, Failure, Limit, plain};
+use super::spans::Lines;
 use crate::base::{Text, files};
 use crate::rules::finding::Finding;
 use crate::rules::verdict::Verdict;
@@ -64,11 +66,12 @@ impl Manifest {
         })
     }
 
-    /// Adds a report about the skill at `at` to `output`, wholly or not at all.
+    /// Adds a report about the skill that the plugin was `given` to `output`, wholly or not at all.
     pub(super) fn admit(
         &self,
         report: &wit::Report,
         (input, skill_id): (&Input, SkillId),
+        given: &wit::Skill,
         most_findings: usize,
         output: &mut Output,
     ) -> Result<(), Failed> {
@@ -106,10 +109,11 @@ impl Manifest {
             ));
         }
         let skill = &input.library.skills[skill_id];
+        let mut lines = Lines::new(given);
         let findings = report
             .findings
             .iter()
-            .map(|finding| self.finding(finding, skill_id, skill));
+            .map(|finding| self.finding(finding, skill_id, skill, &mut lines));
         output
             .findings
             .extend(findings.collect::<Result<Vec<_>, _>>()?);
@@ -134,11 +138,12 @@ impl Manifest {
         Ok(())
     }
 
-    fn finding(
+    fn finding<'a>(
         &self,
-        said: &wit::Finding,
+        said: &'a wit::Finding,
         skill_id: SkillId,
         skill: &Skill,
+        lines: &mut Lines<'a>,
     ) -> Result<Finding, Failed> {
         let id = format!("{}/{}", self.name, said.rule);
         let Some(rule) = self.rules.iter().find(|rule| rule.id == id) else {
@@ -152,7 +157,8 @@ impl Manifest {
             .file
             .as_deref()
             .filter(|file| *file != "SKILL.md" && *file != files::file_name(&skill.path));
-        let file = file.map(|file| own_file(skill, file)).transpose()?;
+        let path = file.map(|file| own_file(skill, file)).transpose()?;
+        let span = said.span.map(|span| lines.range(file, said.line, span));
         let last_line = if file.is_some() {
             usize::MAX
         } else {
@@ -166,11 +172,17 @@ impl Manifest {
         )
         .so(rule.consequence.clone())
         .help(said.help.as_ref().map_or_else(|| rule.help.clone(), text));
-        Ok(Finding {
+        let finding = Finding {
             rule: id,
-            file,
+            file: path,
+            span: span.transpose()?,
             ..finding
-        })
+        };
+        let Some(change) = &said.edit else {
+            return Ok(finding);
+        };
+        let replaced = lines.range(file, said.line, change.span)?;
+        Ok(edit::offer(finding, skill, replaced, &change.text))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Characters that take up no room on the screen.
 
+use std::ops::Range;
+
 use skill_guardian_sdk::{Finding, Text, text};
 
 use crate::{LineCounter, MOST_FINDINGS, excerpt};
@@ -10,6 +12,9 @@ pub const ZERO_WIDTH: &str = "zero-width";
 
 /// Emoji put two in a row (a variation selector, then a joiner), and pasted text sometimes a few more.
 const SHORTEST_RUN: usize = 6;
+
+/// In bytes. A longer line is mended over several runs of `check --fix`.
+const LONGEST_EDIT: usize = 2000;
 
 /// At most one finding for each rule and line.
 pub fn find(text: &str) -> Vec<Finding> {
@@ -22,15 +27,46 @@ pub fn find(text: &str) -> Vec<Finding> {
         if run.is_empty() {
             continue;
         }
-        if let Some((rule, message)) = judge(before, run, after) {
-            let line = lines.line_at(before.len());
-            let earlier = || findings.iter().filter(|finding| finding.rule == rule);
-            if earlier().count() < MOST_FINDINGS && earlier().all(|finding| finding.line != line) {
-                findings.push(Finding::new(rule, line, message));
+        let Some((rule, message)) = judge(before, run, after) else {
+            continue;
+        };
+        let line = lines.line_at(before.len());
+        let span = before.len() - lines.line_start..at - lines.line_start;
+        // Longer runs and the other rules' characters are evidence, which a person should see before it goes.
+        let is_mendable = rule == ZERO_WIDTH && run.chars().count() < SHORTEST_RUN;
+        let count = findings
+            .iter()
+            .filter(|earlier| earlier.rule == rule)
+            .count();
+        match findings
+            .iter_mut()
+            .find(|earlier| earlier.rule == rule && earlier.line == line)
+        {
+            Some(earlier) if is_mendable => also_delete(earlier, &text[lines.line_start..], span),
+            None if count < MOST_FINDINGS => {
+                let finding = Finding::new(rule, line, message).with_span(span.clone());
+                findings.push(if is_mendable {
+                    finding.with_edit(span, "")
+                } else {
+                    finding
+                });
             }
+            _ => {}
         }
     }
     findings
+}
+
+/// Stretches a finding's edit over a later span of its line, and keeps the text between the two.
+fn also_delete(finding: &mut Finding, line: &str, span: Range<usize>) {
+    if let Some(edit) = &mut finding.edit
+        && span.end - edit.span.start <= LONGEST_EDIT
+        && let between = &line[edit.span.end..span.start]
+        && !between.contains(is_invisible)
+    {
+        edit.text.push_str(between);
+        edit.span.end = span.end;
+    }
 }
 
 /// Finds the UTF-8 of a possibly invisible character without decoding the text, which would take most of the time.

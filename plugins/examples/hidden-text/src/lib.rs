@@ -100,9 +100,11 @@ impl Plugin for HiddenText {
         let mut report: Report = self.search(&skill.source).collect();
         for file in skill.files.iter().filter(|file| is_document(&file.path)) {
             let findings = self.search(file.text.as_deref().unwrap_or_default());
-            report
-                .findings
-                .extend(findings.map(|finding| finding.in_file(&file.path)));
+            for mut finding in findings {
+                // `check --fix` changes only SKILL.md.
+                finding.edit = None;
+                report.add(finding.in_file(&file.path));
+            }
         }
         // A text full of them must not pass the host's output limit, which would lose every finding.
         report
@@ -136,6 +138,8 @@ struct LineCounter<'a> {
     text: &'a [u8],
     offset: usize,
     line: u32,
+    /// Where that line starts.
+    line_start: usize,
 }
 
 impl<'a> LineCounter<'a> {
@@ -144,14 +148,19 @@ impl<'a> LineCounter<'a> {
             text: text.as_bytes(),
             offset: 0,
             line: 1,
+            line_start: 0,
         }
     }
 
     fn line_at(&mut self, offset: usize) -> u32 {
-        self.line += self.text[self.offset..offset]
+        let passed = &self.text[self.offset..offset];
+        self.line += passed
             .iter()
             .map(|&byte| u32::from(byte == b'\n'))
             .sum::<u32>();
+        if let Some(last) = passed.iter().rposition(|&byte| byte == b'\n') {
+            self.line_start = self.offset + last + 1;
+        }
         self.offset = offset;
         self.line
     }
