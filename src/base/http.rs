@@ -54,7 +54,59 @@ pub fn post_json(
         .headers()
         .get("retry-after")
         .and_then(|value| wait(value.to_str().ok()?));
-    let most = limits::REPLY_BYTES;
+    let bytes = self::body(response, limits::REPLY_BYTES)?;
+    Ok(Response {
+        status,
+        retry_after,
+        body: String::from_utf8_lossy(&bytes).into_owned(),
+    })
+}
+
+pub fn is_address(text: &str) -> bool {
+    Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// An address less its login and query, either of which may be a secret.
+pub fn shown(address: &str) -> String {
+    Url::parse(address)
+        .map(|url| url.origin().ascii_serialization() + url.path())
+        .unwrap_or_default()
+}
+
+/// Gets a file of at most `most` bytes. Release pages redirect, so redirects are followed: check what arrives.
+pub fn download(host: &Host, url: &str, most: u64) -> Result<Vec<u8>, Text> {
+    const REDIRECTS: usize = 10;
+    /// The longest silence. The whole file may take longer.
+    const PATIENCE: Duration = Duration::from_secs(60);
+    let mut url = Url::parse(url).map_err(|_| malformed())?;
+    for _ in 0..=REDIRECTS {
+        let response = client(&url, PATIENCE)
+            .and_then(|client| client.get(url.clone()).send())
+            .map_err(|error| {
+                describe(&error.without_url(), PATIENCE, proxy_variable(host, &url))
+            })?;
+        let status = response.status();
+        if status.is_success() {
+            return body(response, most);
+        }
+        let location = response.headers().get("location");
+        let next = location.and_then(|location| url.join(location.to_str().ok()?).ok());
+        let Some(next) = next.filter(|_| status.is_redirection()) else {
+            let status = status.as_u16();
+            return Err(text!(
+                "the server answered HTTP {status}",
+                "服务器返回 HTTP {status}"
+            ));
+        };
+        url = next;
+    }
+    Err(text!(
+        "there were more than {REDIRECTS} redirects",
+        "重定向超过 {REDIRECTS} 次"
+    ))
+}
+
+fn body(response: reqwest::blocking::Response, most: u64) -> Result<Vec<u8>, Text> {
     let mut bytes = Vec::new();
     response
         .take(most + 1)
@@ -69,11 +121,7 @@ pub fn post_json(
             "响应超过 {most} 字节"
         ));
     }
-    Ok(Response {
-        status,
-        retry_after,
-        body: String::from_utf8_lossy(&bytes).into_owned(),
-    })
+    Ok(bytes)
 }
 
 /// It trusts the platform's certificates, and takes its proxy from the environment.

@@ -197,6 +197,11 @@ impl<'a> Pipeline<'a> {
         entries.map(configured).collect()
     }
 
+    /// Whether the rule or plugin with this id is loaded and on.
+    pub fn is_running(&self, id: &str) -> bool {
+        self.is_enabled(id) && self.rules.iter().any(|rule| rule.id() == id)
+    }
+
     /// The rule that speaks for overlaps, with the operator's severity.
     pub fn overlap_rule(&self) -> About {
         let about = checks::overlap::RULE.describe();

@@ -120,6 +120,60 @@ pub fn append(document: &mut DocumentMut, key: &str, mut entry: Table) {
     }
 }
 
+/// Takes an entry out of the list `key`. The comments above it stay, since they may be about anything.
+pub fn remove(document: &mut DocumentMut, key: &str, at: usize) {
+    if let Some(inline) = document.get_mut(key).and_then(Item::as_array_mut) {
+        inline.remove(at);
+        return;
+    }
+    let Some(list) = document.get_mut(key).and_then(Item::as_array_of_tables_mut) else {
+        return;
+    };
+    let Some(entry) = list.get(at).cloned() else {
+        return;
+    };
+    list.remove(at);
+    let comments = above(&entry).trim_end();
+    if comments.is_empty() {
+        return;
+    }
+    match first_after(document.as_table_mut(), entry.position()) {
+        Some(next) => {
+            let prefix = format!("{comments}\n{}", above(next));
+            next.decor_mut().set_prefix(prefix);
+        }
+        None => {
+            let trailing = document.trailing().as_str().unwrap_or_default();
+            document.set_trailing(format!("{comments}\n{trailing}"));
+        }
+    }
+}
+
+fn above(table: &Table) -> &str {
+    let prefix = table.decor().prefix();
+    prefix
+        .and_then(|prefix| prefix.as_str())
+        .unwrap_or_default()
+}
+
+/// The table whose heading is the next in the file after `position`.
+fn first_after(parent: &mut Table, position: Option<isize>) -> Option<&mut Table> {
+    let children = parent.iter_mut().flat_map(|(_, item)| match item {
+        Item::Table(table) => vec![table],
+        Item::ArrayOfTables(list) => list.iter_mut().collect(),
+        _ => Vec::new(),
+    });
+    children
+        .filter_map(|child| {
+            if child.position() > position && !child.is_implicit() {
+                Some(child)
+            } else {
+                first_after(child, position)
+            }
+        })
+        .min_by_key(|table| table.position())
+}
+
 fn place_last(document: &mut DocumentMut, entry: &mut Table) {
     // Comments after the last key belong to no table, and would end up below the new one.
     let above = document

@@ -258,6 +258,9 @@ impl Settings {
             .iter()
             .try_for_each(|channel| channel.validate(&self.origin))?;
         self.evolve.validate(&self.origin)?;
+        self.plugins
+            .iter()
+            .try_for_each(|plugin| plugin.validate(&self.origin))?;
         let agents = || {
             self.agents
                 .iter()

@@ -22,14 +22,21 @@ impl Request {
 
 pub struct Reply {
     head: String,
-    body: String,
+    body: Vec<u8>,
 }
 
 impl Reply {
     pub fn new(status: u16, body: impl ToString) -> Self {
         Self {
             head: format!("HTTP/1.1 {status} Scripted\r\nConnection: close\r\n"),
-            body: body.to_string(),
+            body: body.to_string().into(),
+        }
+    }
+
+    pub fn file(body: Vec<u8>) -> Self {
+        Self {
+            body,
+            ..Self::new(200, "")
         }
     }
 
@@ -62,7 +69,8 @@ impl Server {
                     let request = read(&stream)?;
                     requests.lock().unwrap().push(request.clone());
                     let Reply { head, body } = answer(&request);
-                    write!(stream, "{head}Content-Length: {}\r\n\r\n{body}", body.len()).ok()
+                    write!(stream, "{head}Content-Length: {}\r\n\r\n", body.len()).ok()?;
+                    stream.write_all(&body).ok()
                 });
             }
         });

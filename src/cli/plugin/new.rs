@@ -5,13 +5,17 @@ use serde::Serialize;
 use crate::base::error::Status;
 use crate::base::{Result, json};
 use crate::cli::Context;
+use crate::commands::plugin::new::{self, Project, Toolchain};
 
-/// Write a Rust project for a plugin, with a sample rule, tests and fixtures
+/// Write a Rust or JavaScript project for a plugin, with a sample rule and fixtures
 #[derive(clap::Args)]
-#[command(after_help = examples!["plugin new house-style"])]
+#[command(after_help = examples!["plugin new house-style", "plugin new house-style --javascript"])]
 pub struct Arguments {
     /// The name of the plugin and of its new folder: lower-case letters, digits and hyphens
     name: String,
+    /// Write it in JavaScript, which needs Node and no Rust
+    #[arg(long)]
+    javascript: bool,
     /// Say what would be written, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -27,8 +31,19 @@ struct View<'a> {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let name = &self.name;
-        let crate::commands::plugin::new::Project { dir, files, wasm } =
-            crate::commands::plugin::new::run(&context.host, name, self.dry_run)?;
+        let toolchain = if self.javascript {
+            Toolchain::JavaScript
+        } else {
+            Toolchain::Rust
+        };
+        let Project { dir, files, wasm } = new::run(&context.host, name, toolchain, self.dry_run)?;
+        let (source, build) = match toolchain {
+            Toolchain::Rust => (
+                "src/lib.rs",
+                "rustup target add wasm32-unknown-unknown\n  cargo test\n  cargo build --release --target wasm32-unknown-unknown",
+            ),
+            Toolchain::JavaScript => ("src/plugin.js", "npm install\n  npm run build"),
+        };
         let written = files
             .iter()
             .map(|path| json::path(&dir.join(path)))
@@ -39,13 +54,11 @@ impl Arguments {
                 return lines.map(|line| context.prose(&line) + "\n").collect();
             }
             let head = context.say(&text!(
-                "Created {name}/, with a sample rule in src/lib.rs. Next:",
-                "已创建 {name}/，示例规则在 src/lib.rs 中。接下来："
+                "Created {name}/, with a sample rule in {source}. Next:",
+                "已创建 {name}/，示例规则在 {source} 中。接下来："
             ));
             format!(
-                "{head}\n\n  cd {name}\n  rustup target add wasm32-unknown-unknown\n  cargo test\n  \
-                 cargo build --release --target wasm32-unknown-unknown\n  skill-guardian plugin test\n  \
-                 skill-guardian plugin add {wasm}"
+                "{head}\n\n  cd {name}\n  {build}\n  skill-guardian plugin test\n  skill-guardian plugin add {wasm}"
             )
         })?;
         Ok(Status::Done)

@@ -16,13 +16,14 @@ use crate::settings::{Origin, Settings};
 /// Run a plugin on its fixtures, and compare its findings with what they expect
 ///
 /// Each folder in fixtures/ is a case: a skill, or several, and expected.txt with one `rule-id` or `rule-id:LINE` a line.
+/// A settings.toml there holds the plugin's settings for that case.
 #[derive(clap::Args)]
 #[command(after_help = examples![
     "plugin test   # The project in this folder",
     "plugin test house_style.wasm --fixtures cases",
 ])]
 pub struct Arguments {
-    /// A Rust project that has been built, or a .wasm file
+    /// A project that has been built, or a .wasm file
     #[arg(default_value = ".")]
     plugin: PathBuf,
     /// The folder of cases [default: the project's fixtures; for a file, ./fixtures]
@@ -38,6 +39,7 @@ struct View<'a> {
     plugin: &'a str,
     path: String,
     cases: Vec<CaseView<'a>>,
+    stale: bool,
 }
 
 #[derive(Serialize)]
@@ -86,7 +88,12 @@ impl Arguments {
             &defaults
         };
         let plugin_settings = self.settings.unwrap_or_default();
-        let test::Tested { name, file, cases } = test::run(
+        let test::Tested {
+            name,
+            file,
+            cases,
+            stale,
+        } = test::run(
             &context.host,
             settings,
             &self.plugin,
@@ -102,6 +109,7 @@ impl Arguments {
                     .iter()
                     .map(|case| CaseView::new(context, case))
                     .collect(),
+                stale: stale.is_some(),
             },
             || {
                 let failed = cases.len() - passed;
@@ -117,6 +125,13 @@ impl Arguments {
                     .collect()
             },
         )?;
+        if let Some(test::Stale { source, command }) = stale {
+            let source = context.shown_path(&source);
+            context.note(&context.say(&text!(
+                "warning: the build is stale: {source} has changed since, so these results are the old code's. Run: {command}",
+                "警告：构建已过期：{source} 在构建之后有改动，以上是旧代码的结果。请运行：{command}"
+            )));
+        }
         let status = if passed == cases.len() {
             Status::Done
         } else {

@@ -86,7 +86,7 @@ impl<'a> Policy<'a> {
         }
     }
 
-    fn decide(&self, rule: &str, severity: Severity) -> Decision {
+    pub fn decide(&self, rule: &str, severity: Severity) -> Decision {
         let is_among = |ids: &[String]| ids.iter().any(|id| covers(id, rule));
         match severity {
             _ if is_among(self.named) => Decision::Block,

@@ -11,6 +11,7 @@ use crate::settings::Settings;
 use crate::store::answers::Answers;
 
 const EXPECTED: &str = "expected.txt";
+pub const SETTINGS: &str = "settings.toml";
 
 pub struct Case {
     pub name: String,
@@ -54,6 +55,22 @@ pub fn folders(fixtures: &Path) -> Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
+/// The plugin's settings for the case in `dir`, if it has its own.
+pub fn settings(dir: &Path) -> Result<Option<toml::Table>> {
+    let path = dir.join(SETTINGS);
+    let text = files::read_text(&path, limits::CONFIG_BYTES)?;
+    text.map(|text| text.parse())
+        .transpose()
+        .map_err(|error: toml::de::Error| {
+            let path = path.display();
+            let cause = error.message();
+            Error::usage(text!(
+                "{path} is not TOML: {cause}. Write it like `limit = 3`.",
+                "{path} 不是 TOML：{cause}。请写成 `limit = 3` 这样的形式。"
+            ))
+        })
+}
+
 impl Case {
     pub fn run(host: &Host, settings: &Settings, plugin: &Plugin, dir: &Path) -> Result<Self> {
         let expected = expectations(&dir.join(EXPECTED))?;
@@ -70,10 +87,11 @@ impl Case {
             )));
         }
         for skill in library.skills.iter_mut().filter(|skill| skill.dir() == dir) {
-            skill
-                .supporting
-                .files
-                .retain(|file| file.path != Path::new(EXPECTED));
+            skill.supporting.files.retain(|file| {
+                ![EXPECTED, SETTINGS]
+                    .map(Path::new)
+                    .contains(&file.path.as_ref())
+            });
         }
         let focus = &vec![true; library.skills.len()];
         let input = Input {

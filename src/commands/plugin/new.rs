@@ -13,14 +13,27 @@ macro_rules! embedded {
     };
 }
 
-/// A project's files. It carries the SDK and the contract, so it builds with neither published.
-const FILES: &[(&str, &str)] = embedded![
-    ".gitignore" <= "scaffold/gitignore",
-    "Cargo.toml" <= "scaffold/Cargo.toml.in",
-    "README.md" <= "scaffold/README.md",
+type Files = &'static [(&'static str, &'static str)];
+
+/// What every project has. It carries the contract, and in Rust the SDK, so it builds with neither published.
+const COMMON: Files = embedded![
     "fixtures/finished/SKILL.md" <= "scaffold/fixtures/finished/SKILL.md",
     "fixtures/unfinished/SKILL.md" <= "scaffold/fixtures/unfinished/SKILL.md",
     "fixtures/unfinished/expected.txt" <= "scaffold/fixtures/unfinished/expected.txt",
+    "wit/plugin.wit" <= "wit/plugin.wit",
+];
+
+const JAVASCRIPT: Files = embedded![
+    ".gitignore" <= "scaffold-js/gitignore",
+    "README.md" <= "scaffold-js/README.md",
+    "package.json" <= "scaffold-js/package.json.in",
+    "src/plugin.js" <= "scaffold-js/src/plugin.js",
+];
+
+const RUST: Files = embedded![
+    ".gitignore" <= "scaffold/gitignore",
+    "Cargo.toml" <= "scaffold/Cargo.toml.in",
+    "README.md" <= "scaffold/README.md",
     "sdk/Cargo.toml" <= "scaffold/sdk-Cargo.toml.in",
     "sdk/src/bridge.rs" <= "sdk/bridge.rs",
     "sdk/src/lib.rs" <= "sdk/lib.rs",
@@ -29,10 +42,15 @@ const FILES: &[(&str, &str)] = embedded![
     "sdk/src/report.rs" <= "sdk/report.rs",
     "sdk/src/skill.rs" <= "sdk/skill.rs",
     "src/lib.rs" <= "scaffold/src/lib.rs",
-    "wit/plugin.wit" <= "wit/plugin.wit",
 ];
 
 const LONGEST_NAME: usize = 64;
+
+#[derive(Clone, Copy)]
+pub enum Toolchain {
+    Rust,
+    JavaScript,
+}
 
 pub struct Project {
     pub dir: PathBuf,
@@ -42,24 +60,32 @@ pub struct Project {
     pub wasm: String,
 }
 
-pub fn run(host: &Host, name: &str, dry_run: bool) -> Result<Project> {
+pub fn run(host: &Host, name: &str, toolchain: Toolchain, dry_run: bool) -> Result<Project> {
     validate(name)?;
     let dir = host.absolute(name);
-    let wasm = format!(
-        "target/wasm32-unknown-unknown/release/{}.wasm",
-        name.replace('-', "_")
-    );
+    let (own, wasm) = match toolchain {
+        Toolchain::Rust => (
+            RUST,
+            format!(
+                "target/wasm32-unknown-unknown/release/{}.wasm",
+                name.replace('-', "_")
+            ),
+        ),
+        Toolchain::JavaScript => (JAVASCRIPT, format!("{name}.wasm")),
+    };
+    let mut files = [COMMON, own].concat();
+    files.sort_unstable();
     if dir.symlink_metadata().is_ok() {
         return Err(taken(&dir));
     }
     if !dry_run {
-        create(&dir, |text| {
+        create(&dir, &files, |text| {
             text.replace("{{name}}", name).replace("{{wasm}}", &wasm)
         })?;
     }
     Ok(Project {
         dir,
-        files: FILES.iter().map(|(path, _)| *path).collect(),
+        files: files.iter().map(|(path, _)| *path).collect(),
         wasm,
     })
 }
@@ -92,13 +118,13 @@ fn taken(dir: &Path) -> Error {
     ))
 }
 
-fn create(dir: &Path, fill: impl Fn(&str) -> String) -> Result<()> {
+fn create(dir: &Path, files: &[(&str, &str)], fill: impl Fn(&str) -> String) -> Result<()> {
     fs::create_dir(dir).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => taken(dir),
         _ => Error::writing(dir, error),
     })?;
     let mut batch = Batch::default();
-    let staged = FILES
+    let staged = files
         .iter()
         .try_for_each(|(path, text)| batch.add(&dir.join(path), fill(text).as_bytes()));
     // The folder is ours, and half a project would stand in the way of a second try.

@@ -2,21 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use super::fixture::{
-    Case, {self},
-};
-use crate::base::{Error, Host, Result, files, limits};
+use super::build::Build;
+use super::fixture::{self, Case};
+use crate::base::{Error, Host, Result, Text};
 use crate::rules::plugin::{LoadError, Plugin};
 use crate::settings::Settings;
 use crate::settings::plugins::PluginEntry;
-use crate::text::escape;
-
-const TARGET: &str = "wasm32-unknown-unknown";
 
 pub struct Tested {
     pub name: String,
     pub file: PathBuf,
     pub cases: Vec<Case>,
+    pub stale: Option<Stale>,
+}
+
+/// The build is older than its project.
+pub struct Stale {
+    pub source: PathBuf,
+    /// What builds it again.
+    pub command: String,
 }
 
 /// `plugin` is a built project or a `.wasm` file, and `plugin_settings` is TOML.
@@ -28,80 +32,74 @@ pub fn run(
     plugin_settings: &str,
 ) -> Result<Tested> {
     let named = host.absolute(plugin);
-    let (file, project) = if named.is_dir() {
-        (built(host, &named)?, &named)
-    } else {
-        (named.clone(), &host.cwd)
+    let build = named
+        .is_dir()
+        .then(|| Build::of(host, &named))
+        .transpose()?;
+    let (file, project) = match &build {
+        Some(build) => (build.file.clone(), &named),
+        None => (named.clone(), &host.cwd),
     };
     let fixtures = fixtures.map_or_else(|| project.join("fixtures"), |dir| host.absolute(dir));
-    let own_settings = plugin_settings.parse().map_err(|error: toml::de::Error| {
+    let common: toml::Table = plugin_settings.parse().map_err(|error: toml::de::Error| {
         let cause = error.message();
         Error::usage(text!(
             "--settings is not TOML: {cause}. Write it like 'limit = 3'.",
             "--settings 不是 TOML：{cause}。请写成 'limit = 3' 这样的形式。"
         ))
     })?;
-    let entry = PluginEntry {
-        settings: own_settings,
-        ..PluginEntry::default()
-    };
-    let plugin = Plugin::load(host, &file, &entry).map_err(|error| match error {
-        LoadError::Broken(error) => error,
-        LoadError::Rejects(reason) => {
-            Error::usage(text!("{reason} Give others with --settings.", "{reason}请用 --settings 另行指定。"; reason))
-        }
-    })?;
+    // A plugin may insist on settings that each case brings, so a refusal counts only for a case that brings none.
+    let fix = text!("Give others with --settings.", "请用 --settings 另行指定。");
+    let usual = load(host, &file, common.clone(), &fix)?;
+    let mut name = String::new();
     let mut cases = Vec::new();
     for dir in fixture::folders(&fixtures)? {
-        cases.push(Case::run(host, settings, &plugin, &dir)?);
+        let configured;
+        let plugin = match fixture::settings(&dir)? {
+            Some(own) => {
+                let mut all = common.clone();
+                all.extend(own);
+                let path = dir.join(fixture::SETTINGS);
+                let path = path.display();
+                configured = load(
+                    host,
+                    &file,
+                    all,
+                    &text!("Correct {path}.", "请修正 {path}。"),
+                )?;
+                &configured
+            }
+            None => &usual,
+        };
+        let plugin = plugin.as_ref().map_err(Clone::clone)?;
+        name.clone_from(&plugin.manifest.name);
+        cases.push(Case::run(host, settings, plugin, &dir)?);
     }
+    let stale = build.and_then(|build| {
+        Some(Stale {
+            source: build.newer_source()?.clone(),
+            command: build.command,
+        })
+    });
     Ok(Tested {
-        name: plugin.manifest.name.clone(),
+        name,
         file,
         cases,
+        stale,
     })
 }
 
-/// Where cargo put the project's plugin.
-fn built(host: &Host, project: &Path) -> Result<PathBuf> {
-    let manifest = project.join("Cargo.toml");
-    let shown = project.display();
-    let cargo = files::read_text(&manifest, limits::CONFIG_BYTES)?
-        .map(|text| text.parse::<toml::Table>())
-        .transpose()
-        .map_err(|error| {
-            let cause = error.message();
-            Error::usage(text!(
-                "the Cargo.toml in {shown} is not valid TOML: {cause}. Correct it.",
-                "{shown} 中的 Cargo.toml 不是合法的 TOML：{cause}。请修正。"
-            ))
-        })?;
-    let name = ["lib", "package"]
-        .iter()
-        .find_map(|table| cargo.as_ref()?.get(*table)?.get("name")?.as_str());
-    let Some(name) = name else {
-        return Err(Error::usage(text!(
-            "{shown} has no Cargo.toml that names a package. Name a plugin's project folder, or its .wasm file.",
-            "{shown} 中没有写明包名的 Cargo.toml。请指定插件的项目文件夹或 .wasm 文件。"
-        )));
+/// The outer error is a broken plugin, and the inner one its refusal of these settings.
+fn load(host: &Host, file: &Path, settings: toml::Table, fix: &Text) -> Result<Result<Plugin>> {
+    let entry = PluginEntry {
+        settings,
+        ..PluginEntry::default()
     };
-    let targets: Vec<PathBuf> = match host.var("CARGO_TARGET_DIR") {
-        Some(dir) => vec![project.join(dir), host.absolute(dir)],
-        // A member of a workspace is built into the workspace's folder.
-        None => project
-            .ancestors()
-            .filter(|dir| dir.join("Cargo.toml").is_file())
-            .map(|dir| dir.join("target"))
-            .collect(),
-    };
-    let file = format!("{}.wasm", name.replace('-', "_"));
-    targets.iter().map(|dir| dir.join(TARGET).join("release").join(&file)).find(|path| path.is_file()).ok_or_else(
-        || {
-            let folder = escape::shell(&project.to_string_lossy());
-            Error::usage(text!(
-                "{file} has not been built. Run: cd {folder} && cargo build --release --target {TARGET}",
-                "{file} 尚未构建。请运行：cd {folder} && cargo build --release --target {TARGET}"
-            ))
-        },
-    )
+    match Plugin::load(host, file, &entry) {
+        Ok(plugin) => Ok(Ok(plugin)),
+        Err(LoadError::Rejects(reason)) => Ok(Err(Error::usage(
+            text!("{reason} {fix}", "{reason}{fix}"; reason, fix),
+        ))),
+        Err(LoadError::Broken(error)) => Err(error),
+    }
 }

@@ -41,7 +41,7 @@ pub fn inputs(scan: &Scan, discovery: &Discovery, strays: &[Stray]) -> Option<St
     let plugins = settings
         .plugins
         .iter()
-        .map(|plugin| settings.origin.resolve(host, &plugin.path));
+        .filter_map(|plugin| plugin.file(host, &settings.origin).ok());
     let other_files = plugins.chain(crate::store::answers::path(host).ok());
     let other_files: Vec<Stamp> = other_files
         .map(|path| Stamp::at(&path).unwrap_or_default())

@@ -138,10 +138,9 @@ impl Plan {
             roots.extend(discovery.inventory.roots.into_iter().map(|root| root.dir));
         }
         self.walker = Some(walker);
-        settings
-            .plugins
-            .iter()
-            .for_each(|plugin| self.name(&settings.origin.resolve(host, &plugin.path)));
+        for plugin in &settings.plugins {
+            self.name(&plugin.file(host, &settings.origin)?);
+        }
         roots
             .iter()
             .for_each(|root| self.add_tree(root, Role::Searched));

@@ -1,5 +1,6 @@
 //! WASM plugins as rules. `docs/plugins.md` describes the sandbox.
 
+mod access;
 mod budget;
 mod calls;
 mod checker;
@@ -14,5 +15,6 @@ mod spans;
 mod v1_0;
 mod validate;
 
+pub use access::Access;
 pub use loaded::{LoadError, Plugin};
-pub use roster::{Absent, load_all};
+pub use roster::{Absent, is_intact, load_all, load_entry};
