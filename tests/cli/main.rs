@@ -40,6 +40,7 @@ mod outside;
 mod overlap;
 mod plugin_contract;
 mod plugin_examples;
+mod plugin_failures;
 mod plugin_shipping;
 mod plugins;
 mod properties;

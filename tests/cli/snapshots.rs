@@ -220,7 +220,7 @@ fn plugins() {
     let home = library();
     home.write(
         "links.wasm",
-        include_bytes!("../../plugins/dist/skill-links.wasm"),
+        include_bytes!("../fixtures/formats/plugin-1.0.0/skill-links.wasm"),
     );
     let mut session = Session::new(&home);
     session.run("plugin new fresh");
