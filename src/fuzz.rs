@@ -179,10 +179,15 @@ pub fn transcript(bytes: &[u8]) {
 
 /// `rules.toml`: a mistake is an error that names the file. No plugin is loaded.
 pub fn settings(bytes: &[u8]) {
-    let origin = Origin {
-        path: Some(PathBuf::from("rules.toml")),
-        text: String::from_utf8_lossy(bytes).into_owned(),
-    };
+    let text = String::from_utf8_lossy(bytes).into_owned();
+    // That would read whichever file the input names.
+    if text
+        .parse::<toml::Table>()
+        .is_ok_and(|table| table.contains_key("extends"))
+    {
+        return;
+    }
+    let origin = Origin::read(None, Some(PathBuf::from("rules.toml")), text);
     let pipeline = |settings: Settings| {
         if settings.plugins.is_empty() {
             Pipeline::new(&Home::new().host, &settings).map(drop)
@@ -190,7 +195,7 @@ pub fn settings(bytes: &[u8]) {
             Ok(())
         }
     };
-    if let Err(error) = Settings::from_origin(origin).and_then(pipeline) {
+    if let Err(error) = origin.and_then(Settings::from_origin).and_then(pipeline) {
         assert!(
             error.message.get(Language::En).contains("rules.toml"),
             "{error:?}"

@@ -32,6 +32,9 @@ enum Action {
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },
+    /// Print the settings in force, and where each came from
+    #[command(after_help = examples!["rules show", "rules show scan.ignore", "rules show --all --format json"])]
+    Show(super::rules_show::Arguments),
     /// Print the JSON Schema of rules.toml, for editors
     #[command(after_help = examples!["rules schema"])]
     Schema,
@@ -61,6 +64,9 @@ use crate::commands::test_rules::{
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
+        if let Action::Show(show) = &self.action {
+            return show.run(context);
+        }
         if let Action::Schema = self.action {
             return context
                 .print_raw(&json::pretty(&schemars::schema_for!(Settings))?)
@@ -91,7 +97,7 @@ impl Arguments {
             Action::Test { ids } => {
                 return refuse_unknown(ids, &rules).and_then(|()| test(context, settings, ids));
             }
-            Action::List | Action::Schema => {
+            Action::List | Action::Show(_) | Action::Schema => {
                 let view = Rules { rules };
                 context.emit(&view, || list(context, &view.rules))?;
             }

@@ -21,6 +21,7 @@ pub mod scan;
 pub mod schedule;
 pub mod scope;
 pub mod setup;
+pub mod show_settings;
 pub mod status;
 pub mod sync;
 pub mod test_rules;

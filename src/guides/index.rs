@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::compose::Operation;
 use super::plan::{Materials, Plan};
-use super::readme::Contents;
+use super::readme::{Contents, Row};
 use super::templates::Template;
 use crate::base::hash::Fingerprint;
 use crate::base::{Error, Language, Result, files, limits};
@@ -24,7 +24,8 @@ const SETUP_PLACE: &str = r#"JSON.parse("SETUP")"#;
 #[derive(Serialize)]
 struct Variables<'a> {
     total: usize,
-    categories: &'a [Group<'a>],
+    categories: Vec<GroupWithRows<'a>>,
+    internal: &'a [Row],
     /// The cards, as JSON that is safe inside `<script>`.
     data: String,
     style: &'static str,
@@ -77,6 +78,14 @@ struct Group<'a> {
     title: &'a str,
     emoji: &'a str,
     count: usize,
+}
+
+/// Rows go to the template alone, so the page shows no frontmatter that the template does not ask for.
+#[derive(Serialize)]
+struct GroupWithRows<'a> {
+    #[serde(flatten)]
+    group: &'a Group<'a>,
+    rows: &'a [Row],
 }
 
 /// The page gets published, so a card holds no path and no finding.
@@ -171,7 +180,15 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
     };
     let variables = Variables {
         total: contents.total,
-        categories: &categories,
+        categories: categories
+            .iter()
+            .zip(&contents.categories)
+            .map(|(group, listed)| GroupWithRows {
+                group,
+                rows: &listed.rows,
+            })
+            .collect(),
+        internal: &contents.internal,
         data: script_json(materials, &cards)?,
         style: include_str!("../../guides-templates/index.css"),
         script: SCRIPT.replacen(SETUP_PLACE, &script_json(materials, &setup)?, 1),

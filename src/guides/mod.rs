@@ -4,6 +4,7 @@ mod adopt;
 pub mod compose;
 mod decide;
 pub mod folder;
+mod frontmatter;
 mod head;
 mod index;
 pub mod ledger;

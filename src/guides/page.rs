@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::compose::{Guide, Operation};
 use super::plan::Materials;
 use super::templates::Template;
-use super::tips;
+use super::{frontmatter, tips};
 use crate::base::Result;
 use crate::skills::SkillId;
 
@@ -30,6 +30,7 @@ struct Variables<'a> {
     abilities: &'a [String],
     operations: &'a [Operation],
     tips: &'a [String],
+    frontmatter: frontmatter::Fields,
 }
 
 pub fn render(materials: &Materials, id: SkillId) -> Result<Page> {
@@ -114,6 +115,7 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
         abilities: &guide.abilities,
         operations: &guide.operations,
         tips: &guide.tips,
+        frontmatter: frontmatter::of(materials, Some(id)),
     };
     let text = materials
         .templates

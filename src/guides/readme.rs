@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::frontmatter;
 use super::ledger::{GuideRecord, number_of};
 use super::plan::{Materials, Outcome, Plan};
 use super::templates::Template;
@@ -48,11 +49,14 @@ pub struct Row {
     pub summary: String,
     /// Percent-encoded; empty where there is no guide.
     pub link: String,
+    frontmatter: frontmatter::Fields,
 }
 
 impl Row {
-    fn new(name: &str, record: &GuideRecord) -> Self {
+    fn new(materials: &Materials, name: &str, record: &GuideRecord) -> Self {
+        let copies = materials.library.names.get(name);
         Self {
+            frontmatter: frontmatter::of(materials, copies.map(|copies| copies[0])),
             number: 0,
             name: name.to_owned(),
             title: if record.title.is_empty() {
@@ -121,7 +125,7 @@ pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
     }
     let mut internal: Vec<Row> = internal
         .into_par_iter()
-        .map(|(name, skill)| Row::new(name, &unwritten(skill)))
+        .map(|(name, skill)| Row::new(materials, name, &unwritten(skill)))
         .collect();
     let is_internal = |name: &String| {
         materials
@@ -139,6 +143,7 @@ pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
             .first()
             .map(|first| words::clip(first, 120));
         internal.push(Row::new(
+            materials,
             name,
             &GuideRecord {
                 summary: summary.unwrap_or_default(),
@@ -154,7 +159,7 @@ pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
         match (is_present, materials.frozen.contains(name)) {
             (true, true) if is_internal(name).is_none() => listed.push((name, record.clone())),
             (true, false) if !materials.library.names.contains_key(name) => {
-                removed.push(Row::new(name, record))
+                removed.push(Row::new(materials, name, record))
             }
             _ => {}
         }
@@ -179,7 +184,7 @@ pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
         usable: groups(materials, usable),
         unusable: unusable
             .iter()
-            .map(|(name, record)| Row::new(name, record))
+            .map(|(name, record)| Row::new(materials, name, record))
             .collect(),
         internal,
         removed,
@@ -205,7 +210,7 @@ fn groups<'a>(
             .iter()
             .position(|group| group.id == record.category)
             .unwrap_or(groups.len() - 1);
-        groups[at].rows.push(Row::new(name, record));
+        groups[at].rows.push(Row::new(materials, name, record));
     }
     groups.retain(|group| !group.rows.is_empty());
     groups

@@ -1,14 +1,16 @@
 //! The Handlebars templates: ours, or the operator's in their place.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use handlebars::Handlebars;
+use handlebars::{Handlebars, RenderError, RenderErrorReason};
 use serde::Serialize;
 
 use crate::base::hash::Fingerprint;
 use crate::base::{Error, Language, Result, files, limits};
 use crate::settings::Settings;
 use crate::text::escape;
+
+const FRONTMATTER: &str = "frontmatter";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Template {
@@ -72,51 +74,53 @@ pub struct Templates {
     loaded: Vec<Loaded>,
     /// Of the operator's own, as they were loaded.
     pub fingerprint: String,
+    /// Whether any may show a skill's frontmatter, which is otherwise not worth copying.
+    pub use_frontmatter: bool,
 }
 
 struct Loaded {
     template: Template,
     language: Language,
     path: PathBuf,
-    engine: Handlebars<'static>,
+    /// So that a misspelt variable is an error and not a blank in every guide.
+    strict: Handlebars<'static>,
+    /// For a skill whose frontmatter lacks a key, which must not stop the scan.
+    lenient: Handlebars<'static>,
 }
 
 impl Templates {
     pub fn load(settings: &Settings) -> Result<Self> {
         let mut loaded = Vec::new();
         let mut fingerprint = Fingerprint::default();
+        let mut use_frontmatter = false;
         for (template, language) in Template::ALL
             .into_iter()
             .flat_map(|kind| [(kind, Language::En), (kind, Language::Zh)])
         {
-            let own = settings
-                .templates_dir()
-                .map(|dir| dir.join(template.file(language)));
-            let text = own
-                .as_ref()
-                .map(|path| files::read_text(path, limits::CONFIG_BYTES))
-                .transpose();
-            let text = text.map_err(Error::into_usage)?.flatten();
+            let (path, text) = overriding(settings, &template.file(language))?.unzip();
+            let path = path.unwrap_or_default();
             fingerprint.add_value(&text);
-            let mut entry = Loaded {
+            let source = text.as_deref().unwrap_or(template.embedded(language));
+            use_frontmatter |= source.contains(FRONTMATTER);
+            let mut lenient = Handlebars::new();
+            lenient.register_escape_fn(template.escape());
+            lenient
+                .register_template_string("template", source)
+                .map_err(|error| broken(&path, error))?;
+            let mut strict = lenient.clone();
+            strict.set_strict_mode(true);
+            loaded.push(Loaded {
                 template,
                 language,
-                path: own.unwrap_or_default(),
-                engine: Handlebars::new(),
-            };
-            // Strict, so that a misspelt variable is an error and not a blank in every guide.
-            entry.engine.set_strict_mode(true);
-            entry.engine.register_escape_fn(template.escape());
-            let source = text.as_deref().unwrap_or(template.embedded(language));
-            entry
-                .engine
-                .register_template_string("template", source)
-                .map_err(|error| entry.error(error))?;
-            loaded.push(entry);
+                path,
+                strict,
+                lenient,
+            });
         }
         Ok(Self {
             loaded,
             fingerprint: fingerprint.finish(),
+            use_frontmatter,
         })
     }
 
@@ -130,25 +134,46 @@ impl Templates {
             .loaded
             .iter()
             .filter(|entry| (entry.template, entry.language) == (template, language));
-        wanted
-            .map(|entry| {
-                entry
-                    .engine
-                    .render("template", data)
-                    .map_err(|error| entry.error(error))
-            })
-            .collect()
+        wanted.map(|entry| entry.render(data)).collect()
     }
 }
 
 impl Loaded {
-    fn error(&self, cause: impl std::fmt::Display) -> Error {
-        let path = self.path.display();
-        let cause = cause.to_string();
-        let cause = cause.trim_end();
-        Error::usage(text!(
-            "the template {path} does not work: {cause}\nCorrect it, or delete it to get the built-in one back.",
-            "模板 {path} 有误：{cause}\n请修正，或删除它以恢复内置模板。"
-        ))
+    fn render(&self, data: &impl Serialize) -> Result<String> {
+        let rendered = match self.strict.render("template", data) {
+            Err(error) if lacks_frontmatter_key(&error) => self.lenient.render("template", data),
+            rendered => rendered,
+        };
+        rendered.map_err(|error| broken(&self.path, error))
     }
+}
+
+fn lacks_frontmatter_key(error: &RenderError) -> bool {
+    let RenderErrorReason::MissingVariable(Some(variable)) = error.reason() else {
+        return false;
+    };
+    variable.split(['.', '/']).any(|part| part == FRONTMATTER)
+}
+
+/// The path and text of this template, from beside the strongest file of settings that has it.
+fn overriding(settings: &Settings, file: &str) -> Result<Option<(PathBuf, String)>> {
+    for dir in settings.templates_dirs() {
+        let path = dir.join(file);
+        if let Some(text) =
+            files::read_text(&path, limits::CONFIG_BYTES).map_err(Error::into_usage)?
+        {
+            return Ok(Some((path, text)));
+        }
+    }
+    Ok(None)
+}
+
+fn broken(path: &Path, cause: impl std::fmt::Display) -> Error {
+    let path = path.display();
+    let cause = cause.to_string();
+    let cause = cause.trim_end();
+    Error::usage(text!(
+        "the template {path} does not work: {cause}\nCorrect it, or delete it to get the built-in one back.",
+        "模板 {path} 有误：{cause}\n请修正，或删除它以恢复内置模板。"
+    ))
 }

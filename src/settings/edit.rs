@@ -1,4 +1,4 @@
-//! Changes the operator's `rules.toml` and keeps their comments and layout.
+//! Changes the operator's `rules.toml`, never a file that it extends, and keeps their comments and layout.
 
 use std::path::{Path, PathBuf};
 
@@ -41,11 +41,9 @@ impl Edit {
             files::refuse_misnamed(&path)?;
         }
         let bytes = present.unwrap_or_else(|| starter.into());
+        let home = host.home().ok();
         let load = |text: String| {
-            Settings::from_origin(Origin {
-                path: Some(path.clone()),
-                text,
-            })
+            Settings::from_origin(Origin::read(home.as_deref(), Some(path.clone()), text)?)
         };
         let before = load(decode::decode(&bytes).0)?;
         let parsed = before.origin.text.parse::<DocumentMut>();

@@ -1,14 +1,17 @@
-//! Reads the settings, and says where in the operator's file a mistake is.
+//! Lays the operator's files over the defaults, and checks the result.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use toml::Table;
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue, Deserializer};
+use toml::{Spanned, Table, Value};
 
+use super::layer::Layer;
+use super::origin::Origin;
 use super::{GuideChoice, Settings, mistake, overlay};
 use crate::base::error::suggestion;
-use crate::base::{Error, Host, Result, Text, files, limits, process};
-use crate::text::{escape, words};
+use crate::base::{Error, Host, Result, files, limits};
+use crate::text::escape;
 
 const SCAN_DEFAULTS: &str = include_str!("../../rules/scan.toml");
 const DEFAULTS: &[&str] = &[
@@ -24,103 +27,6 @@ const DEFAULTS: &[&str] = &[
     include_str!("../../rules/guides.toml"),
     include_str!("../../rules/evolve.toml"),
 ];
-
-/// The operator's file, kept so that later stages can point into it.
-#[derive(Debug, Default)]
-pub struct Origin {
-    /// Where the file is or would be; `None` with no home.
-    pub path: Option<PathBuf>,
-    pub text: String,
-}
-
-impl Origin {
-    pub fn dir(&self) -> Option<&Path> {
-        self.path.as_deref().map(files::parent)
-    }
-
-    /// A path written in the file, which is relative to it.
-    pub fn resolve(&self, host: &Host, written: &str) -> PathBuf {
-        host.expand(written, self.dir().unwrap_or(&host.cwd))
-    }
-
-    /// A command written in the file. Its program is looked up on PATH, unless it is a path.
-    pub fn command(&self, host: &Host, words: &[String]) -> Command {
-        let mut words = words.to_vec();
-        if let Some(program) = words.first_mut().filter(|program| program.contains('/')) {
-            *program = self.resolve(host, program).to_string_lossy().into_owned();
-        }
-        process::command(host, &words)
-    }
-
-    /// Whether the operator wrote this string, which the built-in settings may hold too.
-    pub fn has_string(&self, value: &str) -> bool {
-        let quoted = [format!("\"{value}\""), format!("'{value}'")];
-        let mut in_force = self
-            .text
-            .lines()
-            .filter(|line| !line.trim_start().starts_with('#'));
-        in_force.any(|line| quoted.iter().any(|spelling| line.contains(spelling)))
-    }
-
-    /// An error at the last line that sets `value`.
-    pub fn error(&self, value: &str, problem: Text) -> Error {
-        let in_force = |at: &usize| {
-            let line_start = self.text[..*at]
-                .rfind('\n')
-                .map_or(0, |newline| newline + 1);
-            !self.text[line_start..*at].trim_start().starts_with('#')
-        };
-        let spellings = [
-            format!("\"{value}\""),
-            format!("'{value}'"),
-            value.to_owned(),
-        ];
-        let last_of = |spelling: &String| {
-            self.text
-                .rmatch_indices(spelling.as_str())
-                .map(|(at, _)| at)
-                .find(in_force)
-        };
-        self.error_at(spellings.iter().find_map(last_of), problem)
-    }
-
-    fn error_at(&self, offset: Option<usize>, problem: Text) -> Error {
-        let path = self
-            .path
-            .as_deref()
-            .unwrap_or(Path::new("rules.toml"))
-            .display();
-        let Some(line) = offset.map(|offset| words::line_at(&self.text, offset)) else {
-            return Error::usage(text!("{path}: {problem}", "{path}：{problem}"; problem));
-        };
-        // The mistake may be a secret written in place of its name, so only the key of such a line is shown.
-        let source = self.text.lines().nth(line - 1).unwrap_or_default();
-        let is_private = |key: &str| {
-            source.contains("://")
-                || ["key", "secret", "token", "url"]
-                    .iter()
-                    .any(|word| key.contains(word))
-        };
-        let source = source
-            .split_once('=')
-            .filter(|(key, _)| is_private(key))
-            .map_or(source.to_owned(), |(key, _)| format!("{key}= …"));
-        let source = words::clip(
-            &escape::line(source.split("://").next().unwrap_or_default()),
-            100,
-        );
-        Error::usage(
-            text!("{path}:{line}: {problem}\n{line:>5} | {source}", "{path}:{line}：{problem}\n{line:>5} | {source}"; problem),
-        )
-    }
-
-    fn parse_error(&self, error: &toml::de::Error) -> Error {
-        self.error_at(
-            error.span().map(|span| span.start),
-            mistake::describe(error.message()),
-        )
-    }
-}
 
 pub fn default_path(host: &Host) -> Result<PathBuf> {
     Ok(host.config_dir()?.join("rules.toml"))
@@ -149,60 +55,79 @@ impl Settings {
                 "规则文件 {shown} 不存在。请检查路径，或用 `skill-guardian init --rules {quoted}` 创建。"
             )));
         }
-        Self::from_origin(Origin {
+        let home = host.home().ok();
+        Self::from_origin(Origin::read(
+            home.as_deref(),
             path,
-            text: text.unwrap_or_default(),
-        })
+            text.unwrap_or_default(),
+        )?)
     }
 
     /// The globs in `[scan] ignore` that are not there by default.
     pub fn own_ignores(&self) -> Result<Vec<String>> {
-        let defaults = toml::from_str::<Self>(SCAN_DEFAULTS)
-            .map_err(|error| Origin::default().parse_error(&error))?;
+        let defaults: Self = built_in(SCAN_DEFAULTS)?;
         let mut own = self.scan.ignore.clone();
         own.retain(|glob| !defaults.scan.ignore.contains(glob));
         Ok(own)
     }
 
     pub fn from_origin(origin: Origin) -> Result<Self> {
-        // Parsed alone first, because only then does an error have a position.
-        let alone =
-            toml::from_str::<Self>(&origin.text).map_err(|error| origin.parse_error(&error))?;
-        let own: Table = origin
-            .text
-            .parse()
-            .map_err(|error| origin.parse_error(&error))?;
-        refuse_repeated_ids(&own, &origin)?;
-        let mut merged = Table::new();
-        for defaults in DEFAULTS {
-            overlay::merge(
-                &mut merged,
-                defaults
-                    .parse()
-                    .map_err(|error| Origin::default().parse_error(&error))?,
-            );
-        }
-        super::classes::lend_words_of_parts(&mut merged);
-        super::agents::drop_redescribed(&mut merged, &alone.agents);
-        overlay::merge(&mut merged, own);
+        let (mut merged, alone) = Self::merge(origin.layers())?;
         // A rule that is off is still listed and explained.
         overlay::drop_disabled(&mut merged, &["rule", "plugin"]);
-        let settings: Self = merged
-            .try_into()
-            .map_err(|error| origin.parse_error(&error))?;
-        let settings = Self { origin, ..settings };
+        // These ids were ours, to merge by.
+        let plugins = merged.get_mut("plugin").and_then(Value::as_array_mut);
+        for entry in plugins
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_table_mut)
+        {
+            entry.remove("id");
+        }
+        let merged: Self = merged.try_into().map_err(|error: toml::de::Error| {
+            let problem = mistake::describe(error.message());
+            Layer::file(origin.path.clone(), String::new()).error_at(None, problem)
+        })?;
+        let settings = Self {
+            origin,
+            written: alone,
+            ..merged
+        };
         settings.validate()?;
-        settings.refuse_unknown_jobs(&alone)?;
+        for file in &settings.written {
+            settings.refuse_unknown_jobs(file)?;
+        }
         Ok(settings)
+    }
+
+    /// The layers over the defaults, and what each says alone.
+    pub(super) fn merge(layers: &[Layer]) -> Result<(Table, Vec<Self>)> {
+        let mut merged = Table::new();
+        for defaults in DEFAULTS {
+            overlay::merge(&mut merged, built_in(defaults)?);
+        }
+        super::classes::lend_words_of_parts(&mut merged);
+        let mut alone = Vec::new();
+        for (at, layer) in layers.iter().enumerate() {
+            let file = parse_alone(layer, &layers[..at])?;
+            refuse_repeated_ids(layer)?;
+            super::agents::drop_redescribed(&mut merged, &file.agents);
+            alone.push(file);
+        }
+        for layer in layers {
+            overlay::merge(&mut merged, layer.table.clone());
+        }
+        Ok((merged, alone))
     }
 
     #[cfg(test)]
     pub fn with(text: &str) -> Self {
-        Self::from_origin(Origin {
-            path: None,
-            text: text.to_owned(),
-        })
-        .unwrap()
+        Self::try_with(text).unwrap()
+    }
+
+    #[cfg(test)]
+    pub fn try_with(text: &str) -> Result<Self> {
+        Self::from_origin(Origin::read(None, None, text.to_owned())?)
     }
 
     /// Only the operator's services are checked: a built-in one may name a job that was turned off.
@@ -290,8 +215,44 @@ impl Settings {
     }
 }
 
-fn refuse_repeated_ids(own: &Table, origin: &Origin) -> Result<()> {
-    for (key, entries) in own {
+fn built_in<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| Layer::pack("built-in", text).parse_error(&error))
+}
+
+/// Each file is parsed alone, because only then does an error have a position.
+fn parse_alone(layer: &Layer, below: &[Layer]) -> Result<Settings> {
+    let mut document = DeTable::parse(&layer.text).map_err(|error| layer.parse_error(&error))?;
+    inherit_kinds(document.get_mut(), below);
+    Settings::deserialize(Deserializer::from(document)).map_err(|error| layer.parse_error(&error))
+}
+
+/// A `[[notify]]` needs a `kind`, but one that only changes an extended file's entry need not repeat it.
+fn inherit_kinds<'a>(document: &mut DeTable<'a>, below: &'a [Layer]) {
+    let Some(DeValue::Array(entries)) = document.get_mut("notify").map(Spanned::get_mut) else {
+        return;
+    };
+    for entry in entries.iter_mut() {
+        let span = entry.span();
+        let DeValue::Table(entry) = entry.get_mut() else {
+            continue;
+        };
+        let id = entry.get("id").and_then(|id| id.get_ref().as_str());
+        let kind = below
+            .iter()
+            .flat_map(|layer| layer.entries("notify"))
+            .filter(|old| old.get("id").and_then(Value::as_str) == id)
+            .find_map(|old| old.get("kind")?.as_str());
+        if let Some(kind) = kind {
+            entry
+                .entry(Spanned::new(span.clone(), "kind".into()))
+                .or_insert(Spanned::new(span, DeValue::String(kind.into())));
+        }
+    }
+}
+
+fn refuse_repeated_ids(layer: &Layer) -> Result<()> {
+    // A plugin that is there twice is refused when it is loaded, by its name.
+    for (key, entries) in layer.table.iter().filter(|(key, _)| *key != "plugin") {
         let mut seen = std::collections::HashSet::new();
         let mut ids = entries
             .as_array()
@@ -303,7 +264,7 @@ fn refuse_repeated_ids(own: &Table, origin: &Origin) -> Result<()> {
                 "two [[{key}]] entries have the id `{id}`. Join them, or rename one.",
                 "有两个 [[{key}]] 的 id 都是 `{id}`。请合并，或改掉其中一个。"
             );
-            return Err(origin.error(id, problem));
+            return Err(layer.error_at(layer.find_string(id), problem));
         }
     }
     Ok(())

@@ -102,7 +102,7 @@ fn wrong_kind(message: &str) -> Text {
 
 #[cfg(test)]
 mod tests {
-    use crate::settings::{Origin, Settings};
+    use crate::settings::Settings;
 
     #[test]
     fn each_usual_mistake_is_told_in_both_languages() {
@@ -149,12 +149,7 @@ mod tests {
                 "不能直接写",
             ),
         ] {
-            let message = Settings::from_origin(Origin {
-                path: None,
-                text: written.into(),
-            })
-            .unwrap_err()
-            .message;
+            let message = Settings::try_with(written).unwrap_err().message;
             assert!(
                 message.en.contains(en) && message.zh.contains(zh),
                 "{message:?}"

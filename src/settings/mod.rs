@@ -1,4 +1,4 @@
-//! `rules.toml`: the embedded defaults with the operator's file laid over them.
+//! `rules.toml`: the embedded defaults with the operator's file, and those that it extends, laid over them.
 
 pub mod agent_parts;
 pub mod agents;
@@ -7,15 +7,20 @@ pub mod claude_code;
 pub mod codex;
 pub mod edit;
 pub mod evolve;
+mod extends;
 pub mod gate;
 mod globs;
 pub mod guides;
+pub mod in_force;
+mod layer;
 mod load;
 mod mistake;
 pub mod model;
 pub mod notify;
+mod origin;
 pub mod overlap;
 mod overlay;
+mod paths;
 pub mod plugins;
 pub mod rules;
 pub mod scan;
@@ -24,7 +29,8 @@ mod secret;
 use std::path::PathBuf;
 
 pub use globs::Globs;
-pub use load::{Origin, default_path};
+pub use load::default_path;
+pub use origin::Origin;
 use schemars::JsonSchema;
 pub use secret::Secret;
 use serde::Deserialize;
@@ -39,6 +45,9 @@ pub const TEMPLATES_DIR: &str = "templates";
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// Files to lay under this one, the weakest first, relative to it; or built-in packs, such as `pack:authors`.
+    #[serde(rename = "extends")]
+    _extends: Vec<String>,
     /// The language of guides and reports.
     pub language: Option<Language>,
     /// Rule ids to run first, in this order. For a verdict, the first rule that gives one wins.
@@ -91,6 +100,9 @@ pub struct Settings {
     pub skills: Vec<SkillEntry>,
     #[serde(skip)]
     pub origin: Origin,
+    /// What each file says alone, the operator's own last. The merged settings no longer say who wrote what.
+    #[serde(skip)]
+    pub written: Vec<Self>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -199,8 +211,9 @@ impl Settings {
             .filter(|name| self.origin.has_string(name))
     }
 
-    /// Where the operator's own templates are, if there is anywhere to look.
-    pub fn templates_dir(&self) -> Option<PathBuf> {
-        self.origin.dir().map(|dir| dir.join(TEMPLATES_DIR))
+    /// Where templates may be: beside each file of settings, the strongest first.
+    pub fn templates_dirs(&self) -> impl Iterator<Item = PathBuf> {
+        let layers = self.origin.layers().iter().rev();
+        layers.filter_map(|layer| Some(layer.dir()?.join(TEMPLATES_DIR)))
     }
 }

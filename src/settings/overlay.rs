@@ -3,28 +3,71 @@
 use toml::{Table, Value};
 
 /// Lists whose order or completeness is their meaning. Every other list extends.
-const REPLACED: [&str; 5] = ["scope", "command", "pipeline", "roots", "shipped_roots"];
+const REPLACED: [&str; 6] = [
+    "scope",
+    "command",
+    "runner",
+    "pipeline",
+    "roots",
+    "shipped_roots",
+];
+/// Where a model is reached. A file that names one of these takes over from the files under it.
+const ROUTES: [&str; 3] = ["url", "command", "with"];
+
+/// Whether the list at this key takes the place of the one under it.
+pub fn is_replaced(key: &[String]) -> bool {
+    // What another program reads is not a word list of ours.
+    let is_foreign = |part: &String| part == "settings" || part == "extra_body";
+    let is_whole = key
+        .last()
+        .is_some_and(|last| REPLACED.contains(&last.as_str()));
+    (is_whole && key != ["scan", "roots"]) || key.iter().any(is_foreign)
+}
 
 pub fn merge(base: &mut Table, over: Table) {
-    for (key, value) in over {
-        match (base.get_mut(&key), value) {
-            (Some(Value::Table(old)), Value::Table(new)) => merge(old, new),
-            (Some(Value::Array(old)), Value::Array(new)) if !REPLACED.contains(&key.as_str()) => {
-                extend(old, new)
+    merge_at(&[], base, over);
+}
+
+fn merge_at(place: &[String], base: &mut Table, over: Table) {
+    make_way(place, base, &over);
+    for (name, value) in over {
+        let key = [place, std::slice::from_ref(&name)].concat();
+        match (base.get_mut(&name), value) {
+            (Some(Value::Table(old)), Value::Table(new)) => merge_at(&key, old, new),
+            (Some(Value::Array(old)), Value::Array(new)) if !is_replaced(&key) => {
+                extend(&key, old, new)
             }
-            (_, value) => drop(base.insert(key, value)),
+            (_, value) => drop(base.insert(name, value)),
         }
     }
 }
 
+/// Takes out what cannot stand beside the new values.
+fn make_way(place: &[String], base: &mut Table, over: &Table) {
+    let changes = |key: &str| over.get(key).is_some_and(|new| base.get(key) != Some(new));
+    let place: Vec<&str> = place.iter().map(String::as_str).collect();
+    match place.as_slice() {
+        // One server's key must not be sent to another.
+        ["model"] if ROUTES.into_iter().any(changes) => {
+            base.retain(|key, _| !ROUTES.contains(&key) && key != "key");
+        }
+        ["notify"] if changes("kind") => base.clear(),
+        // A secret is in a variable or in a file, never in both.
+        ["model", "key"] | ["notify", "url" | "key"] | ["sync", "access_key" | "secret_key"] => {
+            base.clear()
+        }
+        _ => {}
+    }
+}
+
 /// Entries merge by `id`. In a word list, `"!word"` takes a word out and `"!*"` takes out all before it.
-fn extend(list: &mut Vec<Value>, additions: Vec<Value>) {
+fn extend(key: &[String], list: &mut Vec<Value>, additions: Vec<Value>) {
     for addition in additions {
         let same_id = addition
             .get("id")
             .and_then(|id| list.iter().position(|entry| entry.get("id") == Some(id)));
         match (same_id.and_then(|at| list[at].as_table_mut()), addition) {
-            (Some(old), Value::Table(new)) => merge(old, new),
+            (Some(old), Value::Table(new)) => merge_at(key, old, new),
             (_, Value::String(word)) if word == "!*" => list.clear(),
             (_, Value::String(word)) if word.len() > 1 && word.starts_with('!') => {
                 list.retain(|old| {

@@ -101,7 +101,7 @@ impl RuleEntry {
                 "the rule `{id}` has an invalid regex: {cause}. Write it in 'single quotes', with `\\` before a literal bracket.",
                 "规则 `{id}` 的正则表达式有误：{cause}。请用单引号书写，字面的括号前加 `\\`。"
             );
-            origin.error(if origin.text.contains(pattern) { pattern } else { id }, problem)
+            origin.error(if origin.has_string(pattern) { pattern } else { id }, problem)
         })
     }
 }

@@ -53,6 +53,17 @@ fn a_duplicate_warns_and_a_fresh_skill_passes() {
 }
 
 #[test]
+fn an_error_of_an_extended_file_blocks() {
+    let home = Home::with(&[]);
+    let rule =
+        "[[rule]]\nid = 'no-sudo'\nphrases = ['sudo']\nseverity = 'error'\nmessage = 'No root.'";
+    home.write("company.toml", rule);
+    home.write(RULES, "extends = ['~/company.toml']");
+    let text = skill("cleanup", "Frees disk space.") + "Run sudo apt clean.\n";
+    assert_is(&offer(&home, "cleanup", &text), "block", "No root.");
+}
+
+#[test]
 fn an_update_does_not_overlap_with_itself() {
     let home = Home::with(&[("wx", WEATHER)]);
     let nameless = WEATHER.replacen("name: weather\n", "", 1);

@@ -28,6 +28,7 @@ mod guides;
 mod help;
 mod history;
 mod history_identity;
+mod layers;
 mod layout;
 mod limits;
 mod meant;

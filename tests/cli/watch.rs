@@ -149,3 +149,16 @@ fn a_scan_that_could_not_finish_is_tried_again() {
     watching.says("weather");
     watching.stop(Signal::TERM);
 }
+
+#[test]
+fn it_follows_extends_to_a_file_that_is_missing_and_then_edited() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    home.write(RULES, "extends = ['~/policy/company.toml']");
+    let watching = Watching::start(&home, &["watch"]);
+    watching.says("does not exist");
+    home.write("policy/company.toml", "");
+    watching.says("weather");
+    home.write("policy/company.toml", "nonsense = 1");
+    watching.says("nonsense");
+    watching.stop(Signal::TERM);
+}

@@ -66,11 +66,7 @@ impl<'a> Policy<'a> {
             .into_iter()
             .map(|(about, _)| about)
             .collect();
-        // The merged settings no longer say who wrote what. This text parsed when they were loaded.
-        let written = toml::from_str::<Settings>(&settings.origin.text)
-            .unwrap_or_default()
-            .rules
-            .into_iter();
+        let written = settings.written.iter().flat_map(|file| &file.rules);
         let written =
             written.filter(|entry| entry.has_pattern() || entry.severity == Some(Severity::Error));
         let plugins = rules
@@ -80,7 +76,10 @@ impl<'a> Policy<'a> {
 
         Self {
             named: &settings.gate.block,
-            own: written.map(|entry| entry.id).chain(plugins).collect(),
+            own: written
+                .map(|entry| entry.id.clone())
+                .chain(plugins)
+                .collect(),
             overlap_rule: pipeline.overlap_rule(),
             mistakes: pipeline.unknown_in_gate(),
         }

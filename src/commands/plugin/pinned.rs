@@ -18,11 +18,9 @@ pub struct Pinned<'a> {
 impl<'a> Pinned<'a> {
     pub fn all(host: &Host, settings: &'a Settings) -> Result<Vec<Self>> {
         let origin = &settings.origin;
-        // This text parsed when the settings were loaded.
-        let alone = toml::from_str::<Settings>(&origin.text).unwrap_or_default();
-        let own_files: Vec<PathBuf> = alone
-            .plugins
-            .iter()
+        let own = settings.written.last().into_iter();
+        let own_files: Vec<PathBuf> = own
+            .flat_map(|file| &file.plugins)
             .map(|entry| entry.file(host, origin))
             .collect::<Result<_>>()?;
         let mut all = Vec::new();

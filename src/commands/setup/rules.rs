@@ -46,7 +46,7 @@ fn set_model(
     before: &Settings,
     review: &Review,
 ) -> Result<()> {
-    let mut keys: Keys = vec![("enabled", None), ("command", None)];
+    let mut keys: Keys = vec![("enabled", turned_on(before)), ("command", None)];
     match review {
         Review::Off if before.model.is_none() => return Ok(()),
         Review::Off => keys = vec![("enabled", Some(false.into()))],
@@ -83,7 +83,7 @@ fn set_channel(
     notices: &Notices,
 ) -> Result<Option<SecretFile>> {
     let mut secret = None;
-    let mut details: Keys = vec![("enabled", None)];
+    let mut details: Keys = vec![("enabled", turned_on(before))];
     let kind = match notices {
         Notices::Chat(chat) => {
             details.push(("channel", Some(chat.channel.as_str().into())));
@@ -125,6 +125,11 @@ fn set_channel(
         }
     }
     Ok(secret)
+}
+
+/// On is the default, and needs saying only over a file that may have turned it off.
+fn turned_on(before: &Settings) -> Option<Value> {
+    (before.origin.layers().len() > 1).then(|| true.into())
 }
 
 fn fill(table: &mut dyn toml_edit::TableLike, keys: Keys) {

@@ -40,9 +40,12 @@ impl Plan {
     pub fn new(host: &Host, scope: &Scope) -> Self {
         let mut plan = Self::default();
         let rules = scope.rules.as_ref().map(|file| host.absolute(file));
-        rules
-            .or_else(|| settings::default_path(host).ok())
-            .inspect(|file| plan.name(file));
+        if let Some(own) = rules.or_else(|| settings::default_path(host).ok()) {
+            plan.name(&own);
+            for shared in settings::Origin::files_under(host, &own) {
+                plan.name(&shared);
+            }
+        }
 
         // The scan reports a broken configuration, and until that is mended nothing else matters.
         let _ = plan.add_skills(host, scope);
@@ -145,8 +148,8 @@ impl Plan {
             .iter()
             .for_each(|root| self.add_tree(root, Role::Searched));
         settings
-            .templates_dir()
-            .inspect(|dir| self.add_tree(dir, Role::Content));
+            .templates_dirs()
+            .for_each(|dir| self.add_tree(&dir, Role::Content));
         Ok(())
     }
 

@@ -347,8 +347,8 @@ fn empty_skills_overlap_nothing() {
 
 #[test]
 fn a_service_must_name_a_job_that_exists() {
-    let text = "[[service]]\nid = 'sky'\njob = 'wether'".to_owned();
-    let error = Settings::from_origin(crate::settings::Origin { path: None, text }).unwrap_err();
+    let text = "[[service]]\nid = 'sky'\njob = 'wether'";
+    let error = Settings::try_with(text).unwrap_err();
     assert!(
         format!("{error:?}").contains("rules.toml:3: no [[job]] has the id `wether`"),
         "{error:?}"

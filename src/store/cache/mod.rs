@@ -35,8 +35,11 @@ impl Cache {
     /// The caches of the scans that keep this registry.
     pub fn of_scans(&self, settings: &Settings, registry: &Path) -> Option<ScanCache> {
         let build = Stamp::at(&std::env::current_exe().ok()?)?;
-        let mut key = Fingerprint::of([env!("CARGO_PKG_VERSION"), &settings.origin.text]);
-        key.add_value((build.size, build.modified, &settings.origin.path));
+        let mut key = Fingerprint::of([env!("CARGO_PKG_VERSION")]);
+        key.add_value((build.size, build.modified));
+        for layer in settings.origin.layers() {
+            key.add_value((&layer.path, &layer.text));
+        }
         Some(ScanCache {
             dir: self.dir.join(SCANS).join(name_for(registry)),
             key: key.finish(),

@@ -61,7 +61,7 @@ impl Redactor {
     }
 
     /// `named` are names and values, of which some are secrets, beside those in the environment and the settings.
-    fn knowing(host: &Host, settings: &Settings, named: Vec<(&str, &str)>) -> Result<Self> {
+    pub fn knowing(host: &Host, settings: &Settings, named: Vec<(&str, &str)>) -> Result<Self> {
         let compile = |pattern: &String| {
             Regex::new(pattern).map_err(|error| {
                 let cause = error
