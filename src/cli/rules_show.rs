@@ -67,7 +67,7 @@ fn line(context: &Context, row: &Row) -> String {
             "{omitted} built-in, not shown",
             "另有 {omitted} 项内置，未显示"
         )));
-    } else if row.sources.is_empty() {
+    } else if row.has_built_in {
         sources.push(language.pick("built-in", "内置").to_owned());
     }
     for source in &row.sources {

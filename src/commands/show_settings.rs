@@ -37,12 +37,15 @@ pub struct Shown {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Row {
     pub key: String,
     pub value: Value,
     pub sources: Vec<Source>,
     /// How many built-in items of this list are left out.
     pub omitted: usize,
+    /// It is a default, or a list with some of the default's items.
+    pub has_built_in: bool,
 }
 
 /// With a `key`, shows all that is under it. With `all`, leaves nothing out.
@@ -75,6 +78,7 @@ pub fn run(host: &Host, settings: &Settings, key: Option<&str>, all: bool) -> Re
         masker.mask(&mut setting);
         rows.push(Row {
             key: setting.key.join("."),
+            has_built_in: setting.sources.is_empty() || !setting.built_in.is_empty(),
             value: setting.value,
             sources: setting.sources,
             omitted,

@@ -10,8 +10,6 @@ use crate::base::{Error, Language, Result, files, limits};
 use crate::settings::Settings;
 use crate::text::escape;
 
-const FRONTMATTER: &str = "frontmatter";
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Template {
     Guide,
@@ -101,7 +99,7 @@ impl Templates {
             let path = path.unwrap_or_default();
             fingerprint.add_value(&text);
             let source = text.as_deref().unwrap_or(template.embedded(language));
-            use_frontmatter |= source.contains(FRONTMATTER);
+            use_frontmatter |= source.contains("frontmatter");
             let mut lenient = Handlebars::new();
             lenient.register_escape_fn(template.escape());
             lenient
@@ -152,7 +150,7 @@ fn lacks_frontmatter_key(error: &RenderError) -> bool {
     let RenderErrorReason::MissingVariable(Some(variable)) = error.reason() else {
         return false;
     };
-    variable.split(['.', '/']).any(|part| part == FRONTMATTER)
+    variable.contains("frontmatter.")
 }
 
 /// The path and text of this template, from beside the strongest file of settings that has it.
