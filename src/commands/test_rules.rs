@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::base::Result;
+use crate::rules::pattern::Pattern;
 use crate::settings::Settings;
 use crate::settings::rules::Examples;
 
@@ -28,8 +29,8 @@ pub fn run<'a>(settings: &'a Settings, ids: &[String]) -> Result<Vec<Tested<'a>>
         if !entry.has_pattern() || !(ids.is_empty() || ids.contains(&entry.id)) {
             continue;
         }
-        let matcher = entry.matcher(&settings.origin)?;
-        let matches = |text: &&String| matcher.find(text).next().is_some();
+                let pattern = Pattern::new(entry, &settings.origin)?;
+        let matches = |text: &&String| pattern.matches(text);
         let Examples {
             matching,
             not_matching,

@@ -1,4 +1,4 @@
-//! The repairs that cannot change what an author meant. They touch no other byte.
+//! The repairs that rules offer. They touch no other byte.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -25,11 +25,38 @@ pub enum Fix {
     /// Puts whole lines before this one. They end as the file's first line does.
     Insert {
         before: usize,
-        lines: Vec<String>,
+                lines: Vec<String>,
     },
+    /// Several replacements, each of which may run over lines.
+    Edits(Vec<Edit>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    pub range: Range<Position>,
+    pub text: String,
+}
+
+/// It holds whatever the file's line endings are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    /// Counts from 1.
+    pub line: usize,
+    pub byte: usize,
 }
 
 impl Fix {
+        fn edits(&self) -> Vec<Edit> {
+        match self {
+            Self::Replace { line, span, text } => {
+                let at = |byte| Position { line: *line, byte };
+                vec![Edit { range: at(span.start)..at(span.end), text: text.clone() }]
+            }
+            Self::Edits(edits) => edits.clone(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Respells a top-level key of the frontmatter.
     pub(super) fn renaming_key(skill: &Skill, written: &str, right: &str) -> Option<Self> {
         let line = skill.front.field(written)?.line;
@@ -134,22 +161,19 @@ pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
         .ok()
         .filter(|text| !text.contains('\0') && !text.starts_with('\u{FEFF}'))?;
     let mut lines = lines_with_endings(source);
-    let mut replacements: Vec<_> = fixes
-        .iter()
-        .filter_map(|fix| match fix {
-            Fix::Replace { line, span, text } => Some((*line, span, text)),
-            _ => None,
-        })
-        .collect();
-    // From the end, so that the spans before each stay true. Of two that overlap, one waits for the next run.
-    replacements.sort_by_key(|(line, span, _)| Reverse((*line, span.start)));
-    let mut untouched_until = (usize::MAX, 0);
+        // An edit may end just past the last line break.
+    lines.push(String::new());
     let ending = line_ending(source);
-    for (number, span, text) in replacements {
-        let line = lines.get_mut(number.checked_sub(1)?)?;
-        if (number, span.end) <= untouched_until && line.get(span.clone()).is_some() {
-            line.replace_range(span.clone(), &text.replace('\n', ending));
-            untouched_until = (number, span.start);
+    let mut edits: Vec<Edit> = fixes.iter().flat_map(|fix| fix.edits()).collect();
+    // From the end, so that the spans before each stay true. Of two that overlap, one waits for the next run.
+    edits.sort_by_key(|edit| Reverse(edit.range.start));
+    edits.dedup();
+    let mut untouched_until = None;
+    for Edit { range, text } in edits {
+        if untouched_until.is_none_or(|until| range.end <= until)
+            && replace(&mut lines, &range, &text.replace('\n', ending)).is_some()
+        {
+            untouched_until = Some(range.start);
         }
     }
     for fix in fixes {
@@ -170,6 +194,24 @@ pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
         &bytes[..bytes.len() - plain.len()]
     };
     Some([mark, text.as_bytes()].concat())
+}
+
+/// Lines that are joined to the first stay as empty strings, so that the others keep their numbers.
+fn replace(lines: &mut [String], range: &Range<Position>, text: &str) -> Option<()> {
+    let Range { start, end } = range;
+    match lines.get_mut(start.line.checked_sub(1)?..end.line)? {
+        [] => return None,
+        [line] => {
+            line.get(start.byte..end.byte)?;
+            line.replace_range(start.byte..end.byte, text);
+        }
+        [first, between @ .., last] => {
+            *first = [first.get(..start.byte)?, text, last.get(end.byte..)?].concat();
+            between.fill(String::new());
+            last.clear();
+        }
+    }
+    Some(())
 }
 
 fn line_ending(text: &str) -> &'static str {

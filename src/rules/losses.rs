@@ -55,10 +55,11 @@ pub fn of(
             }
         }
         for (kind, mut skills) in losers {
-            if pipeline.is_silenced(kind.rule(), library, newcomer) {
+            let audience = pipeline.audience(library);
+if !pipeline.is_enabled(kind.rule()) || audience.is_exempt(kind.rule(), newcomer) {
                 continue;
             }
-            skills.retain(|&skill| !pipeline.is_silenced(kind.rule(), library, skill));
+            skills.retain(|&skill| audience.admits(kind.rule(), &[newcomer, skill]));
             // The operator's own are named first.
             skills.sort_by_key(|&skill| library.is_shipped(skill));
             if !skills.is_empty() {

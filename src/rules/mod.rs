@@ -1,5 +1,6 @@
 //! The rule pipeline. Rules return findings and verdicts, and never print or write.
 
+pub mod audience;
 mod category;
 mod checks;
 mod clues;

@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::audience::{Audience, Selection};
 use super::checks;
-use super::finding::Finding;
+use super::finding::{Finding, Topic};
 use super::pattern::Pattern;
 use super::plugin::{
     Absent, {self},
@@ -31,7 +32,10 @@ pub struct Pipeline<'a> {
     pub secrets: Secrets,
     pub absent: Absent,
     /// A rule that the command line turned on.
-    forced: Option<&'static str>,
+        forced: Option<&'static str>,
+    selections: Vec<Selection<'a>>,
+    /// A request to install a skill does not say for which agent.
+    is_for_gate: bool,
 }
 
 /// Which skills a run is about. [`Input`] explains each part.
@@ -54,7 +58,7 @@ pub struct Assessment {
 
 impl<'a> Pipeline<'a> {
     pub fn new(host: &Host, settings: &'a Settings) -> Result<Self> {
-        let pipeline = Self::for_gate(host, settings)?;
+                let pipeline = Self { is_for_gate: false, ..Self::for_gate(host, settings)? };
         pipeline
             .unknown_in_gate()
             .into_iter()
@@ -71,7 +75,7 @@ impl<'a> Pipeline<'a> {
         for entry in settings
             .rules
             .iter()
-            .filter(|entry| entry.has_pattern() || entry.message.is_some())
+            .filter(|entry| entry.has_pattern() || entry.message.is_some() || entry.replace.is_some())
         {
             let id = &entry.id;
             if entry.has_pattern() && !checks::RESERVED_IDS.contains(&id.as_str()) {
@@ -86,13 +90,13 @@ impl<'a> Pipeline<'a> {
                     continue;
                 }
                 (true, _) => text!(
-                    "`{id}` is a built-in rule, which takes only `enabled`, `severity` and `skip`. Give yours another id.",
-                    "`{id}` 是内置规则，只接受 `enabled`、`severity` 和 `skip`。请给自己的规则换一个 id。"
+                    "`{id}` is a built-in rule, which takes only `enabled`, `severity`, `agents`, `paths` and `skip`. Give yours another id.",
+                    "`{id}` 是内置规则，只接受 `enabled`、`severity`、`agents`、`paths` 和 `skip`。请给自己的规则换一个 id。"
                 ),
                 (false, false) => {
                     text!(
-                        "the rule `{id}` needs `phrases` or a `regex`.",
-                        "规则 `{id}` 需要 `phrases` 或 `regex`。"
+                        "the rule `{id}` needs `phrases`, a `regex`, `max_lines` or `allow_hosts`.",
+                        "规则 `{id}` 需要 `phrases`、`regex`、`max_lines` 或 `allow_hosts`。"
                     )
                 }
             };
@@ -121,7 +125,9 @@ impl<'a> Pipeline<'a> {
             rules,
             secrets: settings.masker()?,
             absent,
-            forced: None,
+                        forced: None,
+            selections: Selection::all(host, settings)?,
+            is_for_gate: true,
             host: host.clone(),
             answers: OnceLock::new(),
         };
@@ -223,28 +229,41 @@ impl<'a> Pipeline<'a> {
             .any(|rule| self.is_enabled(rule.id()) && rule.gives(what))
     }
 
-    fn is_enabled(&self, id: &str) -> bool {
+        pub(super) fn is_enabled(&self, id: &str) -> bool {
         self.forced == Some(id)
             || self
                 .entry(id)
                 .is_none_or(|entry| entry.enabled != Some(false))
     }
 
-    pub(super) fn is_silenced(&self, id: &str, library: &Library, skill: SkillId) -> bool {
-        let skipped = |entry: &RuleEntry| {
-            entry
-                .skip
-                .iter()
-                .any(|name| library.is_meant_by(name, skill))
+        pub(super) fn audience<'b>(&'b self, library: &'b Library) -> Audience<'b> {
+        Audience::new(&self.selections, self.settings, library)
+    }
+
+    /// The finding, unless the settings silence it. `source` is the id of its rule, or of its plugin.
+    fn admit(&self, finding: Finding, source: &str, audience: &Audience) -> Option<Finding> {
+        if !self.is_enabled(&finding.rule) {
+            return None;
+        }
+        let sides = [finding.skill, finding.other.unwrap_or(finding.skill)];
+        let mut homes: Option<Vec<&str>> = None;
+        for id in [source, &finding.rule] {
+            if audience.admits(id, &sides) {
+                continue;
+            }
+            if !self.is_for_gate || finding.other.is_some() {
+                return None;
+            }
+            let allowed = audience.other_homes(id, finding.skill);
+            homes.get_or_insert_with(|| allowed.clone()).retain(|agent| allowed.contains(agent));
+        }
+        let Some(homes) = homes else {
+            return Some(finding);
         };
-        let suppresses = |entry: &crate::settings::SkillEntry| {
-            entry.suppress.iter().any(|rule| rule == id) && library.is_meant_by(&entry.id, skill)
-        };
-        !self.is_enabled(id)
-            || self.entry(id).is_some_and(skipped)
-            || library.skills[skill]
-                .overrides(self.settings)
-                .is_some_and(suppresses)
+        let ids = Text::list(&homes, 5);
+        let message = &finding.message;
+        let message = text!("{message} (if it is installed for {ids})", "{message}（如果是为 {ids} 安装）"; message, ids);
+        (!homes.is_empty()).then(|| finding.says(message).on(Topic::Conditional))
     }
 
     /// Runs the rules that give any of `wanted`. One that fails does not stop the others.
@@ -280,6 +299,7 @@ impl<'a> Pipeline<'a> {
     fn assess(&self, input: &Input, wanted: &[Wanted]) -> Assessment {
         let Input { library, focus, .. } = *input;
         let (mut visibility, mut category) = self.overrides(library);
+                let audience = self.audience(library);
         let mut findings = Vec::new();
         let mut pairs = Vec::new();
         let mut failures = Vec::new();
@@ -307,10 +327,7 @@ impl<'a> Pipeline<'a> {
                     continue;
                 }
             };
-            let can_be_silenced =
-                !self.settings.skills.is_empty() || self.entry(rule.id()).is_some();
-            let heard =
-                |skill: SkillId| !can_be_silenced || !self.is_silenced(rule.id(), library, skill);
+                        let heard = |skill: SkillId| audience.admits(rule.id(), &[skill]);
             for (skill, verdict) in output
                 .visibility
                 .into_iter()
@@ -325,18 +342,12 @@ impl<'a> Pipeline<'a> {
             {
                 category[skill].get_or_insert(verdict);
             }
-            let counts = |finding: &Finding| {
-                let mut sides = [Some(finding.skill), finding.other].into_iter().flatten();
-                focus[finding.skill]
-                    && sides.all(|skill| {
-                        heard(skill) && !self.is_silenced(&finding.rule, library, skill)
-                    })
-            };
-            findings.par_extend(
+                        findings.par_extend(
                 output
                     .findings
                     .into_par_iter()
-                    .filter(counts)
+                                        .filter(|finding| focus[finding.skill])
+                    .filter_map(|finding| self.admit(finding, rule.id(), &audience))
                     .map(|finding| Finding {
                         message: Text::each(|language| {
                             self.secrets.mask(finding.message.get(language))
@@ -348,7 +359,7 @@ impl<'a> Pipeline<'a> {
                         ..finding
                     }),
             );
-            output.pairs.retain(|pair| heard(pair.a) && heard(pair.b));
+            output.pairs.retain(|pair| audience.admits(rule.id(), &[pair.a, pair.b]));
             output.pairs.append(&mut pairs);
             pairs = output.pairs;
             failures.extend(output.failures);

@@ -1,11 +1,11 @@
-//! The operator's ignore patterns.
+//! The operator's patterns for names and paths.
 
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::Origin;
-use crate::base::Result;
+use crate::base::{Host, Result};
 
 /// A glob without `/` matches a name; one with `/` matches the end of a path.
 pub struct Globs {
@@ -49,8 +49,31 @@ impl Globs {
         })
     }
 
+        /// Globs for places on this machine, which may start with `~/`, `./` or `../`.
+    pub fn of_places(globs: &[String], host: &Host, origin: &Origin) -> Result<Self> {
+        let anchored = |glob: &String| {
+            let steps = glob.split('/').take_while(|step| ["~", ".", ".."].contains(step));
+            let start = steps.collect::<Vec<_>>().join("/");
+            if start.is_empty() {
+                return glob.clone();
+            }
+            let dir = origin.resolve(host, &start);
+            globset::escape(dir.to_string_lossy().trim_end_matches('/')) + &glob[start.len()..]
+        };
+        Self::new(&globs.iter().map(anchored).collect::<Vec<_>>(), origin)
+    }
+
+    /// Whether a word that may be a plain name is a glob.
+    pub fn is_glob(word: &str) -> bool {
+        word.contains(['*', '?', '[', '{', '/']) && globset::Glob::new(word).is_ok()
+    }
+
     pub fn matches(&self, path: &Path) -> bool {
-        self.names.is_match(path.file_name().unwrap_or_default())
-            || (!self.paths.is_empty() && self.paths.is_match(path))
+        self.names.is_match(path.file_name().unwrap_or_default()) || self.matches_by_path(path)
+    }
+
+    /// Leaves out the globs that have no `/`.
+    pub fn matches_by_path(&self, path: &Path) -> bool {
+        !self.paths.is_empty() && self.paths.is_match(path)
     }
 }

@@ -41,7 +41,7 @@ impl Severity {
     }
 }
 
-/// With `phrases` or `regex` it is a check of its own. Without, it changes the rule that has this id.
+/// With `phrases`, `regex`, `max_lines` or `allow_hosts` it is a check of its own. Without, it changes the rule that has this id.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RuleEntry {
@@ -49,7 +49,13 @@ pub struct RuleEntry {
     pub enabled: Option<bool>,
     /// `warning` by default.
     pub severity: Option<Severity>,
-    /// Names of skills that this rule stays silent about.
+        /// Only the skills that these agents can get. A product's id stands for all its agents.
+    #[serde(default)]
+    pub agents: Vec<String>,
+    /// Only the skills whose SKILL.md, or a folder above it, matches one of these globs.
+    #[serde(default)]
+    pub paths: Vec<String>,
+    /// Skills that this rule stays silent about: names, or globs for their folders.
     #[serde(default)]
     pub skip: Vec<String>,
     /// Whole words in Latin text, substrings in Chinese, in any letter case.
@@ -57,6 +63,12 @@ pub struct RuleEntry {
     pub phrases: Vec<String>,
     /// In the syntax of Rust's `regex` crate; `^` and `$` match at each line.
     pub regex: Option<String>,
+        /// The most lines that the scope may have.
+    pub max_lines: Option<usize>,
+    /// The hosts that URLs may name: `example.com`, or `*.example.com` for those below it.
+    pub allow_hosts: Option<Vec<String>>,
+    /// What `check --fix` puts in place of a match in SKILL.md. With `regex`, `${1}` is its first group.
+    pub replace: Option<String>,
     /// A regex. A match that it overlaps does not count.
     pub unless: Option<String>,
     /// Any of `all` (SKILL.md, the default), `name`, `description`, `frontmatter.KEY`, `body`, `prose`, `code`, `files`.
@@ -82,7 +94,16 @@ pub struct RuleEntry {
 
 impl RuleEntry {
     pub fn has_pattern(&self) -> bool {
-        !self.phrases.is_empty() || self.regex.is_some()
+        !self.phrases.is_empty() || self.regex.is_some() || self.max_lines.is_some() || self.allow_hosts.is_some()
+    }
+
+    /// The scopes as written, or else the default one.
+    pub fn scope_names(&self) -> Vec<&str> {
+        match self.scope.as_ref().map(Scopes::names) {
+            Some(names @ [_, ..]) => names.iter().map(String::as_str).collect(),
+            _ if self.files.is_empty() => vec!["all"],
+            _ => vec!["files"],
+        }
     }
 
     pub fn matcher(&self, origin: &Origin) -> Result<Matcher> {

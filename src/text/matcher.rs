@@ -5,24 +5,28 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::phrases::Phrases;
+use super::wrapped::Wrapped;
 use crate::base::Result;
 
 /// How far on either side of a match `unless` looks, within its line.
 const REACH: usize = 400;
 
 pub struct Matcher {
-    phrases: Option<Phrases>,
+        phrases: Option<Phrases>,
+    wrapped: Option<Wrapped>,
     regex: Option<Regex>,
     unless: Option<Regex>,
 }
 
 impl Matcher {
     pub fn new(phrases: &[String], regex: Option<Regex>, unless: Option<Regex>) -> Result<Self> {
+                let wrapped = Wrapped::new(phrases)?;
         let phrases = (!phrases.is_empty())
             .then(|| Phrases::new(phrases))
             .transpose()?;
         Ok(Self {
-            phrases,
+                        phrases,
+            wrapped,
             regex,
             unless,
         })
@@ -37,11 +41,43 @@ impl Matcher {
             .phrases
             .iter()
             .flat_map(|phrases| phrases.find(text))
+                        .chain(self.wrapped.iter().flat_map(|wrapped| wrapped.find(text)))
             .chain(by_regex);
         found.filter(|range| !self.is_excepted(text, range))
     }
 
-    fn is_excepted(&self, text: &str, range: &Range<usize>) -> bool {
+        /// The replacement for a match. In a rule with a regex, `$1` and `${name}` stand for its groups.
+    pub fn expand(&self, template: &str, text: &str, found: &Range<usize>) -> String {
+        let Some(regex) = &self.regex else {
+            return template.to_owned();
+        };
+        let groups = regex.captures_at(text, found.start);
+        match groups.filter(|groups| groups.get_match().range() == *found) {
+            Some(groups) => {
+                let mut expanded = String::new();
+                groups.expand(template, &mut expanded);
+                expanded
+            }
+            None => template.replace("$$", "$"),
+        }
+    }
+
+    /// A group that the template names and the regex lacks, which would expand to nothing.
+    pub fn unknown_group(&self, template: &str) -> Option<String> {
+        let regex = self.regex.as_ref()?;
+        let is_known = |name: &str| match name.parse::<usize>() {
+            Ok(number) => number < regex.captures_len(),
+            Err(_) => regex.capture_names().any(|known| known == Some(name)),
+        };
+        let template = template.replace("$$", " ");
+        let names = template.split('$').skip(1).filter_map(|rest| match rest.strip_prefix('{') {
+            Some(braced) => Some(braced.split_once('}')?.0),
+            None => rest.split(|c: char| c != '_' && !c.is_ascii_alphanumeric()).next(),
+        });
+        names.map(str::to_owned).find(|name| !name.is_empty() && !is_known(name))
+    }
+
+    pub fn is_excepted(&self, text: &str, range: &Range<usize>) -> bool {
         let Some(unless) = &self.unless else {
             return false;
         };

@@ -10,3 +10,4 @@ pub mod phrases;
 pub mod secrets;
 pub mod traditional;
 pub mod words;
+pub mod wrapped;

@@ -47,6 +47,7 @@ mod plugins;
 mod properties;
 mod pull_request;
 mod review;
+mod policies;
 mod rules;
 mod saved;
 mod scan;

@@ -113,7 +113,8 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
     } else {
         Vec::new()
     };
-    notes.extend(unmodelled(job.settings, &library));
+        notes.extend(unmodelled(job.settings, &library));
+    notes.extend(crate::rules::audience::notes(job.settings, &library));
     let can_be_accepted = |located: &Located| located.finding.topic != Topic::Overflow;
     if let Some(path) = options.write_baseline {
         let accepted = findings.extract_if(.., |located| can_be_accepted(located));

@@ -127,6 +127,9 @@ impl<'a> Policy<'a> {
         }
         for flaw in &vetted.findings {
             let mut decision = self.decide(&flaw.rule, flaw.severity);
+                        if flaw.is_conditional {
+                decision = decision.min(Decision::Warn);
+            }
             if flaw.leaves_a_gap {
                 decision = decision.max(Decision::Warn);
             }

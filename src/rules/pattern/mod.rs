@@ -1,11 +1,18 @@
 //! Rules written in TOML.
 
+mod futile;
+mod hosts;
+mod length;
+mod possible;
+mod replace;
 mod scope;
+mod search;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use scope::{Lines, Passage, Scope};
+use search::Search;
 
 use super::finding::Finding;
 use super::{About, Input, Kind, Output, Rule, Wanted};
@@ -15,7 +22,7 @@ use crate::rules::finding::{Topic, bounded};
 use crate::settings::rules::{RuleEntry, Severity};
 use crate::settings::{Globs, Origin, Wording};
 use crate::skills::{Skill, SkillId};
-use crate::text::matcher::Matcher;
+
 use crate::text::{escape, secrets, words};
 
 /// Among random bytes, anything shorter turns up by chance.
@@ -23,7 +30,7 @@ const SHORTEST_IN_BINARY: usize = 8;
 
 pub struct Pattern<'a> {
     entry: &'a RuleEntry,
-    matcher: Matcher,
+        search: Search,
     scopes: Vec<Scope>,
     files: Option<Globs>,
     about: About,
@@ -54,20 +61,16 @@ impl<'a> Pattern<'a> {
                 ),
             ));
         };
-        let scopes = entry
-            .scope
-            .iter()
-            .flat_map(|scopes| scopes.names())
-            .map(|name| Scope::parse(name, origin));
-        let mut scopes = scopes.collect::<Result<Vec<_>>>()?;
-        if scopes.is_empty() {
-            scopes.push(if entry.files.is_empty() {
-                Scope::All
-            } else {
-                Scope::Files
-            });
-        }
-        let help = if entry.required {
+                let scopes = entry.scope_names().into_iter().map(|name| Scope::parse(name, origin));
+        let scopes = scopes.collect::<Result<Vec<_>>>()?;
+        let help = if let Some(most) = entry.max_lines {
+            text!("Shorten it to {most} lines.", "请缩短到 {most} 行以内。")
+        } else if entry.replace.is_some() {
+            text!(
+                "Replace it as `skill-guardian rules explain {id}` shows; in SKILL.md, `check --fix` does so.",
+                "请按 `skill-guardian rules explain {id}` 所示替换；SKILL.md 中的可由 `check --fix` 完成。"
+            )
+        } else if entry.required {
             text!(
                 "Add what the rule asks for; see `skill-guardian rules explain {id}`.",
                 "请补上规则要求的内容；参见 `skill-guardian rules explain {id}`。"
@@ -98,14 +101,38 @@ impl<'a> Pattern<'a> {
             .transpose()?;
         Ok(Self {
             entry,
-            matcher: entry.matcher(origin)?,
+                        search: Search::new(entry, &scopes, origin)?,
             scopes,
             files,
             about,
         })
     }
 
+        /// Tries one of the rule's examples.
+    pub fn matches(&self, text: &str) -> bool {
+        match self.entry.max_lines {
+            Some(most) => text.lines().count() > most,
+            None => self.search.find(text).next().is_some(),
+        }
+    }
+
+    fn check_length(&self, skill_id: SkillId, skill: &Skill, most: usize) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for scope in &self.scopes {
+            for excess in length::excesses(scope.passages(skill, self.files.as_ref()), most)? {
+                findings.push(Finding {
+                    file: excess.file.map(Into::into),
+                    ..self.finding(skill_id, excess.line, &excess.count.to_string())
+                });
+            }
+        }
+        Ok(bounded(findings))
+    }
+
     fn check(&self, skill_id: SkillId, skill: &Skill) -> Result<Vec<Finding>> {
+        if let Some(most) = self.entry.max_lines {
+            return self.check_length(skill_id, skill, most);
+        }
         let passages = self
             .scopes
             .iter()
@@ -124,7 +151,11 @@ impl<'a> Pattern<'a> {
             }
             let start = passage.range.start;
             let mut lines = Lines::new(&passage);
-            for range in self.matcher.find(&passage.text[passage.range.clone()]) {
+                        let mut fixes = match &self.entry.replace {
+                Some(template) => replace::fixes(template, &self.search.matcher, skill, &passage),
+                None => Default::default(),
+            };
+            for range in self.search.find(&passage.text[passage.range.clone()]) {
                 if passage.is_binary && range.len() < SHORTEST_IN_BINARY {
                     continue;
                 }
@@ -134,7 +165,8 @@ impl<'a> Pattern<'a> {
                 let range = start + range.start..start + range.end;
                 let line = lines.at(range.start);
                 if lines_taken.insert((passage.file, line)) {
-                    findings.push(self.finding_in(skill_id, &passage, range, line));
+                    let finding = self.finding_in(skill_id, &passage, range, line);
+findings.push(finding.fixed_by(fixes.remove(&line)));
                 }
                 if findings.len() > FINDINGS_PER_RULE {
                     return Ok(bounded(findings));
@@ -159,7 +191,10 @@ impl<'a> Pattern<'a> {
         }
         match self.check(skill_id, skill) {
             Ok(findings) => {
-                skill.memo.set(key, &findings);
+                                // A replacement may repeat a part of the secret, which no cache may hold.
+                if !(self.entry.secret && self.entry.replace.is_some()) {
+                    skill.memo.set(key, &findings);
+                }
                 findings
             }
             Err(error) => vec![Finding {

@@ -1,5 +1,8 @@
 //! `rules`
 
+mod definition;
+
+use definition::Definition;
 use serde::Serialize;
 
 use super::{Context, table};
@@ -55,7 +58,10 @@ struct Row<'a> {
     consequence: &'a str,
     help: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    examples: Option<&'a Examples>,
+        examples: Option<&'a Examples>,
+    /// Only in `explain`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    definition: Option<Definition<'a>>,
 }
 
 use crate::commands::test_rules::{
@@ -85,7 +91,11 @@ impl Arguments {
                 if pipeline.absent.failures.is_empty() {
                     refuse_unknown(std::slice::from_ref(id), &rules)?;
                 }
-                rules.retain(|row| row.id == id);
+                                rules.retain(|row| row.id == id);
+                let entry = settings.rules.iter().find(|entry| entry.id == *id);
+                for row in &mut rules {
+                    row.definition = entry.map(Definition::of);
+                }
                 let view = Rules { rules };
                 context.emit(&view, || {
                     view.rules
@@ -119,7 +129,8 @@ impl<'a> Row<'a> {
             summary,
             consequence,
             help,
-            examples,
+                        examples,
+            definition: None,
         }
     }
 
@@ -183,20 +194,12 @@ fn explain(row: &Row, settings: &Settings, language: Language) -> String {
         "{id} ({kind}, {state})\n\n{summary}\n\nSo: {consequence}\nFix: {help}\n",
         "{id}（{kind}，{state}）\n\n{summary}\n\n影响：{consequence}\n修复：{help}\n"
     )];
+        let keys = row.definition.as_ref().map(Definition::lines).unwrap_or_default();
+    if !keys.is_empty() {
+        parts.push(crate::base::Text::same("\n"));
+        parts.extend(keys);
+    }
     if let Some(entry) = pattern_of(settings, id) {
-        let scope = entry
-            .scope
-            .as_ref()
-            .map_or("all".to_owned(), |scopes| scopes.names().join(", "));
-        parts.push(text!("\nScope: {scope}\n", "\n范围：{scope}\n"));
-        let phrases = Some(entry.phrases.join(", ")).filter(|phrases| !phrases.is_empty());
-        parts.extend(phrases.iter().chain(&entry.regex).map(|pattern| {
-            if entry.required {
-                text!("Requires: {pattern}\n", "必须包含：{pattern}\n")
-            } else {
-                text!("Forbids: {pattern}\n", "禁止：{pattern}\n")
-            }
-        }));
         parts.extend(
             entry
                 .examples
