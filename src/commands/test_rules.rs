@@ -29,7 +29,7 @@ pub fn run<'a>(settings: &'a Settings, ids: &[String]) -> Result<Vec<Tested<'a>>
         if !entry.has_pattern() || !(ids.is_empty() || ids.contains(&entry.id)) {
             continue;
         }
-                let pattern = Pattern::new(entry, &settings.origin)?;
+        let pattern = Pattern::new(entry, &settings.origin)?;
         let matches = |text: &&String| pattern.matches(text);
         let Examples {
             matching,

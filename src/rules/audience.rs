@@ -41,7 +41,9 @@ impl<'a> Selection<'a> {
             skipped.retain(|word| Globs::is_glob(word));
             selections.push(Self {
                 entry,
-                paths: (!entry.paths.is_empty()).then(|| globs(&entry.paths)).transpose()?,
+                paths: (!entry.paths.is_empty())
+                    .then(|| globs(&entry.paths))
+                    .transpose()?,
                 skipped: globs(&skipped)?,
             });
         }
@@ -52,7 +54,9 @@ impl<'a> Selection<'a> {
         let is_named = |name: &String| library.is_meant_by(name, id);
         if self.entry.skip.iter().any(is_named) || places.iter().any(|place| self.skips(place)) {
             Standing::Skipped
-        } else if self.is_for_its_agents(library, id) && places.iter().any(|place| self.covers(place)) {
+        } else if self.is_for_its_agents(library, id)
+            && places.iter().any(|place| self.covers(place))
+        {
             Standing::Inside
         } else {
             Standing::Outside
@@ -71,8 +75,13 @@ impl<'a> Selection<'a> {
 
     /// With no agent to ask, any of them may get the skill.
     fn is_for_its_agents(&self, library: &Library, id: SkillId) -> bool {
-        let mut named = library.agents.iter().filter(|agent| self.names(library, agent));
-        self.entry.agents.is_empty() || library.agents.is_empty() || named.any(|agent| can_get(library, agent, id))
+        let mut named = library
+            .agents
+            .iter()
+            .filter(|agent| self.names(library, agent));
+        self.entry.agents.is_empty()
+            || library.agents.is_empty()
+            || named.any(|agent| can_get(library, agent, id))
     }
 
     fn names(&self, library: &Library, agent: &AgentView) -> bool {
@@ -89,14 +98,23 @@ impl<'a> Selection<'a> {
         others
             .iter()
             .filter(|agent| agent.product == default.product && self.names(library, agent))
-            .filter(|agent| self.paths.is_none() || agent.own_roots.iter().any(|root| self.covers(&root.join(&file))))
+            .filter(|agent| {
+                self.paths.is_none()
+                    || agent
+                        .own_roots
+                        .iter()
+                        .any(|root| self.covers(&root.join(&file)))
+            })
             .map(|agent| agent.id.as_str())
             .collect()
     }
 }
 
 fn answers_to(library: &Library, agent: &AgentView, name: &str) -> bool {
-    let mut spellings = library.installs.iter().map(|install| install.agent_id(name));
+    let mut spellings = library
+        .installs
+        .iter()
+        .map(|install| install.agent_id(name));
     agent.id == name || agent.product == name || spellings.any(|id| id == agent.id)
 }
 
@@ -118,20 +136,33 @@ pub struct Audience<'a> {
 }
 
 impl<'a> Audience<'a> {
-    pub fn new(selections: &'a [Selection<'a>], settings: &'a Settings, library: &'a Library) -> Self {
+    pub fn new(
+        selections: &'a [Selection<'a>],
+        settings: &'a Settings,
+        library: &'a Library,
+    ) -> Self {
         let mut rules = HashMap::new();
         if !selections.is_empty() {
             let places = places(library);
             for selection in selections {
                 let standing = |id: SkillId| selection.standing(library, id, &places[id]);
-                rules.insert(selection.entry.id.as_str(), (selection, library.ids().map(standing).collect()));
+                rules.insert(
+                    selection.entry.id.as_str(),
+                    (selection, library.ids().map(standing).collect()),
+                );
             }
         }
-        Self { library, settings, rules }
+        Self {
+            library,
+            settings,
+            rules,
+        }
     }
 
     fn is(&self, standing: Standing, rule: &str, skill: SkillId) -> bool {
-        self.rules.get(rule).is_some_and(|(_, standings)| standings[skill] == standing)
+        self.rules
+            .get(rule)
+            .is_some_and(|(_, standings)| standings[skill] == standing)
     }
 
     /// By `skip` or `suppress`.
@@ -139,20 +170,25 @@ impl<'a> Audience<'a> {
         let overrides = self.library.skills[skill].overrides(self.settings);
         self.is(Standing::Skipped, rule, skill)
             || overrides.is_some_and(|entry| {
-                entry.suppress.iter().any(|id| id == rule) && self.library.is_meant_by(&entry.id, skill)
+                entry.suppress.iter().any(|id| id == rule)
+                    && self.library.is_meant_by(&entry.id, skill)
             })
     }
 
     /// Whether the rule may speak of these skills together: none is exempt, and one is in its scope.
     pub fn admits(&self, rule: &str, skills: &[SkillId]) -> bool {
         skills.iter().all(|&skill| !self.is_exempt(rule, skill))
-            && skills.iter().any(|&skill| !self.is(Standing::Outside, rule, skill))
+            && skills
+                .iter()
+                .any(|&skill| !self.is(Standing::Outside, rule, skill))
     }
 
     /// For a skill that is yet to be installed: the other agents with which it would be in the rule's scope.
     pub fn other_homes(&self, rule: &str, skill: SkillId) -> Vec<&'a str> {
         match self.rules.get(rule) {
-            Some((selection, _)) if !self.is_exempt(rule, skill) => selection.other_homes(self.library, skill),
+            Some((selection, _)) if !self.is_exempt(rule, skill) => {
+                selection.other_homes(self.library, skill)
+            }
             _ => Vec::new(),
         }
     }
@@ -161,7 +197,12 @@ impl<'a> Audience<'a> {
 /// Each skill's paths as agents know them. For one that is being vetted, that is where it will be.
 fn places(library: &Library) -> Vec<Vec<&Path>> {
     let mut places: Vec<Vec<&Path>> = vec![Vec::new(); library.skills.len()];
-    for entry in library.inventory.roots.iter().flat_map(|root| &root.entries) {
+    for entry in library
+        .inventory
+        .roots
+        .iter()
+        .flat_map(|root| &root.entries)
+    {
         places[entry.skill].push(&entry.path);
     }
     for (known, skill) in places.iter_mut().zip(&library.skills) {
@@ -175,13 +216,24 @@ fn places(library: &Library) -> Vec<Vec<&Path>> {
 /// Where `agents` does not do what its author may think. They are no errors, since one policy serves many machines.
 pub fn notes(settings: &Settings, library: &Library) -> Vec<Text> {
     let products = known::products(settings);
-    let mut known: Vec<&str> = library.agents.iter().map(|agent| agent.id.as_str()).collect();
+    let mut known: Vec<&str> = library
+        .agents
+        .iter()
+        .map(|agent| agent.id.as_str())
+        .collect();
     known.extend(products.iter().map(|product| product.id()));
     let mut notes = Vec::new();
-    for entry in settings.rules.iter().filter(|entry| entry.enabled != Some(false)) {
+    for entry in settings
+        .rules
+        .iter()
+        .filter(|entry| entry.enabled != Some(false))
+    {
         let id = &entry.id;
         for name in &entry.agents {
-            let is_here = library.agents.iter().any(|agent| answers_to(library, agent, name));
+            let is_here = library
+                .agents
+                .iter()
+                .any(|agent| answers_to(library, agent, name));
             let remark = if library.agents.is_empty() {
                 text!(
                     "the rule `{id}` is for the agent `{name}`. No agent is asked about these folders, so it was applied to every skill.",

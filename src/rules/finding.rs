@@ -49,7 +49,7 @@ pub enum Topic {
     /// A part of the skill was not read, so nothing is known of it.
     Unread,
     /// It stands for findings too many to record, so no baseline can accept it.
-        Overflow,
+    Overflow,
     /// The rule holds only for some of the agents that a skill may be installed for.
     Conditional,
 }

@@ -25,7 +25,7 @@ pub enum Fix {
     /// Puts whole lines before this one. They end as the file's first line does.
     Insert {
         before: usize,
-                lines: Vec<String>,
+        lines: Vec<String>,
     },
     /// Several replacements, each of which may run over lines.
     Edits(Vec<Edit>),
@@ -46,11 +46,14 @@ pub struct Position {
 }
 
 impl Fix {
-        fn edits(&self) -> Vec<Edit> {
+    fn edits(&self) -> Vec<Edit> {
         match self {
             Self::Replace { line, span, text } => {
                 let at = |byte| Position { line: *line, byte };
-                vec![Edit { range: at(span.start)..at(span.end), text: text.clone() }]
+                vec![Edit {
+                    range: at(span.start)..at(span.end),
+                    text: text.clone(),
+                }]
             }
             Self::Edits(edits) => edits.clone(),
             _ => Vec::new(),
@@ -161,7 +164,7 @@ pub fn apply(bytes: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
         .ok()
         .filter(|text| !text.contains('\0') && !text.starts_with('\u{FEFF}'))?;
     let mut lines = lines_with_endings(source);
-        // An edit may end just past the last line break.
+    // An edit may end just past the last line break.
     lines.push(String::new());
     let ending = line_ending(source);
     let mut edits: Vec<Edit> = fixes.iter().flat_map(|fix| fix.edits()).collect();

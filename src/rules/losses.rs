@@ -56,7 +56,7 @@ pub fn of(
         }
         for (kind, mut skills) in losers {
             let audience = pipeline.audience(library);
-if !pipeline.is_enabled(kind.rule()) || audience.is_exempt(kind.rule(), newcomer) {
+            if !pipeline.is_enabled(kind.rule()) || audience.is_exempt(kind.rule(), newcomer) {
                 continue;
             }
             skills.retain(|&skill| audience.admits(kind.rule(), &[newcomer, skill]));

@@ -32,7 +32,7 @@ pub struct Pipeline<'a> {
     pub secrets: Secrets,
     pub absent: Absent,
     /// A rule that the command line turned on.
-        forced: Option<&'static str>,
+    forced: Option<&'static str>,
     selections: Vec<Selection<'a>>,
     /// A request to install a skill does not say for which agent.
     is_for_gate: bool,
@@ -58,7 +58,10 @@ pub struct Assessment {
 
 impl<'a> Pipeline<'a> {
     pub fn new(host: &Host, settings: &'a Settings) -> Result<Self> {
-                let pipeline = Self { is_for_gate: false, ..Self::for_gate(host, settings)? };
+        let pipeline = Self {
+            is_for_gate: false,
+            ..Self::for_gate(host, settings)?
+        };
         pipeline
             .unknown_in_gate()
             .into_iter()
@@ -72,11 +75,9 @@ impl<'a> Pipeline<'a> {
             .iter()
             .map(|rule| Box::new(*rule) as _)
             .collect();
-        for entry in settings
-            .rules
-            .iter()
-            .filter(|entry| entry.has_pattern() || entry.message.is_some() || entry.replace.is_some())
-        {
+        for entry in settings.rules.iter().filter(|entry| {
+            entry.has_pattern() || entry.message.is_some() || entry.replace.is_some()
+        }) {
             let id = &entry.id;
             if entry.has_pattern() && !checks::RESERVED_IDS.contains(&id.as_str()) {
                 rules.retain(|rule| rule.id() != id);
@@ -125,7 +126,7 @@ impl<'a> Pipeline<'a> {
             rules,
             secrets: settings.masker()?,
             absent,
-                        forced: None,
+            forced: None,
             selections: Selection::all(host, settings)?,
             is_for_gate: true,
             host: host.clone(),
@@ -229,14 +230,14 @@ impl<'a> Pipeline<'a> {
             .any(|rule| self.is_enabled(rule.id()) && rule.gives(what))
     }
 
-        pub(super) fn is_enabled(&self, id: &str) -> bool {
+    pub(super) fn is_enabled(&self, id: &str) -> bool {
         self.forced == Some(id)
             || self
                 .entry(id)
                 .is_none_or(|entry| entry.enabled != Some(false))
     }
 
-        pub(super) fn audience<'b>(&'b self, library: &'b Library) -> Audience<'b> {
+    pub(super) fn audience<'b>(&'b self, library: &'b Library) -> Audience<'b> {
         Audience::new(&self.selections, self.settings, library)
     }
 
@@ -255,7 +256,9 @@ impl<'a> Pipeline<'a> {
                 return None;
             }
             let allowed = audience.other_homes(id, finding.skill);
-            homes.get_or_insert_with(|| allowed.clone()).retain(|agent| allowed.contains(agent));
+            homes
+                .get_or_insert_with(|| allowed.clone())
+                .retain(|agent| allowed.contains(agent));
         }
         let Some(homes) = homes else {
             return Some(finding);
@@ -299,7 +302,7 @@ impl<'a> Pipeline<'a> {
     fn assess(&self, input: &Input, wanted: &[Wanted]) -> Assessment {
         let Input { library, focus, .. } = *input;
         let (mut visibility, mut category) = self.overrides(library);
-                let audience = self.audience(library);
+        let audience = self.audience(library);
         let mut findings = Vec::new();
         let mut pairs = Vec::new();
         let mut failures = Vec::new();
@@ -327,7 +330,7 @@ impl<'a> Pipeline<'a> {
                     continue;
                 }
             };
-                        let heard = |skill: SkillId| audience.admits(rule.id(), &[skill]);
+            let heard = |skill: SkillId| audience.admits(rule.id(), &[skill]);
             for (skill, verdict) in output
                 .visibility
                 .into_iter()
@@ -342,11 +345,11 @@ impl<'a> Pipeline<'a> {
             {
                 category[skill].get_or_insert(verdict);
             }
-                        findings.par_extend(
+            findings.par_extend(
                 output
                     .findings
                     .into_par_iter()
-                                        .filter(|finding| focus[finding.skill])
+                    .filter(|finding| focus[finding.skill])
                     .filter_map(|finding| self.admit(finding, rule.id(), &audience))
                     .map(|finding| Finding {
                         message: Text::each(|language| {
@@ -359,7 +362,9 @@ impl<'a> Pipeline<'a> {
                         ..finding
                     }),
             );
-            output.pairs.retain(|pair| audience.admits(rule.id(), &[pair.a, pair.b]));
+            output
+                .pairs
+                .retain(|pair| audience.admits(rule.id(), &[pair.a, pair.b]));
             output.pairs.append(&mut pairs);
             pairs = output.pairs;
             failures.extend(output.failures);

@@ -49,10 +49,12 @@ impl Globs {
         })
     }
 
-        /// Globs for places on this machine, which may start with `~/`, `./` or `../`.
+    /// Globs for places on this machine, which may start with `~/`, `./` or `../`.
     pub fn of_places(globs: &[String], host: &Host, origin: &Origin) -> Result<Self> {
         let anchored = |glob: &String| {
-            let steps = glob.split('/').take_while(|step| ["~", ".", ".."].contains(step));
+            let steps = glob
+                .split('/')
+                .take_while(|step| ["~", ".", ".."].contains(step));
             let start = steps.collect::<Vec<_>>().join("/");
             if start.is_empty() {
                 return glob.clone();

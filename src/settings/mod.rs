@@ -207,7 +207,7 @@ impl Settings {
             .iter()
             .map(|entry| &entry.id)
             .chain(distinct)
-                        .chain(skipped.filter(|name| !Globs::is_glob(name)))
+            .chain(skipped.filter(|name| !Globs::is_glob(name)))
             .filter(|name| self.origin.has_string(name))
     }
 

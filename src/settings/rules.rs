@@ -49,7 +49,7 @@ pub struct RuleEntry {
     pub enabled: Option<bool>,
     /// `warning` by default.
     pub severity: Option<Severity>,
-        /// Only the skills that these agents can get. A product's id stands for all its agents.
+    /// Only the skills that these agents can get. A product's id stands for all its agents.
     #[serde(default)]
     pub agents: Vec<String>,
     /// Only the skills whose SKILL.md, or a folder above it, matches one of these globs.
@@ -63,7 +63,7 @@ pub struct RuleEntry {
     pub phrases: Vec<String>,
     /// In the syntax of Rust's `regex` crate; `^` and `$` match at each line.
     pub regex: Option<String>,
-        /// The most lines that the scope may have.
+    /// The most lines that the scope may have.
     pub max_lines: Option<usize>,
     /// The hosts that URLs may name: `example.com`, or `*.example.com` for those below it.
     pub allow_hosts: Option<Vec<String>>,
@@ -94,7 +94,10 @@ pub struct RuleEntry {
 
 impl RuleEntry {
     pub fn has_pattern(&self) -> bool {
-        !self.phrases.is_empty() || self.regex.is_some() || self.max_lines.is_some() || self.allow_hosts.is_some()
+        !self.phrases.is_empty()
+            || self.regex.is_some()
+            || self.max_lines.is_some()
+            || self.allow_hosts.is_some()
     }
 
     /// The scopes as written, or else the default one.

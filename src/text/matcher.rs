@@ -12,7 +12,7 @@ use crate::base::Result;
 const REACH: usize = 400;
 
 pub struct Matcher {
-        phrases: Option<Phrases>,
+    phrases: Option<Phrases>,
     wrapped: Option<Wrapped>,
     regex: Option<Regex>,
     unless: Option<Regex>,
@@ -20,12 +20,12 @@ pub struct Matcher {
 
 impl Matcher {
     pub fn new(phrases: &[String], regex: Option<Regex>, unless: Option<Regex>) -> Result<Self> {
-                let wrapped = Wrapped::new(phrases)?;
+        let wrapped = Wrapped::new(phrases)?;
         let phrases = (!phrases.is_empty())
             .then(|| Phrases::new(phrases))
             .transpose()?;
         Ok(Self {
-                        phrases,
+            phrases,
             wrapped,
             regex,
             unless,
@@ -41,12 +41,12 @@ impl Matcher {
             .phrases
             .iter()
             .flat_map(|phrases| phrases.find(text))
-                        .chain(self.wrapped.iter().flat_map(|wrapped| wrapped.find(text)))
+            .chain(self.wrapped.iter().flat_map(|wrapped| wrapped.find(text)))
             .chain(by_regex);
         found.filter(|range| !self.is_excepted(text, range))
     }
 
-        /// The replacement for a match. In a rule with a regex, `$1` and `${name}` stand for its groups.
+    /// The replacement for a match. In a rule with a regex, `$1` and `${name}` stand for its groups.
     pub fn expand(&self, template: &str, text: &str, found: &Range<usize>) -> String {
         let Some(regex) = &self.regex else {
             return template.to_owned();
@@ -70,11 +70,18 @@ impl Matcher {
             Err(_) => regex.capture_names().any(|known| known == Some(name)),
         };
         let template = template.replace("$$", " ");
-        let names = template.split('$').skip(1).filter_map(|rest| match rest.strip_prefix('{') {
-            Some(braced) => Some(braced.split_once('}')?.0),
-            None => rest.split(|c: char| c != '_' && !c.is_ascii_alphanumeric()).next(),
-        });
-        names.map(str::to_owned).find(|name| !name.is_empty() && !is_known(name))
+        let names = template
+            .split('$')
+            .skip(1)
+            .filter_map(|rest| match rest.strip_prefix('{') {
+                Some(braced) => Some(braced.split_once('}')?.0),
+                None => rest
+                    .split(|c: char| c != '_' && !c.is_ascii_alphanumeric())
+                    .next(),
+            });
+        names
+            .map(str::to_owned)
+            .find(|name| !name.is_empty() && !is_known(name))
     }
 
     pub fn is_excepted(&self, text: &str, range: &Range<usize>) -> bool {

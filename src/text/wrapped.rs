@@ -30,7 +30,10 @@ impl Wrapped {
         self.0
             .find(&joined.text)
             .map(|found| joined.source_of(found.start)..joined.source_of(found.end - 1) + 1)
-            .filter(|range| text.get(range.clone()).is_some_and(|found| found.contains('\n')))
+            .filter(|range| {
+                text.get(range.clone())
+                    .is_some_and(|found| found.contains('\n'))
+            })
             .collect()
     }
 }

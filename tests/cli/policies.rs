@@ -242,6 +242,21 @@ fn a_rule_that_cannot_work_says_why() {
 }
 
 #[test]
+fn a_doubtful_rule_runs_with_a_note() {
+    let home = Home::with(&[]);
+    for (keys, cause) in [
+        ("regex = 'a|'\nrequired = true", "matches the empty text"),
+        (
+            "regex = 'a'\nscope = 'body'\nfiles = ['*.sh']",
+            "`files` matches nothing",
+        ),
+    ] {
+        rule(&home, keys);
+        assert_has(&home.run("check").exits(0).stderr, &[cause]);
+    }
+}
+
+#[test]
 fn explain_shows_every_key() {
     let home = Home::new();
     rule(

@@ -26,7 +26,11 @@ pub struct Definition<'a> {
 impl<'a> Definition<'a> {
     pub fn of(entry: &'a RuleEntry) -> Self {
         Self {
-            scope: if entry.has_pattern() { entry.scope_names() } else { Vec::new() },
+            scope: if entry.has_pattern() {
+                entry.scope_names()
+            } else {
+                Vec::new()
+            },
             files: &entry.files,
             phrases: &entry.phrases,
             regex: entry.regex.as_deref(),
@@ -45,27 +49,53 @@ impl<'a> Definition<'a> {
     /// A line for each key that is set.
     pub fn lines(&self) -> Vec<Text> {
         let list = |words: &[String]| (!words.is_empty()).then(|| words.join(", "));
-        let verb = if self.required { text!("Requires", "必须包含") } else { text!("Forbids", "禁止") };
-        let hosts = self.allow_hosts.map(|hosts| list(hosts).unwrap_or("[]".to_owned()));
+        let verb = if self.required {
+            text!("Requires", "必须包含")
+        } else {
+            text!("Forbids", "禁止")
+        };
+        let hosts = self
+            .allow_hosts
+            .map(|hosts| list(hosts).unwrap_or("[]".to_owned()));
         let rows = [
-            (text!("Scope", "范围"), (!self.scope.is_empty()).then(|| self.scope.join(", "))),
+            (
+                text!("Scope", "范围"),
+                (!self.scope.is_empty()).then(|| self.scope.join(", ")),
+            ),
             (text!("Only these files", "仅限这些文件"), list(self.files)),
-            (text!("Only for these agents", "仅限这些智能体"), list(self.agents)),
-            (text!("Only at these paths", "仅限这些路径"), list(self.paths)),
+            (
+                text!("Only for these agents", "仅限这些智能体"),
+                list(self.agents),
+            ),
+            (
+                text!("Only at these paths", "仅限这些路径"),
+                list(self.paths),
+            ),
             (text!("Skips", "跳过"), list(self.skip)),
             (verb.clone(), list(self.phrases)),
             (verb, self.regex.map(str::to_owned)),
-            (text!("Most lines", "行数上限"), self.max_lines.map(|most| most.to_string())),
+            (
+                text!("Most lines", "行数上限"),
+                self.max_lines.map(|most| most.to_string()),
+            ),
             (text!("Allowed hosts", "允许的主机"), hosts),
             (text!("Unless", "例外"), self.unless.map(str::to_owned)),
-            (text!("Replaces with", "替换为"), self.replace.map(|text| format!("{text:?}"))),
+            (
+                text!("Replaces with", "替换为"),
+                self.replace.map(|text| format!("{text:?}")),
+            ),
         ];
         let mut lines = Vec::new();
         for (label, value) in rows {
-            lines.extend(value.map(|value| text!("{label}: {value}\n", "{label}：{value}\n"; label)));
+            lines.extend(
+                value.map(|value| text!("{label}: {value}\n", "{label}：{value}\n"; label)),
+            );
         }
         if self.secret {
-            lines.push(text!("What matches is masked as a secret.\n", "匹配的内容会作为密钥遮盖。\n"));
+            lines.push(text!(
+                "What matches is masked as a secret.\n",
+                "匹配的内容会作为密钥遮盖。\n"
+            ));
         }
         lines
     }

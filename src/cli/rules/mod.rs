@@ -58,7 +58,7 @@ struct Row<'a> {
     consequence: &'a str,
     help: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-        examples: Option<&'a Examples>,
+    examples: Option<&'a Examples>,
     /// Only in `explain`.
     #[serde(skip_serializing_if = "Option::is_none")]
     definition: Option<Definition<'a>>,
@@ -91,7 +91,7 @@ impl Arguments {
                 if pipeline.absent.failures.is_empty() {
                     refuse_unknown(std::slice::from_ref(id), &rules)?;
                 }
-                                rules.retain(|row| row.id == id);
+                rules.retain(|row| row.id == id);
                 let entry = settings.rules.iter().find(|entry| entry.id == *id);
                 for row in &mut rules {
                     row.definition = entry.map(Definition::of);
@@ -129,7 +129,7 @@ impl<'a> Row<'a> {
             summary,
             consequence,
             help,
-                        examples,
+            examples,
             definition: None,
         }
     }
@@ -194,7 +194,11 @@ fn explain(row: &Row, settings: &Settings, language: Language) -> String {
         "{id} ({kind}, {state})\n\n{summary}\n\nSo: {consequence}\nFix: {help}\n",
         "{id}（{kind}，{state}）\n\n{summary}\n\n影响：{consequence}\n修复：{help}\n"
     )];
-        let keys = row.definition.as_ref().map(Definition::lines).unwrap_or_default();
+    let keys = row
+        .definition
+        .as_ref()
+        .map(Definition::lines)
+        .unwrap_or_default();
     if !keys.is_empty() {
         parts.push(crate::base::Text::same("\n"));
         parts.extend(keys);

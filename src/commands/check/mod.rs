@@ -20,7 +20,7 @@ use crate::base::error::suggestion;
 use crate::base::{Error, Result, Text, files};
 use crate::commands::Assessed;
 use crate::rules::finding::{MOST_SHOWN, Topic};
-use crate::rules::{About, Kind, Pipeline, Wanted};
+use crate::rules::{About, Kind, Pipeline, Wanted, audience, pattern};
 use crate::settings::Settings;
 use crate::settings::rules::Severity;
 use crate::skills::walk::is_skill_file;
@@ -113,8 +113,9 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
     } else {
         Vec::new()
     };
-        notes.extend(unmodelled(job.settings, &library));
-    notes.extend(crate::rules::audience::notes(job.settings, &library));
+    notes.extend(unmodelled(job.settings, &library));
+    notes.extend(audience::notes(job.settings, &library));
+    notes.extend(pattern::notes(job.settings));
     let can_be_accepted = |located: &Located| located.finding.topic != Topic::Overflow;
     if let Some(path) = options.write_baseline {
         let accepted = findings.extract_if(.., |located| can_be_accepted(located));

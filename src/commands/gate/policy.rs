@@ -127,7 +127,7 @@ impl<'a> Policy<'a> {
         }
         for flaw in &vetted.findings {
             let mut decision = self.decide(&flaw.rule, flaw.severity);
-                        if flaw.is_conditional {
+            if flaw.is_conditional {
                 decision = decision.min(Decision::Warn);
             }
             if flaw.leaves_a_gap {

@@ -56,7 +56,7 @@ pub struct Flaw {
     pub file: PathBuf,
     pub line: usize,
     /// It says that something was not checked.
-        pub leaves_a_gap: bool,
+    pub leaves_a_gap: bool,
     /// It holds only if the skill goes to another agent than the default one.
     pub is_conditional: bool,
 }
@@ -154,7 +154,7 @@ pub fn vet(
             .file
             .unwrap_or_else(|| files::file_name(&skill.path).into()),
         line: finding.line,
-                is_conditional: finding.topic == Topic::Conditional,
+        is_conditional: finding.topic == Topic::Conditional,
         leaves_a_gap: matches!(finding.topic, Topic::Unread | Topic::Overflow),
     });
     Ok(Vetted {

@@ -17,6 +17,31 @@ pub fn why(entry: &RuleEntry, matcher: &Matcher, scopes: &[Scope]) -> Option<Tex
         .or_else(|| of_files(entry, scopes))
 }
 
+/// What is probably a mistake in a rule that does report something.
+pub fn doubt(entry: &RuleEntry) -> Option<Text> {
+    let id = &entry.id;
+    let scopes = entry.scope_names();
+    if !entry.files.is_empty() && !scopes.contains(&"files") {
+        return Some(text!(
+            "in the rule `{id}`, `files` matches nothing, since `scope` leaves supporting files out. Add \"files\" to `scope`.",
+            "规则 `{id}` 的 `scope` 不含附属文件，因此 `files` 不起作用。请在 `scope` 中加入 \"files\"。"
+        ));
+    }
+    let regex = possible::parse(entry.regex.as_ref()?)?;
+    let properties = regex.properties();
+    let always_matches = properties.minimum_len() == Some(0) && properties.look_set().is_empty();
+    let asks_for_presence = entry.required
+        && scopes
+            .iter()
+            .all(|scope| scope.starts_with("frontmatter.") || ["files", "code"].contains(scope));
+    (always_matches && !asks_for_presence).then(|| {
+        text!(
+            "the regex of the rule `{id}` matches the empty text, and so every skill. Look for a stray `|`, or a `*` that should be `+`.",
+            "规则 `{id}` 的正则表达式能匹配空文本，因此会匹配所有 Skill。请检查是否多了 `|`，或把 `+` 写成了 `*`。"
+        )
+    })
+}
+
 fn phrases(entry: &RuleEntry) -> impl Iterator<Item = &str> {
     let trimmed = entry.phrases.iter().map(|phrase| phrase.trim());
     trimmed.filter(|phrase| !phrase.is_empty())
@@ -41,7 +66,8 @@ fn of_pattern(entry: &RuleEntry, scopes: &[Scope]) -> Option<Text> {
             r"没有文本符合它的正则表达式。请检查 `^`、`$` 或 `\b` 的位置；字面的美元符号要写成 `\$`。"
         ));
     }
-    let was_meant_as_boundary = written.contains(BACKSPACE) && written.contains(char::is_alphanumeric);
+    let was_meant_as_boundary =
+        written.contains(BACKSPACE) && written.contains(char::is_alphanumeric);
     if was_meant_as_boundary && !can_match(&regex, &[BACKSPACE]) {
         return Some(text!(
             r"in double quotes, `\b` is a backspace. Write the regex in 'single quotes'.",
@@ -64,11 +90,19 @@ fn of_exception(entry: &RuleEntry, matcher: &Matcher) -> Option<Text> {
     // With `^` or `\b` in it, what it excuses depends on the text around a match.
     let ignores_context = possible::parse(unless)?.properties().look_set().is_empty();
     let is_excused = |phrase: &str| {
-        let spellings = [phrase.to_lowercase(), phrase.to_uppercase(), words::capitalise(phrase)];
-        ignores_context && spellings.iter().all(|text| matcher.find(text).next().is_none())
+        let spellings = [
+            phrase.to_lowercase(),
+            phrase.to_uppercase(),
+            words::capitalise(phrase),
+        ];
+        ignores_context
+            && spellings
+                .iter()
+                .all(|text| matcher.find(text).next().is_none())
     };
     let excuses_regex = entry.regex.as_deref().is_none_or(|regex| {
-        let is_never_empty = possible::parse(regex).is_some_and(|regex| regex.properties().minimum_len() > Some(0));
+        let is_never_empty =
+            possible::parse(regex).is_some_and(|regex| regex.properties().minimum_len() > Some(0));
         is_never_empty && (regex == unless || [".", ".*", ".+"].contains(&unless))
     });
     let has_words = entry.regex.is_some() || !entry.phrases.is_empty();
@@ -81,7 +115,8 @@ fn of_exception(entry: &RuleEntry, matcher: &Matcher) -> Option<Text> {
 }
 
 fn of_files(entry: &RuleEntry, scopes: &[Scope]) -> Option<Text> {
-    let is_outside = |glob: &String| glob.is_empty() || glob.starts_with('/') || glob.starts_with("../");
+    let is_outside =
+        |glob: &String| glob.is_empty() || glob.starts_with('/') || glob.starts_with("../");
     let reads_only_files = scopes.iter().all(|scope| matches!(scope, Scope::Files));
     (reads_only_files && !entry.files.is_empty() && entry.files.iter().all(is_outside)).then(|| {
         text!(

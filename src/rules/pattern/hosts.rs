@@ -65,7 +65,9 @@ impl Hosts {
                 Some(user.start() + start..user.start() + start + name.len())
             });
             let host = url.name("host").or(url.name("remote"));
-            for_browsers.into_iter().chain(host.map(|host| host.range()))
+            for_browsers
+                .into_iter()
+                .chain(host.map(|host| host.range()))
         });
         named
             .map(|range| range.start..range.start + without_prose(&text[range]).len())
@@ -93,7 +95,9 @@ fn without_prose(host: &str) -> &str {
     let host = host.trim_end_matches(['.', '_', '-']);
     let last_label = host.rfind('.').map_or(0, |dot| dot + 1);
     match host[last_label..].find(is_han) {
-        Some(at) if at > 0 || last_label == 0 => &host[..last_label + at],
+        Some(at) if (at > 0 || last_label == 0) && !host.ends_with(['>', '}']) => {
+            &host[..last_label + at]
+        }
         _ => host,
     }
 }

@@ -14,7 +14,10 @@ pub struct Excess<'a> {
 }
 
 /// The passages of `SKILL.md` count together, and each supporting file by itself.
-pub fn excesses<'a>(passages: impl Iterator<Item = Result<Passage<'a>>>, most: usize) -> Result<Vec<Excess<'a>>> {
+pub fn excesses<'a>(
+    passages: impl Iterator<Item = Result<Passage<'a>>>,
+    most: usize,
+) -> Result<Vec<Excess<'a>>> {
     let mut texts: Vec<Excess> = Vec::new();
     for passage in passages {
         let passage = passage?;
@@ -31,7 +34,9 @@ pub fn excesses<'a>(passages: impl Iterator<Item = Result<Passage<'a>>>, most: u
         };
         let line = match earlier {
             Some(text) if text.count > most => text.line,
-            _ => passage.line.unwrap_or(first.saturating_add(most.saturating_sub(before))),
+            _ => passage
+                .line
+                .unwrap_or(first.saturating_add(most.saturating_sub(before))),
         };
         texts.push(Excess {
             file: passage.file,

@@ -22,15 +22,31 @@ use crate::rules::finding::{Topic, bounded};
 use crate::settings::rules::{RuleEntry, Severity};
 use crate::settings::{Globs, Origin, Wording};
 use crate::skills::{Skill, SkillId};
-
 use crate::text::{escape, secrets, words};
 
 /// Among random bytes, anything shorter turns up by chance.
 const SHORTEST_IN_BINARY: usize = 8;
 
+/// Remarks on the rules that run, but probably not as their authors meant.
+pub fn notes(settings: &crate::settings::Settings) -> Vec<Text> {
+    let on = settings
+        .rules
+        .iter()
+        .filter(|entry| entry.enabled != Some(false));
+    on.filter_map(|entry| {
+        Some(
+            settings
+                .origin
+                .error(&entry.id, futile::doubt(entry)?)
+                .message,
+        )
+    })
+    .collect()
+}
+
 pub struct Pattern<'a> {
     entry: &'a RuleEntry,
-        search: Search,
+    search: Search,
     scopes: Vec<Scope>,
     files: Option<Globs>,
     about: About,
@@ -61,7 +77,10 @@ impl<'a> Pattern<'a> {
                 ),
             ));
         };
-                let scopes = entry.scope_names().into_iter().map(|name| Scope::parse(name, origin));
+        let scopes = entry
+            .scope_names()
+            .into_iter()
+            .map(|name| Scope::parse(name, origin));
         let scopes = scopes.collect::<Result<Vec<_>>>()?;
         let help = if let Some(most) = entry.max_lines {
             text!("Shorten it to {most} lines.", "请缩短到 {most} 行以内。")
@@ -101,14 +120,14 @@ impl<'a> Pattern<'a> {
             .transpose()?;
         Ok(Self {
             entry,
-                        search: Search::new(entry, &scopes, origin)?,
+            search: Search::new(entry, &scopes, origin)?,
             scopes,
             files,
             about,
         })
     }
 
-        /// Tries one of the rule's examples.
+    /// Tries one of the rule's examples.
     pub fn matches(&self, text: &str) -> bool {
         match self.entry.max_lines {
             Some(most) => text.lines().count() > most,
@@ -151,7 +170,7 @@ impl<'a> Pattern<'a> {
             }
             let start = passage.range.start;
             let mut lines = Lines::new(&passage);
-                        let mut fixes = match &self.entry.replace {
+            let mut fixes = match &self.entry.replace {
                 Some(template) => replace::fixes(template, &self.search.matcher, skill, &passage),
                 None => Default::default(),
             };
@@ -166,7 +185,7 @@ impl<'a> Pattern<'a> {
                 let line = lines.at(range.start);
                 if lines_taken.insert((passage.file, line)) {
                     let finding = self.finding_in(skill_id, &passage, range, line);
-findings.push(finding.fixed_by(fixes.remove(&line)));
+                    findings.push(finding.fixed_by(fixes.remove(&line)));
                 }
                 if findings.len() > FINDINGS_PER_RULE {
                     return Ok(bounded(findings));
@@ -191,7 +210,7 @@ findings.push(finding.fixed_by(fixes.remove(&line)));
         }
         match self.check(skill_id, skill) {
             Ok(findings) => {
-                                // A replacement may repeat a part of the secret, which no cache may hold.
+                // A replacement may repeat a part of the secret, which no cache may hold.
                 if !(self.entry.secret && self.entry.replace.is_some()) {
                     skill.memo.set(key, &findings);
                 }

@@ -62,14 +62,20 @@ fn advance(regex: &Hir, from: Positions, absent: &[char]) -> Positions {
         HirKind::Literal(literal) => {
             let mut reached = from;
             for c in String::from_utf8_lossy(&literal.0).chars() {
-                reached = reached.past(if absent.contains(&c) { &[] } else { sides_of(c) });
+                reached = reached.past(if absent.contains(&c) {
+                    &[]
+                } else {
+                    sides_of(c)
+                });
             }
             reached
         }
         HirKind::Class(class) => from.past(sides_in(class)),
         HirKind::Look(look) => from.and(Positions::such_that(|a, b| holds(*look, a, b))),
         HirKind::Capture(group) => advance(&group.sub, from, absent),
-        HirKind::Concat(parts) => parts.iter().fold(from, |at, part| advance(part, at, absent)),
+        HirKind::Concat(parts) => parts
+            .iter()
+            .fold(from, |at, part| advance(part, at, absent)),
         HirKind::Alternation(choices) => choices
             .iter()
             .map(|choice| advance(choice, from, absent))
@@ -100,7 +106,9 @@ fn sides_of(c: char) -> &'static [Side] {
 fn sides_in(class: &Class) -> &'static [Side] {
     let has_newline = match class {
         _ if class.is_empty() => return &[],
-        Class::Unicode(class) => class.iter().any(|range| (range.start()..=range.end()).contains(&'\n')),
+        Class::Unicode(class) => class
+            .iter()
+            .any(|range| (range.start()..=range.end()).contains(&'\n')),
         Class::Bytes(_) => true,
     };
     if has_newline {

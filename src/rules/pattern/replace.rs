@@ -31,7 +31,12 @@ fn is_found_again(replacement: &str, matcher: &Matcher) -> bool {
 }
 
 /// The fix for each line of the passage on which a finding may be.
-pub fn fixes(template: &str, matcher: &Matcher, skill: &Skill, passage: &Passage) -> BTreeMap<usize, Fix> {
+pub fn fixes(
+    template: &str,
+    matcher: &Matcher,
+    skill: &Skill,
+    passage: &Passage,
+) -> BTreeMap<usize, Fix> {
     let skill = skill.as_written();
     let Some(place) = place_in_file(skill, passage) else {
         return BTreeMap::new();
@@ -86,7 +91,13 @@ fn place_in_file(skill: &Skill, passage: &Passage) -> Option<Range<usize>> {
     let fields = &skill.front.fields;
     let field = fields.iter().find(|field| field.line == line)?;
     let front = &skill.text[..skill.front.body_start];
-    let start_of = |line: usize| -> usize { front.split_inclusive('\n').take(line - 1).map(str::len).sum() };
+    let start_of = |line: usize| -> usize {
+        front
+            .split_inclusive('\n')
+            .take(line - 1)
+            .map(str::len)
+            .sum()
+    };
     let end = match fields.iter().find(|next| next.line > line) {
         Some(next) => start_of(next.line),
         None => front.trim_end().rfind('\n')?,

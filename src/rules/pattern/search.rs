@@ -20,9 +20,11 @@ impl Search {
     pub fn new(entry: &RuleEntry, scopes: &[Scope], origin: &Origin) -> Result<Self> {
         let id = &entry.id;
         let matcher = entry.matcher(origin)?;
-        let objection = conflict(entry).or_else(|| replace::objection(entry.replace.as_ref()?, &matcher));
+        let objection =
+            conflict(entry).or_else(|| replace::objection(entry.replace.as_ref()?, &matcher));
         if let Some(why) = objection {
-            let problem = text!("the rule `{id}` cannot be used: {why}", "规则 `{id}` 无法使用：{why}"; why);
+            let problem =
+                text!("the rule `{id}` cannot be used: {why}", "规则 `{id}` 无法使用：{why}"; why);
             return Err(origin.error(id, problem));
         }
         if entry.enabled != Some(false)
@@ -31,7 +33,10 @@ impl Search {
             let problem = text!("the rule `{id}` can match nothing: {why}", "规则 `{id}` 不可能匹配任何内容：{why}"; why);
             return Err(origin.error(id, problem));
         }
-        let hosts = entry.allow_hosts.as_ref().map(|allowed| Hosts::new(allowed, origin));
+        let hosts = entry
+            .allow_hosts
+            .as_ref()
+            .map(|allowed| Hosts::new(allowed, origin));
         Ok(Self {
             matcher,
             hosts: hosts.transpose()?,
@@ -54,9 +59,14 @@ fn conflict(entry: &RuleEntry) -> Option<Text> {
         ("secret", entry.secret),
         ("replace", entry.replace.is_some()),
     ];
-    let first_set = |keys: &[(&'static str, bool)]| keys.iter().find(|(_, is_set)| *is_set).map(|(key, _)| *key);
+    let first_set = |keys: &[(&'static str, bool)]| {
+        keys.iter().find(|(_, is_set)| *is_set).map(|(key, _)| *key)
+    };
     let (one, other) = if entry.max_lines.is_some() {
-        let more = [("allow_hosts", entry.allow_hosts.is_some()), ("unless", entry.unless.is_some())];
+        let more = [
+            ("allow_hosts", entry.allow_hosts.is_some()),
+            ("unless", entry.unless.is_some()),
+        ];
         ("max_lines", first_set(&words).or(first_set(&more))?)
     } else if entry.allow_hosts.is_some() {
         ("allow_hosts", first_set(&words)?)
