@@ -281,7 +281,7 @@ fn explain_shows_every_key() {
 #[test]
 fn the_authors_pack_passes_its_examples_and_finds_its_three_faults() {
     let home = Home::new();
-    home.write(RULES, include_str!("../../rules/packs/authors.toml"));
+    home.write(RULES, "extends = ['pack:authors']");
     home.ok("rules test");
     home.write(
         "a/SKILL.md",
