@@ -91,7 +91,7 @@ impl Budget {
 impl Action {
     /// A few of its skills, or many where each needs a person at once.
     pub fn names(&self) -> Text {
-        let most = if self.harm == Harm::Danger { 20 } else { 4 };
+        let most = if self.harm.is_danger() { 20 } else { 4 };
         let names: Vec<String> = self
             .skills
             .iter()
@@ -137,6 +137,8 @@ pub fn leading(actions: &[Action]) -> &[Action] {
 
 fn action(library: &Library, rule: &About, mut findings: Vec<&Finding>) -> Option<Action> {
     findings.retain(|finding| Harm::of(finding, rule).is_some());
+    // A mere example must not speak for the real thing.
+    findings.sort_by_key(|finding| finding.topic == Topic::Example);
     let harm = findings
         .iter()
         .filter_map(|finding| Harm::of(finding, rule))
@@ -164,7 +166,7 @@ fn action(library: &Library, rule: &About, mut findings: Vec<&Finding>) -> Optio
         message: match findings.as_slice() {
             [only] => only.message.clone(),
             // A rule's own words may have a gap for what it matched.
-            [first, ..] if harm == Harm::Danger => first.message.clone(),
+            [first, ..] if harm.is_danger() => first.message.clone(),
             _ => rule.summary.clone(),
         },
         command,

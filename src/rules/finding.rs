@@ -38,6 +38,10 @@ pub struct Finding {
 pub enum Topic {
     #[default]
     Content,
+    /// A key, or another secret.
+    Secret,
+    /// A line in a test, or one shown as something to reject. It is at most a warning, except before an install.
+    Example,
     /// A fault in reading the file, which may be why an agent rejects it.
     Reading,
     /// The skill is missing from an agent's prompt.
@@ -74,6 +78,15 @@ impl Finding {
 
     pub fn on(self, topic: Topic) -> Self {
         Self { topic, ..self }
+    }
+
+    /// How grave it is, given the severity that the settings have for its rule.
+    pub fn severity_under(&self, configured: Option<Severity>) -> Severity {
+        let severity = configured.unwrap_or(self.severity);
+        match self.topic {
+            Topic::Example => severity.min(Severity::Warning),
+            _ => severity,
+        }
     }
 
     pub fn fixed_by(self, fix: impl Into<Option<Fix>>) -> Self {

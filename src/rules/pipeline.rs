@@ -355,10 +355,9 @@ impl<'a> Pipeline<'a> {
                         message: Text::each(|language| {
                             self.secrets.mask(finding.message.get(language))
                         }),
-                        severity: self
-                            .entry(&finding.rule)
-                            .and_then(|entry| entry.severity)
-                            .unwrap_or(finding.severity),
+                        severity: finding.severity_under(
+                            self.entry(&finding.rule).and_then(|entry| entry.severity),
+                        ),
                         ..finding
                     }),
             );

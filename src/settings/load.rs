@@ -18,6 +18,7 @@ const DEFAULTS: &[&str] = &[
     SCAN_DEFAULTS,
     include_str!("../../rules/agents.toml"),
     include_str!("../../rules/checks.toml"),
+    include_str!("../../rules/dangers.toml"),
     include_str!("../../rules/overlap.toml"),
     include_str!("../../rules/lexicon-jobs.toml"),
     include_str!("../../rules/lexicon-services.toml"),

@@ -181,7 +181,7 @@ impl Settings {
         let rules = self.rules.iter().filter(|entry| entry.secret);
         Ok(Secrets::new(
             rules
-                .map(|entry| entry.matcher(&self.origin))
+                .map(|entry| Ok(entry.matcher(&self.origin)?.less_made_up(None)))
                 .collect::<Result<_>>()?,
         ))
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Origin, Wording};
 use crate::base::Result;
 use crate::text::matcher::Matcher;
+use crate::text::steps::Steps;
 
 #[derive(
     Clone,
@@ -63,6 +64,8 @@ pub struct RuleEntry {
     pub phrases: Vec<String>,
     /// In the syntax of Rust's `regex` crate; `^` and `$` match at each line.
     pub regex: Option<String>,
+    /// Two regexes that must match one after the other, and name the same file or variable.
+    pub steps: Option<StepsEntry>,
     /// The most lines that the scope may have.
     pub max_lines: Option<usize>,
     /// The hosts that URLs may name: `example.com`, or `*.example.com` for those below it.
@@ -82,6 +85,11 @@ pub struct RuleEntry {
     /// What matches is a secret, and is masked wherever it would be shown.
     #[serde(default)]
     pub secret: bool,
+    /// A regex. A secret in which it is found is not reported, but is still masked.
+    pub made_up: Option<String>,
+    /// An error in a test file, or shown as something to reject, is only a warning. The gate still stops at it.
+    #[serde(default)]
+    pub soften: bool,
     /// The cause. `{match}` stands for the text that matched.
     pub message: Option<Wording>,
     /// What happens if it is left alone.
@@ -96,6 +104,7 @@ impl RuleEntry {
     pub fn has_pattern(&self) -> bool {
         !self.phrases.is_empty()
             || self.regex.is_some()
+            || self.steps.is_some()
             || self.max_lines.is_some()
             || self.allow_hosts.is_some()
     }
@@ -113,7 +122,17 @@ impl RuleEntry {
         let compile = |pattern: &String| self.compile(pattern, origin);
         let regex = self.regex.as_ref().map(compile).transpose()?;
         let unless = self.unless.as_ref().map(compile).transpose()?;
-        Matcher::new(&self.phrases, regex, unless)
+        let made_up = self.made_up.as_ref().map(compile).transpose()?;
+        let steps = match &self.steps {
+            Some(steps) => Some(Steps {
+                first: compile(&steps.first)?,
+                then: compile(&steps.then)?,
+            }),
+            None => None,
+        };
+        Ok(Matcher::new(&self.phrases, regex, unless)?
+            .or_steps(steps)
+            .less_made_up(made_up))
     }
 
     fn compile(&self, pattern: &str, origin: &Origin) -> Result<Regex> {
@@ -144,6 +163,15 @@ impl Scopes {
             Self::Many(names) => names,
         }
     }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StepsEntry {
+    /// A regex with a group that captures a name, or a command that holds it.
+    pub first: String,
+    /// A regex with a group that captures the same name, within the next 600 bytes.
+    pub then: String,
 }
 
 /// Texts that `rules test` tries the pattern on.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::phrases::Phrases;
+use super::steps::Steps;
 use super::wrapped::Wrapped;
 use crate::base::Result;
 
@@ -15,7 +16,9 @@ pub struct Matcher {
     phrases: Option<Phrases>,
     wrapped: Option<Wrapped>,
     regex: Option<Regex>,
+    steps: Option<Steps>,
     unless: Option<Regex>,
+    made_up: Option<Regex>,
 }
 
 impl Matcher {
@@ -28,8 +31,20 @@ impl Matcher {
             phrases,
             wrapped,
             regex,
+            steps: None,
             unless,
+            made_up: None,
         })
+    }
+
+    /// Also finds these two steps.
+    pub fn or_steps(self, steps: Option<Steps>) -> Self {
+        Self { steps, ..self }
+    }
+
+    /// Passes over a match in which this regex is found.
+    pub fn less_made_up(self, made_up: Option<Regex>) -> Self {
+        Self { made_up, ..self }
     }
 
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
@@ -42,8 +57,17 @@ impl Matcher {
             .iter()
             .flat_map(|phrases| phrases.find(text))
             .chain(self.wrapped.iter().flat_map(|wrapped| wrapped.find(text)))
-            .chain(by_regex);
-        found.filter(|range| !self.is_excepted(text, range))
+            .chain(by_regex)
+            .chain(self.steps.iter().flat_map(|steps| steps.find(text)));
+        found.filter(|range| {
+            !self.is_excepted(text, range) && !self.is_made_up(&text[range.clone()])
+        })
+    }
+
+    fn is_made_up(&self, matched: &str) -> bool {
+        self.made_up
+            .as_ref()
+            .is_some_and(|regex| regex.is_match(matched))
     }
 
     /// The replacement for a match. In a rule with a regex, `$1` and `${name}` stand for its groups.

@@ -8,6 +8,7 @@ pub mod language;
 pub mod matcher;
 pub mod phrases;
 pub mod secrets;
+pub mod steps;
 pub mod traditional;
 pub mod words;
 pub mod wrapped;

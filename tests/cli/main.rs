@@ -16,6 +16,7 @@ mod changes;
 mod check;
 mod claude_code;
 mod codex;
+mod dangers;
 mod declared;
 mod discovery;
 mod evolve;

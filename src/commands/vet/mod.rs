@@ -15,10 +15,10 @@ use crate::agents::root::{Entry, Root, RootKind};
 use crate::agents::status::BlockKind;
 use crate::agents::view::AgentView;
 use crate::base::{Error, Host, Result, Text, files};
-use crate::rules::finding::Topic;
+use crate::rules::finding::{Finding, Topic};
 use crate::rules::losses::{self, Loss};
 use crate::rules::verdict::Level;
-use crate::rules::{Pipeline, Wanted};
+use crate::rules::{About, Pipeline, Wanted};
 use crate::settings::Settings;
 use crate::settings::rules::Severity;
 use crate::skills::SkillId;
@@ -146,9 +146,10 @@ pub fn vet(
     let findings = findings.filter(|finding| {
         finding.topic != Topic::Overlap && !finding.other.is_some_and(is_no_rival)
     });
+    let rules = pipeline.catalogue();
     let findings = findings.map(|finding| Flaw {
+        severity: unsoftened(&finding, &rules),
         rule: finding.rule,
-        severity: finding.severity,
         message: finding.message,
         file: finding
             .file
@@ -163,6 +164,14 @@ pub fn vet(
         losses,
         failures: library.errors().chain(assessment.failures).collect(),
     })
+}
+
+/// A stranger can call anything an example, so that earns a newcomer nothing.
+fn unsoftened(finding: &Finding, rules: &[(About, bool)]) -> Severity {
+    match rules.iter().find(|(rule, _)| rule.id == finding.rule) {
+        Some((rule, _)) if finding.topic == Topic::Example => rule.severity,
+        _ => finding.severity,
+    }
 }
 
 /// One of the default agent's roots, so that this agent's limits apply to the skill.

@@ -1,5 +1,6 @@
 //! Rules written in TOML.
 
+mod context;
 mod futile;
 mod hosts;
 mod length;
@@ -244,10 +245,20 @@ impl<'a> Pattern<'a> {
             .line
             .is_none()
             .then(|| range.start - line_start..range.end - line_start);
-        Finding {
+        let finding = Finding {
             file: passage.file.map(Into::into),
             span,
+            topic: if self.entry.secret {
+                Topic::Secret
+            } else {
+                Topic::Content
+            },
             ..self.finding(skill_id, line, &shown)
+        };
+        if self.entry.soften {
+            context::softened(finding, &passage.text, range)
+        } else {
+            finding
         }
     }
 

@@ -216,7 +216,7 @@ impl Reporter<'_> {
 
     fn is_danger(&self, finding: &Finding) -> bool {
         self.rules.iter().any(|(rule, _)| {
-            rule.id == finding.rule && Harm::of(finding, rule) == Some(Harm::Danger)
+            rule.id == finding.rule && Harm::of(finding, rule).is_some_and(Harm::is_danger)
         })
     }
 
