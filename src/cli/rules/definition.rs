@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::Text;
-use crate::settings::rules::RuleEntry;
+use crate::settings::rules::{RuleEntry, StepsEntry};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -12,7 +12,10 @@ pub struct Definition<'a> {
     files: &'a [String],
     phrases: &'a [String],
     regex: Option<&'a str>,
+    steps: Option<&'a StepsEntry>,
     unless: Option<&'a str>,
+    made_up: Option<&'a str>,
+    soften: bool,
     max_lines: Option<usize>,
     allow_hosts: Option<&'a [String]>,
     required: bool,
@@ -34,7 +37,10 @@ impl<'a> Definition<'a> {
             files: &entry.files,
             phrases: &entry.phrases,
             regex: entry.regex.as_deref(),
+            steps: entry.steps.as_ref(),
             unless: entry.unless.as_deref(),
+            made_up: entry.made_up.as_deref(),
+            soften: entry.soften,
             max_lines: entry.max_lines,
             allow_hosts: entry.allow_hosts.as_deref(),
             required: entry.required,
@@ -75,6 +81,18 @@ impl<'a> Definition<'a> {
             (verb.clone(), list(self.phrases)),
             (verb, self.regex.map(str::to_owned)),
             (
+                text!("First step", "第一步"),
+                self.steps.map(|steps| steps.first.clone()),
+            ),
+            (
+                text!("Second step", "第二步"),
+                self.steps.map(|steps| steps.then.clone()),
+            ),
+            (
+                text!("Made up if it has", "含有以下内容则视为虚构"),
+                self.made_up.map(str::to_owned),
+            ),
+            (
                 text!("Most lines", "行数上限"),
                 self.max_lines.map(|most| most.to_string()),
             ),
@@ -90,6 +108,12 @@ impl<'a> Definition<'a> {
             lines.extend(
                 value.map(|value| text!("{label}: {value}\n", "{label}：{value}\n"; label)),
             );
+        }
+        if self.soften {
+            lines.push(text!(
+                "In a test file, or shown as something to reject, a match is at most a warning.\n",
+                "位于测试文件中或作为应拒绝的示例出现时，最多只是警告。\n"
+            ));
         }
         if self.secret {
             lines.push(text!(

@@ -48,7 +48,7 @@ fn phrases(entry: &RuleEntry) -> impl Iterator<Item = &str> {
 }
 
 fn of_pattern(entry: &RuleEntry, scopes: &[Scope]) -> Option<Text> {
-    if phrases(entry).next().is_some() {
+    if phrases(entry).next().is_some() || entry.steps.is_some() {
         return None;
     }
     let Some(written) = &entry.regex else {

@@ -11,6 +11,7 @@ mod search;
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use scope::{Lines, Passage, Scope};
 use search::Search;
@@ -47,14 +48,15 @@ pub fn notes(settings: &crate::settings::Settings) -> Vec<Text> {
 
 pub struct Pattern<'a> {
     entry: &'a RuleEntry,
-    search: Search,
+    origin: &'a Origin,
+    search: OnceLock<Result<Search>>,
     scopes: Vec<Scope>,
     files: Option<Globs>,
     about: About,
 }
 
 impl<'a> Pattern<'a> {
-    pub fn new(entry: &'a RuleEntry, origin: &Origin) -> Result<Self> {
+    pub fn new(entry: &'a RuleEntry, origin: &'a Origin) -> Result<Self> {
         let id = &entry.id;
         if id.is_empty()
             || !id
@@ -119,20 +121,35 @@ impl<'a> Pattern<'a> {
         let files = (!entry.files.is_empty())
             .then(|| Globs::new(&entry.files, origin))
             .transpose()?;
-        Ok(Self {
+        let pattern = Self {
             entry,
-            search: Search::new(entry, &scopes, origin)?,
+            origin,
+            search: OnceLock::new(),
             scopes,
             files,
             about,
-        })
+        };
+        // An operator hears of a mistake at once. Our own patterns are large, and many runs never need them.
+        if origin.has_string(id) {
+            pattern.search()?;
+        }
+        Ok(pattern)
+    }
+
+    fn search(&self) -> Result<&Search> {
+        self.search
+            .get_or_init(|| Search::new(self.entry, &self.scopes, self.origin))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// Tries one of the rule's examples.
     pub fn matches(&self, text: &str) -> bool {
         match self.entry.max_lines {
             Some(most) => text.lines().count() > most,
-            None => self.search.find(text).next().is_some(),
+            None => self
+                .search()
+                .is_ok_and(|search| search.find(text).next().is_some()),
         }
     }
 
@@ -159,6 +176,7 @@ impl<'a> Pattern<'a> {
             .flat_map(|scope| scope.passages(skill, self.files.as_ref()));
         let mut findings: Vec<Finding> = Vec::new();
         let mut lines_taken = HashSet::new();
+        let search = self.search()?;
         for passage in passages {
             let passage = passage?;
             // What a skill must say is not said for it by a log or a dependency.
@@ -172,10 +190,10 @@ impl<'a> Pattern<'a> {
             let start = passage.range.start;
             let mut lines = Lines::new(&passage);
             let mut fixes = match &self.entry.replace {
-                Some(template) => replace::fixes(template, &self.search.matcher, skill, &passage),
+                Some(template) => replace::fixes(template, &search.matcher, skill, &passage),
                 None => Default::default(),
             };
-            for range in self.search.find(&passage.text[passage.range.clone()]) {
+            for range in search.find(&passage.text[passage.range.clone()]) {
                 if passage.is_binary && range.len() < SHORTEST_IN_BINARY {
                     continue;
                 }

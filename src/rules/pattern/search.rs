@@ -55,6 +55,7 @@ fn conflict(entry: &RuleEntry) -> Option<Text> {
     let words = [
         ("phrases", !entry.phrases.is_empty()),
         ("regex", entry.regex.is_some()),
+        ("steps", entry.steps.is_some()),
         ("required", entry.required),
         ("secret", entry.secret),
         ("replace", entry.replace.is_some()),
