@@ -163,6 +163,38 @@ fn only_fetch_downloads_what_the_settings_pin() {
 }
 
 #[test]
+fn a_shared_plugin_is_fetched_and_can_only_be_turned_off() {
+    let (home, server) = (home(), server());
+    let extends = "extends = ['~/policy/company.toml']\n";
+    home.write("policy/demo.wasm", release("first"));
+    for policy in [
+        entry(&server),
+        "[[plugin]]\npath = 'demo.wasm'\n".to_owned(),
+    ] {
+        home.write("policy/company.toml", &policy);
+        home.write(RULES, extends);
+        home.ok("plugin fetch");
+        assert_has(&home.ok("check"), &["first"]);
+        assert_eq!(home.json("plugin list")["plugins"][0]["shared"], true);
+        let upgrade = add(&server, "demo-2.wasm", &release("second"));
+        assert_has(&home.run(&upgrade).exits(2).stderr, &["company.toml"]);
+        let refusal = home.run("plugin remove demo").exits(2).stderr;
+        assert_has(&refusal, &["company.toml"]);
+        assert_eq!(home.read(RULES), extends);
+
+        let (_, advice) = refusal.split_once('\n').unwrap();
+        home.write(RULES, format!("{extends}{advice}"));
+        assert!(!home.ok("check").contains("demo/seen"));
+        home.run("plugin remove demo").exits(2);
+        home.ok(&upgrade);
+        assert_has(&home.ok("check"), &["second"]);
+        home.ok("plugin remove demo");
+        assert!(!home.ok("check").contains("demo/seen"));
+        assert_eq!(home.read("policy/company.toml"), policy);
+    }
+}
+
+#[test]
 fn fetch_goes_on_after_a_failure() {
     let (home, server) = (home(), server());
     let changed = format!(

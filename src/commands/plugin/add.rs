@@ -195,14 +195,20 @@ fn pin(
     document: &mut DocumentMut,
     before: &Settings,
 ) -> Result<(Plugin, Option<String>)> {
-    let all = Pinned::all(host, before)?;
+    let mut all = Pinned::all(host, before)?;
+    // A shared plugin that is off makes room for the operator's own version.
+    all.retain(|known| {
+        known.shared.is_none() || known.entry.is_enabled() || newcomer.has_file_of(known)
+    });
     let same_file = all.iter().find(|known| newcomer.has_file_of(known));
     let known = same_file.or_else(|| all.iter().find(|known| newcomer.succeeds(host, known)));
-    if let Some(shared) = known.filter(|known| known.own.is_none()) {
-        let source = shared.source(host);
+    if let Some(known) = known
+        && let Some(shared) = known.shared
+    {
+        let off = known.off_switch();
         return Err(Error::usage(text!(
-            "a shared file that your settings extend already pins this plugin, as {source}. To change its version, run this again with --rules naming that file.",
-            "你的设置所继承的共享文件已固定了这个插件（{source}）。如要更换版本，请用 --rules 指定该文件后再运行。"
+            "{shared}, which your settings extend, already pins this plugin. Change it there. To run another version for yourself, first add this to your rules.toml:\n{off}",
+            "你的设置所继承的 {shared} 已固定了这个插件。请在那里修改。如要在本机使用其他版本，请先在你的 rules.toml 中加入：\n{off}"
         )));
     }
     let entry = known.map_or(&newcomer.source, |known| known.entry);

@@ -57,7 +57,7 @@ pub fn run(host: &Host, settings: &Settings) -> Result<Listed> {
             state,
             url: entry.url.is_some().then(|| pinned.source(host)),
             pin: entry.sha256.clone(),
-            is_shared: pinned.own.is_none(),
+            is_shared: pinned.shared.is_some(),
             file: pinned.file,
             profile,
         });

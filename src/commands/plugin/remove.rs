@@ -20,7 +20,9 @@ pub struct Removed {
 pub fn run(host: &Host, rules: Option<&Path>, wanted: &str, dry_run: bool) -> Result<Removed> {
     let (edit, (name, file)) = Edit::prepare(host, rules, |document, before| {
         let (name, pinned) = find(host, before, wanted)?;
-        let at = pinned.own.ok_or_else(|| shared(&name))?;
+        let Some(at) = pinned.own.filter(|_| pinned.shared.is_none()) else {
+            return Err(shared(&name, &pinned));
+        };
         edit::remove(document, "plugin", at);
         Ok((name, pinned.file))
     })?;
@@ -57,8 +59,8 @@ fn find<'a>(host: &Host, settings: &'a Settings, wanted: &str) -> Result<(String
             found.push((name, pinned));
         }
     }
-    if found.iter().any(|(_, pinned)| pinned.own.is_some()) {
-        found.retain(|(_, pinned)| pinned.own.is_some());
+    if found.iter().any(|(_, pinned)| pinned.shared.is_none()) {
+        found.retain(|(_, pinned)| pinned.shared.is_none());
     }
     let shown = escape::line(wanted);
     if found
@@ -85,14 +87,12 @@ fn find<'a>(host: &Host, settings: &'a Settings, wanted: &str) -> Result<(String
     })
 }
 
-fn shared(name: &str) -> Error {
-    let off = format!(
-        "  [[rule]]\n  id = {}\n  enabled = false",
-        toml::Value::from(name)
-    );
+fn shared(name: &str, pinned: &Pinned) -> Error {
+    let file = pinned.shared.unwrap_or_default();
+    let off = pinned.off_switch();
     Error::usage(text!(
-        "`{name}` comes from a shared file that your settings extend, which is left as it is. To turn it off for yourself, add this to your rules.toml:\n{off}",
-        "`{name}` 来自你的设置所继承的共享文件，该文件不会被改动。如要在本机关闭它，请在你的 rules.toml 中加入：\n{off}"
+        "`{name}` comes from {file}, which your settings extend and which is left as it is. To turn it off for yourself, have this in your rules.toml:\n{off}",
+        "`{name}` 来自你的设置所继承的 {file}，该文件不会被改动。如要在本机关闭它，请在你的 rules.toml 中写入：\n{off}"
     ))
 }
 
