@@ -173,7 +173,7 @@ fn narrow(job: &Job, assessed: &mut Assessed, options: &Options) -> Result<()> {
     }
     assessed.assessment.findings.retain(|finding| {
         is_chosen(finding.skill)
-            && (options.rules.is_empty() || options.rules.contains(&finding.rule))
+            && (options.rules.is_empty() || options.rules.iter().any(|it| names(it, &finding.rule)))
             && options
                 .severity
                 .is_none_or(|least| finding.severity >= least)
@@ -199,13 +199,21 @@ fn take_surplus(findings: &mut Vec<Located>, rules: &[About]) -> Vec<Located> {
     findings.extract_if(.., is_surplus).collect()
 }
 
+/// A plugin's name stands for all of its rules.
+fn names(asked: &str, rule: &str) -> bool {
+    rule == asked
+        || rule
+            .split_once('/')
+            .is_some_and(|(plugin, _)| plugin == asked)
+}
+
 fn known_rules(pipeline: &Pipeline, asked: &[String]) -> Result<()> {
     if asked.is_empty() {
         return Ok(());
     }
     let catalogue = pipeline.catalogue();
     let ids = || catalogue.iter().map(|(about, _)| about.id.as_str());
-    let Some(unknown) = asked.iter().find(|id| !ids().any(|known| known == *id)) else {
+    let Some(unknown) = asked.iter().find(|id| !ids().any(|known| names(id, known))) else {
         return Ok(());
     };
     let hint = suggestion(unknown, ids());
