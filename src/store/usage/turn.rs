@@ -14,6 +14,18 @@ pub struct Turn {
     pub answer: String,
     /// The one used last comes last.
     pub skills: Vec<Use>,
+    /// The person's next words, where they say that the answer was wrong.
+    #[serde(default)]
+    pub correction: Option<String>,
+    /// The request makes no sense without the turns before it.
+    #[serde(default)]
+    pub is_follow_up: bool,
+    /// The folder that the agent worked in.
+    #[serde(default)]
+    pub cwd: Option<String>,
+    /// The files outside skills that the turn read or named in a command, relative to `cwd`.
+    #[serde(default)]
+    pub reads: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,6 +57,11 @@ impl Turn {
             .is_some_and(|used| !used.errors.is_empty())
     }
 
+    /// A step failed, or the person corrected the answer.
+    pub fn went_wrong_with(&self, skill: &str) -> bool {
+        self.failed_with(skill) || (self.correction.is_some() && self.use_of(skill).is_some())
+    }
+
     /// The same turn with each of its texts rewritten.
     pub fn map_texts(mut self, rewrite: impl Fn(&str) -> String) -> Self {
         let steps = self
@@ -54,6 +71,9 @@ impl Turn {
         let errors = self.skills.iter_mut().flat_map(|used| &mut used.errors);
         steps
             .chain(errors)
+            .chain(&mut self.correction)
+            .chain(&mut self.cwd)
+            .chain(&mut self.reads)
             .chain([&mut self.request, &mut self.answer])
             .for_each(|text| *text = rewrite(text));
         self
