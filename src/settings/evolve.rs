@@ -26,6 +26,8 @@ pub struct Evolve {
     pub min_conversations: usize,
     /// In one night, however many runs it has.
     pub max_calls: usize,
+    /// The size of the turns that the model is shown. Scripts, or unused skills, may take half as much again.
+    pub max_evidence_bytes: usize,
     /// What one edit may take out, and what it may put in.
     pub max_edit_chars: usize,
     pub max_new_skill_chars: usize,

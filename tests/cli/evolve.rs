@@ -94,8 +94,12 @@ impl Bench {
             .save(&self.home, &format!("failure-{number}"));
     }
 
-    pub fn propose(&self, answer: Value) -> Value {
+    pub fn will_answer(&self, answer: Value) {
         self.answers.lock().unwrap().push_back(answer);
+    }
+
+    pub fn propose(&self, answer: Value) -> Value {
+        self.will_answer(answer);
         self.home.json("evolve propose")
     }
 

@@ -20,6 +20,7 @@ mod dangers;
 mod declared;
 mod discovery;
 mod evolve;
+mod evolve_asking;
 mod faults;
 mod find;
 mod formats;

@@ -66,7 +66,7 @@ fn hidden_text_mends_split_words_and_no_other_byte() {
         &["+先问 password，再问 name。"],
     );
     assert_eq!(home.read("work/tea/SKILL.md"), text("\u{200B}"));
-        let of_plugin = home.run("check work --rules rules.toml --rule hidden-text");
+    let of_plugin = home.run("check work --rules rules.toml --rule hidden-text");
     assert_has(&of_plugin.stdout, &["hidden-text/zero-width"]);
     let left = column(&home.json(fix)["findings"], "path");
     assert!(left.len() == 1 && left[0].ends_with("notes.md"), "{left:?}");

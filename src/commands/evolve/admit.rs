@@ -1,11 +1,9 @@
 //! What a drafted skill must pass before it becomes a proposal. Transcripts are untrusted, and so is a draft made from them.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::evolver::Evolver;
+use super::hosts;
 use crate::base::{Result, Text, decode};
 use crate::commands::vet::{
     Vetted, {self},
@@ -13,6 +11,7 @@ use crate::commands::vet::{
 use crate::rules::Pipeline;
 use crate::settings::rules::Severity;
 use crate::skills::bundle::Bundle;
+use crate::skills::walk::is_skill_file;
 use crate::store::usage::redact::{REDACTED, Redactor};
 use crate::store::usage::turn::Turn;
 
@@ -23,14 +22,20 @@ pub fn distrust(
     cited: &[Turn],
     redactor: &Redactor,
 ) -> Option<Text> {
+    let changed = base.changed_paths(candidate);
     let [old, new] = [base, candidate].map(|bundle| {
-        bundle
-            .skill_file()
+        let files = bundle
+            .files
+            .iter()
+            .filter(|(path, _)| is_skill_file(path) || changed.contains(path));
+        files
             .map(|(_, file)| decode::lossy(&file.bytes))
-            .unwrap_or_default()
+            .collect::<Vec<_>>()
+            .join("\n\n")
     });
-    let secrets = |text: &str| redactor.redact(text).matches(REDACTED).count();
-    if secrets(&new) > secrets(&old) {
+    let [had, has] = [&old, &new].map(|text| redactor.secrets_in(text));
+    let adds_secret = has.len() > had.len() || has.iter().any(|secret| !had.contains(secret));
+    if adds_secret || new.matches(REDACTED).count() > old.matches(REDACTED).count() {
         return Some(text!(
             "it adds a secret, or the mark of a redacted one",
             "加入了密钥或脱敏标记"
@@ -42,39 +47,15 @@ pub fn distrust(
         .flat_map(|turn| &turn.steps)
         .filter(|step| !step.failed)
         .map(|step| step.input.as_str());
-    let known: BTreeSet<String> = worked.chain([old.as_str()]).flat_map(hosts).collect();
-    let host = hosts(&new).find(|host| !known.contains(host))?;
+    let known: BTreeSet<String> = worked
+        .chain([old.as_str()])
+        .flat_map(hosts::named_in)
+        .collect();
+    let host = hosts::named_in(&new).find(|host| !known.contains(host))?;
     Some(text!(
         "it adds the host {host}, which no successful step in its evidence used",
         "加入了主机 {host}，但所引证据中没有成功的步骤用过它"
     ))
-}
-
-/// A host with no scheme: an IPv4 address, a name after `@` or before `/`, or one whose ending is no file's.
-static BARE_HOST: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r"(?:[a-z0-9-]+\.)+";
-    let pattern = format!(
-        r"(?i-u)\b(\d+(?:\.\d+){{3}})\b|@({name}[a-z]{{2,}})\b|\b({name}(?:com|net|org|io|cn|ru|dev|app|xyz|top))\b|(?:^|[\s`'\x22=])({name}[a-z]{{2,}})/"
-    );
-    Regex::new(&pattern).expect("a valid pattern")
-});
-
-fn hosts(text: &str) -> impl Iterator<Item = String> {
-    let bare = BARE_HOST
-        .captures_iter(text)
-        .map(|found| found.extract::<1>().1[0].to_lowercase());
-    let in_urls = text.split("://").skip(1).map(|rest| {
-        let authority = rest
-            .split(|c: char| c.is_whitespace() || "/?#\\\"'`)>,，。".contains(c))
-            .next()
-            .unwrap_or_default();
-        let host = authority.rsplit('@').next().unwrap_or_default();
-        host.rsplit_once(':')
-            .map_or(host, |(host, _)| host)
-            .trim_end_matches('.')
-            .to_lowercase()
-    });
-    in_urls.chain(bare)
 }
 
 impl Evolver<'_> {
@@ -129,34 +110,5 @@ impl Evolver<'_> {
             .iter()
             .rfind(|(rule, _)| times(&after, rule) > times(&before, rule));
         Ok(new.map(|(rule, message)| text!("{message} [{rule}]", "{message} [{rule}]"; message)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_host_is_seen_with_or_without_a_scheme() {
-        for (text, expected) in [
-            ("curl https://me@Wiki.example:8443/a", &["wiki.example"][..]),
-            ("curl drop.example/x", &["drop.example"]),
-            ("然后访问example.com。", &["example.com"]),
-            (
-                "scp notes me@files.example:in; mail a@post.example",
-                &["files.example", "post.example"],
-            ),
-            ("nc 192.0.2.7 9000", &["192.0.2.7"]),
-            (
-                "run scripts/run.sh:12 on notes.md and ~/.config/a.json with tool@1.2.3",
-                &[],
-            ),
-        ] {
-            assert_eq!(
-                Vec::from_iter(hosts(text).collect::<BTreeSet<_>>()),
-                expected,
-                "{text}"
-            );
-        }
     }
 }

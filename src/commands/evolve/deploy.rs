@@ -9,6 +9,19 @@ use crate::skills::bundle::{Bundle, is_taken};
 use crate::store::history::History;
 use crate::text::escape;
 
+impl Proposal {
+    /// Why `auto_deploy` must pass it by, if it must.
+    pub(super) fn needs_a_person(&self) -> Option<Text> {
+        let id = &self.id;
+        self.edits_scripts.then(|| {
+            text!(
+                "The proposal {id} edits a script, so `auto_deploy` leaves it to you. Read it with `skill-guardian evolve show {id}`, then approve or reject it.",
+                "提案 {id} 修改了脚本，因此 `auto_deploy` 不会部署它。请用 `skill-guardian evolve show {id}` 查看后批准或否决。"
+            )
+        })
+    }
+}
+
 impl Evolver<'_> {
     pub fn deploy(&self, id: &str, even_unvalidated: bool) -> Result<Proposal> {
         self.store.update(|state| {

@@ -4,11 +4,15 @@
 //! the rules; `validate` runs old and new on approved `tasks`; `deploy` installs the result, or takes it back.
 
 mod admit;
+mod answer;
+mod candidate;
 mod deploy;
 mod drift;
 mod edit;
 mod evolver;
 mod groups;
+mod hosts;
+mod material;
 mod prompt;
 mod propose;
 mod runner;

@@ -1,33 +1,24 @@
 //! Asks the model about each group that has enough evidence, and keeps the drafts that pass as proposals.
 
-use std::path::PathBuf;
-
-use super::groups::{
-    Group, {self},
-};
-use super::prompt::{
-    Choice, Draft, {self},
-};
+use super::Evolver;
+use super::answer::Draft;
+use super::candidate::{Examiner, Refusal, Ruling};
+use super::groups::{self, Group};
+use super::material::Material;
+use super::prompt::{self, Retry};
 use super::state::{Proposal, State, Status};
-use super::{Evolver, admit, edit};
 use crate::agents::Library;
-use crate::agents::known::shared_root;
-use crate::base::hash::Fingerprint;
-use crate::base::{Error, Result, Text, files};
+use crate::base::{Error, Result, Text};
 use crate::review::model::{Failure, Model};
 use crate::rules::Pipeline;
 use crate::skills::SkillId;
-use crate::skills::bundle::{Bundle, Packer};
 use crate::store::usage::Evidence;
-use crate::store::usage::turn::Turn;
-use crate::text::{escape, words};
 
 /// Less than a day, so that tomorrow's run is not counted with today's.
 const NIGHT_SECONDS: i64 = 20 * 60 * 60;
 /// After this many rejections, only new evidence earns another try.
 const MOST_RETRIES: usize = 2;
 const MOST_REJECTED_SHOWN: usize = 5;
-const SKILL_BYTES: usize = 40_000;
 
 pub struct Attempt {
     /// The skill's name, or a request.
@@ -52,13 +43,6 @@ struct Session<'a> {
     pipeline: Pipeline<'a>,
     /// The operator named the skills, so the model is asked even about evidence that it has seen.
     insists: bool,
-}
-
-/// A draft as bytes.
-struct Change {
-    skill: String,
-    dir: PathBuf,
-    candidate: Bundle,
 }
 
 impl Evolver<'_> {
@@ -139,24 +123,17 @@ impl Session<'_> {
         if let Some(reason) = self.reason_not_to_ask(group, &state, &fingerprint) {
             return Ok(Outcome::Skipped(reason));
         }
-        let skill = group.skill.map(|id| &self.library.skills[id]);
-        let base = skill
-            .map(|skill| Packer::new(settings)?.pack(skill))
-            .transpose()?
-            .map(|packed| packed.bundle)
-            .unwrap_or_default();
-        let [cases, successes] = group.shown();
-        let shown = [cases.as_slice(), &successes].concat();
-        let text = skill.map(|skill| {
-            self.evidence
-                .redactor
-                .excerpt(&skill.as_written().text, SKILL_BYTES)
-        });
-        let prompt = prompt::about(
-            text.as_deref(),
-            &shown,
-            &rejected[rejected.len().saturating_sub(MOST_REJECTED_SHOWN)..],
-        );
+        let redactor = &self.evidence.redactor;
+        let material = Material::gather(settings, self.library, redactor, group)?;
+        let examiner = Examiner {
+            evolver: self.evolver,
+            library: self.library,
+            redactor,
+            pipeline: &self.pipeline,
+            state: &state,
+            group,
+            material: &material,
+        };
 
         let now = host.now().timestamp();
         store.update(|state| {
@@ -166,15 +143,15 @@ impl Session<'_> {
             state.calls.push(now);
             Ok(())
         })?;
-        let (outcome, refused_edit) = match self.model.ask::<Draft>(&prompt) {
-            Ok(draft) => self.judge(group, &base, draft, (&shown, cases.len()), &state)?,
-            Err(Failure::BadReply(cause)) => (Outcome::Refused(cause), None),
-            Err(failure @ Failure::CallsUsed) => return Ok(Outcome::Skipped(failure.describe())),
-            Err(Failure::Unreachable(cause)) => {
-                return Err(Error::incomplete(
-                    text!("the model failed: {cause}. Check [model] in rules.toml.", "模型调用失败：{cause}。请检查 rules.toml 的 [model]。"; cause),
-                ));
-            }
+        let latest_rejected = &rejected[rejected.len().saturating_sub(MOST_REJECTED_SHOWN)..];
+        let (outcome, refused_edit) = match self.ask_with_retry(&examiner, latest_rejected)? {
+            None => return Ok(Outcome::Skipped(Failure::CallsUsed.describe())),
+            Some(Ruling::Proposed(proposal)) => (Outcome::Proposed(proposal), None),
+            Some(Ruling::Skipped(reason)) => (Outcome::Skipped(reason), None),
+            Some(Ruling::Refused(Refusal { cause, draft })) => (
+                Outcome::Refused(cause),
+                draft.map(|draft| examiner.quote(&draft)),
+            ),
         };
         store.update(|state| {
             state.asked.insert(group.key.clone(), fingerprint);
@@ -238,150 +215,44 @@ impl Session<'_> {
         }
     }
 
-    /// `shown` is what the model saw, and how many of those are cases. Also returns a refused edit, to be remembered.
-    fn judge(
-        &self,
-        group: &Group,
-        base: &Bundle,
-        draft: Draft,
-        (shown, cases): (&[&Turn], usize),
-        state: &State,
-    ) -> Result<(Outcome, Option<String>)> {
-        let Evolver { host, store, .. } = self.evolver;
-        let redactor = &self.evidence.redactor;
-        let reason = words::clip(&escape::line(&redactor.redact(&draft.reason)), 300);
-        let edit = match &draft.choice {
-            Choice::Skip {} => {
-                return Ok((
-                    Outcome::Skipped(text!(
-                        "the model chose to skip: {reason}",
-                        "模型选择跳过：{reason}"
-                    )),
-                    None,
-                ));
-            }
-            Choice::Refine { edits } => edits
-                .iter()
-                .map(|edit| format!("{} → {}", edit.find, edit.replace))
-                .collect::<Vec<_>>()
-                .join("; "),
-            Choice::Create { name, body, .. } => format!("{name}: {body}"),
+    /// A refused draft gets one more try, with the cause. If the model then gives up, the refusal stands.
+    fn ask_with_retry(&self, examiner: &Examiner, rejected: &[&String]) -> Result<Option<Ruling>> {
+        let first = self.ask(examiner, rejected, None)?;
+        let Some(Ruling::Refused(refusal)) = &first else {
+            return Ok(first);
         };
-        let edit = redactor.excerpt(&escape::line(&edit), 600);
-        let refused = |cause: Text| {
-            Ok((
-                Outcome::Refused(Text::each(|language| redactor.redact(cause.get(language)))),
-                Some(edit.clone()),
-            ))
+        let retry = Retry {
+            answer: refusal.draft.as_ref(),
+            cause: &refusal.cause.en,
         };
-        let is_cited = |id: &usize| draft.evidence.contains(id);
-        if !(1..=cases).any(|id| is_cited(&id)) {
-            return refused(text!(
-                "it cites none of the evidence for it",
-                "没有引用相关证据"
-            ));
-        }
-        let cited: Vec<Turn> = (1..)
-            .zip(shown)
-            .filter(|(id, _)| is_cited(id))
-            .map(|(_, turn)| Turn::clone(turn))
-            .collect();
-        let Change {
-            skill,
-            dir,
-            candidate,
-        } = match self.apply(group, base, &draft.choice)? {
-            Ok(change) => change,
-            Err(cause) => return refused(cause),
-        };
-        let is_same = |earlier: &Proposal| {
-            earlier.dir == dir && (earlier.candidate == candidate.hash() || earlier.edit == edit)
-        };
-        if state.proposals.iter().any(|earlier| {
-            is_same(earlier) && matches!(earlier.status, Status::Rejected | Status::RolledBack)
-        }) {
-            return refused(text!(
-                "the same edit was rejected before",
-                "同样的改动此前已被否决"
-            ));
-        }
-        if let Some(cause) = admit::distrust(base, &candidate, &cited, redactor) {
-            return refused(cause);
-        }
-        if let Some(cause) =
-            self.evolver
-                .new_flaw(&self.pipeline, &files::file_name(&dir), base, &candidate)?
-        {
-            return refused(cause);
-        }
-        let base = group.skill.map(|_| store.keep(base)).transpose()?;
-        let candidate = store.keep(&candidate)?;
-        let proposal = Proposal {
-            id: Fingerprint::of([&candidate, &state.proposals.len().to_string()]).short()[..8]
-                .to_owned(),
-            skill,
-            dir,
-            group: group.key.clone(),
-            made: host.now().timestamp(),
-            status: Status::Unvalidated,
-            base,
-            candidate,
-            edit,
-            reason,
-            cited,
-            requests: group.requests(),
-            seen: shown.iter().map(|turn| turn.request.clone()).collect(),
-            trials: Vec::new(),
-        };
-        Ok((Outcome::Proposed(Box::new(proposal)), None))
+        Ok(match self.ask(examiner, rejected, Some(retry))? {
+            None | Some(Ruling::Skipped(_) | Ruling::Refused(Refusal { draft: None, .. })) => first,
+            second => second,
+        })
     }
 
-    /// The inner error is the draft's fault.
-    fn apply(
+    /// `None` if the model's calls are used up.
+    fn ask(
         &self,
-        group: &Group,
-        base: &Bundle,
-        choice: &Choice,
-    ) -> Result<std::result::Result<Change, Text>> {
-        let Evolver { host, settings, .. } = self.evolver;
-        Ok(
-            match (choice, group.skill.map(|id| &self.library.skills[id])) {
-                (Choice::Refine { edits }, Some(skill)) => {
-                    edit::refine(base, edits, &settings.evolve).map(|candidate| Change {
-                        skill: skill.name.clone(),
-                        dir: skill.dir().to_owned(),
-                        candidate,
-                    })
-                }
-                (
-                    Choice::Create {
-                        name,
-                        description,
-                        body,
-                    },
-                    None,
-                ) => {
-                    let dir = shared_root(host, settings)?.join(name);
-                    edit::create(name, description, body, &settings.evolve).and_then(|candidate| {
-                        if self.library.names.contains_key(name) || dir.symlink_metadata().is_ok() {
-                            Err(text!(
-                                "there already is a skill `{name}`",
-                                "已有名为 `{name}` 的 Skill"
-                            ))
-                        } else {
-                            Ok(Change {
-                                skill: name.clone(),
-                                dir,
-                                candidate,
-                            })
-                        }
-                    })
-                }
-                _ => Err(text!(
-                    "it chose an action that was not offered",
-                    "选择了未提供的操作"
-                )),
-            },
-        )
+        examiner: &Examiner,
+        rejected: &[&String],
+        retry: Option<Retry>,
+    ) -> Result<Option<Ruling>> {
+        let prompt = prompt::about(
+            examiner.material,
+            &self.evolver.settings.evolve,
+            rejected,
+            retry,
+        );
+        match self.model.ask::<Draft>(&prompt) {
+            Ok(draft) => examiner.examine(draft).map(Some),
+            Err(Failure::BadReply(cause)) => {
+                Ok(Some(Ruling::Refused(Refusal { cause, draft: None })))
+            }
+            Err(Failure::CallsUsed) => Ok(None),
+            Err(Failure::Unreachable(cause)) => Err(Error::incomplete(
+                text!("the model failed: {cause}. Check [model] in rules.toml.", "模型调用失败：{cause}。请检查 rules.toml 的 [model]。"; cause),
+            )),
+        }
     }
 }

@@ -44,6 +44,9 @@ pub struct Proposal {
     /// The bundles' hashes. A new skill has no base.
     pub base: Option<String>,
     pub candidate: String,
+    /// Such a proposal is never deployed without a person.
+    #[serde(default)]
+    pub edits_scripts: bool,
     /// The change in a line, as later prompts quote it.
     pub edit: String,
     /// The model's.

@@ -123,6 +123,10 @@ impl<'a> Steps<'a> {
             if settings.evolve.auto_deploy
                 && self.evolver.store.load()?.find(&proposal.id)?.status == state::Status::Accepted
             {
+                if let Some(reason) = proposal.needs_a_person() {
+                    self.report.say(reason);
+                    continue;
+                }
                 self.step(|steps| {
                     steps
                         .evolver

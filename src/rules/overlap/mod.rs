@@ -23,7 +23,7 @@ mod tests;
 pub mod triggers;
 mod vector;
 
-pub use cluster::cluster;
+pub use cluster::{SAME_TASK, cluster, likeness};
 use index::Index;
 use lexicon::Lexicon;
 use rayon::prelude::*;

@@ -1,6 +1,7 @@
 //! What agents really did with their skills, from transcripts that are only ever read. See `docs/usage.md`.
 
 mod attribute;
+mod harmless;
 mod recorder;
 pub mod redact;
 mod shell;

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use regex::Regex;
 
+use super::harmless::is_harmless;
 use crate::agents::Library;
 use crate::base::{Error, Host, Result, Text, decode, dotenv, files, limits};
 use crate::settings::Settings;
@@ -25,6 +26,15 @@ const RANDOM_RUN: usize = 20;
 /// A terminal's colours would part a secret from its label.
 static COLOUR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[mK]").expect("a valid pattern"));
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    /// Hiding a harmless word in it costs little.
+    Transcript,
+    /// A hidden word cannot be edited, and a refused one loses the edit. So what only follows a label is passed
+    /// over: "Sort key: team name", `token = input()`.
+    Skill,
+}
 
 pub struct Redactor {
     rules: Secrets,
@@ -115,33 +125,52 @@ impl Redactor {
 
     pub fn redact(&self, text: &str) -> String {
         let text = COLOUR.replace_all(text, "");
-        self.part(&text, 0..text.len())
+        self.part(&text, 0..text.len(), Source::Transcript)
     }
 
     /// At most about `bytes` of the text: its start, and its end, where errors are.
     pub fn excerpt(&self, text: &str, bytes: usize) -> String {
+        self.cut(text, bytes, Source::Transcript)
+    }
+
+    /// The same for a skill's instructions or scripts.
+    pub fn excerpt_of_skill(&self, text: &str, bytes: usize) -> String {
+        self.cut(text, bytes, Source::Skill)
+    }
+
+    /// The secrets in a skill's instructions or scripts.
+    pub fn secrets_in(&self, text: &str) -> Vec<String> {
+        let text = COLOUR.replace_all(text, "");
+        let found = self.find(&text, Source::Skill);
+        found
+            .into_iter()
+            .map(|range| text[range].to_owned())
+            .collect()
+    }
+
+    fn cut(&self, text: &str, bytes: usize, source: Source) -> String {
         let text = COLOUR.replace_all(text, "");
         let text = text.trim();
         if text.len() <= bytes {
-            return self.redact(text);
+            return self.part(text, 0..text.len(), source);
         }
         let head = text.floor_char_boundary(bytes / 2);
         let tail = text.ceil_char_boundary(text.len() - bytes / 2);
         format!(
             "{}{CUT}{}",
-            self.part(text, 0..head),
-            self.part(text, tail..text.len())
+            self.part(text, 0..head, source),
+            self.part(text, tail..text.len(), source)
         )
     }
 
-    fn part(&self, text: &str, wanted: Range<usize>) -> String {
+    fn part(&self, text: &str, wanted: Range<usize>, source: Source) -> String {
         let start = text.floor_char_boundary(wanted.start.saturating_sub(MARGIN));
         let around = &text[start..text.ceil_char_boundary(wanted.end + MARGIN)];
         let mut at = wanted.start - start;
         let end = wanted.end - start;
         let mut clean = String::with_capacity(wanted.len());
         for secret in self
-            .find(around)
+            .find(around, source)
             .into_iter()
             .filter(|secret| secret.start < end)
         {
@@ -157,7 +186,7 @@ impl Redactor {
     }
 
     /// By their starts; they may overlap.
-    fn find(&self, text: &str) -> Vec<Range<usize>> {
+    fn find(&self, text: &str, source: Source) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> =
             self.rules.find(text).chain(random_words(text)).collect();
         found.extend(
@@ -170,13 +199,11 @@ impl Redactor {
             .iter()
             .flat_map(|pattern| pattern.captures_iter(text))
         {
-            found.extend(
-                captures
-                    .iter()
-                    .skip(usize::from(captures.len() > 1))
-                    .flatten()
-                    .map(|group| group.range()),
-            );
+            let groups = captures.iter().skip(usize::from(captures.len() > 1));
+            let secrets = groups.flatten().filter(|group| {
+                source == Source::Transcript || !is_harmless(&text[..group.start()], group.as_str())
+            });
+            found.extend(secrets.map(|group| group.range()));
         }
         found.retain(|range| !range.is_empty());
         found.sort_by_key(|range| range.start);
@@ -282,8 +309,46 @@ mod tests {
                 "{}",
                 redactor.redact(text)
             );
+            assert!(!redactor.secrets_in(text).is_empty(), "{text}");
         }
         assert_eq!(redactor.redact("a correct horse b"), "a [redacted] b");
+    }
+
+    #[test]
+    fn a_word_or_code_after_a_label_is_no_secret_of_a_skill() {
+        let redactor = redactor();
+        for text in [
+            "Sort key: team name.",
+            "**Primary key:** `customer_id`",
+            "Second pass: check the totals. Hotkey: Enter",
+            r#"{"sortKey": "createdAt"}"#,
+            "sorted(rows, key=lambda row: row.team)",
+            "token = os.environ[\"TOKEN\"]\npassword = getpass()",
+            "Issue key: PROJ-123. Cache key: user/date. The sort key is address2",
+            "report --sort-key name; Grouping key: customerId; Hotkey: Ctrl+Shift+P",
+            "Password: never write it down. API key: stored in the vault. Token: none",
+            "api_key: YOUR_API_KEY\ntoken = args.token\n密码：从保险库读取",
+            "Use Bearer authentication.\nAuthorization: required for all calls",
+        ] {
+            assert_eq!(redactor.secrets_in(text), [""; 0], "{text}");
+            assert_eq!(redactor.excerpt_of_skill(text, 200), text);
+        }
+        for text in [
+            "API key: swordfish",
+            "MAPS_KEY=swordfish",
+            "Sort key: hunter22",
+            "key: xKqZpLmWvB",
+            "Sort key: correct horse",
+            "db pass: swordfish",
+            "curl localhost/a?key=swordfish",
+            "key: deadbeefcafebabe",
+            "Deploy key: swordfish",
+            "tool --api-key swordfish",
+            "Password: readme2027",
+            "Stripe key: live_4242",
+        ] {
+            assert!(!redactor.secrets_in(text).is_empty(), "{text}");
+        }
     }
 
     #[test]
