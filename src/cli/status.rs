@@ -9,9 +9,12 @@ use super::{Context, Where, status_page, table};
 use crate::base::error::Status;
 use crate::base::{Error, Result, json};
 use crate::commands::Job;
+use crate::commands::failing::Failing;
 use crate::commands::glance::{self, Agent, Budget};
 use crate::commands::status::{self, Action, Overview};
 use crate::text::escape;
+
+const MOST_FAILING: usize = 3;
 
 /// Show what each agent is offered, and the things most worth doing
 #[derive(clap::Args)]
@@ -28,6 +31,7 @@ pub struct Arguments {
 struct View<'a> {
     agents: Vec<Agent>,
     actions: Vec<ActionView<'a>>,
+    failing: Vec<Failing>,
     awaiting: Option<String>,
 }
 
@@ -53,11 +57,13 @@ impl Arguments {
         let Overview {
             library,
             actions,
+            failing,
             awaiting,
             errors,
             ..
         } = status::run(&job)?;
         let view = View {
+            failing: with_hints(context, &failing),
             agents: library.agents.iter().map(Agent::of).collect(),
             actions: actions
                 .iter()
@@ -67,8 +73,14 @@ impl Arguments {
         };
         context.emit(&view, || {
             let awaiting = view.awaiting.iter().map(|text| wrap(context, text, ""));
-            let parts = [agents(context, &view.agents), to_do(context, &actions)];
-            let parts: Vec<String> = parts.into_iter().chain(awaiting).collect();
+            let mut parts = vec![agents(context, &view.agents)];
+            if !actions.is_empty() || view.failing.is_empty() {
+                parts.push(to_do(context, &actions));
+            }
+            if !view.failing.is_empty() {
+                parts.push(failing_most(context, &view.failing));
+            }
+            parts.extend(awaiting);
             parts.join("\n").trim_start().to_owned()
         })?;
         Ok(context.complain(errors))
@@ -168,6 +180,32 @@ fn to_do(context: &Context, actions: &[Action]) -> String {
             "其余较次要的原因（{more} 类）：skill-guardian check"
         );
         out += &wrap(context, &context.say(&rest), "");
+    }
+    out
+}
+
+/// Their commands, with the flags that this run was given.
+pub(super) fn with_hints(context: &Context, failing: &[Failing]) -> Vec<Failing> {
+    let hinted = |failing: &Failing| Failing {
+        skill: failing.skill.clone(),
+        conversations: failing.conversations,
+        command: context.with_hints(&failing.command),
+    };
+    failing.iter().map(hinted).collect()
+}
+
+fn failing_most(context: &Context, failing: &[Failing]) -> String {
+    let heading = text!("Skills that fail most:", "最常出错的 Skill：");
+    let mut out = wrap(context, &context.say(&heading), "");
+    for (number, failing) in (1..).zip(failing.iter().take(MOST_FAILING)) {
+        let name = &failing.skill;
+        let count = failing.conversations;
+        let line = text!(
+            "{number}. {name}: conversations with a failure or a correction: {count}",
+            "{number}. {name}：{count} 次对话中失败或被纠正"
+        );
+        out += &wrap(context, &context.say(&line), "");
+        out += &format!("   $ {}\n", escape::line(&failing.command));
     }
     out
 }

@@ -8,6 +8,7 @@ use super::Context;
 use crate::agents::Library;
 use crate::base::{Result, Text};
 use crate::commands::Job;
+use crate::commands::failing::Failing;
 use crate::commands::glance::{Action, Agent, Budget};
 use crate::commands::overlap::{Group, Overlaps, Request};
 use crate::commands::status::Overview;
@@ -35,6 +36,7 @@ struct Variables<'a> {
     errors: Vec<String>,
     agents: Vec<AgentCard>,
     actions: Vec<ToDo<'a>>,
+    failing: Vec<Failing>,
     awaiting: Option<String>,
     keys: Vec<KeyHolder>,
     overlaps: OverlapList,
@@ -173,6 +175,7 @@ impl<'a> Page<'a> {
                 .collect(),
             agents: self.agents(),
             actions: actions.map(|action| self.to_do(action)).collect(),
+            failing: super::status::with_hints(self.context, &self.overview.failing),
             awaiting: self.overview.awaiting.as_ref().map(|text| self.say(text)),
             keys: self.keys(),
             overlaps: self.overlaps(overlaps),

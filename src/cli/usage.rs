@@ -57,16 +57,16 @@ impl Usage {
         ))];
         let having = |state: State| self.skills.iter().filter(move |row| row.state == state);
         if having(State::Used).next().is_some() {
-            let heading = table::heading(
-                context
-                    .language()
-                    .pick("SKILL|USES|FAILURES|LAST USED", "SKILL|使用|失败|最近使用"),
-            );
+            let heading = table::heading(context.language().pick(
+                "SKILL|USES|FAILURES|CORRECTIONS|LAST USED",
+                "SKILL|使用|失败|被纠正|最近使用",
+            ));
             let cells = |row: &Row| {
                 vec![
                     row.name.clone(),
                     row.uses.to_string(),
                     row.failures.to_string(),
+                    row.corrections.to_string(),
                     day(row.last_used),
                 ]
             };

@@ -5,6 +5,7 @@ pub mod check;
 pub mod compare;
 pub mod distinct;
 pub mod evolve;
+pub mod failing;
 pub mod find;
 pub mod gate;
 pub mod glance;

@@ -1,5 +1,6 @@
 //! The library at a glance: what each agent is offered, and what is most worth doing.
 
+use super::failing::{self, Failing};
 pub use super::glance::Action;
 use super::scan::{self, Scan};
 use super::{Assessed, Job, check, glance};
@@ -13,6 +14,7 @@ pub struct Overview {
     /// The most harmful first.
     pub actions: Vec<Action>,
     pub findings: Vec<Finding>,
+    pub failing: Vec<Failing>,
     /// How much awaits a model.
     pub awaiting: Option<Text>,
     pub errors: Vec<Error>,
@@ -27,13 +29,18 @@ pub fn run(job: &Job) -> Result<Overview> {
     let scan = Scan::prepare(job, options)?;
     let wanted = [Wanted::Findings, Wanted::Classes];
     let assessed = check::assess(job, &scan.pipeline, job.library()?, |_| true, &wanted)?;
-    let errors = assessed.errors();
+    let mut errors = assessed.errors();
     let Assessed {
         library,
         assessment,
         ..
     } = assessed;
+    let failing = failing::find(job, &library).unwrap_or_else(|error| {
+        errors.push(error);
+        Vec::new()
+    });
     Ok(Overview {
+        failing,
         actions: glance::actions(&scan.pipeline, &library, &assessment.findings),
         awaiting: scan.awaiting_among(&library, &assessment)?,
         library,

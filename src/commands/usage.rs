@@ -58,6 +58,8 @@ pub struct Row {
     pub installed: bool,
     pub uses: u32,
     pub failures: u32,
+    /// Conversations in which the person's next turn said that the answer was wrong.
+    pub corrections: u32,
     pub last_used: Option<Timestamp>,
     /// The most that it takes of any agent's prompt.
     pub prompt_chars: usize,
@@ -191,6 +193,7 @@ impl Usage {
                 installed: library.names.contains_key(name),
                 uses: count.uses,
                 failures: count.failures,
+                corrections: count.corrections,
                 last_used: count.last_used,
                 prompt_chars: costs.get(name.as_str()).copied().unwrap_or(0),
                 repeated_errors: repeated

@@ -44,7 +44,7 @@ pub fn pairs() -> String {
         .collect()
 }
 
-fn simplified(text: &str) -> Cow<'_, str> {
+pub fn simplified(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || text.chars().all(|c| simpler(c).is_none()) {
         return Cow::from(text);
     }

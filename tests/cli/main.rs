@@ -65,4 +65,5 @@ mod terminal;
 mod unread;
 mod usage;
 mod usage_agents;
+mod usage_evidence;
 mod watch;

@@ -28,6 +28,9 @@ const NOTICES: [&str; 4] = [
     "[Request interrupted",
 ];
 
+/// Start a block that Claude Code or an editor puts beside a person's words.
+const ASIDES: [&str; 3] = ["<system-reminder>", "<ide_opened_file>", "<ide_selection>"];
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Line<'a> {
@@ -139,7 +142,11 @@ impl<'a> Line<'a> {
         if !results.is_empty() {
             return results;
         }
-        let text = texts(content).join("\n");
+        let mut texts = texts(content);
+        if texts.len() > 1 {
+            texts.retain(|text| !ASIDES.iter().any(|start| text.starts_with(start)));
+        }
+        let text = texts.join("\n");
         if let Some(rest) = text.strip_prefix(BASE_DIRECTORY) {
             let dir = rest.lines().next().unwrap_or_default();
             return vec![self.loaded(Reference::Path(format!("{dir}/{SKILL_FILE}")))];
@@ -166,6 +173,7 @@ impl<'a> Line<'a> {
             id: or_default(self.uuid),
             at: self.at(),
             text,
+            cwd: get(self.cwd),
             may_call_skills: false,
         }
     }
@@ -194,6 +202,7 @@ impl<'a> Line<'a> {
     fn call(&self, block: &Block) -> Event {
         let tool: String = or_default(block.name);
         let input: Input = or_default(block.input);
+        let writes = input.file_path.clone().filter(|_| tool == "Write");
         let action = match tool.as_str() {
             "Skill" => input.skill.map(|name| Action::Load {
                 name: name.trim_start_matches('/').to_owned(),
@@ -211,6 +220,7 @@ impl<'a> Line<'a> {
             tool,
             action: action.unwrap_or_else(|| Action::Other {
                 input: plain(&or_default(block.input)),
+                writes,
             }),
         }
     }

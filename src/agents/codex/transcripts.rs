@@ -133,6 +133,7 @@ fn request(id: String, at: Option<Timestamp>, text: String) -> Event {
         id,
         at,
         text,
+        cwd: None,
         may_call_skills: false,
     }
 }

@@ -64,6 +64,8 @@ pub enum Event {
         id: String,
         at: Option<Timestamp>,
         text: String,
+        /// Where the agent records it with each request, and not at the start.
+        cwd: Option<String>,
         /// The agent leaves no other record of a skill that the text calls by `/command` or `$name`.
         may_call_skills: bool,
     },
@@ -122,5 +124,7 @@ pub enum Action {
     },
     Other {
         input: String,
+        /// The file that it makes or replaces whole.
+        writes: Option<String>,
     },
 }

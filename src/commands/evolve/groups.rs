@@ -10,12 +10,16 @@ use crate::rules::overlap;
 use crate::settings::Settings;
 use crate::skills::SkillId;
 use crate::store::usage::Evidence;
-use crate::store::usage::turn::{Turn, version_of};
+use crate::store::usage::turn::Turn;
+use crate::store::usage::version::Present;
 use crate::text::words;
 
 const MOST_SHOWN: usize = 6;
 const MOST_SUCCESSES_SHOWN: usize = 3;
 const MOST_REQUESTS: usize = 12;
+/// Two turns did the same work if their steps share this many words, which are this part of all their words.
+const SAME_WORK_WORDS: usize = 6;
+const SAME_WORK_SHARE: f32 = 0.6;
 
 pub struct Group {
     /// The same from night to night.
@@ -23,7 +27,7 @@ pub struct Group {
     pub label: String,
     /// `None` for a task that no skill did.
     pub skill: Option<SkillId>,
-    /// The failures of the present version, or the turns without a skill. The newest come first.
+    /// The present version's turns that failed or were corrected, or the turns without a skill. The newest come first.
     pub cases: Vec<Turn>,
     pub successes: Vec<Turn>,
 }
@@ -42,10 +46,10 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
             .filter(|&&id| !library.is_shipped(id))
         {
             let skill = &library.skills[id];
-            let version = Some(version_of(&library.skills[id].text));
+            let present = Present::of(skill, &evidence.store)?;
             let is_current = |turn: &&Turn| {
-                turn.use_of(&name)
-                    .is_some_and(|used| used.version == version)
+                let version = turn.use_of(&name).and_then(|used| used.version.as_deref());
+                present.has_text(version) && present.had_scripts_at(turn.at)
             };
             groups.push(Group {
                 key: skill.dir().to_string_lossy().into_owned(),
@@ -53,28 +57,23 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
                 skill: Some(id),
                 cases: turns
                     .iter()
-                    .filter(|turn| turn.failed_with(&name))
+                    .filter(|turn| turn.went_wrong_with(&name))
                     .filter(is_current)
                     .cloned()
                     .collect(),
                 successes: turns
                     .iter()
-                    .filter(|turn| !turn.failed_with(&name) && !turn.answer.is_empty())
+                    .filter(|turn| !turn.went_wrong_with(&name) && !turn.answer.is_empty())
                     .cloned()
                     .collect(),
             });
         }
     }
     let mut unaided = evidence.turns(None)?;
+    unaided.retain(|turn| !turn.is_follow_up);
     // The oldest request founds its group, which so keeps its key as more arrive.
     unaided.reverse();
-    for members in overlap::cluster(
-        settings,
-        &unaided
-            .iter()
-            .map(|turn| turn.request.as_str())
-            .collect::<Vec<_>>(),
-    )? {
+    for members in by_task(settings, &unaided)? {
         let first = &unaided[members[0]];
         groups.push(Group {
             key: first.id.clone(),
@@ -100,6 +99,43 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
     Ok(groups)
 }
 
+/// Positions in `turns`, in order. People word one task in many ways, so groups whose steps are alike are joined.
+fn by_task(settings: &Settings, turns: &[Turn]) -> Result<Vec<Vec<usize>>> {
+    let requests: Vec<&str> = turns.iter().map(|turn| turn.request.as_str()).collect();
+    let mut tasks: Vec<(HashSet<&str>, Vec<usize>)> = Vec::new();
+    for members in overlap::cluster(settings, &requests)? {
+        let work = words_of_steps(&turns[members[0]]);
+        match tasks
+            .iter_mut()
+            .find(|(known, _)| is_same_work(known, &work))
+        {
+            Some((_, known)) => {
+                known.extend(members);
+                known.sort_unstable();
+            }
+            None => tasks.push((work, members)),
+        }
+    }
+    Ok(tasks.into_iter().map(|(_, members)| members).collect())
+}
+
+/// Without the names in the path of its folder, which every task there shares.
+fn words_of_steps(turn: &Turn) -> HashSet<&str> {
+    let folder = turn.cwd.as_deref().unwrap_or_default();
+    let folder: Vec<&str> = folder.split(|c: char| !c.is_alphabetic()).collect();
+    turn.steps
+        .iter()
+        .flat_map(|step| step.input.split(|c: char| !c.is_alphabetic()))
+        .filter(|word| word.len() > 2 && !folder.contains(word))
+        .collect()
+}
+
+fn is_same_work(one: &HashSet<&str>, other: &HashSet<&str>) -> bool {
+    let shared = one.intersection(other).count();
+    let all = one.len() + other.len() - shared;
+    shared >= SAME_WORK_WORDS && shared as f32 >= SAME_WORK_SHARE * all as f32
+}
+
 impl Group {
     pub fn conversations(&self) -> usize {
         self.cases
@@ -113,12 +149,20 @@ impl Group {
     pub fn shown(&self) -> [Vec<&Turn>; 2] {
         let mut requests: Vec<&String> = Vec::new();
         for turn in self.cases.iter().rev() {
-            if !requests.contains(&&turn.request) {
+            if !turn.is_follow_up && !requests.contains(&&turn.request) {
                 requests.push(&turn.request);
             }
         }
         let held_back: Vec<&String> = requests.into_iter().skip(1).step_by(3).collect();
-        let is_shown = |turn: &&Turn| !held_back.contains(&&turn.request);
+        // What followed a request would give it away.
+        let follows_one_held_back = |turn: &Turn| {
+            turn.is_follow_up
+                && self.cases.iter().any(|case| {
+                    case.conversation == turn.conversation && held_back.contains(&&case.request)
+                })
+        };
+        let is_shown =
+            |turn: &&Turn| !held_back.contains(&&turn.request) && !follows_one_held_back(turn);
         [
             (&self.cases, MOST_SHOWN),
             (&self.successes, MOST_SUCCESSES_SHOWN),
@@ -137,6 +181,7 @@ impl Group {
         let of_kind = |(turns, origin): (&Vec<Turn>, Origin)| {
             let tasks = turns
                 .iter()
+                .filter(|turn| !turn.is_follow_up)
                 .filter_map(|turn| Task::replaying(turn, origin));
             tasks
                 .filter(|task| seen.insert(task.prompt.clone()))

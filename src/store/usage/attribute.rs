@@ -168,7 +168,11 @@ impl<'a> Attributor<'a> {
         paths
     }
 
-    fn resolve(&self, written: &str, cwd: &Path) -> PathBuf {
+    pub fn is_in_a_skill(&self, path: &Path) -> bool {
+        self.owner(path, Timestamp::MIN).is_some()
+    }
+
+    pub fn resolve(&self, written: &str, cwd: &Path) -> PathBuf {
         let below_home = ["$HOME", "${HOME}"]
             .iter()
             .find_map(|home| written.strip_prefix(home));

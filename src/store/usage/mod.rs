@@ -2,11 +2,16 @@
 
 mod attribute;
 mod harmless;
+mod named;
 mod recorder;
 pub mod redact;
+mod reply;
 mod shell;
 pub mod store;
 pub mod turn;
+pub mod version;
+
+use std::path::Path;
 
 use attribute::Attributor;
 use jiff::Timestamp;
@@ -150,17 +155,23 @@ impl Evidence {
         evidence
             .errors
             .dedup_by(|later, earlier| later.message == earlier.message);
+        version::note_scripts(library, &evidence.store, host.now().timestamp())?;
         evidence.store.commit(evidence.oldest)?;
         Ok(evidence)
     }
 
     /// The turns that used this skill, or none, the newest first. They are redacted again, since more may be known
-    /// to be secret than when they were stored.
+    /// to be secret than when they were stored. Their `reads` are the files that are still there.
     pub fn turns(&self, skill: Option<&str>) -> Result<Vec<turn::Turn>> {
-        let turns = self.store.turns(skill)?.into_iter();
-        Ok(turns
-            .map(|turn| turn.map_texts(|text| self.redactor.redact(text)))
-            .collect())
+        let mut turns = Vec::new();
+        for turn in self.store.turns(skill)? {
+            let mut turn = turn.map_texts(|text| self.redactor.redact(text));
+            if let Some(cwd) = &turn.cwd {
+                turn.reads = named::on_disk(&turn.reads, Path::new(cwd));
+            }
+            turns.push(turn);
+        }
+        Ok(turns)
     }
 
     fn read(

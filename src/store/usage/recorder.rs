@@ -1,10 +1,14 @@
 //! Folds a transcript's events into turns. Its state is stored, so that the next run goes on in mid-turn.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::attribute::{Attributor, Touch};
+use super::named::{self, Named};
 use super::redact::Redactor;
+use super::reply::{self, Reply};
 use super::turn::{Step, Turn, Use, version_of};
 use crate::agents::transcript::{Action, Event};
 use crate::base::hash::Fingerprint;
@@ -14,6 +18,7 @@ const REQUEST_BYTES: usize = 2000;
 const TEXT_BYTES: usize = 600;
 /// Of one turn; the same bounds its skills and each one's errors.
 const MOST_STEPS: usize = 40;
+const MOST_FILES: usize = 100;
 
 pub struct Tools<'a> {
     pub attributor: &'a Attributor<'a>,
@@ -42,6 +47,10 @@ pub struct Recorder {
     open: Option<Turn>,
     /// Calls that wait for their results.
     calls: Vec<Call>,
+    /// The open turn's answer ends with a question.
+    has_asked: bool,
+    /// Fingerprints of the files that the open turn made, which are no inputs of it.
+    written: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,16 +88,32 @@ impl Recorder {
                 id,
                 at,
                 text,
+                cwd,
                 may_call_skills,
             } => {
-                let ended = self.so_far();
+                let mut ended = self.so_far();
                 let mut turn = begin(tools, &id, at, tools.words(&text, REQUEST_BYTES));
+                if let Some(ended) = &mut ended
+                    && (tools.keeps_words || !ended.skills.is_empty())
+                {
+                    let reply = Reply::of(&text, self.has_asked);
+                    turn.is_follow_up = reply != Reply::NewRequest;
+                    if reply == Reply::Correction {
+                        ended.correction = Some(tools.words(&text, TEXT_BYTES));
+                    }
+                }
                 if may_call_skills {
                     for touch in attributor.named_in(&text, turn.at) {
                         note(&mut turn, used(touch, redactor));
                     }
                 }
-                (self.open, self.calls) = (Some(turn), Vec::new());
+                let cwd = cwd.unwrap_or_else(|| self.cwd.clone());
+                turn.cwd = (tools.keeps_words && !cwd.is_empty()).then(|| cwd.clone());
+                *self = Self {
+                    cwd,
+                    open: Some(turn),
+                    ..Self::default()
+                };
                 return ended;
             }
             Event::Loaded { id, at, skill } => {
@@ -103,7 +128,10 @@ impl Recorder {
                 at,
                 tool,
                 action,
-            } => self.call(&id, at, &tool, &action, tools),
+            } => {
+                self.call(&id, at, &tool, &action, tools);
+                self.note_files(&action, tools);
+            }
             Event::Declined { call } => drop(self.take_call(&call)),
             Event::Outcome {
                 call,
@@ -114,7 +142,10 @@ impl Recorder {
                 let call = self.take_call(&call)?;
                 finish(self.open.as_mut()?, call, failed, exit_code, &text, tools);
             }
-            Event::Answer { text } => self.open.as_mut()?.answer = tools.words(&text, TEXT_BYTES),
+            Event::Answer { text } => {
+                self.has_asked = reply::is_question(&text);
+                self.open.as_mut()?.answer = tools.words(&text, TEXT_BYTES);
+            }
             Event::Listed { .. } | Event::Unreadable => {}
         }
         None
@@ -139,7 +170,7 @@ impl Recorder {
         let (Action::Read { path: input }
         | Action::Load { name: input }
         | Action::Run { command: input, .. }
-        | Action::Other { input }) = action;
+        | Action::Other { input, .. }) = action;
         // A command that fails in silence is its own error line.
         let needs_input = tools.keeps_words || !turn.skills.is_empty() || !touches.is_empty();
         let only_fetches = matches!(action, Action::Read { .. } | Action::Load { .. });
@@ -161,6 +192,27 @@ impl Recorder {
         };
         self.calls.truncate(MOST_STEPS);
         self.calls.insert(0, call);
+    }
+
+    fn note_files(&mut self, action: &Action, tools: &Tools) {
+        let Some(turn) = self.open.as_mut().filter(|turn| turn.cwd.is_some()) else {
+            return;
+        };
+        let fingerprint = |path: &str| Fingerprint::of([path]).short();
+        for file in named::files_of(action, Path::new(&self.cwd), tools.attributor) {
+            match file {
+                Named::Written(path) if self.written.len() < MOST_FILES => {
+                    self.written.push(fingerprint(&path));
+                }
+                Named::Read(path) if turn.reads.len() < MOST_FILES => {
+                    if turn.reads.contains(&path) || self.written.contains(&fingerprint(&path)) {
+                        continue;
+                    }
+                    turn.reads.push(tools.words(&path, TEXT_BYTES));
+                }
+                _ => {}
+            }
+        }
     }
 
     fn take_call(&mut self, id: &str) -> Option<Call> {

@@ -1,5 +1,9 @@
 //! Enough of the shell's grammar to tell which files a command line names.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 /// What follows is most likely the content of a file that the command writes.
 const COMMAND_BYTES: usize = 4096;
 
@@ -14,6 +18,29 @@ pub fn commands(script: &str) -> Vec<Vec<String>> {
         }
     }
     commands
+}
+
+/// All the words of each simple command, without their quotes. Unlike in [`commands`], `>` and `>>` are among them.
+pub fn whole_commands(script: &str) -> Vec<Vec<String>> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#">>?|[&|;()\n]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\(?s:.)|[^\s"'<>&|;()])+"#)
+            .expect("a valid pattern")
+    });
+    let mut lines = script[..script.floor_char_boundary(COMMAND_BYTES)].lines();
+    let mut run = Vec::new();
+    while let Some(line) = lines.next() {
+        run.push(line);
+        if let Some(end) = end_of_written_text(line) {
+            lines.find(|line| line.trim() == end);
+        }
+    }
+    let run = run.join("\n");
+    let tokens: Vec<&str> = TOKEN.find_iter(&run).map(|it| it.as_str()).collect();
+    let unquoted = |word: &&str| shlex::Shlex::new(word).next();
+    tokens
+        .split(|token| matches!(*token, "&" | "|" | ";" | "(" | ")" | "\n"))
+        .map(|words| words.iter().filter_map(unquoted).collect())
+        .collect()
 }
 
 /// The `EOF` of `cat > file <<EOF`. What lies between is written, and not run.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-/// All its text is redacted.
+/// All its text is redacted but `cwd`, which must not leave this machine.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Turn {
     pub id: String,
@@ -62,6 +62,15 @@ impl Turn {
         self.failed_with(skill) || (self.correction.is_some() && self.use_of(skill).is_some())
     }
 
+    /// For or from another machine, where its paths mean nothing.
+    pub fn without_paths(self) -> Self {
+        Self {
+            cwd: None,
+            reads: Vec::new(),
+            ..self
+        }
+    }
+
     /// The same turn with each of its texts rewritten.
     pub fn map_texts(mut self, rewrite: impl Fn(&str) -> String) -> Self {
         let steps = self
@@ -72,7 +81,6 @@ impl Turn {
         steps
             .chain(errors)
             .chain(&mut self.correction)
-            .chain(&mut self.cwd)
             .chain(&mut self.reads)
             .chain([&mut self.request, &mut self.answer])
             .for_each(|text| *text = rewrite(text));

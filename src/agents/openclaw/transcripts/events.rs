@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use regex::Regex;
 use serde::Deserialize;
 
+use super::envelope;
 use crate::agents::transcript::lines::Format;
 use crate::agents::transcript::parts::{Part, get, items, or_default, plain, time};
 use crate::agents::transcript::{Action, Event, Reference};
@@ -136,7 +137,8 @@ fn of_message(message: &Message, id: String, at: Option<Timestamp>) -> Vec<Event
         "user" => vec![Event::Request {
             id,
             at,
-            text: text_of(message.content),
+            text: envelope::strip(&text_of(message.content)),
+            cwd: None,
             may_call_skills: true,
         }],
         "assistant" => {
@@ -216,8 +218,9 @@ fn call(id: String, at: Option<Timestamp>, tool: String, input: Part) -> Vec<Eve
             command,
             dir: arguments.workdir.or(arguments.cwd),
         },
-        _ => Action::Other {
+        (tool, path, _) => Action::Other {
             input: plain(&or_default(input)),
+            writes: path.filter(|_| tool == "write"),
         },
     };
     let mut events = vec![Event::Call {

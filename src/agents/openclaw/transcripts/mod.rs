@@ -1,6 +1,7 @@
 //! OpenClaw's transcripts: SQLite since 2026.7.2, JSONL files before that and in archives. Both may be present.
 
 mod database;
+mod envelope;
 pub mod events;
 
 use std::collections::HashSet;

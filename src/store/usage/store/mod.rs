@@ -1,5 +1,8 @@
 //! `evidence.sqlite`: counts for ever, the words of recent turns, and how far each transcript was read.
 
+mod counts;
+mod versions;
+
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
@@ -7,12 +10,15 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use self::counts::Count;
+pub use self::versions::{Mishap, Period};
 use super::recorder::Recorder;
 use super::turn::Turn;
 use crate::agents::transcript::Position;
 use crate::base::database::Database;
 use crate::base::{Host, Result};
 
+const FILE: &str = "evidence.sqlite";
 const VERSION: u32 = 2;
 /// In `turns`, `skill` is empty for a turn that used none, and `machine` for this machine's.
 const SCHEMA: &str = "
@@ -26,6 +32,10 @@ const SCHEMA: &str = "
 const SECOND_VERSION: &str = "
     CREATE TABLE listings (agent TEXT, hash TEXT, last INTEGER NOT NULL, names TEXT NOT NULL, PRIMARY KEY (agent, hash));
     ALTER TABLE uses ADD COLUMN is_final INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE uses ADD COLUMN corrected INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE uses ADD COLUMN version TEXT;
+    CREATE TABLE scripts (skill_file TEXT NOT NULL, since TEXT NOT NULL, hash TEXT NOT NULL);
+    CREATE INDEX scripts_by_skill ON scripts (skill_file);
     UPDATE uses SET is_final = 1;
     DELETE FROM cursors";
 const TURNS_PER_SKILL: i64 = 100;
@@ -39,31 +49,9 @@ pub struct Cursor {
     pub recorder: Recorder,
 }
 
-/// Counted in conversations.
-#[derive(Clone, Default)]
-pub struct Count {
-    pub uses: u32,
-    pub failures: u32,
-    pub last_used: Option<Timestamp>,
-}
-
-pub struct RepeatedError {
-    pub skill: String,
-    pub line: String,
-    pub conversations: u32,
-}
-
-/// What is known of one agent.
-pub struct Coverage {
-    pub agent: String,
-    pub conversations: u32,
-    pub first: Timestamp,
-    pub last: Timestamp,
-}
-
 impl Store {
     pub fn open(host: &Host) -> Result<Self> {
-        let path = host.data_dir()?.join("evidence.sqlite");
+        let path = host.data_dir()?.join(FILE);
         let database = Database::open(&path, &format!("{SCHEMA}; {SECOND_VERSION}"), VERSION)?;
         database.upgrade(VERSION, |db| {
             db.execute_batch(&format!("PRAGMA secure_delete = ON; {SECOND_VERSION}"))
@@ -71,6 +59,16 @@ impl Store {
         // Whoever opens this file goes on to write, so the upgrade is saved at once.
         database.change(|_| Ok(()))?;
         Ok(Self(database))
+    }
+
+    /// Only for [`Self::mishaps`], [`Self::periods`] and [`Self::skills`]: the file is not made, upgraded or locked.
+    pub fn existing(host: &Host) -> Result<Option<Self>> {
+        let path = host.data_dir()?.join(FILE);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let database = Database::open(&path, &format!("{SCHEMA}; {SECOND_VERSION}"), VERSION)?;
+        Ok(Some(Self(database)))
     }
 
     /// The stamp that each transcript had when it was last read.
@@ -140,8 +138,10 @@ impl Store {
             db.execute("DELETE FROM uses WHERE turn = ? AND NOT is_final", [&turn.id])?;
             for used in &turn.skills {
                 let failed = !used.errors.is_empty();
-                                let add = "INSERT INTO uses VALUES (?1, ?2, ?3, ?4, ?5, 0) ON CONFLICT DO UPDATE SET failed = ?5";
-                db.execute(add, params![turn.id, used.name, turn.conversation, at, failed])?;
+                                                let corrected = turn.correction.is_some();
+                let add = "INSERT INTO uses VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6, ?7)
+                    ON CONFLICT DO UPDATE SET failed = ?5, corrected = ?6, version = ?7";
+                db.execute(add, params![turn.id, used.name, turn.conversation, at, failed, corrected, used.version])?;
                 db.execute("DELETE FROM errors WHERE turn = ? AND skill = ?", [&turn.id, &used.name])?;
                 for line in &used.errors {
                     // Times, ids and counts differ between two cases of one error.
@@ -188,56 +188,9 @@ impl Store {
             db.execute("DELETE FROM turns WHERE machine = ?", [machine])?;
             turns
                 .iter()
-                .try_for_each(|turn| add_words(db, machine, turn))
+                .try_for_each(|turn| add_words(db, machine, &turn.clone().without_paths()))
         })?;
         self.commit(oldest)
-    }
-
-    /// Of one agent, or of all.
-    pub fn counts(&self, agent: Option<&str>, since: Timestamp) -> Result<HashMap<String, Count>> {
-        let query = "SELECT skill, count(DISTINCT conversation), count(DISTINCT iif(failed, conversation, NULL)), max(at)
-            FROM uses JOIN conversations ON id = conversation WHERE at >= ? AND agent = coalesce(?, agent) GROUP BY skill";
-        self.rows(query, params![since.as_second(), agent], |row| {
-            Ok((
-                row.get(0)?,
-                Count {
-                    uses: row.get(1)?,
-                    failures: row.get(2)?,
-                    last_used: Some(time(row, 3)?),
-                },
-            ))
-        })
-    }
-
-    /// The commonest first.
-    pub fn repeated_errors(
-        &self,
-        agent: Option<&str>,
-        since: Timestamp,
-    ) -> Result<Vec<RepeatedError>> {
-        let query =
-            "SELECT skill, max(line), count(DISTINCT conversation) AS times FROM errors JOIN uses USING (turn, skill)
-                        JOIN conversations ON id = conversation WHERE at >= ? AND agent = coalesce(?, agent)
-            GROUP BY skill, kind HAVING times > 1 ORDER BY times DESC, skill, kind LIMIT 1000";
-        self.rows(query, params![since.as_second(), agent], |row| {
-            Ok(RepeatedError {
-                skill: row.get(0)?,
-                line: row.get(1)?,
-                conversations: row.get(2)?,
-            })
-        })
-    }
-
-    pub fn coverage(&self, since: Timestamp) -> Result<Vec<Coverage>> {
-        let query = "SELECT agent, count(*), max(min(first), ?1), max(last) FROM conversations WHERE last >= ?1 GROUP BY agent";
-        self.rows(query, [since.as_second()], |row| {
-            Ok(Coverage {
-                agent: row.get(0)?,
-                conversations: row.get(1)?,
-                first: time(row, 2)?,
-                last: time(row, 3)?,
-            })
-        })
     }
 
     /// The skills that have turns, here or on another machine.
@@ -258,11 +211,11 @@ impl Store {
         Ok(turns)
     }
 
-    /// This machine's newest turns.
+    /// This machine's newest turns, for other machines.
     pub fn own_turns(&self, most: u32) -> Result<Vec<Turn>> {
         let query =
             "SELECT json FROM turns WHERE machine = '' GROUP BY id ORDER BY at DESC, id LIMIT ?";
-        self.rows(query, [most], parsed)
+        self.rows(query, [most], |row| parsed(row).map(Turn::without_paths))
     }
 
     fn rows<T, C: FromIterator<T>>(
