@@ -8,9 +8,11 @@ use super::declared::Declared;
 use super::openclaw::{
     OpenClaw, {self},
 };
+use super::preset::Preset;
 use super::product::{Product, ScanPlaces};
 use crate::base::{Error, Host, Result};
 use crate::settings::Settings;
+use crate::settings::evolve::ReadyRunner;
 use crate::skills::fault::Fault;
 
 /// Makes a product from its `[[agent]]` entry, which gives it its home and the operator's further roots.
@@ -36,6 +38,22 @@ pub fn products(settings: &Settings) -> Vec<Box<dyn Product + '_>> {
         });
     }
     products
+}
+
+pub fn preset(runner: &ReadyRunner, host: &Host, settings: &Settings) -> Box<dyn Preset> {
+    let home = |id: &str| {
+        let entry = settings.agents.iter().find(|agent| agent.id == id)?;
+        Declared::new(entry, settings).home(host)
+    };
+    match runner {
+        ReadyRunner::OpenClaw => Box::new(openclaw::run::Exec),
+        ReadyRunner::ClaudeCode => Box::new(claude_code::run::Print {
+            home: home(claude_code::ID),
+        }),
+        ReadyRunner::Codex => Box::new(codex::run::Exec {
+            home: home(codex::ID),
+        }),
+    }
 }
 
 /// Where a skill goes that every agent should get.

@@ -14,6 +14,7 @@ mod library;
 pub mod listing;
 pub mod not_loaded;
 pub mod openclaw;
+pub mod preset;
 pub mod product;
 pub mod reading;
 pub mod root;

@@ -31,9 +31,11 @@ pub struct Evolve {
     /// What one edit may take out, and what it may put in.
     pub max_edit_chars: usize,
     pub max_new_skill_chars: usize,
-    /// What carries out a task: `"openclaw"`, or a program and its arguments. It is not sandboxed.
+    /// What carries out a task: `"openclaw"`, `"claude-code"`, `"codex"`, or a program and its arguments. It is not sandboxed.
     pub runner: Option<Runner>,
-    /// For one task.
+    /// How often each version does a task. A difference counts only if it shows every time.
+    pub runs: usize,
+    /// For one run.
     pub timeout_seconds: u64,
     /// The chance that an edit which changes nothing is accepted. 0.05 takes five wins.
     pub significance: f64,
@@ -44,7 +46,7 @@ pub struct Evolve {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(
     untagged,
-    expecting = "expected \"openclaw\", or a list of a program and its arguments"
+    expecting = "expected \"openclaw\", \"claude-code\", \"codex\", or a list of a program and its arguments"
 )]
 pub enum Runner {
     Ready(ReadyRunner),
@@ -55,6 +57,9 @@ pub enum Runner {
 #[serde(rename_all = "lowercase")]
 pub enum ReadyRunner {
     OpenClaw,
+    #[serde(rename = "claude-code")]
+    ClaudeCode,
+    Codex,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -89,6 +94,11 @@ impl Evolve {
                     "`significance` must be from 0.000001 to 0.5.",
                     "`significance` 须在 0.000001 到 0.5 之间。"
                 ),
+            )
+        } else if !(1..=10).contains(&self.runs) {
+            (
+                "runs",
+                text!("`runs` must be from 1 to 10.", "`runs` 须在 1 到 10 之间。"),
             )
         } else if self.min_conversations < 2 {
             (

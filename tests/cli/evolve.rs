@@ -173,8 +173,8 @@ fn a_fix_needs_five_wins_and_a_past_success_and_then_ships_exactly() {
     assert_eq!(bench.validate()["status"], "accepted");
     assert_eq!(
         (home.read("ran").lines().count(), home.tree(DIR) == before),
-        (12, true),
-        "each task runs once a side"
+        (22, true),
+        "a win is repeated, and a tie is not"
     );
     assert_has(
         &home.ok("evolve show inbox"),
@@ -499,7 +499,7 @@ fn tasks_can_be_added_to_an_open_proposal_and_a_stale_one_is_made_again() {
             &bench.validate()["status"],
             home.read("ran").lines().count()
         ),
-        (&json!("accepted"), 14)
+        (&json!("accepted"), 26)
     );
     home.write(format!("{DIR}/notes.md"), "new");
     assert_eq!(

@@ -209,6 +209,35 @@ fn a_proposal_and_its_bundles_open() {
 }
 
 #[test]
+fn the_first_proposals_are_upgraded_with_their_results_and_no_task_runs_again() {
+    let home = old_home();
+    let file = format!("{DATA}/evolve/state.json");
+    let before = home.json("evolve show 431fcdb4");
+    assert_eq!(before["results"][0]["verdict"], "win");
+    home.write(RULES, home.read(RULES) + "\n[evolve]\nrunner = ['false']");
+    home.ok("evolve validate");
+    assert_has(&home.read(file), &["\"version\": 2"]);
+    let after = home.json("evolve show 431fcdb4");
+    for part in ["status", "score", "results", "evidence", "diff"] {
+        assert!(!before[part].is_null(), "{part}");
+        assert_eq!(before[part], after[part]);
+    }
+}
+
+#[test]
+fn the_second_proposals_open() {
+    let home = old_home();
+    let text = home.read(format!("{FIXTURES}/../2/data/evolve/state.json"));
+    home.write(
+        format!("{DATA}/evolve/state.json"),
+        text.replace("{HOME}", home.dir.to_str().unwrap()),
+    );
+    let result = home.json("evolve show 431fcdb4")["results"][0].take();
+    assert_eq!(result["verdict"], "win");
+    assert_eq!(result["repeats"][0]["old"]["failedSteps"], 3);
+}
+
+#[test]
 fn a_store_and_its_links_open() {
     let (home, mate) = (old_home(), Home::with(&[]));
     mate.write(RULES, format!("[sync]\nstore = {:?}", home.path("store")));
@@ -248,14 +277,15 @@ fn a_higher_version_is_refused_and_left_alone() {
         } else {
             file.to_owned()
         };
-        let higher = if file.ends_with(".sqlite") { 3 } else { 2 };
+        let has_two_versions = file.ends_with(".sqlite") || file.ends_with("evolve/state.json");
+        let higher = if has_two_versions { 3 } else { 2 };
         if file.ends_with(".sqlite") {
             sql(&home, &file, &format!("PRAGMA user_version = {higher}"));
         } else {
             home.write(
                 &file,
                 home.read(&file)
-                    .replacen("\"version\": 1", "\"version\": 2", 1),
+                    .replacen("\"version\": 1", &format!("\"version\": {higher}"), 1),
             );
         }
         // A store is read by a machine that has nothing of it yet.

@@ -139,12 +139,12 @@ fn a_stale_port_is_found_fixed_proved_and_shared() {
     let eval = |name: &str| json!({"prompt": format!("Mail for {name} please"), "checks": [{"contains": format!("3 letters for {name}")}]});
     first.write(
         format!("{DIR}/evals/evals.json"),
-        json!({"evals": (["sales", "legal", "press", "jobs", "ops"].map(eval))}).to_string(),
+        json!({"evals": (["sales", "legal"].map(eval))}).to_string(),
     );
     first.write(
         RULES,
         format!(
-            "[model]\nurl = '{}'\n[evolve]\nrunner = 'openclaw'\n[sync]\nshare_evidence = true",
+            "[model]\nurl = '{}'\n[evolve]\nrunner = 'openclaw'\nruns = 1\nsignificance = 0.25\n[sync]\nshare_evidence = true",
             proposer.url
         ),
     );
@@ -198,11 +198,17 @@ fn a_stale_port_is_found_fixed_proved_and_shared() {
     let idle = validate();
     assert_eq!(
         (&idle["status"], &idle["score"]["ties"]),
-        (&json!("inconclusive"), &json!(6))
+        (&json!("inconclusive"), &json!(3))
     );
     first.ok("evolve reject inbox");
     propose(&stale, &inbox.url);
     assert_eq!(validate()["status"], "accepted");
+    let status = first.json("evolve show inbox")["results"][0].take();
+    assert_eq!(
+        (&status["old"]["steps"], &status["old"]["failedSteps"]),
+        (&json!(2), &json!(0)),
+        "the steps come from OpenClaw's transcript"
+    );
     assert!(
         inbox
             .requests()

@@ -11,6 +11,7 @@ mod gate;
 mod llama;
 mod openclaw;
 mod page;
+mod presets;
 mod review;
 mod s3;
 mod setup;

@@ -10,6 +10,7 @@ mod loading;
 mod plugins;
 mod reading;
 mod roots;
+pub(super) mod run;
 mod search;
 mod switches;
 mod transcripts;

@@ -96,7 +96,7 @@ fn session_of(file: &Path) -> Option<&str> {
 }
 
 /// Lines of other types repeat these calls and messages.
-fn parse(line: &[u8]) -> Option<Vec<Event>> {
+pub(super) fn parse(line: &[u8]) -> Option<Vec<Event>> {
     let line: Line = serde_json::from_slice(line).ok()?;
     Some(match or_default::<String>(line.r#type).as_str() {
         "user" => line.of_user(),

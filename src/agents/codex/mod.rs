@@ -6,6 +6,7 @@ mod listing;
 mod loading;
 mod plugins;
 mod reading;
+pub(super) mod run;
 mod search;
 mod setup;
 mod switches;

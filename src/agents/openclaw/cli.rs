@@ -1,4 +1,4 @@
-//! The `openclaw` commands that send a message, run a task and ask a model.
+//! The `openclaw` commands that send a message and ask a model.
 
 use std::process::Command;
 
@@ -8,18 +8,7 @@ use super::package::Package;
 use crate::base::{Host, process};
 
 pub const PROGRAM: &str = "openclaw";
-/// Carries out the task on its stdin, in folders of its own.
-pub const RUN_TASK: [&str; 9] = [
-    PROGRAM,
-    "agent",
-    "exec",
-    "--message-file",
-    "-",
-    "--cwd",
-    "{workspace}",
-    "--state-dir",
-    "{state}",
-];
+
 /// The longest message that every channel takes.
 pub const MESSAGE_BYTES: usize = 4000;
 /// Where the gateway listens, if not on the usual port.

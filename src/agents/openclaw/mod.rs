@@ -20,6 +20,7 @@ pub mod policy_setting;
 pub mod reading;
 mod refusal;
 mod roots;
+pub(super) mod run;
 mod source;
 mod switches;
 pub mod transcripts;

@@ -1,5 +1,6 @@
 //! What a reader of any agent's transcripts provides. For JSONL files, [`files::Files`] needs only a parser of one line.
 
+pub mod effort;
 pub mod files;
 pub mod lines;
 pub mod parts;

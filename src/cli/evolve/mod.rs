@@ -1,6 +1,7 @@
 //! `evolve`
 
 mod report;
+mod results;
 mod show;
 mod tasks;
 

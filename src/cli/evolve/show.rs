@@ -3,12 +3,13 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::results::{self, Tried};
 use crate::base::error::Status as Exit;
 use crate::base::{Result, Text, json};
 use crate::cli::{Context, table};
 use crate::commands::evolve::Evolver;
-use crate::commands::evolve::state::{Proposal, Run, Status, Trial};
-use crate::commands::evolve::validate::Score;
+use crate::commands::evolve::score::Score;
+use crate::commands::evolve::state::{Proposal, Status};
 use crate::settings::Settings;
 use crate::store::usage::turn::Turn;
 use crate::text::{escape, words};
@@ -31,20 +32,6 @@ struct Case<'a> {
     at: Timestamp,
     request: &'a str,
     errors: Vec<&'a String>,
-}
-
-#[derive(Serialize)]
-struct Tried<'a> {
-    task: String,
-    prompt: &'a str,
-    old: Outcome,
-    new: Outcome,
-}
-
-#[derive(Serialize)]
-struct Outcome {
-    outcome: &'static str,
-    detail: Option<String>,
 }
 
 impl Summary {
@@ -176,7 +163,7 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
         results: proposal
             .trials
             .iter()
-            .map(|trial| tried(context, trial))
+            .map(|trial| Tried::new(context, trial))
             .collect(),
     };
     context.emit(&view, || {
@@ -209,30 +196,7 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
         };
         parts.push(context.table([heading].into_iter().chain(view.evidence.iter().map(cells))));
         if !proposal.trials.is_empty() {
-            let heading = table::heading(language.pick(
-                "TASK|OLD|NEW|NEW ANSWER, IF WRONG",
-                "任务|旧版|新版|新版的错误回答",
-            ));
-            let word = |run: &Run| match run {
-                Run::Passed => language.pick("passed", "通过").to_owned(),
-                Run::Failed { .. } => language.pick("failed", "未通过").to_owned(),
-                Run::Broke { .. } => language.pick("no answer", "无结果").to_owned(),
-            };
-            let cells = |(trial, shown): (&Trial, &Tried)| {
-                vec![
-                    words::clip(shown.prompt, 50),
-                    word(&trial.old),
-                    word(&trial.new),
-                    words::clip(shown.new.detail.as_deref().unwrap_or_default(), 60),
-                ]
-            };
-            parts.push(
-                context.table(
-                    [heading]
-                        .into_iter()
-                        .chain(proposal.trials.iter().zip(&view.results).map(cells)),
-                ),
-            );
+            parts.push(results::table(context, &proposal.trials));
         }
         parts.join("\n")
     })?;
@@ -244,28 +208,5 @@ fn case(turn: &Turn) -> Case<'_> {
         at: turn.at,
         request: &turn.request,
         errors: turn.skills.iter().flat_map(|used| &used.errors).collect(),
-    }
-}
-
-fn tried<'a>(context: &Context, trial: &'a Trial) -> Tried<'a> {
-    let [old, new] = [&trial.old, &trial.new].map(|run| match run {
-        Run::Passed => Outcome {
-            outcome: "passed",
-            detail: None,
-        },
-        Run::Failed { answer } => Outcome {
-            outcome: "failed",
-            detail: Some(answer.clone()),
-        },
-        Run::Broke { cause } => Outcome {
-            outcome: "broke",
-            detail: Some(context.say(cause)),
-        },
-    });
-    Tried {
-        task: trial.task.id(),
-        prompt: &trial.task.prompt,
-        old,
-        new,
     }
 }

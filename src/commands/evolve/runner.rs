@@ -1,62 +1,90 @@
 //! Runs one task with one version of a skill, in folders of its own. This is no sandbox: the agent acts as the operator.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use super::evolver::Evolver;
-use super::state::Run;
+use super::neighbours::Neighbours;
+use super::own_runner::OwnRunner;
+use super::state::Proposal;
+use super::task::{Check, Task};
 use super::tasks::EVALS;
-use crate::agents::openclaw;
-use crate::base::process::{
-    Finished, {self},
-};
-use crate::base::{Error, Result, Text, files, json, limits, write};
-use crate::commands::evolve::task::{Check, Task};
-use crate::settings::evolve::{ReadyRunner, Runner};
-use crate::skills::bundle::Bundle;
+use super::trial::Run;
+use crate::agents::known;
+use crate::agents::preset::{Preset, Reply, Stage};
+use crate::base::process::{self, Finished};
+use crate::base::{Error, Result, Text, files, limits, write};
+use crate::settings::evolve::Runner;
+use crate::skills::bundle::{Bundle, Packer};
 use crate::store::usage::redact::Redactor;
+
 const ANSWER_BYTES: usize = 300;
 
 pub struct TaskRunner<'a> {
-    pub evolver: &'a Evolver<'a>,
-    pub runner: &'a Runner,
-    pub redactor: Redactor,
+    evolver: &'a Evolver<'a>,
+    preset: Box<dyn Preset + 'a>,
+    redactor: Redactor,
     /// The skill's folder's name.
-    pub folder: String,
+    folder: String,
     /// Where a task's files come from.
-    pub base: &'a Bundle,
+    base: &'a Bundle,
+    neighbours: Neighbours,
 }
 
-impl TaskRunner<'_> {
+impl<'a> TaskRunner<'a> {
+    pub fn new(
+        evolver: &'a Evolver<'a>,
+        runner: &'a Runner,
+        proposal: &Proposal,
+        base: &'a Bundle,
+    ) -> Result<Self> {
+        let (host, settings) = (evolver.host, evolver.settings);
+        let preset: Box<dyn Preset + 'a> = match runner {
+            Runner::Ready(agent) => known::preset(agent, host, settings),
+            Runner::Command(words) => Box::new(OwnRunner { settings, words }),
+        };
+        let library = evolver.scope.library(host, settings)?;
+        let packer = Packer::new(settings)?;
+        Ok(Self {
+            evolver,
+            redactor: Redactor::new(host, settings, &library)?,
+            folder: files::file_name(&proposal.dir),
+            base,
+            neighbours: Neighbours::of(proposal, preset.product(), &library, &packer)?,
+            preset,
+        })
+    }
+
     /// An empty `skill` is no skill.
     pub fn run(&self, task: &Task, skill: &Bundle) -> Result<Run> {
         let scratch = write::scratch()?;
         let [workspace, state] = ["workspace", "state"].map(|name| scratch.path().join(name));
         self.prepare(task, skill, &workspace, &state)
             .map_err(|error| Error::writing(scratch.path(), error))?;
-        let words = match self.runner {
-            Runner::Ready(ReadyRunner::OpenClaw) => &openclaw::cli::RUN_TASK.map(str::to_owned)[..],
-            Runner::Command(words) => words,
+        let stage = Stage {
+            workspace: &workspace,
+            state: &state,
+            originals: &self.neighbours.originals,
         };
-        let fill = |word: &String| {
-            word.replace("{workspace}", &json::path(&workspace))
-                .replace("{state}", &json::path(&state))
-        };
-        let words: Vec<String> = words.iter().map(fill).collect();
-        let answer = self
-            .call(&words, &workspace, &task.prompt)
-            .and_then(|finished| self.answer(finished));
-        let judged = answer.and_then(|answer| {
-            for check in &task.checks {
-                if !self.holds(check, &answer, &workspace)? {
-                    return Ok(Run::Failed {
-                        answer: self.redactor.excerpt(&answer, ANSWER_BYTES),
-                    });
-                }
-            }
-            Ok(Run::Passed)
-        });
+        let command = self.preset.command(self.evolver.host, &stage)?;
+        let judged = self
+            .call(command, &workspace, &task.prompt)
+            .and_then(|finished| self.answer(finished))
+            .and_then(|stdout| self.preset.reply(&stage, stdout).map_err(|it| it.message))
+            .and_then(|reply| self.judge(task, reply, &workspace));
         Ok(judged.unwrap_or_else(|cause| Run::Broke { cause }))
+    }
+
+    fn judge(&self, task: &Task, reply: Reply, workspace: &Path) -> std::result::Result<Run, Text> {
+        let Reply { answer, effort } = reply;
+        for check in &task.checks {
+            if !self.holds(check, &answer, workspace)? {
+                let answer = self.redactor.excerpt(&answer, ANSWER_BYTES);
+                return Ok(Run::Failed { answer });
+            }
+        }
+        Ok(Run::Passed { effort })
     }
 
     /// A failure's last words are redacted before they are cut short, which could leave half a key.
@@ -78,26 +106,23 @@ impl TaskRunner<'_> {
         let mut inputs = self.base.clone();
         inputs.files.retain(|path, _| task.files.contains(path));
         inputs.write_to(workspace)?;
+        let skills = workspace.join(self.preset.skills_dir());
+        self.neighbours.copy_to(&skills)?;
         let mut skill = skill.clone();
         // It holds the answers.
         skill.files.remove(EVALS);
         if !skill.files.is_empty() {
-            skill.write_to(&workspace.join("skills").join(&self.folder))?;
+            skill.write_to(&skills.join(&self.folder))?;
         }
         std::fs::create_dir(state)
     }
 
     fn call(
         &self,
-        words: &[String],
+        mut command: Command,
         workspace: &Path,
         input: &str,
     ) -> std::result::Result<Finished, Text> {
-        let mut command = self
-            .evolver
-            .settings
-            .origin
-            .command(self.evolver.host, words);
         command.current_dir(workspace).env("PWD", workspace);
         process::run(
             command,
@@ -126,7 +151,11 @@ impl TaskRunner<'_> {
                     .flatten()
                     .is_some_and(|content| has(&content, text))
             }
-            Check::Command(words) => self.call(words, workspace, answer)?.code == Some(0),
+            Check::Command(words) => {
+                let Evolver { host, settings, .. } = self.evolver;
+                let command = settings.origin.command(host, words);
+                self.call(command, workspace, answer)?.code == Some(0)
+            }
         })
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::trial::Trial;
 use crate::base::write::{
     Lock, {self},
 };
@@ -14,7 +15,8 @@ use crate::commands::evolve::task::Task;
 use crate::skills::bundle::Bundle;
 use crate::store::usage::turn::Turn;
 
-const VERSION: u64 = 1;
+/// Version 1 lacks only fields that have defaults.
+const VERSION: u64 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -72,28 +74,6 @@ pub enum Status {
     RolledBack,
     /// The skill changed after the proposal was made.
     Stale,
-}
-
-/// One task, run with the old skill and with the new.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Trial {
-    pub task: Task,
-    pub old: Run,
-    pub new: Run,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", tag = "outcome")]
-pub enum Run {
-    Passed,
-    /// With the start and end of its answer, redacted.
-    Failed {
-        answer: String,
-    },
-    /// The runner gave no answer, which says nothing about the skill.
-    Broke {
-        cause: Text,
-    },
 }
 
 impl Status {

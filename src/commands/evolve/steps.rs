@@ -5,9 +5,7 @@ use crate::agents::Library;
 use crate::base::{Error, Host, Result, Text};
 use crate::commands::Job;
 use crate::commands::evolve::Evolver;
-use crate::commands::evolve::state::{
-    Proposal, Run, {self},
-};
+use crate::commands::evolve::state::{self, Proposal};
 use crate::commands::sync::{
     Access, SharedStore, {self},
 };
@@ -286,18 +284,7 @@ impl<'a> Steps<'a> {
         if ran || always_tell || proposal.status != before {
             self.report.tell(&proposal);
         }
-        let mut runs = proposal
-            .trials
-            .iter()
-            .flat_map(|trial| [&trial.old, &trial.new])
-            .filter(|_| ran);
-        if let Some(cause) = runs.find_map(|run| {
-            if let Run::Broke { cause } = run {
-                Some(cause)
-            } else {
-                None
-            }
-        }) {
+        if ran && let Some(cause) = proposal.trials.iter().find_map(|trial| trial.breakage()) {
             self.report.errors.push(Error::incomplete(text!(
                 "the runner failed on a task of {id}: {cause}. Check `runner` under [evolve], and validate again.",
                 "运行器未能完成 {id} 的某个任务：{cause}。请检查 [evolve] 的 `runner` 后重新验证。";

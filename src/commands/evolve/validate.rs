@@ -1,128 +1,12 @@
-//! Tries old against new on the same tasks, and decides by a one-sided sign test in which one loss rejects.
-
-use serde::Serialize;
+//! Tries old against new on the approved tasks, and records what that comes to.
 
 use super::evolver::Evolver;
 use super::runner::TaskRunner;
-use super::state::{Proposal, Run, State, Status, Trial};
-use crate::base::{Result, Text, files};
-use crate::commands::evolve::task::{Origin, Task};
-use crate::store::usage::redact::Redactor;
-
-/// What a proposal's trials come to.
-#[derive(Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Score {
-    pub wins: usize,
-    pub losses: usize,
-    pub ties: usize,
-    /// Tasks on which the runner failed.
-    pub broken: usize,
-    /// The fewest further tasks that could get it accepted.
-    pub tasks_needed: usize,
-    /// No win is on a task that the model never saw.
-    pub needs_unseen: bool,
-    /// The skill has worked before, and no task shows whether it still does.
-    pub needs_past_success: bool,
-}
-
-impl Score {
-    pub fn of(proposal: &Proposal, significance: f64) -> Self {
-        let had_successes = proposal
-            .requests
-            .iter()
-            .any(|task| task.origin == Origin::Success);
-        let mut score = Self {
-            needs_unseen: true,
-            needs_past_success: had_successes,
-            ..Self::default()
-        };
-        for Trial { task, old, new } in &proposal.trials {
-            match (old, new) {
-                (Run::Broke { .. }, _) | (_, Run::Broke { .. }) => {
-                    score.broken += 1;
-                    continue;
-                }
-                (Run::Failed { .. }, Run::Passed) => {
-                    score.wins += 1;
-                    score.needs_unseen &= proposal.seen.contains(&task.prompt);
-                }
-                (Run::Passed, Run::Failed { .. }) => score.losses += 1,
-                _ => score.ties += 1,
-            }
-            score.needs_past_success &= task.origin != Origin::Success && *old != Run::Passed;
-        }
-        // With no loss, the chance of n wins by luck is 1 in 2^n.
-        let wins_needed = (-significance.log2()).ceil() as usize;
-        let for_wins = wins_needed
-            .saturating_sub(score.wins)
-            .max(usize::from(score.needs_unseen));
-        score.tasks_needed = for_wins.max(usize::from(score.needs_past_success));
-        score
-    }
-
-    pub fn status(&self) -> Status {
-        match self {
-            Self { losses: 1.., .. } => Status::Rejected,
-            Self {
-                tasks_needed: 0,
-                broken: 0,
-                ..
-            } => Status::Accepted,
-            Self {
-                wins: 0,
-                ties: 0,
-                broken: 0,
-                ..
-            } => Status::Unvalidated,
-            _ => Status::Inconclusive,
-        }
-    }
-
-    pub fn describe(&self) -> Text {
-        let Self {
-            wins,
-            losses,
-            ties,
-            broken,
-            tasks_needed,
-            ..
-        } = self;
-        let mut parts = vec![text!(
-            "better on {wins}, worse on {losses}, the same on {ties}",
-            "更好 {wins} 项，更差 {losses} 项，持平 {ties} 项"
-        )];
-        parts.extend((*broken > 0).then(|| {
-            text!(
-                "the runner failed on {broken}, which will be run again",
-                "{broken} 项因运行器出错而待重跑"
-            )
-        }));
-        if *losses == 0 && *tasks_needed > 0 {
-            parts.push(text!(
-                "more tasks needed: at least {tasks_needed}",
-                "至少还需 {tasks_needed} 个任务"
-            ));
-            parts.extend(self.needs_unseen.then(|| {
-                text!(
-                    "one win must be on a task that the model never saw",
-                    "须在模型没见过的任务上胜出一次"
-                )
-            }));
-            parts.extend(
-                self.needs_past_success
-                    .then(|| text!("one must be a past success", "须包含一个以往成功的任务")),
-            );
-        }
-        Text::each(|language| {
-            parts
-                .iter()
-                .map(|part| part.get(language))
-                .collect::<Vec<_>>()
-                .join(language.pick("; ", "；"))
-        })
-    }
-}
+use super::score::Score;
+use super::state::{Proposal, State, Status};
+use super::task::{Origin, Task};
+use super::trial::{Side, Trial};
+use crate::base::Result;
 
 impl Evolver<'_> {
     /// Runs the approved tasks that have no result yet, and says whether the proposal changed. A task is never
@@ -139,25 +23,23 @@ impl Evolver<'_> {
         // A regression is likeliest here, and ends the run.
         tasks.sort_by_key(|task| task.origin != Origin::Success);
         let mut trials = proposal.trials.clone();
-        trials.retain(|trial| tasks.contains(&trial.task) && !trial.is_broken());
-        tasks.retain(|task| !trials.iter().any(|trial| trial.task == *task));
+        trials.retain(|trial| tasks.contains(&trial.task));
+        tasks.retain(|task| {
+            !trials
+                .iter()
+                .any(|trial| trial.task == *task && trial.breakage().is_none())
+        });
         if tasks.is_empty() && trials.len() == proposal.trials.len() {
             // `significance` may have changed.
             return self.record(&proposal.id, &trials, 0).map(|_| false);
         }
         let [base, candidate] = self.store.bundles(proposal)?;
-        let redactor = Redactor::new(
-            self.host,
-            self.settings,
-            &self.scope.library(self.host, self.settings)?,
-        )?;
-        let task_runner = TaskRunner {
-            evolver: self,
-            runner,
-            redactor,
-            folder: files::file_name(&proposal.dir),
-            base: &base,
+        let task_runner = TaskRunner::new(self, runner, proposal, &base)?;
+        let run = |task: &Task, side| match side {
+            Side::Old => task_runner.run(task, &base),
+            Side::New => task_runner.run(task, &candidate),
         };
+        let runs = self.settings.evolve.runs;
         let mut left = tasks.into_iter();
         // Saved after each task, so that a killed run does not act again what it has already done.
         while self.record(&proposal.id, &trials, left.len())? {
@@ -170,11 +52,10 @@ impl Evolver<'_> {
                 .get(&proposal.skill)
                 .is_some_and(|approved| approved.contains(&task))
             {
-                trials.push(Trial {
-                    old: task_runner.run(&task, &base)?,
-                    new: task_runner.run(&task, &candidate)?,
-                    task,
-                });
+                match trials.iter().position(|trial| trial.task == task) {
+                    Some(at) => trials[at] = trials[at].clone().resume(runs, at, run)?,
+                    None => trials.push(Trial::start(task, runs, trials.len(), run)?),
+                }
             }
         }
         Ok(true)
@@ -205,13 +86,5 @@ impl Evolver<'_> {
             }
             is_open(state)
         })
-    }
-}
-
-impl Trial {
-    pub fn is_broken(&self) -> bool {
-        [&self.old, &self.new]
-            .iter()
-            .any(|run| matches!(run, Run::Broke { .. }))
     }
 }

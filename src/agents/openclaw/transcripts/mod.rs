@@ -15,10 +15,28 @@ use crate::base::files::{names_in, parent};
 const DATABASE: &str = "openclaw-agent.sqlite";
 
 pub fn readers(install: &Installation) -> Vec<Box<dyn Reader>> {
+    readers_of(stores(install))
+}
+
+/// For a state folder that no configuration describes.
+pub fn readers_in(state: &Path) -> Vec<Box<dyn Reader>> {
+    let all = state.join("agents");
+    let agents = names_in(&all).into_iter();
+    readers_of(agents.map(|agent| default_store(&all, &agent)).collect())
+}
+
+fn default_store(all: &Path, agent: &str) -> (String, PathBuf) {
+    (
+        agent.to_owned(),
+        all.join(agent).join("sessions/sessions.json"),
+    )
+}
+
+fn readers_of(stores: Vec<(String, PathBuf)>) -> Vec<Box<dyn Reader>> {
     let mut readers: Vec<Box<dyn Reader>> = Vec::new();
     // What several agents share goes to the first.
     let mut taken = HashSet::new();
-    for (agent, store) in stores(install) {
+    for (agent, store) in stores {
         let dir = parent(&store);
         let database = database_of(&store);
         // Where agents share a folder, all but one put their id in the name.
@@ -58,10 +76,7 @@ fn stores(install: &Installation) -> Vec<(String, PathBuf)> {
     let agents: Vec<String> = configured.chain(names_in(&all)).collect();
     let mut stores = Vec::new();
     for agent in &agents {
-        stores.push((
-            agent.clone(),
-            all.join(agent).join("sessions/sessions.json"),
-        ));
+        stores.push(default_store(&all, agent));
     }
     if let Some(template) = install.config.session_store() {
         for agent in agents {
