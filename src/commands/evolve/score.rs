@@ -66,10 +66,12 @@ impl Score {
         }
         // With nothing against it, the chance of n wins by luck is 1 in 2^n.
         let lead = (-significance.log2()).ceil() as usize;
-        let penalty = penalty(lead, significance);
-        score.is_too_costly =
-            score.costlier >= score.wins + lead || (score.costlier > 0 && penalty.is_none());
-        let wins_needed = lead + score.costlier * penalty.unwrap_or_default();
+        let further_wins = match score.costlier {
+            0 => Some(0),
+            costlier => penalty(lead, significance).map(|each| each * costlier),
+        };
+        score.is_too_costly = score.costlier >= score.wins + lead || further_wins.is_none();
+        let wins_needed = lead + further_wins.unwrap_or_default();
         score.tasks_needed = wins_needed
             .saturating_sub(score.wins)
             .max(usize::from(score.needs_unseen || score.needs_past_success));
@@ -161,7 +163,7 @@ fn penalty(lead: usize, significance: f64) -> Option<usize> {
     let is_enough = |penalty: &i32| {
         // The chance of ever getting one ahead: win now, or lose and then get `penalty + 1` ahead.
         let mut one_ahead = 0.5_f64;
-        for _ in 0..200 {
+        for _ in 0..50 {
             one_ahead = 0.5 + 0.5 * one_ahead.powi(penalty + 1);
         }
         one_ahead.powi(lead as i32) <= significance
