@@ -113,7 +113,11 @@ fn a_refused_draft_gets_one_more_try_with_the_cause() {
         "9100/m",
         "9110/m\nSort key: team name. Settings are in config.dev.json.",
     );
-    assert_eq!(bench.propose(mended)["proposals"][0]["skill"], "inbox");
+    bench.will_answer(mended);
+    assert_has(
+        &bench.home.ok("evolve propose"),
+        &["is unvalidated", "Sort key: team name"],
+    );
 }
 
 #[test]
@@ -153,11 +157,11 @@ fn a_script_passes_the_same_guards_and_only_a_person_deploys_it() {
     assert_eq!(mode(), before);
 }
 
-#[test]
-fn an_unused_skill_gets_a_better_description_and_no_twin() {
+/// Three conversations in which the agent wrote an invite by hand, with this skill installed as `ics`.
+fn with_unused(skill: &str) -> Bench {
     let bench = Bench::new(0);
     let home = &bench.home;
-    home.skill("ics", INVITES);
+    home.skill("ics", skill);
     for day in ["Monday", "Tuesday", "Friday"] {
         Transcript::new(home)
             .ask(&format!("Make a calendar invite for {day}"))
@@ -165,6 +169,36 @@ fn an_unused_skill_gets_a_better_description_and_no_twin() {
             .answer("Done.")
             .save(home, day);
     }
+    bench
+}
+
+#[test]
+fn a_new_skill_is_refused_only_if_an_unused_one_does_its_job() {
+    let answer = json!({
+        "action": "create", "name": "calendar-invite", "description": "Write an .ics file to send to people.",
+        "body": "Write invite.ics.", "evidence": [1],
+    });
+    let same = INVITES.replace(
+        "for a meeting",
+        "with our time zone, organiser and reminder",
+    );
+    let refused = with_unused(&same).propose(answer.clone())["refused"].take();
+    assert_has(&refused.to_string(), &["unused skill `ics`"]);
+
+    let other = INVITES.replace(
+        "Makes a calendar invite for a meeting",
+        "Lists the free rooms in a calendar",
+    );
+    assert_eq!(
+        with_unused(&other).propose(answer)["proposals"][0]["skill"],
+        "calendar-invite"
+    );
+}
+
+#[test]
+fn an_unused_skill_gets_a_better_description_and_no_twin() {
+    let bench = with_unused(INVITES);
+    let home = &bench.home;
     let description = "Make a calendar invite. Use when asked for a meeting invite.";
     let answer = |action: &str, name: &str| json!({"action": action, "name": name, "description": description, "body": "Write invite.ics.", "evidence": [1]});
     bench.will_answer(answer("create", "invites"));
@@ -175,7 +209,7 @@ fn an_unused_skill_gets_a_better_description_and_no_twin() {
     );
     assert_has(
         &asked(&bench, 1).1["refusal"]["cause"].to_string(),
-        &["`ics` already does this job"],
+        &["the job of the unused skill `ics`"],
     );
     assert_eq!([&proposal["skill"], &proposal["action"]], ["ics", "refine"]);
 

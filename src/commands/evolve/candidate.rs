@@ -91,7 +91,7 @@ impl Examiner<'_> {
     /// The draft's change in a line that is safe to store.
     pub fn quote(&self, draft: &Draft) -> String {
         self.redactor
-            .excerpt(&escape::line(&draft.choice.summary()), 600)
+            .excerpt_of_skill(&escape::line(&draft.choice.summary()), 600)
     }
 
     fn admit(&self, draft: &Draft, reason: String) -> std::result::Result<Proposal, Stop> {
@@ -212,10 +212,10 @@ impl Examiner<'_> {
                     )
                     .into());
                 }
-                if let Some(Unused { name: other, .. }) = self.twin(description, unused)? {
+                if let Some(Unused { name: other, .. }) = self.twin(name, description, unused)? {
                     return Err(text!(
-                        "the unused skill `{other}` already does this job, and may only need a better description",
-                        "未被使用的 Skill `{other}` 已能完成这项工作，可能只需改进它的描述"
+                        "by its name or description it does the job of the unused skill `{other}`, which may only need a better description",
+                        "从名称或描述看，它与未被使用的 Skill `{other}` 做同一件事，可能只需改进后者的描述"
                     )
                     .into());
                 }
@@ -235,13 +235,23 @@ impl Examiner<'_> {
     }
 
     /// The overlap rule goes by descriptions, so it misses a skill that went unused for having a poor one.
-    fn twin<'u>(&self, description: &str, unused: &'u [Unused]) -> Result<Option<&'u Unused>> {
+    fn twin<'u>(
+        &self,
+        name: &str,
+        description: &str,
+        unused: &'u [Unused],
+    ) -> Result<Option<&'u Unused>> {
         let purposes: Vec<&str> = unused.iter().map(Unused::purpose).collect();
         let likeness = overlap::likeness(self.evolver.settings, description, &purposes)?;
-        let twins = unused
-            .iter()
-            .zip(likeness)
-            .filter(|(skill, likeness)| skill.editable && *likeness >= overlap::SAME_TASK);
+        // One word, such as `report`, names too many jobs.
+        let job = name.contains('-').then(|| name.replace('-', " "));
+        let says_the_job = |skill: &Unused| {
+            job.as_ref()
+                .is_some_and(|job| skill.purpose().to_lowercase().contains(job))
+        };
+        let twins = unused.iter().zip(likeness).filter(|(skill, likeness)| {
+            skill.editable && (*likeness >= overlap::SAME_TASK || says_the_job(skill))
+        });
         Ok(twins
             .max_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(skill, _)| skill))

@@ -163,11 +163,15 @@ impl Group {
         };
         let is_shown =
             |turn: &&Turn| !held_back.contains(&&turn.request) && !follows_one_held_back(turn);
+        let cases = self.cases.iter().filter(is_shown);
+        let successes = self
+            .successes
+            .iter()
+            .filter(|turn| is_shown(turn) && !turn.is_follow_up);
         [
-            (&self.cases, MOST_SHOWN),
-            (&self.successes, MOST_SUCCESSES_SHOWN),
+            cases.take(MOST_SHOWN).collect(),
+            successes.take(MOST_SUCCESSES_SHOWN).collect(),
         ]
-        .map(|(turns, most)| turns.iter().filter(is_shown).take(most).collect())
     }
 
     /// Each request once, as a task that still needs a check.

@@ -57,7 +57,11 @@ fn is_host(before: &str, name: &str, after: &str) -> bool {
     let [first, ref middle @ .., last] = labels[..] else {
         return false;
     };
-    if is_in(FILE_ENDINGS, last) {
+    let is_sample = last == "example"
+        && middle
+            .last()
+            .is_some_and(|label| is_in("env json yaml yml toml", label));
+    if is_in(FILE_ENDINGS, last) || is_sample || is_in("readme.md skill.md changelog.md", name) {
         return false;
     }
     if is_used_as_host(before, after) {
@@ -149,6 +153,7 @@ mod tests {
             "open -a Safari.app, or /Applications/Notes.app; curl -d @notes.md --data=\"@body.md\"",
             "self.app = flask.app(args.dev); import java.io.File; ASP.NET, version 1.2.3.4",
             "file:///tmp/a, https://<host>/a, http://{host}:{port}/a and http://$HOST/a",
+            "config.dev.env.example, README.md/CHANGELOG.md",
             "import functools\n  @functools.cache\n",
         ] {
             assert_eq!(named_in(text).next(), None, "{text}");

@@ -68,9 +68,7 @@ impl<'a> Material<'a> {
             let replies = cases
                 .iter()
                 .filter_map(|case| group.successes.iter().find(|turn| replies_to(turn, case)));
-            replies
-                .chain(successes.iter().copied().filter(|turn| !turn.is_follow_up))
-                .collect()
+            replies.chain(successes.iter().copied()).collect()
         };
         let kept_for_others = others_for(&all_cases)
             .iter()

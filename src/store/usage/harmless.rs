@@ -30,7 +30,7 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
 /// The key of a record, which may have a number in it.
 static RECORD_KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i-u)^(?:sort|primary|foreign|partition|group|join|lookup|unique|cache|issue|project|hot|shortcut)",
+        r"(?i-u)^(?:sort|primary|foreign|partition|group|join|lookup|unique|row|record|dedup|cache|issue|project|hot|shortcut)",
     )
 });
 /// Words and names, with no digit and no jumble of capitals.
@@ -55,7 +55,8 @@ static ABOUT_A_SECRET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x)^[(`]?(?:
         (?i-u:none|null|true|false|required|optional|never|only|your|their|this|that|from|read|stored|kept|taken|found
-            |provided|given|needed|same|leave|check|enter|look|string|authentication|authorization)
+            |provided|given|needed|same|leave|check|enter|look|there|every|each|when|what|must|used
+            |returned|generated|issued|created|obtained|string|authentication|authorization)
         | (?:[A-Z]+_)+(?:KEY|TOKEN|SECRET|PASSWORD) | (?i-u:your(?:[_-][a-z]+)+) | (?:从|见|请|由|在|无需|不要)\D*
         )(?:[.,:;)`]*|(?:\x20[A-Za-z.,;]+)+)$",
     )
