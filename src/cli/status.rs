@@ -61,9 +61,9 @@ impl Arguments {
             awaiting,
             errors,
             ..
-        } = status::run(&job)?;
+        } = overview(context, &job)?;
         let view = View {
-            failing: with_hints(context, &failing),
+            failing,
             agents: library.agents.iter().map(Agent::of).collect(),
             actions: actions
                 .iter()
@@ -106,7 +106,7 @@ fn page(context: &Context, job: &Job, file: Option<&Path>) -> Result<Status> {
             "页面和 JSON 不能同时写到标准输出。请在 --html 后指定文件，或去掉 --format。"
         )));
     }
-    let overview = status::run(job)?;
+    let overview = overview(context, job)?;
     let html = status_page::render(context, job, &overview)?;
     match file {
         None => context.print_raw(&html)?,
@@ -184,14 +184,13 @@ fn to_do(context: &Context, actions: &[Action]) -> String {
     out
 }
 
-/// Their commands, with the flags that this run was given.
-pub(super) fn with_hints(context: &Context, failing: &[Failing]) -> Vec<Failing> {
-    let hinted = |failing: &Failing| Failing {
-        skill: failing.skill.clone(),
-        conversations: failing.conversations,
-        command: context.with_hints(&failing.command),
-    };
-    failing.iter().map(hinted).collect()
+/// The commands for failing skills get the flags that this run was given.
+fn overview(context: &Context, job: &Job) -> Result<Overview> {
+    let mut overview = status::run(job)?;
+    for failing in &mut overview.failing {
+        failing.command = context.with_hints(&failing.command);
+    }
+    Ok(overview)
 }
 
 fn failing_most(context: &Context, failing: &[Failing]) -> String {

@@ -107,6 +107,7 @@ fn a_turn_notes_the_files_that_it_took_in_and_not_those_that_it_made() {
         .exec("cat draft.md ../openclaw.json skills/inbox/a.md", 0, "")
         .exec("python3 -c \"open('a.csv')\" > out.md; wc out.md", 0, "")
         .exec("cd mail && sum --in=b.csv 'Q1 all.csv' -o c.csv", 0, "")
+        .exec("curl http://localhost:1/a -d password=open.sesame", 0, "")
         .exec("cp logs/*.log d.log && head LIST d.log", 0, "")
         .save(&home, "a");
     home.ok("usage");

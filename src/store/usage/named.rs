@@ -27,8 +27,17 @@ pub enum Named {
 }
 
 /// In the order of the call, since a file that it has just written is no input.
-pub fn files_of(action: &Action, cwd: &Path, attributor: &Attributor) -> Vec<Named> {
+///
+/// `redacted` is a shell command without its secrets. A name that it lacks is left out, because apart from its label,
+/// as in `password=a.b`, a secret would no longer be recognised.
+pub fn files_of(
+    action: &Action,
+    redacted: &str,
+    cwd: &Path,
+    attributor: &Attributor,
+) -> Vec<Named> {
     let mut found = Found {
+        redacted: matches!(action, Action::Run { .. }).then_some(redacted),
         cwd,
         dir: cwd.to_owned(),
         attributor,
@@ -65,6 +74,7 @@ pub fn on_disk(names: &[String], cwd: &Path) -> Vec<String> {
 }
 
 struct Found<'a> {
+    redacted: Option<&'a str>,
     cwd: &'a Path,
     /// Where the command is, after any `cd`.
     dir: PathBuf,
@@ -81,10 +91,16 @@ impl Found<'_> {
         let relative = path.strip_prefix(self.cwd).ok().and_then(Path::to_str);
         if let Some(relative) = relative
             && !relative.is_empty()
+            && relative.split('/').all(|name| self.is_no_secret(name))
             && !self.attributor.is_in_a_skill(&path)
         {
             self.named.push(kind(relative.to_owned()));
         }
+    }
+
+    fn is_no_secret(&self, name: &str) -> bool {
+        self.redacted.is_none_or(|text| text.contains(name))
+            || self.dir.iter().any(|folder| folder == name)
     }
 
     fn add_command(&mut self, words: &[String]) {
@@ -108,7 +124,8 @@ impl Found<'_> {
 
     /// A name, `--input=FILE`, or code in quotes.
     fn add_within(&mut self, word: &str) {
-        if !word.contains(['.', '/']) {
+        let is_url = word.starts_with("http") && word.contains("://");
+        if is_url || !word.contains(['.', '/']) {
             return;
         }
         let parts = word.split(['=', '@', ',', ':', ';', '(', ')', '"', '\'', '\n']);
@@ -125,7 +142,10 @@ impl Found<'_> {
 }
 
 fn looks_like_a_file(word: &str) -> bool {
-    word.contains(['.', '/']) && !word.starts_with('-') && word.contains(char::is_alphabetic)
+    word.contains(['.', '/'])
+        && word.contains(char::is_alphabetic)
+        && !word.starts_with('-')
+        && !word.contains(['%', '[', ']', '{', '}', '\\'])
 }
 
 /// Expands one `*` in the last part. Like the shell's, it passes over hidden files.

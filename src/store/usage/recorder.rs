@@ -9,6 +9,7 @@ use super::attribute::{Attributor, Touch};
 use super::named::{self, Named};
 use super::redact::Redactor;
 use super::reply::{self, Reply};
+use super::shell;
 use super::turn::{Step, Turn, Use, version_of};
 use crate::agents::transcript::{Action, Event};
 use crate::base::hash::Fingerprint;
@@ -199,7 +200,15 @@ impl Recorder {
             return;
         };
         let fingerprint = |path: &str| Fingerprint::of([path]).short();
-        for file in named::files_of(action, Path::new(&self.cwd), tools.attributor) {
+        let redacted = match (action, self.calls.first()) {
+            (Action::Run { command, .. }, _) if command.len() > TEXT_BYTES => {
+                &tools.words(command, shell::COMMAND_BYTES)
+            }
+            // Redacting is slow, and the call that was just noted has all of a short command.
+            (_, Some(call)) => &call.input,
+            (_, None) => return,
+        };
+        for file in named::files_of(action, redacted, Path::new(&self.cwd), tools.attributor) {
             match file {
                 Named::Written(path) if self.written.len() < MOST_FILES => {
                     self.written.push(fingerprint(&path));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// What follows is most likely the content of a file that the command writes.
-const COMMAND_BYTES: usize = 4096;
+pub const COMMAND_BYTES: usize = 4096;
 
 /// The words of each simple command, without its assignments and what its output is sent to.
 pub fn commands(script: &str) -> Vec<Vec<String>> {
