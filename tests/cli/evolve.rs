@@ -6,12 +6,14 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use crate::check::fake_key;
-use crate::server::{Reply, Server};
+use crate::server::{Reply, Request, Server};
 use crate::support::*;
 use crate::transcript::Transcript;
 
 pub const DIR: &str = ".openclaw/workspace/skills/inbox";
 pub const INBOX: &str = "---\nname: inbox\ndescription: Read the team inbox.\n---\n\nMessages: curl http://localhost:9100/m\nStatus: curl http://localhost:7000/s\n";
+/// How the prompt for checks starts.
+pub const DRAFT: &str = "Draft checks for these tasks.";
 const RUNNER: &str = r#"read -r prompt; echo "$prompt" >> "$HOME/ran"; [ -e "$HOME/broken" ] && exit 9
 [ -z "$(ls -A "$1")" ] && [ ! -e skills/inbox/evals/evals.json ] || exit 8; touch "$1/used"
 case "$prompt" in *status*) grep -h Status skills/*/SKILL.md;; *) grep -h Messages skills/*/SKILL.md;; esac; true"#;
@@ -39,7 +41,10 @@ impl Bench {
     pub fn new(failures: usize) -> Self {
         let answers = Arc::new(Mutex::new(VecDeque::new()));
         let queue = answers.clone();
-        let model = Server::start(move |_| {
+        let model = Server::start(move |request| {
+            if request.body.contains(DRAFT) {
+                return completion(&json!({"tasks": []}));
+            }
             completion(
                 &queue
                     .lock()
@@ -92,6 +97,13 @@ impl Bench {
         turn.exec("curl http://localhost:9110/m", 0, "4 messages")
             .answer("Four.")
             .save(&self.home, &format!("failure-{number}"));
+    }
+
+    /// The requests for edits, without those for checks.
+    pub fn questions(&self) -> Vec<Request> {
+        let mut requests = self.model.requests();
+        requests.retain(|request| !request.body.contains(DRAFT));
+        requests
     }
 
     pub fn will_answer(&self, answer: Value) {
@@ -222,7 +234,7 @@ fn a_regression_rejects_ties_never_pass_and_rejected_edits_are_remembered() {
         &bench.propose(harmful)["refused"].to_string(),
         &["rejected before"],
     );
-    assert_has(&bench.model.requests()[1].body, &["7001"]);
+    assert_has(&bench.questions()[1].body, &["7001"]);
     bench.fail(3);
     bench.propose(refine("Messages:", "Messages, all of them:"));
     let idle = bench.validate();
@@ -243,14 +255,14 @@ fn the_model_is_asked_only_with_enough_new_evidence_and_never_sees_a_key_or_ever
         &bench.home.ok("evolve propose"),
         &["too little evidence", "2 of the 3"],
     );
-    assert!(bench.model.requests().is_empty());
+    assert!(bench.questions().is_empty());
     bench.fail(2);
     assert_has(&bench.home.ok("evolve propose"), &["chose to skip"]);
     assert_has(
         &bench.home.ok("evolve propose"),
         &["has seen this evidence"],
     );
-    let asked = bench.model.requests()[0].body.clone();
+    let asked = bench.questions()[0].body.clone();
     assert_has(&asked, &["request 0", "request 2", "status?", "[redacted]"]);
     assert!(
         !asked.contains("request 1")
@@ -260,7 +272,7 @@ fn the_model_is_asked_only_with_enough_new_evidence_and_never_sees_a_key_or_ever
     bench.configure("max_calls = 1");
     bench.fail(3);
     assert_has(&bench.home.ok("evolve propose"), &["max_calls"]);
-    assert_eq!(bench.model.requests().len(), 1);
+    assert_eq!(bench.questions().len(), 1);
 }
 
 #[test]
@@ -473,9 +485,7 @@ fn a_task_done_often_without_a_skill_becomes_one_and_is_tested_against_none() {
     }
     let create = json!({"action": "create", "name": "forecast", "description": "Get: the weather.", "body": "Messages: curl http://wttr.example/CITY", "evidence": [1]});
     assert_eq!(bench.propose(create)["proposals"][0]["action"], "create");
-    assert!(
-        bench.model.requests().len() == 1 && !bench.model.requests()[0].body.contains("photos")
-    );
+    assert!(bench.questions().len() == 1 && !bench.questions()[0].body.contains("photos"));
     let ids = column(&home.json("evolve tasks forecast")["tasks"], "id").join(" ");
     home.ok(&format!(
         "evolve tasks forecast --approve {ids} --contains wttr"
@@ -599,7 +609,7 @@ fn a_secret_that_is_known_late_or_cut_short_still_goes() {
     home.ok("usage");
     bench.configure("runner = ['~/runner']\n[transcripts]\nredact = ['refused']");
     bench.propose(refine("9100", "9110"));
-    assert!(!bench.model.requests()[0].body.contains("refused"));
+    assert!(!bench.questions()[0].body.contains("refused"));
     home.program(
         "runner",
         &format!("echo '{}{}' >&2; exit 1", "a ".repeat(91), fake_key()),

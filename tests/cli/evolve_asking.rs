@@ -11,7 +11,7 @@ const INVITES: &str = "---\nname: ics\ndescription: Internal utility.\n---\n# ic
 
 /// The instructions and the question of the model's request with this number.
 fn asked(bench: &Bench, number: usize) -> (String, Value) {
-    let body: Value = serde_json::from_str(&bench.model.requests()[number].body).unwrap();
+    let body: Value = serde_json::from_str(&bench.questions()[number].body).unwrap();
     let messages = body["messages"].as_array().unwrap();
     let content = |message: &Value| message["content"].as_str().unwrap().to_owned();
     let question = serde_json::from_str(&content(messages.last().unwrap())).unwrap();
@@ -102,7 +102,7 @@ fn a_refused_draft_gets_one_more_try_with_the_cause() {
         &bench.home.ok("evolve propose"),
         &["9300", "not in the skill"],
     );
-    assert_eq!(bench.model.requests().len(), 2);
+    assert_eq!(bench.questions().len(), 2);
     assert_has(
         &asked(&bench, 1).1["refusal"]["cause"].to_string(),
         &["9200", "not in the skill"],

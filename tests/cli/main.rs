@@ -21,6 +21,7 @@ mod declared;
 mod discovery;
 mod evolve;
 mod evolve_asking;
+mod evolve_decide;
 mod evolve_runs;
 mod faults;
 mod find;

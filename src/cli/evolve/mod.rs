@@ -1,9 +1,13 @@
 //! `evolve`
 
+mod decide;
+mod evidence;
 mod report;
 mod results;
 mod show;
 mod tasks;
+
+use std::path::PathBuf;
 
 use super::{Context, Where};
 use crate::base::Result;
@@ -16,10 +20,8 @@ use crate::commands::evolve::steps::Steps;
 #[command(after_help = concat!(
     examples![
         "evolve propose       # Ask the model about skills that keep failing",
-        "evolve tasks inbox   # What could it be tested on?",
-        "evolve tasks inbox --approve 5d41402abc4b2a76 --contains '4 messages'",
-        "evolve validate inbox",
-        "evolve approve inbox",
+                "evolve decide inbox  # Read the fix; one yes tests it, and deploys it if it wins",
+        "evolve try inbox --from ./inbox-edited",
     ],
     "\n\nA PROPOSAL is its id, or a skill's name for its latest. Tasks run with your rights: the runner is no sandbox."
 ))]
@@ -39,6 +41,23 @@ enum Action {
         /// Only these skills
         #[arg(value_name = "NAME")]
         names: Vec<String>,
+    },
+    /// Show a proposal and its tasks; one yes approves them, validates, and deploys it if accepted
+    #[command(after_help = examples!["evolve decide inbox", "evolve decide inbox --yes"])]
+    Decide {
+        proposal: String,
+        #[command(flatten)]
+        decide: decide::Arguments,
+    },
+    /// Test your own edit of a skill as `decide` tests a model's
+    #[command(after_help = examples!["evolve try inbox --from ./inbox-edited"])]
+    Try {
+        name: String,
+        /// The folder of your edited copy
+        #[arg(long, value_name = "DIR")]
+        from: PathBuf,
+        #[command(flatten)]
+        decide: decide::Arguments,
     },
     /// List the proposals (the default)
     #[command(after_help = examples!["evolve list"])]
@@ -87,6 +106,13 @@ impl Arguments {
             Action::List => return show::list(context, &evolver),
             Action::Show { proposal } => return show::one(context, &evolver, &proposal),
             Action::Tasks(tasks) => return tasks.run(context, &evolver),
+            Action::Decide { proposal, decide } => {
+                return decide.run(context, &job, &evolver, steps, &proposal);
+            }
+            Action::Try { name, from, decide } => {
+                let proposal = steps.propose_own(&name, &from)?;
+                return decide.run(context, &job, &evolver, steps, &proposal);
+            }
             Action::Run => {
                 steps.run_all()?;
                 return report::publish(context, &job, steps.report);

@@ -9,7 +9,7 @@ use crate::base::error::Status;
 use crate::base::{Result, Text};
 use crate::cli::{Context, sync};
 use crate::commands::Job;
-use crate::commands::evolve::steps::{Event, Report};
+use crate::commands::evolve::report::{Event, Report};
 use crate::notify::{
     Message, {self},
 };
@@ -32,12 +32,17 @@ struct Passed {
 }
 
 pub fn print(context: &Context, job: &Job, report: Report) -> Result<Status> {
-    let lines = report
-        .events
-        .iter()
-        .map(|event| context.say(&line(event, job.settings)) + "\n");
-    context.emit(&view(context, job.settings, &report), || lines.collect())?;
+    context.emit(&view(context, job.settings, &report), || {
+        lines(context, job, &report.events)
+    })?;
     Ok(context.complain(report.errors))
+}
+
+pub fn lines(context: &Context, job: &Job, events: &[Event]) -> String {
+    events
+        .iter()
+        .map(|event| context.say(&line(event, job.settings)) + "\n")
+        .collect()
 }
 
 /// Prints it as a night's report, in which skips are no news, and sends it wherever a scan's goes.

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::evidence::{self, Case};
 use super::results::{self, Tried};
 use crate::base::error::Status as Exit;
 use crate::base::{Result, Text, json};
@@ -11,7 +12,6 @@ use crate::commands::evolve::Evolver;
 use crate::commands::evolve::score::Score;
 use crate::commands::evolve::state::{Proposal, Status};
 use crate::settings::Settings;
-use crate::store::usage::turn::Turn;
 use crate::text::{escape, words};
 
 #[derive(Serialize)]
@@ -25,13 +25,6 @@ pub struct Summary {
     edit: String,
     reason: String,
     score: Score,
-}
-
-#[derive(Serialize)]
-struct Case<'a> {
-    at: Timestamp,
-    request: &'a str,
-    errors: Vec<&'a String>,
 }
 
 impl Summary {
@@ -73,12 +66,14 @@ pub fn headline(proposal: &Proposal, settings: &Settings) -> Text {
                 "\n  要验证它，请在 rules.toml 的 [evolve] 中设置 `runner`。"
             )
         }
-        Status::Unvalidated | Status::Inconclusive => {
-            text!(
-                "\n  To approve tasks for it: skill-guardian evolve tasks {id}",
-                "\n  为它批准任务：skill-guardian evolve tasks {id}"
-            )
-        }
+        Status::Unvalidated => text!(
+            "\n  To read and test it: skill-guardian evolve decide {id}",
+            "\n  查看并验证：skill-guardian evolve decide {id}"
+        ),
+        Status::Inconclusive => text!(
+            "\n  To test it on more tasks, once it has them: skill-guardian evolve decide {id}",
+            "\n  有了更多任务后继续验证：skill-guardian evolve decide {id}"
+        ),
         Status::Accepted => text!(
             "\n  To deploy it: skill-guardian evolve approve {id}",
             "\n  部署：skill-guardian evolve approve {id}"
@@ -159,7 +154,7 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
     let view = View {
         summary: Summary::new(proposal, settings),
         diff: base.diff(&candidate, |text| secrets.mask(text)),
-        evidence: proposal.cited.iter().map(case).collect(),
+        evidence: proposal.cited.iter().map(Case::new).collect(),
         results: proposal
             .trials
             .iter()
@@ -167,46 +162,14 @@ pub fn one(context: &Context, evolver: &Evolver, wanted: &str) -> Result<Exit> {
             .collect(),
     };
     context.emit(&view, || {
-        let language = context.language();
-        let reason = &proposal.reason;
-        let mut parts = vec![
-            context.prose(&headline(proposal, settings)) + "\n",
-            context.prose(&text!(
-                "The model's reason: {reason}\n",
-                "模型的理由：{reason}\n"
-            )),
-            view.diff.clone(),
-        ];
-        let heading = table::heading(language.pick("EVIDENCE|REQUEST|ERROR", "证据|请求|错误"));
-        let cells = |case: &Case| {
-            vec![
-                context
-                    .host
-                    .now()
-                    .time_zone()
-                    .to_datetime(case.at)
-                    .date()
-                    .to_string(),
-                words::clip(case.request, 50),
-                case.errors
-                    .first()
-                    .map(|line| words::clip(line, 80))
-                    .unwrap_or_default(),
-            ]
-        };
-        parts.push(context.table([heading].into_iter().chain(view.evidence.iter().map(cells))));
+        let mut parts = vec![context.prose(&headline(proposal, settings)) + "\n"];
+        parts.extend(evidence::reason(context, proposal).map(|reason| reason + "\n"));
+        parts.push(view.diff.clone());
+        parts.extend(evidence::table(context, &view.evidence));
         if !proposal.trials.is_empty() {
             parts.push(results::table(context, &proposal.trials));
         }
         parts.join("\n")
     })?;
     Ok(Exit::Done)
-}
-
-fn case(turn: &Turn) -> Case<'_> {
-    Case {
-        at: turn.at,
-        request: &turn.request,
-        errors: turn.skills.iter().flat_map(|used| &used.errors).collect(),
-    }
 }

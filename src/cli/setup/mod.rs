@@ -2,7 +2,7 @@
 
 mod dialogue;
 mod flags;
-mod terminal;
+pub(super) mod terminal;
 mod view;
 
 use std::io::{self, IsTerminal};

@@ -27,7 +27,7 @@ pub struct TaskRunner<'a> {
     redactor: Redactor,
     /// The skill's folder's name.
     folder: String,
-    /// Where a task's files come from.
+    /// Where the files of the skill's own tasks come from.
     base: &'a Bundle,
     neighbours: Neighbours,
 }
@@ -60,7 +60,8 @@ impl<'a> TaskRunner<'a> {
     pub fn run(&self, task: &Task, skill: &Bundle) -> Result<Run> {
         let scratch = write::scratch()?;
         let [workspace, state] = ["workspace", "state"].map(|name| scratch.path().join(name));
-        self.prepare(task, skill, &workspace, &state)
+        let inputs = self.evolver.inputs_of(task, self.base)?;
+        self.prepare(&inputs, skill, &workspace, &state)
             .map_err(|error| Error::writing(scratch.path(), error))?;
         let stage = Stage {
             workspace: &workspace,
@@ -98,13 +99,11 @@ impl<'a> TaskRunner<'a> {
 
     fn prepare(
         &self,
-        task: &Task,
+        inputs: &Bundle,
         skill: &Bundle,
         workspace: &Path,
         state: &Path,
     ) -> std::io::Result<()> {
-        let mut inputs = self.base.clone();
-        inputs.files.retain(|path, _| task.files.contains(path));
         inputs.write_to(workspace)?;
         let skills = workspace.join(self.preset.skills_dir());
         self.neighbours.copy_to(&skills)?;

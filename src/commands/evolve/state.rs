@@ -178,15 +178,7 @@ impl Store {
 
     /// The base, which for a new skill is empty, and the candidate.
     pub fn bundles(&self, proposal: &Proposal) -> Result<[Bundle; 2]> {
-        let open = |hash: &String| {
-            let path = self.bundle_path(hash);
-            let bytes = files::read(&path, limits::PACKED_BUNDLE_BYTES)
-                .map_err(|error| Error::reading(&path, error))?;
-            Bundle::from_json(&bytes, hash).map_err(|cause| {
-                let path = path.display();
-                Error::incomplete(text!("cannot use {path}: {cause}. Reject the proposal.", "无法使用 {path}：{cause}。请否决该提案。"; cause))
-            })
-        };
+        let open = |hash: &String| self.open(hash);
         Ok([
             proposal
                 .base
@@ -196,6 +188,16 @@ impl Store {
                 .unwrap_or_default(),
             open(&proposal.candidate)?,
         ])
+    }
+
+    pub(super) fn open(&self, hash: &str) -> Result<Bundle> {
+        let path = self.bundle_path(hash);
+        let bytes = files::read(&path, limits::PACKED_BUNDLE_BYTES)
+            .map_err(|error| Error::reading(&path, error))?;
+        Bundle::from_json(&bytes, hash).map_err(|cause| {
+            let path = path.display();
+            Error::incomplete(text!("cannot use {path}: {cause}. Reject the proposal.", "无法使用 {path}：{cause}。请否决该提案。"; cause))
+        })
     }
 
     fn bundle_path(&self, hash: &str) -> PathBuf {

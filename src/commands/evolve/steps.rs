@@ -1,79 +1,24 @@
 //! The steps of the loop, alone or in a row.
 
-use super::propose::{Attempt, Outcome};
+use std::path::Path;
+
+use super::decision::Decision;
+use super::evolver::Evolver;
+use super::offer::{Offer, Offerer};
+use super::report::Report;
+use super::state::{self, Proposal};
 use crate::agents::Library;
-use crate::base::{Error, Host, Result, Text};
-use crate::commands::Job;
-use crate::commands::evolve::Evolver;
-use crate::commands::evolve::state::{self, Proposal};
-use crate::commands::sync::{
-    Access, SharedStore, {self},
-};
+use crate::base::{Error, Host, Result};
+use crate::commands::{Job, sync};
 use crate::review::model::Model;
 use crate::settings::Settings;
 use crate::skills::SkillId;
-use crate::skills::bundle::Packer;
 use crate::store::usage::Evidence;
 
 pub struct Steps<'a> {
-    job: &'a Job<'a>,
-    evolver: &'a Evolver<'a>,
+    pub(super) job: &'a Job<'a>,
+    pub(super) evolver: &'a Evolver<'a>,
     pub report: Report,
-}
-
-/// What the steps did.
-#[derive(Default)]
-pub struct Report {
-    pub events: Vec<Event>,
-    pub errors: Vec<Error>,
-}
-
-pub enum Event {
-    /// Where a proposal stands now.
-    Proposal(Box<Proposal>),
-    /// A group of evidence that the model was not asked about, or chose to skip.
-    Skipped {
-        about: String,
-        reason: Text,
-    },
-    /// A group of evidence whose draft broke a rule.
-    Refused {
-        about: String,
-        reason: Text,
-    },
-    Transfer(sync::Transfer),
-    Remark(Text),
-}
-
-impl Report {
-    /// Replaces what was told of this proposal before.
-    pub fn tell(&mut self, proposal: &Proposal) {
-        self.events
-            .retain(|event| !matches!(event, Event::Proposal(known) if known.id == proposal.id));
-        self.events
-            .push(Event::Proposal(Box::new(proposal.clone())));
-    }
-
-    fn say(&mut self, remark: Text) {
-        self.events.push(Event::Remark(remark));
-    }
-
-    fn tell_attempts(&mut self, attempts: Vec<Attempt>) {
-        for Attempt { about, outcome } in attempts {
-            match outcome {
-                Outcome::Proposed(proposal) => self.tell(&proposal),
-                Outcome::Skipped(reason) => self.events.push(Event::Skipped { about, reason }),
-                Outcome::Refused(reason) => self.events.push(Event::Refused { about, reason }),
-                Outcome::Failed(error) => self.errors.push(error),
-            }
-        }
-    }
-
-    fn tell_transfer(&mut self, transfer: sync::Transfer) {
-        if transfer.outcome != sync::Outcome::Unchanged {
-            self.events.push(Event::Transfer(transfer));
-        }
-    }
 }
 
 pub fn refuse_if_idle(host: &Host, settings: &Settings) -> Result<()> {
@@ -111,12 +56,23 @@ impl<'a> Steps<'a> {
         self.step(Self::tell_stale);
         if has_model {
             self.step(|steps| {
-                let attempts = steps.evolver.propose(&steps.library()?, &evidence, &[])?;
+                let library = steps.library()?;
+                let earlier = steps.open_proposals()?;
+                let attempts = steps.evolver.propose(&library, &evidence, &[])?;
                 steps.report.tell_attempts(attempts);
+                let offerer = Offerer::new(steps.evolver, &library, &evidence)?;
+                for proposal in steps.open_proposals()? {
+                    let is_new = earlier.iter().all(|known| known.id != proposal.id);
+                    steps.step(|steps| steps.offer(&offerer, &proposal.id, is_new));
+                }
                 Ok(())
             });
         }
         for proposal in self.open_proposals()? {
+            // Its author may only have wanted to look.
+            if proposal.is_own_edit() {
+                continue;
+            }
             self.step(|steps| steps.validate(&proposal.id, false));
             if settings.evolve.auto_deploy
                 && self.evolver.store.load()?.find(&proposal.id)?.status == state::Status::Accepted
@@ -150,14 +106,14 @@ impl<'a> Steps<'a> {
         Ok(())
     }
 
-    fn step(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
+    pub(super) fn step(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
         let error = work(self).err();
         self.report
             .errors
             .extend(error.map(|error| Error::incomplete(error.message)));
     }
 
-    fn library(&self) -> Result<Library> {
+    pub(super) fn library(&self) -> Result<Library> {
         self.job.library()
     }
 
@@ -178,73 +134,6 @@ impl<'a> Steps<'a> {
             .collect())
     }
 
-    fn sync(&self, address: &str, access: Access) -> Result<SharedStore<'a>> {
-        SharedStore::open(
-            self.job.host,
-            self.job.settings,
-            &self.job.scope,
-            address,
-            access,
-            false,
-        )
-    }
-
-    fn take_from(&mut self, address: &str, evidence: &Evidence) -> Result<()> {
-        let is_writer =
-            self.job.settings.sync.share_evidence || self.job.settings.sync.push_deployed;
-        let mut sync = self.sync(
-            address,
-            if is_writer {
-                Access::Create
-            } else {
-                Access::Read
-            },
-        )?;
-        for pulled in sync.pull(&self.library()?, &[])? {
-            self.step(|steps| {
-                let transfer = pulled?;
-                if sync.is_news(&transfer)? {
-                    steps.report.tell_transfer(transfer);
-                }
-                Ok(())
-            });
-        }
-        self.report
-            .errors
-            .append(&mut sync.exchange_evidence(evidence)?.errors);
-        Ok(())
-    }
-
-    fn push_deployed(&mut self, address: &str) -> Result<()> {
-        let state = self.evolver.store.load()?;
-        let library = self.library()?;
-        let mut sync = self.sync(address, Access::Write)?;
-        let packer = Packer::new(self.job.settings)?;
-        for proposal in state
-            .proposals
-            .iter()
-            .filter(|proposal| proposal.status == state::Status::Deployed)
-        {
-            let Some(skill) = library.at_path(&proposal.dir).map(|id| &library.skills[id]) else {
-                continue;
-            };
-            self.step(|steps| {
-                // Once only, or it would undo the team's rollback.
-                if packer.pack(skill)?.bundle.hash() == proposal.candidate
-                    && !sync.has_had(&skill.name, &proposal.candidate)?
-                {
-                    steps.report.tell_transfer(sync.push(
-                        skill,
-                        |hash| state.has_validated(hash),
-                        false,
-                    )?);
-                }
-                Ok(())
-            });
-        }
-        Ok(())
-    }
-
     pub fn propose_by_hand(&mut self, names: &[String]) -> Result<()> {
         let library = self.library()?;
         let only: Vec<Vec<SkillId>> = names
@@ -260,6 +149,59 @@ impl<'a> Steps<'a> {
             ));
         }
         self.report.tell_attempts(attempts);
+        let offerer = Offerer::new(self.evolver, &library, &evidence)?;
+        for proposal in self.open_proposals()? {
+            let skill = library.at_path(&proposal.dir);
+            if names.is_empty() || skill.is_some_and(|id| only.concat().contains(&id)) {
+                self.step(|steps| steps.offer(&offerer, &proposal.id, true));
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the id of the proposal that the edit in `from` becomes.
+    pub fn propose_own(&mut self, name: &str, from: &Path) -> Result<String> {
+        let library = self.library()?;
+        let id = self.evolver.propose_own(&library, name, from)?;
+        let evidence = self.evidence(&library)?;
+        let offer = Offerer::new(self.evolver, &library, &evidence)?.offer(&id, true)?;
+        self.tell_undrafted(&offer);
+        Ok(id)
+    }
+
+    fn offer(&mut self, offerer: &Offerer, id: &str, redrafts: bool) -> Result<()> {
+        let offer = offerer.offer(id, redrafts)?;
+        if offer.gained > 0 {
+            let count = offer.gained;
+            self.report.tell(&offer.proposal);
+            self.report.say(text!(
+                "New tasks for the proposal {id}: {count}. They run once you approve them.",
+                "提案 {id} 新增了 {count} 个任务，经你批准后才会运行。"
+            ));
+        }
+        self.tell_undrafted(&offer);
+        Ok(())
+    }
+
+    /// It is no error, since the proposal stands.
+    fn tell_undrafted(&mut self, offer: &Offer) {
+        let Some(cause) = &offer.failure else { return };
+        let id = &offer.proposal.id;
+        self.report.say(text!(
+            "Some tasks of the proposal {id} got no checks: {cause}. `skill-guardian evolve propose` asks again; or add your own with `skill-guardian evolve tasks {id}`.",
+            "提案 {id} 的部分任务没有得到检查项：{cause}。可用 `skill-guardian evolve propose` 再问一次，或用 `skill-guardian evolve tasks {id}` 自行添加。";
+            cause
+        ));
+    }
+
+    /// After a person's yes: approves what was shown, validates, and deploys only if that accepts it.
+    pub fn carry_out(&mut self, decision: &Decision) -> Result<()> {
+        let id = &decision.proposal.id;
+        self.evolver.approve_shown(decision)?;
+        self.validate(id, true)?;
+        if self.evolver.store.load()?.find(id)?.status == state::Status::Accepted {
+            self.report.tell(&self.evolver.deploy(id, false)?);
+        }
         Ok(())
     }
 
@@ -290,30 +232,6 @@ impl<'a> Steps<'a> {
                 "运行器未能完成 {id} 的某个任务：{cause}。请检查 [evolve] 的 `runner` 后重新验证。";
                 cause
             )));
-        }
-        Ok(())
-    }
-
-    pub fn roll_back(&mut self, wanted: &str) -> Result<()> {
-        let proposal = self.evolver.roll_back(wanted)?;
-        self.report.tell(&proposal);
-        let [base, _] = self.evolver.store.bundles(&proposal)?;
-        for address in sync::stores_of(self.job.host, &proposal.skill)? {
-            match self.sync(&address, Access::Write).and_then(|mut sync| {
-                sync.take_back(&proposal.skill, &proposal.dir, &proposal.candidate, &base)
-            }) {
-                Ok(transfer) => transfer
-                    .into_iter()
-                    .for_each(|transfer| self.report.tell_transfer(transfer)),
-                Err(Error { message, .. }) => {
-                    let id = &proposal.id;
-                    self.report.errors.push(Error::incomplete(text!(
-                        "{message} The store still has the edit: repeat `skill-guardian evolve rollback {id}`.",
-                        "{message}存储中仍是改动后的版本：请再次运行 `skill-guardian evolve rollback {id}`。";
-                        message
-                    )));
-                }
-            }
         }
         Ok(())
     }

@@ -11,9 +11,16 @@ use crate::store::usage::turn::Turn;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Task {
     pub prompt: String,
-    /// Files of the skill that are copied into the workspace, and a hash of them.
+    /// What is put in the workspace.
     pub files: Vec<String>,
+    /// The hash of those files, if they are the skill's own.
     pub inputs: String,
+    /// The hash of the bundle that holds them, if they are the person's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copies: Option<String>,
+    /// Files that the recorded turn read, and that could not be copied.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<String>,
     /// All must hold.
     pub checks: Vec<Check>,
     pub origin: Origin,
@@ -55,6 +62,8 @@ impl Task {
             prompt: turn.request.clone(),
             files: Vec::new(),
             inputs: String::new(),
+            copies: None,
+            withheld: Vec::new(),
             checks: Vec::new(),
             origin,
         })
@@ -63,10 +72,11 @@ impl Task {
     /// Changes with any character of what would run.
     pub fn id(&self) -> String {
         let checks = json::pretty(&self.checks).expect("they were read from JSON");
-        Fingerprint::of([&self.prompt, &self.inputs, &checks]).short()
+        let parts = [&self.prompt, &self.inputs, &checks];
+        Fingerprint::of(parts.into_iter().chain(&self.copies)).short()
     }
 
-    /// Two runs of one request are one task, whatever their checks.
+    /// Two runs of one request are one task, whatever their checks and copies.
     pub(super) fn is_same_work(&self, other: &Self) -> bool {
         self.prompt == other.prompt && self.inputs == other.inputs
     }

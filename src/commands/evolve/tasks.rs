@@ -30,6 +30,29 @@ pub struct Listed {
     pub approved: bool,
 }
 
+impl Listed {
+    /// The task with a person's own checks, which replace drafted ones and add to any others.
+    fn with(&self, checks: &[Check]) -> Result<Task> {
+        let mut task = self.task.clone();
+        if !checks.is_empty() && !self.approved && task.origin != Origin::Evals {
+            task.checks.clear();
+        }
+        for check in checks {
+            if !task.checks.contains(check) {
+                task.checks.push(check.clone());
+            }
+        }
+        if task.checks.is_empty() {
+            let id = task.id();
+            return Err(Error::usage(text!(
+                "the task `{id}` has no check that a program can decide. Add one, such as --contains TEXT.",
+                "任务 `{id}` 没有可由程序判定的检查项。请添加，例如 --contains 文本。"
+            )));
+        }
+        Ok(task)
+    }
+}
+
 fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
     let Some(file) = base.files.get(EVALS) else {
         return Ok(Vec::new());
@@ -70,6 +93,8 @@ fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
                 prompt,
                 files,
                 inputs,
+                copies: None,
+                withheld: Vec::new(),
                 checks,
                 origin: Origin::Evals,
             }),
@@ -78,7 +103,24 @@ fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
     evals.into_iter().map(task).collect()
 }
 
+pub(super) fn no_such_task(id: &str, proposal: &str) -> Error {
+    Error::usage(text!(
+        "there is no task `{id}`; its text may have changed. `skill-guardian evolve tasks {proposal}` lists them.",
+        "没有任务 `{id}`，其内容可能已变化。可用 `skill-guardian evolve tasks {proposal}` 查看。"
+    ))
+}
+
 impl Evolver<'_> {
+    /// What goes into a run's workspace.
+    pub(super) fn inputs_of(&self, task: &Task, base: &Bundle) -> Result<Bundle> {
+        if let Some(hash) = &task.copies {
+            return self.store.open(hash);
+        }
+        let mut inputs = base.clone();
+        inputs.files.retain(|path, _| task.files.contains(path));
+        Ok(inputs)
+    }
+
     /// Each task once: those approved for the skill that still stand, then those on offer.
     pub fn tasks(&self, state: &State, proposal: &Proposal) -> Result<Vec<Listed>> {
         let evals = evals(proposal, &self.store.bundles(proposal)?[0])?;
@@ -117,7 +159,7 @@ impl Evolver<'_> {
             .collect())
     }
 
-    /// Approves these tasks with `checks` added to each, and revokes those.
+    /// Approves these tasks with these `checks`, and revokes those.
     pub fn decide_tasks(
         &self,
         proposal: &str,
@@ -134,29 +176,17 @@ impl Evolver<'_> {
         self.store.update(|state| {
             let proposal = state.find(proposal)?.clone();
             let listed = self.tasks(state, &proposal)?;
-            let name = &proposal.id;
             let find = |id: &String| {
-                listed.iter().map(|listed| listed.task.clone()).find(|task| task.id() == *id).ok_or_else(|| {
-                    Error::usage(text!(
-                        "there is no task `{id}`; its text may have changed. `skill-guardian evolve tasks {name}` lists them.",
-                        "没有任务 `{id}`，其内容可能已变化。可用 `skill-guardian evolve tasks {name}` 查看。"
-                    ))
-                })
+                let found = listed.iter().find(|it| it.task.id() == *id);
+                found.ok_or_else(|| no_such_task(id, &proposal.id))
             };
-            let checked = |id: &String| {
-                let mut task = find(id)?;
-                task.checks.extend(checks.iter().filter(|check| !task.checks.contains(check)).cloned().collect::<Vec<_>>());
-                Some(task).filter(|task| !task.checks.is_empty()).ok_or_else(|| {
-                    Error::usage(text!(
-                        "the task `{id}` has no check that a program can decide. Add one, such as --contains TEXT.",
-                        "任务 `{id}` 没有可由程序判定的检查项。请添加，例如 --contains 文本。"
-                    ))
-                })
-            };
-            let added: Vec<Task> = approve.iter().map(checked).collect::<Result<_>>()?;
-            let revoked: Vec<Task> = revoke.iter().map(find).collect::<Result<_>>()?;
+            let added: Vec<Task> = approve
+                .iter()
+                .map(|id| find(id)?.with(checks))
+                .collect::<Result<_>>()?;
+            let revoked: Vec<&Listed> = revoke.iter().map(find).collect::<Result<_>>()?;
             let approved = state.approved.entry(proposal.skill.clone()).or_default();
-            approved.retain(|task| !revoked.iter().any(|gone| gone.is_same_work(task)));
+            approved.retain(|task| !revoked.iter().any(|gone| gone.task.is_same_work(task)));
             for task in added {
                 approved.retain(|known| !known.is_same_work(&task));
                 approved.push(task);

@@ -5,7 +5,7 @@ mod harmless;
 mod named;
 mod recorder;
 pub mod redact;
-mod reply;
+pub mod reply;
 mod shell;
 pub mod store;
 pub mod turn;
