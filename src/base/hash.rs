@@ -1,7 +1,7 @@
 //! Digests, as lower-case hex.
 
-use md5::Md5;
-use sha2::{Digest, Sha256};
+use md5::{Digest as _, Md5};
+use sha2::{Digest as _, Sha256};
 
 pub fn hex(bytes: &[u8]) -> String {
     let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
