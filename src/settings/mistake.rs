@@ -18,8 +18,8 @@ const OWN: [[&str; 2]; 5] = [
         "应为一个范围，或范围的列表",
     ],
     [
-        "expected \"openclaw\", or a list of a program and its arguments",
-        "应为 \"openclaw\"，或程序及其参数的列表",
+        "expected \"openclaw\", \"claude-code\", \"codex\", or a list of a program and its arguments",
+        "应为 \"openclaw\"、\"claude-code\"、\"codex\"，或程序及其参数的列表",
     ],
     [
         "a secret is named, not written here: use { env = \"NAME\" } or { file = \"PATH\" }",
