@@ -36,12 +36,13 @@ impl Arguments {
             // A mistake in the rules should show now, and not at the next install.
             context.pipeline()?;
             let invocation = Invocation::current(&host, rules.as_deref(), language)?;
+            let copied = invocation.program.keep(&host, false)?;
             context.print_raw(&json::pretty(&config::snippet(
                 &invocation,
                 context.settings()?,
             ))?)?;
-            for objection in invocation.objections()? {
-                context.note(&context.say(&objection));
+            for note in copied.into_iter().chain(invocation.objections()?) {
+                context.note(&context.say(&note));
             }
             return Ok(Status::Done);
         }

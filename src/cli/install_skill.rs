@@ -38,6 +38,7 @@ impl Arguments {
             edit,
             outcome,
             backup,
+            copied,
         } = install_skill::run(&job, self.force, self.dry_run)?;
         let shown = host.shorten(&edit.path);
         let view = View {
@@ -67,6 +68,9 @@ impl Arguments {
                 .map(|line| context.prose(&line) + "\n")
                 .collect()
         })?;
+        if let Some(copied) = copied {
+            context.note(&context.say(&copied));
+        }
         Ok(Status::Done)
     }
 }

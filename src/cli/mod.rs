@@ -44,6 +44,7 @@ mod week;
 mod why;
 mod wrap;
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -259,9 +260,14 @@ pub fn run() -> ExitCode {
     }
     let context = Context::new(Host::current(), global);
     crate::base::threads::fit_address_space(&context.host);
+    // Only a person is told, so that a day without news stays silent.
+    let has_reader = std::io::stderr().is_terminal() || matches!(command, Command::Status(_));
     let status = command
         .run(&context)
         .unwrap_or_else(|error| context.complain([error]));
+    if has_reader && let Some(warning) = crate::store::program::older_copy(&context.host) {
+        context.note(&context.say(&warning));
+    }
     ExitCode::from(status as u8)
 }
 

@@ -140,6 +140,7 @@ impl Install {
         let actions::Installed {
             preview,
             warnings,
+            copied,
             left_behind,
             ..
         } = actions::install(&job, plan, dry_run)?;
@@ -155,7 +156,7 @@ impl Install {
             dry_run,
         };
         context.emit(&view, || format!("{}\n{preview}", context.prose(&head)))?;
-        for warning in &warnings {
+        for warning in copied.iter().chain(&warnings) {
             context.note(&context.say(warning));
         }
         Ok(context.complain(left_behind))

@@ -9,7 +9,7 @@ use super::gate::own_skill;
 use crate::agents::editing::Edit;
 use crate::agents::known;
 use crate::base::write::Batch;
-use crate::base::{Error, Result, files, limits, write};
+use crate::base::{Error, Result, Text, files, limits, write};
 use crate::commands::Job;
 use crate::skills::walk::SKILL_FILE;
 
@@ -26,17 +26,16 @@ pub struct Installed {
     pub outcome: Outcome,
     /// Where a copy that a person edited went.
     pub backup: Option<PathBuf>,
+    /// Says that the program was copied to where it lasts.
+    pub copied: Option<Text>,
 }
 
 pub fn run(job: &Job, force: bool, dry_run: bool) -> Result<Installed> {
     let path = known::shared_root(job.host, job.settings)?
         .join(own_skill::NAME)
         .join(SKILL_FILE);
-    let wanted = own_skill::text(&Invocation::current(
-        job.host,
-        job.scope.rules.as_deref(),
-        None,
-    )?);
+    let invocation = Invocation::current(job.host, job.scope.rules.as_deref(), None)?;
+    let wanted = own_skill::text(&invocation);
     let present = files::read_optional(&path, limits::SKILL_FILE_BYTES)?;
     let outcome = match &present {
         None => Outcome::Installed,
@@ -54,6 +53,7 @@ pub fn run(job: &Job, force: bool, dry_run: bool) -> Result<Installed> {
         )));
     }
     let backup = edited.as_ref().map(|_| write::unused_name(&path, ".bak"));
+    let copied = invocation.program.keep(job.host, dry_run)?;
     if !dry_run && outcome != Outcome::Unchanged {
         let mut batch = Batch::default();
         if let Some((backup, bytes)) = backup.as_ref().zip(edited) {
@@ -70,5 +70,6 @@ pub fn run(job: &Job, force: bool, dry_run: bool) -> Result<Installed> {
         },
         outcome,
         backup,
+        copied,
     })
 }

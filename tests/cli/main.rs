@@ -32,6 +32,7 @@ mod guides;
 mod help;
 mod history;
 mod history_identity;
+mod lasting;
 mod layers;
 mod layout;
 mod limits;

@@ -13,7 +13,8 @@ pub fn objections(program: &Path) -> Result<Vec<Text>> {
     const STICKY: u32 = 0o1000;
     let user = rustix::process::geteuid().as_raw();
     let mut objections = Vec::new();
-    for step in program.ancestors() {
+    // A copy that is yet to be made will be beyond objection, like the folders that are made for it.
+    for step in program.ancestors().skip_while(|step| !step.exists()) {
         let metadata = step
             .metadata()
             .map_err(|error| crate::base::Error::reading(step, error))?;

@@ -94,6 +94,10 @@ pub fn preview(context: &Context, plan: &Plan, closing: &Closing) -> String {
 
 fn title(change: &Change) -> Text {
     match change.part {
+        Part::Program => text!(
+            "A copy of this program, which outlasts package folders, caches and temporary files",
+            "本程序的副本，不会随软件包目录、缓存或临时文件一起消失"
+        ),
         Part::Webhook => text!(
             "The webhook's address, in a new file that only you can read",
             "Webhook 地址，存入只有你能读取的新文件"
@@ -108,6 +112,7 @@ fn title(change: &Change) -> Text {
 
 fn name(part: Part) -> Text {
     match part {
+        Part::Program => text!("The program's copy", "程序副本"),
         Part::Webhook => text!("The webhook's address", "Webhook 地址"),
         Part::Settings => text!("Settings", "配置"),
         Part::ChatSkill => text!("The chat skill", "对话 Skill"),

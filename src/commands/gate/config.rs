@@ -5,32 +5,30 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::variables;
-use crate::base::{Error, Host, Language, Result, json};
+use crate::base::{Host, Language, Result, json};
 use crate::settings::Settings;
+use crate::store::program::Program;
 
-/// How another program calls us as we were called: our path with links resolved, and the global flags.
+/// How another program calls us as we were called: a program that lasts, and the global flags.
 pub struct Invocation {
-    pub program: String,
+    pub program: Program,
     pub flags: Vec<String>,
 }
 
 impl Invocation {
     pub fn current(host: &Host, rules: Option<&Path>, language: Option<Language>) -> Result<Self> {
-        let program = std::env::current_exe().and_then(|program| program.canonicalize());
-        let program =
-            program.map_err(|error| Error::reading(Path::new("skill-guardian"), error))?;
         let rules = rules.map(|file| ["--rules".to_owned(), json::path(&host.absolute(file))]);
         let language =
             language.map(|language| ["--language".to_owned(), language.code().to_owned()]);
         Ok(Self {
-            program: json::path(&program),
+            program: Program::lasting(host)?,
             flags: rules.into_iter().chain(language).flatten().collect(),
         })
     }
 
     /// Why OpenClaw would not run this program as its install policy.
     pub fn objections(&self) -> Result<Vec<crate::base::Text>> {
-        crate::agents::openclaw::command_path::objections(Path::new(&self.program))
+        crate::agents::openclaw::command_path::objections(&self.program.path)
     }
 }
 
@@ -44,7 +42,7 @@ pub fn snippet(invocation: &Invocation, settings: &Settings) -> Value {
         .map(|variable| variable.name)
         .collect();
     crate::agents::openclaw::install_policy::configuration(
-        &invocation.program,
+        &json::path(&invocation.program.path),
         &arguments,
         &variables,
     )

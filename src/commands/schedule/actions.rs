@@ -1,12 +1,13 @@
 //! Installing, removing and showing the job.
 
 use super::record::Record;
-use super::run::OwnCommand;
+use super::run::{OwnCommand, as_text};
 use super::{Entry, Expression, Scheduler, environment};
 use crate::agents::openclaw::cron::Chat;
 use crate::base::{Error, Host, Language, Result, Text, json};
 use crate::commands::Job;
 use crate::commands::evolve::steps::refuse_if_idle;
+use crate::store::program::{self, Program};
 
 pub struct Plan {
     pub with: Scheduler,
@@ -25,6 +26,8 @@ pub struct Installed {
     /// The other scheduler, if that had the job.
     pub moved_from: Option<Scheduler>,
     pub warnings: Vec<Text>,
+    /// Says that the program was copied to where it lasts.
+    pub copied: Option<Text>,
     /// Why the job could not be taken out of the scheduler that had it before.
     pub left_behind: Option<Error>,
 }
@@ -56,8 +59,10 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
         refuse_if_idle(host, settings)?;
     }
     let registry = json::path(&job.locations()?.registry);
-    let OwnCommand { program, flags, .. } = OwnCommand::new(host, scope, plan.language)?;
-    let mut words = [&program, "schedule", "run", "--with", with.name()]
+    let flags = OwnCommand::new(host, scope, plan.language)?.flags;
+    let program = Program::lasting(host)?;
+    let called = as_text(&program::link_or(host, &program.path))?;
+    let mut words = [&called, "schedule", "run", "--with", with.name()]
         .map(str::to_owned)
         .to_vec();
     words.extend(flags);
@@ -71,6 +76,7 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
     };
     let preview = with.preview(&scheduled)?;
     let moved_from = Record::open(host)?.with.filter(|&old| old != with);
+    let copied = program.keep(host, dry_run)?;
     let mut left_behind = None;
     if !dry_run {
         with.install(host, &scheduled)?;
@@ -85,6 +91,7 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
         entry: with.entry(&scheduled),
         moved_from,
         warnings,
+        copied,
         left_behind,
     })
 }

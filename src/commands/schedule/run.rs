@@ -1,13 +1,13 @@
 //! Runs our own commands as children, so that a crash or a hang in one is seen and outlived.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use super::record::{Ending, Record, Run};
 use crate::base::error::Status;
-use crate::base::{Error, Host, Language, Result, files, json, process};
+use crate::base::{Error, Host, Language, Result, json, process};
 use crate::commands::scope::Scope;
+use crate::store::program;
 use crate::text::{escape, words};
 
 /// Long enough for a local model to write a first set of guides, and over before the next day's run.
@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// Our executable, with flags that mean the same from any working directory.
 pub struct OwnCommand {
-    pub program: String,
+    program: String,
     pub flags: Vec<String>,
     /// The flags for `usage`, which takes no folders. `None` where the job is about folders, and not agents.
     usage_flags: Option<Vec<String>>,
@@ -48,7 +48,7 @@ impl OwnCommand {
         }
         flags.extend_from_slice(&common);
         Ok(Self {
-            program: as_text(&executable(host)?)?,
+            program: as_text(&program::link_or(host, &program::running()?))?,
             flags,
             usage_flags: scope.roots.is_empty().then_some(common),
         })
@@ -174,18 +174,7 @@ impl OwnCommand {
     }
 }
 
-/// By its name on the PATH if that leads to it, since a package manager's link outlives an upgrade.
-fn executable(host: &Host) -> Result<PathBuf> {
-    let real = std::env::current_exe()
-        .and_then(fs::canonicalize)
-        .map_err(|error| Error::reading(Path::new("skill-guardian"), error))?;
-    let linked = host.which(&files::file_name(&real));
-    Ok(linked
-        .filter(|link| fs::canonicalize(link).is_ok_and(|target| target == real))
-        .unwrap_or(real))
-}
-
-fn as_text(path: &Path) -> Result<String> {
+pub(super) fn as_text(path: &Path) -> Result<String> {
     path.to_str().map(str::to_owned).ok_or_else(|| {
         let path = json::path(path);
         Error::usage(text!(

@@ -13,12 +13,14 @@ use crate::commands::schedule::actions;
 use crate::commands::scope::Scope;
 use crate::commands::{Job, change, init, install_skill};
 use crate::settings::edit::Edit;
+use crate::store::program::{PendingCopy, Program};
 use crate::store::usage::redact::Redactor;
 use crate::text::diff;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Part {
+    Program,
     Webhook,
     Settings,
     ChatSkill,
@@ -41,6 +43,7 @@ pub struct Plan<'a> {
     pub warnings: Vec<Text>,
     host: &'a Host,
     scope: Scope,
+    copy: Option<PendingCopy>,
     rules: Edit,
     /// What `rules.toml` held when the plan was made.
     rules_before: Option<String>,
@@ -68,6 +71,16 @@ impl<'a> Plan<'a> {
         };
 
         let mut changes = Vec::new();
+        let names_program = answers.chat_skill || answers.gate || answers.daily.is_some();
+        // A copy that is there may be in use, so it is renewed whatever the answers.
+        let copy = Program::lasting(host)?.pending;
+        let copy = copy.filter(|copy| names_program || copy.to.exists());
+        if let Some(copy) = &copy {
+            changes.push(Change {
+                is_new: !copy.to.exists(),
+                ..Change::of_file(host, Part::Program, &copy.to, None, "")
+            });
+        }
         if let Some(secret) = &secret {
             changes.push(Change::of_file(host, Part::Webhook, &secret.path, None, ""));
         }
@@ -101,6 +114,7 @@ impl<'a> Plan<'a> {
             warnings,
             host,
             scope,
+            copy,
             rules,
             rules_before,
             secret,
@@ -109,7 +123,7 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Returns what failed. The other parts need the settings, and not each other.
+    /// Returns what failed. The other parts need the program and the settings, and not each other.
     pub fn apply(&mut self) -> Vec<Error> {
         let mut parts: Vec<Part> = self.changes.iter().map(|change| change.part).collect();
         parts.dedup();
@@ -121,7 +135,7 @@ impl<'a> Plan<'a> {
             }
             if let Err(error) = made {
                 errors.push(error.into_incomplete());
-                if matches!(part, Part::Webhook | Part::Settings) {
+                if matches!(part, Part::Program | Part::Webhook | Part::Settings) {
                     break;
                 }
             }
@@ -136,6 +150,7 @@ impl<'a> Plan<'a> {
             scope: self.scope.clone(),
         };
         match part {
+            Part::Program => self.copy.iter().try_for_each(PendingCopy::make),
             Part::Webhook => self.secret.iter().try_for_each(SecretFile::save),
             Part::Settings => self.save_rules(),
             Part::ChatSkill => install_skill::run(&job, false, false).map(drop),
