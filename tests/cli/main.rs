@@ -62,6 +62,7 @@ mod settings;
 mod setup;
 mod several_agents;
 mod shell;
+mod shown_output;
 mod snapshots;
 mod sync;
 mod terminal;
