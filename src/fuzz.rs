@@ -8,7 +8,7 @@ use crate::agents::Library;
 use crate::agents::openclaw::install::Installation;
 use crate::agents::openclaw::install_policy::Request;
 use crate::base::{Host, Language, files, hash, json};
-use crate::commands::check::{self};
+use crate::commands::check;
 use crate::commands::scope::Scope;
 use crate::guides::compose::Composer;
 use crate::rules::{Pipeline, Wanted};

@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use super::claude_code::{self, ClaudeCode};
 use super::codex::{self, Codex};
 use super::declared::Declared;
-use super::openclaw::{
-    OpenClaw, {self},
-};
+use super::openclaw::{self, OpenClaw};
 use super::preset::Preset;
 use super::product::{Product, ScanPlaces};
 use crate::base::{Error, Host, Result};

@@ -1,11 +1,7 @@
 //! Reading files that may be huge, special or missing.
 
-use std::fs::{
-    File, Metadata, {self},
-};
-use std::io::{
-    ErrorKind, Read, {self},
-};
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use super::{Error, Result, decode};

@@ -1,8 +1,6 @@
 //! Runs another program, with no shell, a time limit and a bound on its output.
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;

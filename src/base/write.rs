@@ -1,12 +1,8 @@
 //! Writing that survives being killed: a file is either as it was, or whole.
 
 use std::collections::BTreeSet;
-use std::fs::{
-    File, TryLockError, {self},
-};
-use std::io::{
-    Write, {self},
-};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 

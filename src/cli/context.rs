@@ -1,8 +1,6 @@
 //! What every command is given: the host, the settings and the terminal.
 
-use std::io::{
-    ErrorKind, Write, {self},
-};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 

@@ -1,8 +1,6 @@
 //! `gate`
 
-use std::io::{
-    IsTerminal, {self},
-};
+use std::io::{self, IsTerminal};
 
 use clap::CommandFactory;
 
@@ -10,11 +8,9 @@ use super::{Cli, Context, Global};
 use crate::agents::openclaw::install_policy::{Answer, DEADLINE};
 use crate::base::error::Status;
 use crate::base::{Host, Result, Text, json};
-use crate::commands::gate::config::{
-    Invocation, {self},
-};
+use crate::commands::gate;
+use crate::commands::gate::config::{self, Invocation};
 use crate::commands::gate::policy::Judgement;
-use crate::commands::gate::{self};
 
 /// Judge a skill before OpenClaw installs it; OpenClaw runs this as its install policy
 #[derive(clap::Args)]

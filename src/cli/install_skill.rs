@@ -19,9 +19,7 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-use crate::commands::install_skill::{
-    Installed, Outcome, {self},
-};
+use crate::commands::install_skill::{self, Installed, Outcome};
 
 #[derive(Serialize)]
 struct View {

@@ -5,9 +5,7 @@ use serde::Serialize;
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result};
-use crate::notify::{
-    Message, {self},
-};
+use crate::notify::{self, Message};
 
 /// Try the channels that reports are sent to
 #[derive(clap::Args)]

@@ -5,9 +5,7 @@ use serde::Serialize;
 use super::{Context, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Result, Text};
-use crate::commands::sync::{
-    Outcome, Transfer, {self},
-};
+use crate::commands::sync::{self, Outcome, Transfer};
 use crate::skills::bundle::LeftOut;
 use crate::text::escape;
 

@@ -6,9 +6,7 @@ use super::views::{FindingView, PairView};
 use super::{Context, Where, overlap, table};
 use crate::agents::Library;
 use crate::agents::reading::Reading;
-use crate::agents::trace::{
-    Stage, Step, {self},
-};
+use crate::agents::trace::{self, Stage, Step};
 use crate::agents::view::AgentView;
 use crate::base::error::Status;
 use crate::base::{Language, Result, json};

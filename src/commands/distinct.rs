@@ -6,9 +6,7 @@ use toml_edit::{Array, Table, value};
 
 use crate::base::{Error, Result};
 use crate::commands::Job;
-use crate::settings::edit::{
-    Edit, {self},
-};
+use crate::settings::edit::{self, Edit};
 
 pub struct Recorded {
     pub names: BTreeSet<String>,

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::scan::{
-    Scan, {self},
-};
+use super::scan::{self, Scan};
 use crate::agents::Library;
 use crate::base::{Error, Language, Result, Text};
 use crate::commands::Job;

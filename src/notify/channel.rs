@@ -4,12 +4,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::plain;
-use super::webhook::{
-    Service, {self},
-};
-use crate::base::process::{
-    Finished, {self},
-};
+use super::webhook::{self, Service};
+use crate::base::process::{self, Finished};
 use crate::base::{Host, Text};
 use crate::settings::notify::{Channel, ChannelKind};
 use crate::settings::{Origin, Secret};

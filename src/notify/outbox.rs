@@ -13,9 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::channel::Sender;
 use super::{Message, Stdout};
 use crate::base::hash::Fingerprint;
-use crate::base::json::{
-    Record, {self},
-};
+use crate::base::json::{self, Record};
 use crate::base::{Error, Host, Language, Result, Text, files, write};
 use crate::settings::Settings;
 use crate::settings::notify::Channel;

@@ -11,9 +11,7 @@ use serde_json::json;
 use sha2::Sha256;
 
 use super::plain;
-use crate::base::http::{
-    Response, {self},
-};
+use crate::base::http::{self, Response};
 use crate::base::{Host, Text};
 
 /// The longest `Retry-After` that is waited for, since the scan's lock is held.

@@ -8,9 +8,7 @@ use super::audience::{Audience, Selection};
 use super::checks;
 use super::finding::{Finding, Topic};
 use super::pattern::Pattern;
-use super::plugin::{
-    Absent, {self},
-};
+use super::plugin::{self, Absent};
 use super::rule::{About, Input, Rule, Wanted};
 use super::verdict::{Pair, Verdict};
 use crate::agents::Library;

@@ -5,15 +5,11 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::clues::{
-    HEADLINE_WORD, Passages, Scales, Strength, Tally, {self},
-};
+use super::clues::{self, HEADLINE_WORD, Passages, Scales, Strength, Tally};
 use super::verdict::Verdict;
 use crate::base::{Result, Text};
 use crate::settings::Settings;
-use crate::settings::classes::Visibility::{
-    Internal, User, {self},
-};
+use crate::settings::classes::Visibility::{self, Internal, User};
 use crate::skills::frontmatter::strings;
 use crate::skills::{Skill, manifest};
 use crate::text::phrases::Phrases;

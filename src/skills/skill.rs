@@ -14,9 +14,7 @@ use super::memo::Memo;
 use super::outline::{BlockKind, Outline};
 use super::supporting::Supporting;
 use super::walk::{Found, SKILL_FILE};
-use crate::base::decode::{
-    Encoding, {self},
-};
+use crate::base::decode::{self, Encoding};
 use crate::base::{files, hash, limits};
 use crate::settings::{Settings, SkillEntry};
 use crate::skills::{frontmatter, outline};

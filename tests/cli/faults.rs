@@ -9,9 +9,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::evolve::{
-    Bench, {self},
-};
+use crate::evolve::{self, Bench};
 use crate::support::*;
 use crate::{history, sync};
 

@@ -2,9 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::ffi::OsStr;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 
 use serde_json::{Value, json};

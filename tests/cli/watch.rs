@@ -1,9 +1,7 @@
 //! `watch`, left running while files change.
 #![cfg(unix)]
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::process::Child;
 use std::thread::sleep;
 use std::time::{Duration, Instant};

@@ -4,9 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use super::s3::{
-    Bucket, {self},
-};
+use super::s3::{self, Bucket};
 use super::{free_port, openclaw};
 use crate::check::fake_key;
 use crate::evolve::{DIR, completion, refine};

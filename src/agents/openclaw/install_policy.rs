@@ -1,8 +1,6 @@
 //! OpenClaw's install-policy protocol: its request, and an answer within its limits.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 

@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::document::read_json;
-use crate::base::json::{
-    Record, {self},
-};
+use crate::base::json::{self, Record};
 use crate::base::{Error, Host, Result, files, limits, process};
 
 const VERSION: u64 = 1;

@@ -7,9 +7,7 @@ use crate::base::{Text, json};
 use crate::skills::Skill;
 use crate::skills::fault::{Fault, FaultKind};
 use crate::skills::frontmatter::Frontmatter;
-use crate::skills::manifest::{
-    Manifest, {self},
-};
+use crate::skills::manifest::{self, Manifest};
 use crate::text::{escape, words};
 
 /// The namespaces of `metadata` that OpenClaw reads; the first one present is the only one used.

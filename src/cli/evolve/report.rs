@@ -2,17 +2,13 @@
 
 use serde::Serialize;
 
-use super::show::{
-    Summary, {self},
-};
+use super::show::{self, Summary};
 use crate::base::error::Status;
 use crate::base::{Result, Text};
 use crate::cli::{Context, sync};
 use crate::commands::Job;
 use crate::commands::evolve::report::{Event, Report};
-use crate::notify::{
-    Message, {self},
-};
+use crate::notify::{self, Message};
 use crate::settings::Settings;
 use crate::text::escape;
 

@@ -7,9 +7,7 @@ use serde::Serialize;
 use crate::base::error::Status;
 use crate::base::{Result, Text, json};
 use crate::cli::Context;
-use crate::commands::plugin::fixture::{
-    Case, {self},
-};
+use crate::commands::plugin::fixture::{self, Case};
 use crate::commands::plugin::test;
 use crate::settings::{Origin, Settings};
 

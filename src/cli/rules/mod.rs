@@ -64,9 +64,7 @@ struct Row<'a> {
     definition: Option<Definition<'a>>,
 }
 
-use crate::commands::test_rules::{
-    Tested, {self},
-};
+use crate::commands::test_rules::{self, Tested};
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {

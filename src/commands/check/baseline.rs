@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents::Library;
 use crate::base::hash::Fingerprint;
-use crate::base::json::{
-    Record, {self},
-};
+use crate::base::json::{self, Record};
 use crate::base::{Error, Result, write};
 use crate::rules::finding::Finding;
 

@@ -5,9 +5,7 @@ use std::path::PathBuf;
 
 use crate::base::{Error, Result, files, hash, limits, write};
 use crate::rules::finding::Finding;
-use crate::rules::fix::{
-    Fix, {self},
-};
+use crate::rules::fix::{self, Fix};
 use crate::skills::Skill;
 use crate::skills::walk::SKILL_FILE;
 

@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 use super::evolver::Evolver;
 use super::hosts;
 use crate::base::{Result, Text, decode};
-use crate::commands::vet::{
-    Vetted, {self},
-};
+use crate::commands::vet::{self, Vetted};
 use crate::rules::Pipeline;
 use crate::settings::rules::Severity;
 use crate::skills::bundle::Bundle;

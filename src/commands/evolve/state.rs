@@ -7,9 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::trial::Trial;
-use crate::base::write::{
-    Lock, {self},
-};
+use crate::base::write::{self, Lock};
 use crate::base::{Error, Host, Result, Text, files, json, limits};
 use crate::commands::evolve::task::Task;
 use crate::skills::bundle::Bundle;

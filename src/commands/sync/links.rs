@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::revisions::Revision;
 use crate::base::hash::Fingerprint;
-use crate::base::write::{
-    Lock, {self},
-};
+use crate::base::write::{self, Lock};
 use crate::base::{Host, Result, files, json};
 
 const VERSION: u64 = 1;

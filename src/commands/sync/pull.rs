@@ -15,9 +15,7 @@ use crate::rules::Pipeline;
 use crate::settings::rules::Severity;
 use crate::skills::bundle::{Bundle, Packer, is_taken};
 use crate::skills::walk::Walker;
-use crate::store::history::{
-    History, {self},
-};
+use crate::store::history::{self, History};
 
 struct Tools<'a> {
     library: &'a Library,

@@ -1,9 +1,7 @@
 //! An open store, with what this machine knows of it.
 
 use super::bucket::{Access, Bucket};
-use super::links::{
-    Links, {self},
-};
+use super::links::{self, Links};
 use super::transfer::{Outcome, Transfer};
 use crate::base::{Host, Result, json};
 use crate::commands::scope::Scope;

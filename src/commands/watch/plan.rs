@@ -9,9 +9,7 @@ use crate::agents::discovery::{Discovery, Reach};
 use crate::agents::known;
 use crate::base::{Host, Result, files, limits};
 use crate::commands::scope::Scope;
-use crate::settings::{
-    Settings, {self},
-};
+use crate::settings::{self, Settings};
 use crate::skills::walk::{OUTPUT_MARKER, Walker, is_skill_file};
 
 #[derive(Default)]

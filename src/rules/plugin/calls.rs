@@ -7,9 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use super::budget::Budget;
-use super::contract::{
-    wit, {self},
-};
+use super::contract::{self, wit};
 use super::failure::{Failed, Failure, Limit, plain};
 use super::loaded::Plugin;
 use super::sandbox::Instance;

@@ -6,9 +6,7 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 use wit_component::ComponentEncoder;
 
-use super::failure::{
-    Failed, Failure, plain, {self},
-};
+use super::failure::{self, Failed, Failure, plain};
 use crate::base::{Host, files, hash, limits};
 use crate::store::cache::Cache;
 use crate::text::escape;

@@ -5,9 +5,7 @@ use std::path::Path;
 
 use wasmtime::component::Component;
 
-use super::failure::{
-    Failed, Failure, {self},
-};
+use super::failure::{self, Failed, Failure};
 use crate::agents::Library;
 use crate::base::limits;
 use crate::skills::SkillId;

@@ -9,9 +9,7 @@ use super::budget::Budget;
 use super::checker::{Answer, Checker};
 use super::compile;
 use super::failure::{Failed, Failure, plain};
-use super::sandbox::{
-    Instance, Linked, Log, State, {self},
-};
+use super::sandbox::{self, Instance, Linked, Log, State};
 use super::validate::Manifest;
 use crate::base::{Error, Host, Text};
 use crate::settings::plugins::{Limits, PluginEntry};

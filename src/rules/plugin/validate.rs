@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::contract::{
-    wit, {self},
-};
+use super::contract::{self, wit};
 use super::edit;
 use super::failure::{Failed, Failure, Limit, plain};
 use super::spans::Lines;

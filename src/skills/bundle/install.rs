@@ -2,9 +2,7 @@
 //! that neither an agent nor a killed run ever meets half of each.
 
 use std::fs;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;

@@ -5,9 +5,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use super::fault::{Fault, FaultKind};
-use super::yaml::{
-    YamlError, {self},
-};
+use super::yaml::{self, YamlError};
 use crate::base::{json, limits};
 use crate::text::words;
 

@@ -10,9 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::base::json::{
-    Record, {self},
-};
+use crate::base::json::{self, Record};
 use crate::base::{Error, Host, Language, Result, files, limits, write};
 
 pub const VERSION: u64 = 1;
