@@ -88,10 +88,10 @@ fn one_yes_approves_what_was_shown_and_deploys_a_fix() {
             "refused",
             r"count\u{3164} the",
             r#"files: ["notes.md"]"#,
-            r#"{"contains":"9110"}"#,
+            r#"check: the answer contains "9110""#,
         ],
     );
-    assert!(!shown.contains(r#""command""#) && !shown.contains(r#""matches""#));
+    assert!(!shown.contains("check: the command") && !shown.contains("the answer matches"));
     assert_eq!(home.json("evolve decide inbox")["confirmed"], false);
     assert!(!home.path("ran").exists(), "a task ran unapproved");
 

@@ -127,7 +127,8 @@ impl<'a> TaskRow<'a> {
             lines.push(format!("{label}{:?}", self.withheld));
         }
         for check in self.checks {
-            lines.push(format!("{}{check}", language.pick("check: ", "检查项：")));
+            let label = language.pick("check: ", "检查项：");
+            lines.push(format!("{label}{}", check.describe().get(language)));
         }
         visible(&lines.join("\n  "))
     }

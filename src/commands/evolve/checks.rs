@@ -99,7 +99,7 @@ fn is_usable(check: &Check, task: &Task) -> bool {
         _ => true,
     };
     let text = check.to_string();
-    is_allowed && check.fault().is_none() && !text.contains(REDACTED) && !text.contains(CUT)
+    is_allowed && check.is_sound() && !text.contains(REDACTED) && !text.contains(CUT)
 }
 
 fn prompt(recorded: &[Recorded], unused: Option<&str>, step_bytes: usize) -> Prompt {

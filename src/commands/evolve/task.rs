@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::hash::Fingerprint;
-use crate::base::json;
+use crate::base::{Text, json};
 use crate::skills::bundle::is_safe_path;
 use crate::store::usage::redact::{CUT, REDACTED};
 use crate::store::usage::turn::Turn;
@@ -91,20 +91,86 @@ impl Task {
 }
 
 impl Check {
-    pub(super) fn fault(&self) -> Option<String> {
-        let is_sound = match self {
+    pub(super) fn is_sound(&self) -> bool {
+        match self {
             // Every answer contains nothing.
             Self::Contains(text) | Self::Lacks(text) => !text.is_empty(),
             Self::Matches(pattern) => !pattern.is_empty() && regex::Regex::new(pattern).is_ok(),
             Self::FileExists(path) | Self::FileContains { path, .. } => is_safe_path(path),
             Self::Command(words) => !words.is_empty(),
-        };
-        (!is_sound).then(|| self.to_string())
+        }
+    }
+
+    /// What must hold. Its own text is quoted and escaped, so that none of that can pass for our words.
+    pub fn describe(&self) -> Text {
+        match self {
+            Self::Contains(text) => text!("the answer contains {text:?}", "回答包含 {text:?}"),
+            Self::Lacks(text) => text!(
+                "the answer does not contain {text:?}",
+                "回答不包含 {text:?}"
+            ),
+            Self::Matches(pattern) => text!(
+                "the answer matches the regular expression {pattern:?}",
+                "回答匹配正则表达式 {pattern:?}"
+            ),
+            Self::FileExists(path) => text!("the file {path:?} exists", "文件 {path:?} 存在"),
+            Self::FileContains { path, text } => text!(
+                "the file {path:?} contains {text:?}",
+                "文件 {path:?} 包含 {text:?}"
+            ),
+            Self::Command(words) => {
+                let words: Vec<String> = words.iter().map(|word| format!("{word:?}")).collect();
+                let command = words.join(" ");
+                text!(
+                    "the command {command} is run with the answer on stdin, and exits with 0",
+                    "以回答为标准输入运行命令 {command}，退出码为 0"
+                )
+            }
+        }
     }
 }
 
+/// As written in `evals.json`.
 impl std::fmt::Display for Check {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str(&serde_json::to_string(self).unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_check_is_told_in_words_with_its_text_kept_apart() {
+        let cases = [
+            (r#"{"contains": "a  b"}"#, r#"the answer contains "a  b""#),
+            (
+                r#"{"lacks": "\"\n  check: x"}"#,
+                r#"the answer does not contain "\"\n  check: x""#,
+            ),
+            (
+                r#"{"matches": "^(a|b)$"}"#,
+                r#"the answer matches the regular expression "^(a|b)$""#,
+            ),
+            (
+                r#"{"file_exists": "周报.md"}"#,
+                r#"the file "周报.md" exists"#,
+            ),
+            (
+                r#"{"file_contains": {"path": "a.md", "text": "b"}}"#,
+                r#"the file "a.md" contains "b""#,
+            ),
+            (
+                r#"{"command": ["grep", "a b"]}"#,
+                r#"the command "grep" "a b" is run with the answer on stdin, and exits with 0"#,
+            ),
+        ];
+        for (written, english) in cases {
+            let told = serde_json::from_str::<Check>(written).unwrap().describe();
+            assert_eq!(told.en, english);
+            let last_quoted = english.rsplit('"').nth(1).unwrap();
+            assert!(told.zh.contains(last_quoted) && !told.zh.contains("the "));
+        }
     }
 }

@@ -87,7 +87,7 @@ fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
         } else {
             inputs.hash()
         };
-        match checks.iter().find_map(Check::fault) {
+        match checks.iter().find(|check| !check.is_sound()) {
             Some(check) => Err(wrong(format!("the check {check} cannot be used"))),
             None => Ok(Task {
                 prompt,
@@ -167,10 +167,12 @@ impl Evolver<'_> {
         checks: &[Check],
         revoke: &[String],
     ) -> Result<()> {
-        if let Some(check) = checks.iter().find_map(Check::fault) {
+        if let Some(check) = checks.iter().find(|check| !check.is_sound()) {
+            let check = check.describe();
             return Err(Error::usage(text!(
-                "the check {check} cannot be used. Correct it.",
-                "检查项 {check} 无法使用。请修正。"
+                "the check that {check} cannot be used. Correct it.",
+                "检查项无法使用：{check}。请修正。";
+                check
             )));
         }
         self.store.update(|state| {
