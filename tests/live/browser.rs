@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::*;
 
 /// The page at this path in the home, once its scripts have run.
-pub fn dom(home: &Home, page: &str) -> String {
+fn dom(home: &Home, page: &str) -> String {
     let mut chromium = Command::new("chromium");
     chromium.args([
         "--headless",

@@ -1,10 +1,9 @@
 //! `index.html` in a real browser.
 
-use std::process::Command;
-
 use serde::Deserialize;
 use serde_json::json;
 
+use super::browser;
 use crate::support::*;
 
 const DESKTOP: u32 = 1280;
@@ -31,8 +30,8 @@ struct Card {
     apart: bool,
 }
 
-/// Types each request into the page. The page is in a frame, since Chromium has no window as narrow as a phone.
-const DRIVER: &str = r##"
+/// Types one request into the page, and returns a [`View`].
+const LOOK: &str = r##"
 function look(page, request) {
   const all = (selector) => [...page.querySelectorAll(selector)];
   page.querySelector("#search").value = request ?? page.querySelector("#search").value;
@@ -53,50 +52,14 @@ function look(page, request) {
     cards,
   };
 }
-onload = () => {
-  const views = requests.map((request) => look(frames[0].document, request));
-  document.body.textContent = JSON.stringify(views).replace(/[<>&\u00a0]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
-};
 "##;
 
 /// The page opens on a link to a search for "leeks", which a request of `None` leaves as it is.
 fn browse(home: &Home, width: u32, requests: &[Option<&str>]) -> Vec<View> {
-    let driver = home.write(
-        "driver.html",
-        format!(
-            "<meta charset=utf-8><script>const requests = {};{DRIVER}</script>\
-             <body><iframe src='{GUIDES}/index.html#q=leeks' width={width} height=800></iframe>",
-            json!(requests)
-        ),
-    );
-    let mut chromium = Command::new("chromium");
-    chromium.args([
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--allow-file-access-from-files",
-        "--dump-dom",
-    ]);
-    // Chromium refuses to start as root with its sandbox.
-    #[cfg(unix)]
-    chromium.args(
-        rustix::process::geteuid()
-            .is_root()
-            .then_some("--no-sandbox"),
-    );
-    chromium.arg(format!(
-        "--user-data-dir={}",
-        home.path("chromium").display()
-    ));
-    chromium.arg(format!("file://{}", driver.display()));
-    let dom = Ran::from(chromium.output().unwrap()).exits(0).stdout;
-    let (_, body) = dom.split_once("<body>").unwrap();
-    let (body, _) = body.split_once("</body>").unwrap();
-    serde_json::from_str(body).expect(body)
+    let requests = json!(requests);
+    let script = format!("{LOOK} return {requests}.map((request) => look(page, request));");
+    let page = format!("{GUIDES}/index.html#q=leeks");
+    serde_json::from_value(browser::measure(home, &page, width, &script)).unwrap()
 }
 
 fn library() -> Home {
