@@ -4,18 +4,13 @@ use serde::Serialize;
 
 use super::views::{FindingView, PairView};
 use super::{Context, Where, overlap, table};
-use crate::agents::Library;
-use crate::agents::reading::Reading;
-use crate::agents::trace::{self, Stage, Step};
-use crate::agents::view::AgentView;
+use crate::agents::trace::{Stage, Step};
 use crate::base::error::Status;
 use crate::base::{Language, Result, json};
 use crate::commands::Assessed;
-use crate::rules::Assessment;
-use crate::rules::finding::Topic;
+use crate::commands::why::{self, Trace};
 use crate::settings::Settings;
 use crate::settings::classes::Visibility;
-use crate::settings::rules::Severity;
 use crate::skills::SkillId;
 use crate::text::escape;
 
@@ -45,21 +40,20 @@ struct SkillView<'a> {
     skill: SkillId,
     name: &'a str,
     path: String,
-    traces: Vec<Trace<'a>>,
+    traces: Vec<TraceView<'a>>,
     visibility: Judged<'a, Visibility>,
     category: Judged<'a, &'a str>,
     pairs: Vec<PairView<'a>>,
     findings: Vec<FindingView<'a>>,
 }
 
-/// The steps that these agents have in common.
 #[derive(Serialize)]
-struct Trace<'a> {
+struct TraceView<'a> {
     agents: Vec<&'a str>,
     steps: Vec<StepView>,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Serialize)]
 struct StepView {
     step: Stage,
     ok: bool,
@@ -80,229 +74,154 @@ struct Judged<'a, T> {
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let job = context.job(self.place)?;
-        let assessed = crate::commands::why::run(&job, self.name, self.agent.as_deref())?;
-        let Assessed {
-            library,
-            assessment,
-            focus,
-        } = &assessed;
-        let language = context.language();
-        let only = self
-            .agent
-            .as_deref()
-            .map(|id| library.agent(Some(id)))
-            .transpose()?
-            .map(|agent| agent.id.as_str());
-        let copy = |skill_id: SkillId| {
-            let visibility = &assessment.visibility[skill_id];
-            let category = &assessment.category[skill_id];
-            let findings = assessment
-                .findings
-                .iter()
-                .filter(|finding| finding.skill == skill_id && finding.topic != Topic::Overlap);
-            let findings: Vec<_> = findings
-                .map(|finding| FindingView::new(finding, library, language))
-                .collect();
-            SkillView {
-                skill: skill_id,
-                name: &library.skills[skill_id].name,
-                path: json::path(&library.skills[skill_id].path),
-                traces: traces(library, job.settings, skill_id, only, &findings, language),
-                visibility: Judged {
-                    value: visibility.value,
-                    evidence: visibility.reason.get(language),
-                },
-                category: Judged {
-                    value: category.value.as_str(),
-                    evidence: category.reason.get(language),
-                },
-                pairs: assessment
-                    .pairs
-                    .iter()
-                    .filter(|pair| pair.has(skill_id))
-                    .map(|pair| PairView::new(pair, library, language))
-                    .collect(),
-                findings,
-            }
-        };
-        let mut view = View {
-            skills: library
-                .ids()
-                .filter(|&skill_id| focus[skill_id])
-                .map(copy)
+        let assessed = why::run(&job, self.name, self.agent.as_deref())?;
+        let view = View {
+            skills: why::copies(&assessed)
+                .into_iter()
+                .map(|skill| SkillView::new(&assessed, job.settings, skill, context.language()))
                 .collect(),
         };
-        view.skills
-            .sort_by_key(|copy| library.loaders(copy.skill).is_empty());
         context.emit(&view, || {
             view.skills
                 .iter()
-                .map(|copy| describe(context, library, assessment, copy) + "\n")
+                .map(|copy| describe(context, &assessed, copy) + "\n")
                 .collect()
         })?;
         Ok(context.complain(assessed.errors()))
     }
 }
 
-fn traces<'a>(
-    library: &'a Library,
-    settings: &Settings,
-    skill: SkillId,
-    only: Option<&str>,
-    findings: &[FindingView],
-    language: Language,
-) -> Vec<Trace<'a>> {
-    let step = |step: Step| {
-        // The rule that found the fault says more about it than the loader does.
-        let fault = findings
-            .iter()
-            .find(|finding| finding.topic == Topic::Reading && finding.severity == Severity::Error);
-        let (detail, fix) =
-            match fault.filter(|_| step.stage == Stage::Parsed && step.fix.is_some()) {
-                Some(finding) => (finding.message, Some(finding.help)),
-                None => (
-                    step.detail.get(language),
-                    step.fix.as_ref().map(|fix| fix.get(language)),
-                ),
-            };
-        StepView {
+impl<'a> SkillView<'a> {
+    fn new(
+        assessed: &'a Assessed,
+        settings: &Settings,
+        skill: SkillId,
+        language: Language,
+    ) -> Self {
+        let library = &assessed.library;
+        let assessment = &assessed.assessment;
+        let visibility = &assessment.visibility[skill];
+        let category = &assessment.category[skill];
+        Self {
+            skill,
+            name: &library.skills[skill].name,
+            path: json::path(&library.skills[skill].path),
+            traces: why::traces(assessed, settings, skill)
+                .into_iter()
+                .map(|trace| TraceView::new(trace, language))
+                .collect(),
+            visibility: Judged {
+                value: visibility.value,
+                evidence: visibility.reason.get(language),
+            },
+            category: Judged {
+                value: category.value.as_str(),
+                evidence: category.reason.get(language),
+            },
+            pairs: assessment
+                .pairs
+                .iter()
+                .filter(|pair| pair.has(skill))
+                .map(|pair| PairView::new(pair, library, language))
+                .collect(),
+            findings: why::findings(assessed, skill)
+                .map(|finding| FindingView::new(finding, library, language))
+                .collect(),
+        }
+    }
+
+    fn is_told_by_a_step(&self, finding: &FindingView) -> bool {
+        let mut steps = self.traces.iter().flat_map(|trace| &trace.steps);
+        steps.any(|step| !step.ok && finding.message.contains(&step.detail))
+    }
+}
+
+impl<'a> TraceView<'a> {
+    fn new(trace: Trace<'a>, language: Language) -> Self {
+        let step = |step: &Step| StepView {
             step: step.stage,
-            ok: fix.is_none(),
+            ok: step.fix.is_none(),
             modelled: step.is_modelled,
-            detail: detail.to_owned(),
-            fix: fix.map(str::to_owned),
-        }
-    };
-    let in_no_root = !library.agents.iter().any(|agent| agent.reaches(skill));
-    let readings = library.readings(settings, skill, &library.skills[skill]);
-    let mut traces: Vec<Trace> = Vec::new();
-    for agent in library
-        .agents
-        .iter()
-        .filter(|agent| only.map_or(in_no_root || agent.reaches(skill), |id| agent.id == id))
-    {
-        let steps: Vec<StepView> = steps_as_read(agent, skill, &readings)
-            .into_iter()
-            .map(step)
-            .collect();
-        match traces.iter_mut().find(|known| known.steps == steps) {
-            Some(known) => known.agents.push(&agent.id),
-            None => traces.push(Trace {
-                agents: vec![&agent.id],
-                steps,
-            }),
+            detail: step.detail.get(language).to_owned(),
+            fix: step.fix.as_ref().map(|fix| fix.get(language).to_owned()),
+        };
+        Self {
+            agents: trace.agents,
+            steps: trace.steps.iter().map(step).collect(),
         }
     }
-    traces
 }
 
-/// The agent's steps, with what it makes of a file that it accepts.
-fn steps_as_read(agent: &AgentView, skill: SkillId, readings: &[(String, Reading)]) -> Vec<Step> {
-    let mut steps = trace::trace(agent, skill);
-    let parsed = steps
-        .iter_mut()
-        .find(|step| step.stage == Stage::Parsed && step.fix.is_none());
-    let reading = readings
-        .iter()
-        .find(|(product, _)| *product == agent.product);
-    if let Some((step, (_, reading))) = parsed.zip(reading) {
-        match (reading, reading.harm()) {
-            (Reading::NotModelled, _) => *step = Step::not_modelled(Stage::Parsed),
-            (Reading::Offered(_), Some(harm)) => {
-                step.detail =
-                    text!("it accepts the file, but {harm}", "文件可被接受，但{harm}"; harm);
-            }
-            _ => {}
-        }
-    }
-    steps
-}
-
-fn describe(
-    context: &Context,
-    library: &Library,
-    assessment: &Assessment,
-    copy: &SkillView,
-) -> String {
-    let language = context.language();
-    let indent = |text: &str| {
-        text.lines()
-            .map(|line| format!("  {line}\n"))
-            .collect::<String>()
-    };
-    let mut text = context.wrap(&format!(
-        "{}  {}\n",
-        escape::line(copy.name),
-        escape::line(&context.host.shorten(copy.path.as_ref()))
-    ));
-    let indented_columns = context.columns().map(|columns| columns.saturating_sub(2));
+fn describe(context: &Context, assessed: &Assessed, copy: &SkillView) -> String {
+    let name = escape::line(copy.name);
+    let path = escape::line(&context.host.shorten(copy.path.as_ref()));
+    let mut text = context.wrap(&format!("{name}  {path}\n"));
     for trace in &copy.traces {
-        let rows = trace.steps.iter().flat_map(|step| {
-            let row = vec![
-                match (step.modelled, step.ok) {
-                    (false, _) => "?",
-                    (true, true) => "✓",
-                    (true, false) => "✗",
-                }
-                .to_owned(),
-                label(step.step, language).to_owned(),
-                step.detail.clone(),
-            ];
-            [
-                Some(row),
-                step.fix
-                    .clone()
-                    .map(|fix| vec![String::new(), language.pick("fix", "修复").to_owned(), fix]),
-            ]
-        });
-        let agents = language.list(&trace.agents);
-        text += &context.prose(&text!("\nAgent: {agents}\n", "\n智能体：{agents}\n"));
-        text += &indent(&table::fit(rows.flatten(), indented_columns));
+        text += &describe_trace(context, trace);
     }
-    let visibility = copy.visibility.value.label(language);
-    let verdicts = [
-        [
+    text += "\n";
+    text += &describe_verdicts(context, copy);
+    text + &describe_overlaps(context, assessed, copy)
+}
+
+fn describe_trace(context: &Context, trace: &TraceView) -> String {
+    let language = context.language();
+    let mut rows = Vec::new();
+    for step in &trace.steps {
+        let mark = match (step.modelled, step.ok) {
+            (false, _) => "?",
+            (true, true) => "✓",
+            (true, false) => "✗",
+        };
+        rows.push(row([mark, label(step.step, language), &step.detail]));
+        if let Some(fix) = &step.fix {
+            rows.push(row(["", language.pick("fix", "修复"), fix]));
+        }
+    }
+    let agents = language.list(&trace.agents);
+    let mut text = context.prose(&text!("\nAgent: {agents}\n", "\n智能体：{agents}\n"));
+    let indented_columns = context.columns().map(|columns| columns.saturating_sub(2));
+    for line in table::fit(rows, indented_columns).lines() {
+        text += &format!("  {line}\n");
+    }
+    text
+}
+
+fn describe_verdicts(context: &Context, copy: &SkillView) -> String {
+    let language = context.language();
+    let mut rows = vec![
+        row([
             language.pick("visibility", "可见性"),
-            visibility,
+            copy.visibility.value.label(language),
             copy.visibility.evidence,
-        ],
-        [
+        ]),
+        row([
             language.pick("category", "分类"),
             copy.category.value,
             copy.category.evidence,
-        ],
+        ]),
     ];
-    let told = |finding: &&FindingView| {
-        !copy
-            .traces
-            .iter()
-            .flat_map(|trace| &trace.steps)
-            .any(|step| !step.ok && finding.message.contains(&step.detail))
-    };
-    let findings = copy
-        .findings
-        .iter()
-        .filter(told)
-        .map(|finding| [finding.severity.label(), finding.rule, finding.message]);
-    text += &format!(
-        "\n{}",
-        context.table(
-            verdicts
-                .into_iter()
-                .chain(findings)
-                .map(|row| row.map(str::to_owned).to_vec())
-        )
-    );
-    for pair in assessment
-        .pairs
-        .iter()
+    for finding in &copy.findings {
+        if !copy.is_told_by_a_step(finding) {
+            rows.push(row([
+                finding.severity.label(),
+                finding.rule,
+                finding.message,
+            ]));
+        }
+    }
+    context.table(rows)
+}
+
+fn describe_overlaps(context: &Context, assessed: &Assessed, copy: &SkillView) -> String {
+    let mut text = String::new();
+    let pairs = assessed.assessment.pairs.iter();
+    for pair in pairs
         .filter(|pair| pair.has(copy.skill))
         .take(MOST_OVERLAPS)
     {
-        text += &format!(
-            "\n{}\n",
-            context.prose(&overlap::describe(context, library, pair))
-        );
+        let described = overlap::describe(context, &assessed.library, pair);
+        text += &format!("\n{}\n", context.prose(&described));
     }
     let name = escape::shell(copy.name);
     let more = match copy.pairs.len() {
@@ -314,6 +233,10 @@ fn describe(
         _ => return text,
     };
     text + &context.prose(&more)
+}
+
+fn row(cells: [&str; 3]) -> Vec<String> {
+    cells.map(str::to_owned).to_vec()
 }
 
 fn label(stage: Stage, language: Language) -> &'static str {
