@@ -33,7 +33,6 @@ mod schedule;
 mod setup;
 mod snapshot;
 mod status;
-mod status_page;
 mod sync;
 mod table;
 mod tidy;

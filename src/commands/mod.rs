@@ -6,6 +6,7 @@ pub mod compare;
 pub mod distinct;
 pub mod evolve;
 pub mod failing;
+pub mod faults;
 pub mod find;
 pub mod gate;
 pub mod glance;

@@ -1,11 +1,14 @@
 //! `status`
 
+mod page;
+mod variables;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Context, Where, status_page, table};
+use super::{Context, Where, table};
 use crate::base::error::Status;
 use crate::base::{Error, Result, json};
 use crate::commands::Job;
@@ -52,7 +55,7 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Status> {
         let job = context.job(self.place)?;
         if let Some(file) = self.html {
-            return page(context, &job, file.as_deref());
+            return write_page(context, &job, file.as_deref());
         }
         let Overview {
             library,
@@ -98,7 +101,7 @@ impl<'a> ActionView<'a> {
     }
 }
 
-fn page(context: &Context, job: &Job, file: Option<&Path>) -> Result<Status> {
+fn write_page(context: &Context, job: &Job, file: Option<&Path>) -> Result<Status> {
     let file = file.filter(|file| *file != Path::new("-"));
     if file.is_none() && context.wants_json() {
         return Err(Error::usage(text!(
@@ -107,7 +110,7 @@ fn page(context: &Context, job: &Job, file: Option<&Path>) -> Result<Status> {
         )));
     }
     let overview = overview(context, job)?;
-    let html = status_page::render(context, job, &overview)?;
+    let html = page::render(context, job, &overview)?;
     match file {
         None => context.print_raw(&html)?,
         Some(file) => {

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
-use super::Context;
+use super::variables::{
+    AgentCard, Bar, Fault, KeyHolder, LevelOverlaps, List, Overlap, OverlapList, RuleFaults, ToDo,
+    Variables,
+};
 use crate::agents::Library;
 use crate::base::{Result, Text};
+use crate::cli::Context;
 use crate::commands::Job;
-use crate::commands::failing::Failing;
-use crate::commands::glance::{Action, Agent, Budget};
+use crate::commands::faults::Faults;
+use crate::commands::glance::{Action, Agent};
 use crate::commands::overlap::{Group, Overlaps, Request};
 use crate::commands::status::Overview;
 use crate::guides::templates::{Template, Templates};
-use crate::rules::finding::{Finding, Topic};
+use crate::rules::finding::Finding;
 use crate::rules::verdict::Level;
-use crate::settings::Settings;
 use crate::settings::rules::Severity;
 use crate::skills::SkillId;
 use crate::text::secrets::Secrets;
@@ -26,110 +27,11 @@ const MOST_ITEMS: usize = 200;
 const MOST_UNFOLDED: usize = 10;
 const MOST_NAMES: usize = 8;
 
-/// The variables of `status.html.hbs`.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Variables<'a> {
-    style: &'static str,
-    date: String,
-    total: usize,
-    errors: Vec<String>,
-    agents: Vec<AgentCard>,
-    actions: Vec<ToDo<'a>>,
-    failing: &'a [Failing],
-    awaiting: Option<String>,
-    keys: Vec<KeyHolder>,
-    overlaps: OverlapList,
-    fault_count: usize,
-    faults: Vec<RuleFaults<'a>>,
-}
-
-#[derive(Serialize)]
-struct AgentCard {
-    #[serde(flatten)]
-    counts: Agent,
-    bar: Option<Bar>,
-    assumption: Option<String>,
-}
-
-/// A budget drawn to the scale of itself or of what is wanted, whichever is larger.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Bar {
-    percent: usize,
-    is_over: bool,
-    /// Percent of the bar's width.
-    within: usize,
-    beyond: usize,
-}
-
-#[derive(Serialize)]
-struct ToDo<'a> {
-    rule: &'a str,
-    message: String,
-    skills: String,
-    command: String,
-}
-
-#[derive(Serialize)]
-struct KeyHolder {
-    name: String,
-    places: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct OverlapList {
-    count: usize,
-    folded: usize,
-    levels: Vec<LevelOverlaps>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct LevelOverlaps {
-    is_high: bool,
-    is_open: bool,
-    #[serde(flatten)]
-    list: List<Overlap>,
-}
-
-#[derive(Serialize)]
-struct Overlap {
-    skills: String,
-    agents: String,
-    shared: String,
-    advice: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct RuleFaults<'a> {
-    rule: &'a str,
-    is_error: bool,
-    #[serde(flatten)]
-    list: List<Fault>,
-}
-
-#[derive(Serialize)]
-struct Fault {
-    name: String,
-    message: String,
-    place: String,
-}
-
-#[derive(Serialize)]
-struct List<T> {
-    count: usize,
-    items: Vec<T>,
-    more: usize,
-    command: String,
-}
-
 pub fn render(context: &Context, job: &Job, overview: &Overview) -> Result<String> {
     let templates = Templates::load(job.settings)?;
     let page = Page {
         context,
-        settings: job.settings,
+        faults: Faults::new(job.settings, &overview.findings),
         secrets: job.settings.masker()?,
         overview,
     };
@@ -149,7 +51,7 @@ pub fn render(context: &Context, job: &Job, overview: &Overview) -> Result<Strin
 
 struct Page<'a> {
     context: &'a Context,
-    settings: &'a Settings,
+    faults: Faults<'a>,
     secrets: Secrets,
     overview: &'a Overview,
 }
@@ -157,9 +59,9 @@ struct Page<'a> {
 impl<'a> Page<'a> {
     fn variables(&self, overlaps: &Overlaps) -> Variables<'a> {
         let actions = self.overview.actions.iter();
-        let faults = self.faults();
+        let faults = self.faults_by_rule();
         Variables {
-            style: include_str!("../../guides-templates/status.css"),
+            style: include_str!("../../../guides-templates/status.css"),
             date: self
                 .context
                 .host
@@ -203,7 +105,7 @@ impl<'a> Page<'a> {
 
     fn to_do(&self, action: &'a Action) -> ToDo<'a> {
         // A finding shows how its key begins, which is already too much for a page that may be passed on.
-        let message = if self.finds_keys(&action.rule) {
+        let message = if self.faults.is_about_keys(&action.rule) {
             self.say(&text!(
                 "Revoke the keys that these skills hold.",
                 "吊销这些 Skill 中的密钥。"
@@ -222,12 +124,7 @@ impl<'a> Page<'a> {
 
     fn keys(&self) -> Vec<KeyHolder> {
         let mut places: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        for finding in self
-            .overview
-            .findings
-            .iter()
-            .filter(|finding| self.is_a_key(finding))
-        {
+        for finding in self.faults.keys() {
             places
                 .entry(self.name(finding.skill))
                 .or_default()
@@ -241,17 +138,10 @@ impl<'a> Page<'a> {
     }
 
     /// In the order of the actions. Keys and overlaps have sections of their own.
-    fn faults(&self) -> Vec<RuleFaults<'a>> {
+    fn faults_by_rule(&self) -> Vec<RuleFaults<'a>> {
         let mut faults = Vec::new();
         for action in &self.overview.actions {
-            let is_a_fault = |finding: &&Finding| {
-                finding.rule == action.rule
-                    && finding.severity > Severity::Note
-                    && finding.topic != Topic::Overlap
-                    && !self.is_a_key(finding)
-            };
-            let findings: Vec<&Finding> =
-                self.overview.findings.iter().filter(is_a_fault).collect();
+            let findings = self.faults.of_rule(&action.rule);
             if findings.is_empty() {
                 continue;
             }
@@ -323,17 +213,6 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn finds_keys(&self, rule: &str) -> bool {
-        self.settings
-            .rules
-            .iter()
-            .any(|entry| entry.secret && entry.id == rule)
-    }
-
-    fn is_a_key(&self, finding: &Finding) -> bool {
-        self.finds_keys(&finding.rule) && finding.topic != Topic::Unread
-    }
-
     fn name(&self, skill: SkillId) -> String {
         self.secrets.mask(&self.overview.library.skills[skill].name)
     }
@@ -348,23 +227,5 @@ impl<'a> Page<'a> {
 
     fn say(&self, text: &Text) -> String {
         self.secrets.mask(&self.context.say(text))
-    }
-}
-
-impl Bar {
-    fn of(budget: &Budget) -> Self {
-        let percent = budget.percent();
-        let is_over = percent > 100;
-        let within = if is_over {
-            (100 * 100 / percent).max(1)
-        } else {
-            percent
-        };
-        Self {
-            percent,
-            is_over,
-            within,
-            beyond: if is_over { 100 - within } else { 0 },
-        }
     }
 }
