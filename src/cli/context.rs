@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use console::Term;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
 use serde::Serialize;
 
 use super::{Format, Global, Where, table, views, wrap};
@@ -140,6 +142,11 @@ impl Context {
             .unwrap_or(path)
             .display()
             .to_string()
+    }
+
+    /// As the operator's clock shows it.
+    pub fn local_time(&self, time: Timestamp) -> DateTime {
+        self.host.now().time_zone().to_datetime(time)
     }
 
     pub fn wants_json(&self) -> bool {

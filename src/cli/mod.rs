@@ -39,7 +39,6 @@ mod tidy;
 mod usage;
 pub mod views;
 mod watch;
-mod week;
 mod why;
 mod wrap;
 

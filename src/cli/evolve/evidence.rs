@@ -27,7 +27,7 @@ impl<'a> Case<'a> {
     }
 
     fn cells(&self, context: &Context) -> Vec<String> {
-        let day = context.host.now().time_zone().to_datetime(self.at).date();
+        let day = context.local_time(self.at).date();
         let error = self.errors.first().map(|line| line.as_str());
         let fault = self.correction.or(error).unwrap_or_default();
         vec![

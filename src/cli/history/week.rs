@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Context, Where, table};
 use crate::base::error::Status;
 use crate::base::{Result, json};
+use crate::cli::{Context, Where, table};
 use crate::commands::history::week::{self, Kind};
 
 /// Past this many, the skills that one scan first saw share a line.
