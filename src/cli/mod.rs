@@ -35,6 +35,7 @@ mod snapshot;
 mod status;
 mod sync;
 mod table;
+mod terminal;
 mod tidy;
 mod usage;
 pub mod views;

@@ -45,6 +45,21 @@ pub enum ChannelKind {
     DingTalk,
 }
 
+impl ChannelKind {
+    /// As `rules.toml` writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::OpenClaw => "openclaw",
+            Self::Json => "json",
+            Self::Slack => "slack",
+            Self::Feishu => "feishu",
+            Self::WeCom => "wecom",
+            Self::DingTalk => "dingtalk",
+        }
+    }
+}
+
 impl Channel {
     pub(super) fn validate(&self, origin: &Origin) -> Result<()> {
         let (needed, optional): (&[&str], &[&str]) = match self.kind {

@@ -11,7 +11,7 @@ use super::tasks::{TaskRow, visible};
 use crate::base::error::Status;
 use crate::base::{Result, Text};
 use crate::cli::Context;
-use crate::cli::setup::terminal::Terminal;
+use crate::cli::terminal::Terminal;
 use crate::commands::Job;
 use crate::commands::evolve::Evolver;
 use crate::commands::evolve::decision::Decision;

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::flags::{Flags, USUAL_TIME, WEBHOOKS};
-use super::terminal::Terminal;
+use super::flags::{Flags, WEBHOOKS};
 use crate::agents::openclaw::cron::Chat;
 use crate::base::{Host, Language, Result, Text};
+use crate::cli::terminal::Terminal;
 use crate::commands::schedule::{Expression, Scheduler};
 use crate::commands::setup::answers::{
-    Address, Answers, Daily, Notices, Review, Webhook, is_web_address,
+    Address, Answers, Daily, Notices, Review, USUAL_TIME, Webhook, is_web_address,
 };
 use crate::commands::setup::machine::{Machine, Offer};
 use crate::settings::model::Preset;
+use crate::settings::notify::ChannelKind;
 
 pub struct Dialogue<'a, 'b> {
     pub terminal: &'a mut Terminal<'b>,
@@ -31,7 +32,7 @@ enum Reviewer {
 enum Destination {
     AsItIs,
     Chat,
-    Webhook(&'static str),
+    Webhook(ChannelKind),
 }
 
 impl Dialogue<'_, '_> {
@@ -191,15 +192,15 @@ impl Dialogue<'_, '_> {
         })
     }
 
-    fn webhook(&mut self, kind: &str) -> Result<Webhook> {
+    fn webhook(&mut self, kind: ChannelKind) -> Result<Webhook> {
         let address = self.address(&text!("The webhook's address", "Webhook 地址"))?;
         let mut webhook = Webhook {
-            kind: kind.to_owned(),
+            kind,
             address: Address::Typed(address),
             key_file: None,
             keyword: None,
         };
-        if matches!(kind, "feishu" | "dingtalk") {
+        if matches!(kind, ChannelKind::Feishu | ChannelKind::DingTalk) {
             webhook.key_file = self.key_file(&text!(
                 "A file that holds the bot's signing key (Enter for none)",
                 "存有机器人签名密钥的文件（没有则回车）"
@@ -268,12 +269,12 @@ fn barred(cause: &Text) -> Text {
     text!("Not available: {cause}", "暂不可用：{cause}"; cause)
 }
 
-fn service(kind: &str) -> Text {
+fn service(kind: ChannelKind) -> Text {
     match kind {
-        "slack" => Text::same("Slack"),
-        "feishu" => text!("Feishu", "飞书"),
-        "wecom" => text!("WeCom", "企业微信"),
-        "dingtalk" => text!("DingTalk", "钉钉"),
+        ChannelKind::Slack => Text::same("Slack"),
+        ChannelKind::Feishu => text!("Feishu", "飞书"),
+        ChannelKind::WeCom => text!("WeCom", "企业微信"),
+        ChannelKind::DingTalk => text!("DingTalk", "钉钉"),
         _ => text!("Another webhook, as JSON", "其他 Webhook（JSON）"),
     }
 }
@@ -325,7 +326,9 @@ mod tests {
         let answers = answers.unwrap();
         assert_eq!(answers.language, Some(Language::Zh));
         assert!(!answers.chat_skill);
-        assert!(matches!(answers.notices, Some(Notices::Webhook(hook)) if hook.kind == "slack"));
+        assert!(
+            matches!(answers.notices, Some(Notices::Webhook(hook)) if hook.kind == ChannelKind::Slack)
+        );
         for objection in ["1 到 2", "地址须以", "请输入 y 或 n"] {
             assert!(shown.contains(objection), "{shown}");
         }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::agents::openclaw::cron::Chat;
 use crate::base::{Error, Host, Result};
@@ -12,10 +13,15 @@ use crate::commands::setup::answers::{
 };
 use crate::commands::setup::machine::{Machine, Offer};
 use crate::settings::model::Preset;
+use crate::settings::notify::ChannelKind;
 
-pub const USUAL_TIME: &str = "06:00";
-pub const WEBHOOKS: [&str; 5] = ["slack", "feishu", "wecom", "dingtalk", "json"];
-const CHAT: &str = "openclaw";
+pub const WEBHOOKS: [ChannelKind; 5] = [
+    ChannelKind::Slack,
+    ChannelKind::Feishu,
+    ChannelKind::WeCom,
+    ChannelKind::DingTalk,
+    ChannelKind::Json,
+];
 
 #[derive(clap::Args, Default)]
 pub struct Flags {
@@ -41,8 +47,8 @@ pub struct Flags {
     #[arg(long, conflicts_with_all = ["with", "at", "cron"])]
     no_schedule: bool,
     /// Where reports go
-    #[arg(long, value_name = "KIND", value_parser = [&WEBHOOKS[..], &[CHAT]].concat())]
-    notify: Option<String>,
+    #[arg(long, value_name = "KIND", value_parser = destination_parser())]
+    notify: Option<ChannelKind>,
     /// A file that holds the webhook's address
     #[arg(long, value_name = "FILE", requires = "notify")]
     webhook_file: Option<PathBuf>,
@@ -82,14 +88,7 @@ impl Flags {
             chat_skill: !self.no_chat_skill && machine.chat_skill == Offer::Open,
             gate: self.gate,
         };
-        let needs_openclaw = matches!(answers.review, Some(Review::Preset(Preset::Openclaw)))
-            || matches!(answers.notices, Some(Notices::Chat(_)));
-        if needs_openclaw && !machine.runs_openclaw {
-            return Err(Error::usage(text!(
-                "OpenClaw was not found, so its model and its chats cannot be used. Start it once and put `openclaw` on PATH, or choose another.",
-                "没有找到 OpenClaw，无法使用它的模型和对话。请先运行一次并把 `openclaw` 加入 PATH，或改选其他方式。"
-            )));
-        }
+        answers.ensure_possible_on(machine)?;
         Ok(answers)
     }
 
@@ -120,10 +119,10 @@ impl Flags {
     }
 
     fn notices(&self, host: &Host) -> Result<Option<Notices>> {
-        let Some(kind) = &self.notify else {
+        let Some(kind) = self.notify else {
             return Ok(None);
         };
-        if kind == CHAT {
+        if kind == ChannelKind::OpenClaw {
             let (channel, to) = self.channel.clone().zip(self.to.clone()).ok_or_else(|| {
                 Error::usage(text!(
                     "--notify openclaw needs --channel and --to.",
@@ -133,13 +132,14 @@ impl Flags {
             return Ok(Some(Notices::Chat(Chat { channel, to })));
         }
         let file = self.webhook_file.as_ref().ok_or_else(|| {
+            let kind = kind.name();
             Error::usage(text!(
                 "--notify {kind} needs --webhook-file, a file that holds the address.",
                 "--notify {kind} 需要 --webhook-file，即存有地址的文件。"
             ))
         })?;
         Ok(Some(Notices::Webhook(Webhook {
-            kind: kind.clone(),
+            kind,
             address: Address::InFile(host.absolute(file)),
             key_file: self.webhook_key_file.as_ref().map(|it| host.absolute(it)),
             keyword: self.keyword.clone(),
@@ -151,16 +151,19 @@ impl Flags {
         if self.no_schedule || !is_wanted {
             return Ok(None);
         }
-        let when = match (&self.at, &self.cron, &machine.job) {
-            (Some(time), ..) => Expression::daily_at(time)?,
-            (_, Some(cron), _) => Expression::parse(cron)?,
-            (_, _, Some((_, entry))) => Expression::parse(&entry.cron)?,
-            _ => Expression::daily_at(USUAL_TIME)?,
+        let when = match (&self.at, &self.cron) {
+            (Some(time), _) => Some(Expression::daily_at(time)?),
+            (None, Some(cron)) => Some(Expression::parse(cron)?),
+            (None, None) => None,
         };
-        let with = self.with.or(machine.schedulers.first().copied());
-        Ok(Some(Daily {
-            with: with.unwrap_or_default(),
-            when,
-        }))
+        Daily::new(machine, self.with, when).map(Some)
     }
+}
+
+fn destination_parser() -> impl TypedValueParser<Value = ChannelKind> {
+    let kinds = || WEBHOOKS.into_iter().chain([ChannelKind::OpenClaw]);
+    PossibleValuesParser::new(kinds().map(ChannelKind::name)).try_map(move |name| {
+        let kind = kinds().find(|kind| kind.name() == name);
+        kind.ok_or("no such kind of channel")
+    })
 }

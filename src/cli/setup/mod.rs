@@ -2,15 +2,14 @@
 
 mod dialogue;
 mod flags;
-pub(super) mod terminal;
 mod view;
 
 use std::io::{self, IsTerminal};
 
 use dialogue::Dialogue;
 use flags::Flags;
-use terminal::Terminal;
 
+use super::terminal::Terminal;
 use super::{Context, Format, Global, Where};
 use crate::base::error::Status;
 use crate::base::{Error, Language, Result};
@@ -66,7 +65,10 @@ impl Arguments {
         let machine = Machine::survey(&context.host, &scope)?;
         let mut answers = self.flags.answers(&context.host, &machine)?;
         answers.language = context.global.language;
-        let mut language = (answers.language.or(machine.language)).unwrap_or(context.language());
+        let mut language = answers
+            .language
+            .or(machine.language)
+            .unwrap_or(context.language());
 
         let (mut input, mut output) = (io::stdin().lock(), io::stdout());
         let mut terminal = asks.then(|| Terminal::new(&mut input, &mut output, language));

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::terminal::wrap;
 use crate::base::{Result, Text, json};
 use crate::cli::Context;
+use crate::cli::terminal::wrap;
 use crate::commands::setup::answers::{Answers, Review};
 use crate::commands::setup::machine::{Machine, Offer};
 use crate::commands::setup::{Change, Part, Plan};

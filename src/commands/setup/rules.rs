@@ -10,6 +10,7 @@ use super::answers::{Address, Answers, Notices, Review, is_web_address};
 use crate::base::{Error, Host, Result, files, limits, write};
 use crate::settings::Settings;
 use crate::settings::edit::{self, Edit};
+use crate::settings::notify::ChannelKind;
 
 /// A secret that was typed, and the new file that is to hold it.
 pub struct SecretFile {
@@ -88,13 +89,13 @@ fn set_channel(
         Notices::Chat(chat) => {
             details.push(("channel", Some(chat.channel.as_str().into())));
             details.push(("target", Some(chat.to.as_str().into())));
-            "openclaw"
+            ChannelKind::OpenClaw.name()
         }
         Notices::Webhook(webhook) => {
             let file = match &webhook.address {
                 Address::InFile(file) => holding_an_address(host, file)?,
                 Address::Typed(address) => {
-                    let name = format!("{}-url", webhook.kind);
+                    let name = format!("{}-url", webhook.kind.name());
                     let usual = before.origin.resolve(host, &name);
                     secret = SecretFile::unless_in(&usual, address)?;
                     secret.as_ref().map_or(usual, |new| new.path.clone())
@@ -107,7 +108,7 @@ fn set_channel(
             if let Some(keyword) = &webhook.keyword {
                 details.push(("keyword", Some(keyword.into())));
             }
-            &webhook.kind
+            webhook.kind.name()
         }
     };
     let mut keys: Keys = vec![("id", Some(kind.into())), ("kind", Some(kind.into()))];

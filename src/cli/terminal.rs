@@ -110,5 +110,5 @@ impl<'a> Terminal<'a> {
 
 /// A long path stays whole.
 pub fn wrap(text: &str) -> String {
-    crate::cli::wrap::fill(text, Some(COLUMNS))
+    super::wrap::fill(text, Some(COLUMNS))
 }
