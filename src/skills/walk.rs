@@ -11,7 +11,7 @@ use walkdir::DirEntry;
 
 use super::listing::{Listing, Part, Unread, list};
 pub use super::listing::{OUTPUT_MARKER, SupportingFile};
-use crate::base::files::Stamp;
+use crate::base::files::{self, Stamp};
 use crate::base::write::TEMPORARY_PREFIX;
 use crate::base::{Result, limits};
 use crate::settings::{Globs, Settings};
@@ -21,6 +21,10 @@ pub const SKILL_FILE: &str = "SKILL.md";
 /// In any letter case: a `skill.md` is read too, and reported.
 pub fn is_skill_file(name: impl AsRef<std::ffi::OsStr>) -> bool {
     name.as_ref().eq_ignore_ascii_case(SKILL_FILE)
+}
+
+pub fn holds_skill(dir: &Path) -> bool {
+    files::names_in(dir).iter().any(is_skill_file)
 }
 
 /// A skill on disk, not yet read.

@@ -2,7 +2,9 @@
 
 pub mod baseline;
 mod changed;
+mod choice;
 mod located;
+mod notes;
 pub mod repair;
 
 use std::collections::BTreeMap;
@@ -14,17 +16,14 @@ pub use located::{Located, locate};
 use repair::Repair;
 
 use super::Job;
-use crate::agents::reading::Reading;
-use crate::agents::{Library, known};
-use crate::base::error::suggestion;
-use crate::base::{Error, Result, Text, files};
+use crate::agents::Library;
+use crate::base::{Error, Result, Text};
 use crate::commands::Assessed;
 use crate::rules::finding::{MOST_SHOWN, Topic};
-use crate::rules::{About, Kind, Pipeline, Wanted, audience, pattern};
-use crate::settings::Settings;
+use crate::rules::{About, Kind, Pipeline, Wanted};
 use crate::settings::rules::Severity;
-use crate::skills::walk::is_skill_file;
-use crate::skills::{Skill, SkillId};
+use crate::skills::Skill;
+use crate::skills::walk::holds_skill;
 use crate::text::secrets::Secrets;
 
 pub struct Options<'a> {
@@ -69,7 +68,7 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
         .baseline
         .map(|path| Baseline::open(&job.host.absolute(path)))
         .transpose()?;
-    known_products(job.settings, options.for_agents)?;
+    choice::ensure_known_products(job.settings, options.for_agents)?;
     let pipeline = job.pipeline()?;
     let pipeline = if options.strict {
         pipeline.strict()
@@ -77,7 +76,7 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
         pipeline
     };
 
-    known_rules(&pipeline, options.rules)?;
+    choice::ensure_known_rules(&pipeline, options.rules)?;
     let changed = options
         .changed_since
         .map(|reference| Changed::since(job, reference))
@@ -87,12 +86,12 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
         library.asked = options.for_agents.to_vec();
         let is_wanted = |skill: &Skill| changed.as_ref().is_none_or(|it| it.touches(skill));
         let mut assessed = assess(job, &pipeline, library, is_wanted, &[Wanted::Findings])?;
-        narrow(job, &mut assessed, options)?;
+        choice::narrow(job, &mut assessed, options)?;
         Ok(assessed)
     };
     let mut assessed = assess_chosen()?;
     let (repairs, repair_errors) = if options.fix {
-        repair(&assessed, options.dry_run)
+        repair::all(&assessed, options.dry_run)
     } else {
         Default::default()
     };
@@ -108,14 +107,7 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
 
     let mut findings = locate(assessment.findings, &library, &pipeline.secrets);
     let found = findings.len();
-    let mut notes = if job.scope.roots.is_empty() {
-        misspelt_names(job.settings, &library)
-    } else {
-        Vec::new()
-    };
-    notes.extend(unmodelled(job.settings, &library));
-    notes.extend(audience::notes(job.settings, &library));
-    notes.extend(pattern::notes(job.settings));
+    let mut notes = notes::all(job, &library);
     let can_be_accepted = |located: &Located| located.finding.topic != Topic::Overflow;
     if let Some(path) = options.write_baseline {
         let accepted = findings.extract_if(.., |located| can_be_accepted(located));
@@ -153,34 +145,6 @@ pub fn run(job: &Job, options: &Options) -> Result<Checked> {
     })
 }
 
-/// Keeps the findings that the options choose.
-fn narrow(job: &Job, assessed: &mut Assessed, options: &Options) -> Result<()> {
-    let library = &assessed.library;
-    let mut skills = Vec::new();
-    for name in options.skills {
-        // What was only meant to be a skill has findings too, and `find` refuses it.
-        let is_named = |&id: &SkillId| library.skills[id].name == *name;
-        let named: Vec<SkillId> = library.ids().filter(is_named).collect();
-        skills.extend(if named.is_empty() {
-            library.find(job.host, name)?
-        } else {
-            named
-        });
-    }
-    let is_chosen = |id: SkillId| skills.is_empty() || skills.contains(&id);
-    for (id, is_checked) in library.ids().zip(&mut assessed.focus) {
-        *is_checked = *is_checked && is_chosen(id);
-    }
-    assessed.assessment.findings.retain(|finding| {
-        is_chosen(finding.skill)
-            && (options.rules.is_empty() || options.rules.iter().any(|it| names(it, &finding.rule)))
-            && options
-                .severity
-                .is_none_or(|least| finding.severity >= least)
-    });
-    Ok(())
-}
-
 /// Takes out what is past [`MOST_SHOWN`] for its severity. A plugin decides for itself how much to say.
 fn take_surplus(findings: &mut Vec<Located>, rules: &[About]) -> Vec<Located> {
     let is_a_plugins = |id: &str| {
@@ -197,64 +161,6 @@ fn take_surplus(findings: &mut Vec<Located>, rules: &[About]) -> Vec<Located> {
         *count > MOST_SHOWN && finding.topic != Topic::Overflow && !is_a_plugins(&finding.rule)
     };
     findings.extract_if(.., is_surplus).collect()
-}
-
-/// A plugin's name stands for all of its rules.
-fn names(asked: &str, rule: &str) -> bool {
-    rule == asked
-        || rule
-            .split_once('/')
-            .is_some_and(|(plugin, _)| plugin == asked)
-}
-
-fn known_rules(pipeline: &Pipeline, asked: &[String]) -> Result<()> {
-    if asked.is_empty() {
-        return Ok(());
-    }
-    let catalogue = pipeline.catalogue();
-    let ids = || catalogue.iter().map(|(about, _)| about.id.as_str());
-    let Some(unknown) = asked.iter().find(|id| !ids().any(|known| names(id, known))) else {
-        return Ok(());
-    };
-    let hint = suggestion(unknown, ids());
-    Err(Error::usage(text!(
-        "there is no rule `{unknown}`.{hint} `skill-guardian rules list` shows them all.",
-        "没有规则 `{unknown}`。{hint}`skill-guardian rules list` 可列出全部规则。";
-        hint
-    )))
-}
-
-fn known_products(settings: &Settings, asked: &[String]) -> Result<()> {
-    let products = known::products(settings);
-    let ids: Vec<&str> = products.iter().map(|product| product.id()).collect();
-    let Some(unknown) = asked.iter().find(|id| !ids.contains(&id.as_str())) else {
-        return Ok(());
-    };
-    let hint = suggestion(unknown, ids.iter().copied());
-    let ids = ids.join(", ");
-    Err(Error::usage(text!(
-        "--for names no agent `{unknown}`; there are {ids}.{hint}",
-        "--for 指定的智能体 `{unknown}` 不存在，现有：{ids}。{hint}";
-        hint
-    )))
-}
-
-/// A note for each product that was asked about and cannot answer.
-fn unmodelled(settings: &Settings, library: &Library) -> Vec<Text> {
-    let Some(first) = library.ids().next().filter(|_| !library.asked.is_empty()) else {
-        return Vec::new();
-    };
-    library
-        .readings(settings, first, &library.skills[first])
-        .into_iter()
-        .filter(|(_, reading)| *reading == Reading::NotModelled)
-        .map(|(id, _)| {
-            text!(
-                "how {id} reads frontmatter is not modelled, so nothing was checked for it.",
-                "{id} 读取 frontmatter 的方式尚未建模，因此没有针对它做检查。"
-            )
-        })
-        .collect()
 }
 
 /// Judges the skills that are wanted against the whole library.
@@ -283,61 +189,14 @@ pub(super) fn assess(
     })
 }
 
-fn repair(assessed: &Assessed, dry_run: bool) -> (Vec<Repair>, Vec<Error>) {
-    let mut repairs = Vec::new();
-    let mut errors = Vec::new();
-    for findings in assessed
-        .assessment
-        .findings
-        .chunk_by(|a, b| a.skill == b.skill)
-    {
-        let repair = match Repair::plan(&assessed.library.skills[findings[0].skill], findings) {
-            Ok(Some(repair)) => repair,
-            Ok(None) => continue,
-            Err(error) => {
-                errors.push(error);
-                continue;
-            }
-        };
-        match if dry_run { Ok(()) } else { repair.apply() } {
-            Ok(()) => repairs.push(repair),
-            Err(error) => errors.push(error),
-        }
-    }
-    (repairs, errors)
-}
-
-/// Only near misses, since one file may serve machines with different skills.
-fn misspelt_names(settings: &Settings, library: &Library) -> Vec<Text> {
-    let known = || {
-        library
-            .skills
-            .iter()
-            .flat_map(|skill| [skill.name.as_str(), &skill.dirname])
-    };
-    let mut notes = Vec::new();
-    for name in settings
-        .skill_names()
-        .filter(|name| !known().any(|known| known == *name))
-    {
-        let hint = suggestion(name, known());
-        if !hint.is_empty() {
-            let remark = text!("there is no skill `{name}` here.{hint}", "这里没有 Skill `{name}`。{hint}"; hint);
-            notes.push(settings.origin.error(name, remark).message);
-        }
-    }
-    notes
-}
-
 /// A file stands for the skill that it is in, so a pre-commit hook can pass whatever changed.
 pub fn folder_of(path: &Path) -> Result<PathBuf> {
-    let is_skill = |dir: &&Path| files::names_in(dir).iter().any(is_skill_file);
     let folder = if path.is_dir() {
         Some(path)
     } else {
         path.symlink_metadata()
             .ok()
-            .and_then(|_| path.ancestors().skip(1).find(is_skill))
+            .and_then(|_| path.ancestors().skip(1).find(|dir| holds_skill(dir)))
     };
     folder.map(Path::to_owned).ok_or_else(|| {
         let path = path.display();

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::base::{Error, Result, files, hash, limits, write};
+use crate::commands::Assessed;
 use crate::rules::finding::Finding;
 use crate::rules::fix::{self, Fix};
 use crate::skills::Skill;
@@ -18,7 +19,7 @@ pub struct Repair {
 
 impl Repair {
     /// `None` if the findings offer nothing, or the file has changed since it was checked.
-    pub fn plan(skill: &Skill, findings: &[Finding]) -> Result<Option<Self>> {
+    fn plan(skill: &Skill, findings: &[Finding]) -> Result<Option<Self>> {
         let fixes: Vec<&Fix> = findings
             .iter()
             .filter_map(|finding| finding.fix.as_ref())
@@ -44,7 +45,7 @@ impl Repair {
         }))
     }
 
-    pub fn apply(&self) -> Result<()> {
+    fn apply(&self) -> Result<()> {
         if self.after != self.before {
             write::sweep(files::parent(&self.from));
             write::atomically(&self.from, &self.after)?;
@@ -63,4 +64,29 @@ impl Repair {
         }
         Ok(())
     }
+}
+
+/// One skill that cannot be repaired does not stop the others.
+pub fn all(assessed: &Assessed, dry_run: bool) -> (Vec<Repair>, Vec<Error>) {
+    let mut repairs = Vec::new();
+    let mut errors = Vec::new();
+    for findings in assessed
+        .assessment
+        .findings
+        .chunk_by(|a, b| a.skill == b.skill)
+    {
+        let repair = match Repair::plan(&assessed.library.skills[findings[0].skill], findings) {
+            Ok(Some(repair)) => repair,
+            Ok(None) => continue,
+            Err(error) => {
+                errors.push(error);
+                continue;
+            }
+        };
+        match if dry_run { Ok(()) } else { repair.apply() } {
+            Ok(()) => repairs.push(repair),
+            Err(error) => errors.push(error),
+        }
+    }
+    (repairs, errors)
 }

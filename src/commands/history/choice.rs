@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use crate::agents::Library;
 use crate::base::{Host, Text, files};
+use crate::skills::walk::holds_skill;
 use crate::skills::walk::is_skill_file;
-use crate::store::history::{Census, Known, SkillKey, Version, covers, holds_skill};
+use crate::store::history::{Census, Known, SkillKey, Version, covers};
 
 pub struct Choice {
     /// As it is now, whether or not a scan has seen that.

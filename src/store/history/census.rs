@@ -9,7 +9,7 @@ use super::identity::{Known, Marks, SkillKey, recognise};
 use crate::agents::Library;
 use crate::base::files;
 use crate::skills::Skill;
-use crate::skills::walk::is_skill_file;
+use crate::skills::walk::holds_skill;
 
 pub struct Census {
     /// One for each skill of the library, in its order.
@@ -105,8 +105,4 @@ impl Sighting {
             new_dir: self.now.dir.clone(),
         })
     }
-}
-
-pub fn holds_skill(dir: &Path) -> bool {
-    files::names_in(dir).iter().any(is_skill_file)
 }

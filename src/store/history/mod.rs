@@ -13,7 +13,7 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use adding::Prepared;
-pub use census::{Census, Rename, covers, holds_skill};
+pub use census::{Census, Rename, covers};
 pub use identity::{Known, SkillKey};
 use record::Recorder;
 pub use rows::Version;
