@@ -201,6 +201,11 @@ impl Skill {
         )
     }
 
+    /// Whether `SKILL.md` and every supporting file are the same.
+    pub fn is_identical_to(&self, other: &Self) -> bool {
+        self.hash == other.hash && self.supporting.hash() == other.supporting.hash()
+    }
+
     pub fn dir(&self) -> &Path {
         files::parent(&self.path)
     }

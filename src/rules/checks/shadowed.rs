@@ -29,8 +29,7 @@ fn run(input: &Input) -> Result<Output> {
             return None;
         };
         // Neighbours in one folder are `duplicate-name`'s to report.
-        let differs = (skills[by].hash != skills[skill].hash
-            || skills[by].supporting.hash() != skills[skill].supporting.hash())
+        let differs = !skills[by].is_identical_to(&skills[skill])
             && files::parent(skills[by].dir()) != files::parent(skills[skill].dir());
         differs.then(|| Finding {
             other: Some(by),
