@@ -37,6 +37,22 @@ impl Admission {
         }
     }
 
+    fn stop(&mut self, path: PathBuf, refusal: Refusal) {
+        self.stops.insert(path, refusal);
+    }
+
+    /// By the path below `base`.
+    fn sort(&mut self, base: &Path) {
+        let mut named = Vec::new();
+        for candidate in self.candidates.drain(..) {
+            let path = candidate.dir.as_os_str().as_encoded_bytes();
+            let below = path.get(base.as_os_str().len()..).unwrap_or_default();
+            named.push((String::from_utf8_lossy(below).into_owned(), candidate));
+        }
+        named.sort_by(|a, b| collate::compare(&a.0, &b.0));
+        self.candidates = named.into_iter().map(|(_, candidate)| candidate).collect();
+    }
+
     fn take(&mut self, dir: PathBuf, real: PathBuf) {
         let file = dir.join(SKILL_FILE);
         if file.is_symlink()
@@ -44,7 +60,7 @@ impl Admission {
                 .canonicalize()
                 .is_ok_and(|target| !target.starts_with(&real))
         {
-            self.stops.insert(file, Refusal::FileLinkEscapes);
+            self.stop(file, Refusal::FileLinkEscapes);
         } else {
             self.candidates.push(Candidate { dir, real });
         }
@@ -74,20 +90,8 @@ pub fn admit(
         root.to_owned()
     };
     let real_base = base.canonicalize().unwrap_or_else(|_| base.clone());
-    let extra = matches!(source, Source::Extra | Source::Plugin { .. });
-    let trusts_targets = extra || matches!(source, Source::Workspace | Source::Project);
-    let escapes = |real: &Path, from: &Path| {
-        let trusted = trusts_targets
-            && config
-                .link_targets
-                .iter()
-                .any(|target| real.starts_with(target));
-        !(follows_any_link(source) || trusted || real.starts_with(from))
-    };
-    if escapes(&real_base, &real_root) {
-        admission
-            .stops
-            .insert(base, Refusal::FolderLinkEscapes { target: real_base });
+    if escapes(source, config, &real_base, &real_root) {
+        admission.stop(base, Refusal::FolderLinkEscapes { target: real_base });
         return admission;
     }
     if let Some((dir, real)) = [(root, &real_root), (&base, &real_base)]
@@ -95,7 +99,7 @@ pub fn admit(
         .find(|(dir, _)| may_be_skill && has_skill_file(dir))
     {
         admission.take(dir.to_owned(), real.clone());
-        admission.stops.insert(
+        admission.stop(
             dir.to_owned(),
             Refusal::RootIsSkill {
                 file: dir.join(SKILL_FILE),
@@ -104,67 +108,77 @@ pub fn admit(
         return admission;
     }
 
-    let nested = base.join("skills");
-    let mut listings_left = most.saturating_mul(DEPTH);
-    let mut queue = VecDeque::from([(base.clone(), real_base.clone(), 0)]);
-    while let Some((dir, real, depth)) = queue.pop_front() {
-        let deepest = if extra && !base.ends_with("skills") && !dir.starts_with(&nested) {
-            SHALLOW_DEPTH
-        } else {
-            DEPTH
-        };
-        if escapes(&real, &real_base) {
-            admission
-                .stops
-                .insert(dir, Refusal::FolderLinkEscapes { target: real });
-        } else if dir != base && is_plain_skill(&real) {
-            admission.candidates.push(Candidate { dir, real });
-        } else if dir != base && has_skill_file(&dir) {
-            admission.take(dir, real);
-        } else if depth >= deepest {
-            admission
-                .stops
-                .insert(dir, Refusal::TooDeep { most: deepest });
-        } else if listings_left == 0 {
-            admission
-                .stops
-                .insert(dir, Refusal::CandidateLimit { most });
-        } else {
-            listings_left -= 1;
-            for (at, (name, linked)) in subfolders(&dir).into_iter().enumerate() {
-                let child = dir.join(&name);
-                // A `skills` folder at the top is always entered, and is no level of its own.
-                if at >= most && child != nested {
-                    admission
-                        .stops
-                        .insert(child, Refusal::CandidateLimit { most });
-                } else if let Ok(real) = if linked {
-                    child.canonicalize()
-                } else {
-                    Ok(real.join(name))
-                } {
+    let search = Search {
+        source,
+        config,
+        base: &base,
+        real_base: &real_base,
+    };
+    search.run(&mut admission, is_plain_skill);
+    admission.sort(&base);
+    admission
+}
+
+/// The search below a root's base, one level after the other.
+struct Search<'a> {
+    source: Source,
+    config: &'a Config,
+    base: &'a Path,
+    real_base: &'a Path,
+}
+
+impl Search<'_> {
+    fn run(&self, admission: &mut Admission, is_plain_skill: impl Fn(&Path) -> bool) {
+        let most = self.config.limits.candidates_per_root;
+        let nested = self.base.join("skills");
+        let is_shallow = is_extra(self.source) && !self.base.ends_with("skills");
+        let mut listings_left = most.saturating_mul(DEPTH);
+        let mut queue = VecDeque::from([(self.base.to_owned(), self.real_base.to_owned(), 0)]);
+        while let Some((dir, real, depth)) = queue.pop_front() {
+            let deepest = if is_shallow && !dir.starts_with(&nested) {
+                SHALLOW_DEPTH
+            } else {
+                DEPTH
+            };
+            if escapes(self.source, self.config, &real, self.real_base) {
+                admission.stop(dir, Refusal::FolderLinkEscapes { target: real });
+            } else if dir != self.base && is_plain_skill(&real) {
+                admission.candidates.push(Candidate { dir, real });
+            } else if dir != self.base && has_skill_file(&dir) {
+                admission.take(dir, real);
+            } else if depth >= deepest {
+                admission.stop(dir, Refusal::TooDeep { most: deepest });
+            } else if listings_left == 0 {
+                admission.stop(dir, Refusal::CandidateLimit { most });
+            } else {
+                listings_left -= 1;
+                for (position, (name, is_link)) in subfolders(&dir).into_iter().enumerate() {
+                    let child = dir.join(&name);
+                    // A `skills` folder at the top is always entered, and is no level of its own.
                     let depth = depth + usize::from(child != nested);
-                    queue.push_back((child, real, depth));
+                    if position >= most && child != nested {
+                        admission.stop(child, Refusal::CandidateLimit { most });
+                    } else if !is_link {
+                        queue.push_back((child, real.join(name), depth));
+                    } else if let Ok(target) = child.canonicalize() {
+                        queue.push_back((child, target, depth));
+                    }
                 }
             }
         }
     }
-    let relative =
-        |candidate: &Candidate| candidate.dir.as_os_str().len().min(base.as_os_str().len());
-    let name = |candidate: &Candidate| {
-        String::from_utf8_lossy(
-            &candidate.dir.as_os_str().as_encoded_bytes()[relative(candidate)..],
-        )
-        .into_owned()
-    };
-    let mut named: Vec<_> = admission
-        .candidates
-        .drain(..)
-        .map(|candidate| (name(&candidate), candidate))
-        .collect();
-    named.sort_by(|a, b| collate::compare(&a.0, &b.0));
-    admission.candidates = named.into_iter().map(|(_, candidate)| candidate).collect();
-    admission
+}
+
+fn is_extra(source: Source) -> bool {
+    matches!(source, Source::Extra | Source::Plugin { .. })
+}
+
+/// Whether a link has led out of `inside`, to where this source may not follow it.
+fn escapes(source: Source, config: &Config, real: &Path, inside: &Path) -> bool {
+    let trusts_targets = is_extra(source) || matches!(source, Source::Workspace | Source::Project);
+    let mut targets = config.link_targets.iter();
+    let is_trusted = trusts_targets && targets.any(|target| real.starts_with(target));
+    !(follows_any_link(source) || is_trusted || real.starts_with(inside))
 }
 
 fn has_skill_file(dir: &Path) -> bool {

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::prelude::*;
+use crate::agents::Library;
 use crate::agents::root::RootKind;
 
 pub const RULE: Builtin = Builtin {
@@ -22,85 +23,87 @@ pub const RULE: Builtin = Builtin {
     run,
 };
 
+/// The position of a root, or `None` for the folders on the command line, and a name.
+type NameInRoot<'a> = (Option<usize>, &'a str);
+
 fn run(input: &Input) -> Result<Output> {
     let library = input.library;
-    // Agents' separate roots may hold a name on purpose. Folders that are named together count as one.
-    let mut groups: BTreeMap<(Option<usize>, &str), Vec<SkillId>> = BTreeMap::new();
+    let mut findings = Vec::new();
+    for ((_, name), mut copies) in namesakes(library) {
+        let precedence = |id| library.names[name].iter().position(|&copy| copy == id);
+        // The finding goes to the spare copies, unless only the main one is being asked about.
+        copies.sort_by_key(|&id| (input.focus[id], precedence(id)));
+        if let Some((&kept, spare)) = copies.split_first() {
+            findings.extend(spare.iter().map(|&id| finding(library, id, kept)));
+        }
+    }
+    Ok(findings.into())
+}
+
+/// Agents' separate roots may hold a name on purpose. Folders that are named together count as one.
+fn namesakes(library: &Library) -> BTreeMap<NameInRoot<'_>, Vec<SkillId>> {
+    let mut groups: BTreeMap<NameInRoot, Vec<SkillId>> = BTreeMap::new();
     for (position, root) in library.inventory.roots.iter().enumerate() {
-        for entry in root.entries.iter().filter(|entry| {
-            library
+        let place = (root.kind != RootKind::FOLDER).then_some(position);
+        for entry in &root.entries {
+            let name = library.skills[entry.skill].name.as_str();
+            if library
                 .names
-                .get(&library.skills[entry.skill].name)
-                .is_some_and(|copies| copies.len() > 1)
-        }) {
-            let group = groups
-                .entry((
-                    (root.kind != RootKind::FOLDER).then_some(position),
-                    &library.skills[entry.skill].name,
-                ))
-                .or_default();
+                .get(name)
+                .is_none_or(|copies| copies.len() < 2)
+            {
+                continue;
+            }
+            let group = groups.entry((place, name)).or_default();
             if !group.contains(&entry.skill) {
                 group.push(entry.skill);
             }
         }
     }
-    let mut findings = Vec::new();
-    for ((_, name), mut copies) in groups {
-        // The finding goes to the spare copies, unless only the main one is being asked about.
-        copies.sort_by_key(|&id| {
-            (
-                input.focus[id],
-                library.names[name].iter().position(|&copy| copy == id),
-            )
-        });
-        let Some((&kept, spare)) = copies.split_first() else {
-            continue;
-        };
-        for &id in spare {
-            let name = excerpt(name);
-            let folder = excerpt(&library.skills[kept].dirname);
-            let own = &library.skills[id];
-            let other = &library.skills[kept];
-            let (severity, message) = if own.hash == other.hash
-                && own.supporting.hash() != other.supporting.hash()
-            {
-                (
-                    RULE.severity,
-                    text!(
-                        "duplicate name `{name}`: the folder `{folder}` has the same SKILL.md, but its other files differ",
-                        "名称 `{name}` 重复：文件夹 `{folder}` 中的 SKILL.md 相同，但其他文件不同"
-                    ),
-                )
-            } else if own.hash == other.hash {
-                (
-                    Severity::Note,
-                    text!(
-                        "duplicate name `{name}`: the folder `{folder}` has an identical copy",
-                        "名称 `{name}` 重复：文件夹 `{folder}` 中有完全相同的副本"
-                    ),
-                )
-            } else {
-                (
-                    RULE.severity,
-                    text!(
-                        "duplicate name `{name}`: a different skill in the folder `{folder}` has it too",
-                        "名称 `{name}` 重复：文件夹 `{folder}` 中内容不同的 Skill 也叫这个名字"
-                    ),
-                )
-            };
-            let both = library.common_loaders(id, kept);
-            let consequence = if both.is_empty() {
-                Text::default()
-            } else {
-                let ids = Text::list(&both, 5);
-                text!("Both are loaded by {ids}, where the name no longer tells them apart.", "{ids} 会同时加载两者，单凭名字已无法区分。"; ids)
-            };
-            findings.push(Finding {
-                other: Some(kept),
-                consequence,
-                ..Finding::new(id, library.skills[id].line_of("name"), severity, message)
-            });
-        }
+    groups
+}
+
+fn finding(library: &Library, spare: SkillId, kept: SkillId) -> Finding {
+    let own = &library.skills[spare];
+    let other = &library.skills[kept];
+    let name = excerpt(&own.name);
+    let folder = excerpt(&other.dirname);
+    let is_identical = own.is_identical_to(other);
+    let severity = if is_identical {
+        Severity::Note
+    } else {
+        RULE.severity
+    };
+    let message = if is_identical {
+        text!(
+            "duplicate name `{name}`: the folder `{folder}` has an identical copy",
+            "名称 `{name}` 重复：文件夹 `{folder}` 中有完全相同的副本"
+        )
+    } else if own.hash == other.hash {
+        text!(
+            "duplicate name `{name}`: the folder `{folder}` has the same SKILL.md, but its other files differ",
+            "名称 `{name}` 重复：文件夹 `{folder}` 中的 SKILL.md 相同，但其他文件不同"
+        )
+    } else {
+        text!(
+            "duplicate name `{name}`: a different skill in the folder `{folder}` has it too",
+            "名称 `{name}` 重复：文件夹 `{folder}` 中内容不同的 Skill 也叫这个名字"
+        )
+    };
+    let both = library.common_loaders(spare, kept);
+    let consequence = if both.is_empty() {
+        Text::default()
+    } else {
+        let ids = Text::list(&both, 5);
+        text!(
+            "Both are loaded by {ids}, where the name no longer tells them apart.",
+            "{ids} 会同时加载两者，单凭名字已无法区分。";
+            ids
+        )
+    };
+    Finding {
+        other: Some(kept),
+        consequence,
+        ..Finding::new(spare, own.line_of("name"), severity, message)
     }
-    Ok(findings.into())
 }
