@@ -40,6 +40,17 @@ pub struct Link {
 }
 
 impl Link {
+    /// Once the folder, whose hash is `hash`, has caught up with the revision.
+    pub fn at_revision(self, revision: &Revision, hash: Option<String>) -> Self {
+        Self {
+            revision: revision.number,
+            stored: revision.hash.clone(),
+            hash,
+            arriving: None,
+            ..self
+        }
+    }
+
     /// The bundle that the store had when it was last pushed or pulled, as far as that is known.
     pub fn base(&self) -> Option<&String> {
         self.stored.as_ref().or(self.hash.as_ref())

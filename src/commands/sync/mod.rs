@@ -3,6 +3,7 @@
 pub mod actions;
 mod bucket;
 mod failure;
+mod fetch;
 mod links;
 mod provider;
 mod pull;

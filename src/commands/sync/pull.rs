@@ -1,34 +1,16 @@
 //! Brings a store's skills here. Only a folder that is exactly as sync left it is ever replaced.
 
+use super::fetch::{Fetched, Tools};
 use super::links::Link;
-use super::revisions::Revision;
 use super::store::SharedStore;
-use super::transfer::{Outcome, Transfer};
+use super::transfer::{Outcome, Transfer, refuse_odd_folder, refuse_odd_name};
 use crate::agents::Library;
 use crate::agents::known::shared_root;
-use crate::agents::openclaw::install_policy::Decision;
-use crate::base::{Error, Result, Text, files};
-use crate::commands::gate::policy::Policy;
-use crate::commands::sync::transfer::{refuse_odd_folder, refuse_odd_name};
-use crate::commands::vet;
+use crate::base::error::suggestion;
+use crate::base::{Error, Result, Text};
 use crate::rules::Pipeline;
-use crate::settings::rules::Severity;
 use crate::skills::bundle::{Bundle, Packer, is_taken};
-use crate::skills::walk::Walker;
 use crate::store::history::{self, History};
-
-struct Tools<'a> {
-    library: &'a Library,
-    pipeline: Pipeline<'a>,
-    packer: Packer,
-    walker: Walker,
-}
-
-/// The files to install, with anything to say about them; or why the rules refuse them.
-enum Fetched {
-    Passed(Bundle, Option<Text>),
-    Refused(Text),
-}
 
 impl SharedStore<'_> {
     /// These skills, or else all but those that the settings skip. One that fails does not stop the others.
@@ -44,7 +26,7 @@ impl SharedStore<'_> {
         let mut known = self.bucket.skills()?;
         if let Some(name) = names.iter().find(|name| !known.contains(name)) {
             let address = &self.bucket.address;
-            let hint = crate::base::error::suggestion(name, known.iter().map(String::as_str));
+            let hint = suggestion(name, known.iter().map(String::as_str));
             return Err(Error::usage(
                 text!("{address} has no skill `{name}`.{hint}", "{address} 中没有 Skill `{name}`。{hint}"; hint),
             ));
@@ -76,16 +58,7 @@ impl SharedStore<'_> {
                 history::tidy(self.host, &link.dir)?;
             }
             if !link.has_seen(&head) {
-                self.remember(
-                    name,
-                    Link {
-                        revision: head.number,
-                        stored: head.hash.clone(),
-                        hash: here,
-                        arriving: None,
-                        ..link
-                    },
-                )?;
+                self.remember(name, link.at_revision(&head, here))?;
             }
             return Ok(Some(done(Outcome::Unchanged)));
         }
@@ -113,40 +86,14 @@ impl SharedStore<'_> {
             }
         }
         if !self.dry_run {
-            self.remember(
-                name,
-                Link {
-                    stored: link.base().cloned(),
-                    hash: here.clone(),
-                    arriving: hash.as_ref().map(|_| bundle.hash()),
-                    ..link.clone()
-                },
-            )?;
-            History::open(self.host, self.settings)?.replace(
-                &link.dir,
-                &bundle,
-                &tools.walker,
-                |now| {
-                    if now.map(Bundle::hash) == here {
-                        Ok(())
-                    } else {
-                        Err(Error::incomplete(text!(
-                            "`{name}` changed during the pull. Run again.",
-                            "`{name}` 在拉取期间被修改。请重试。"
-                        )))
-                    }
-                },
-            )?;
-            self.remember(
-                name,
-                Link {
-                    revision: head.number,
-                    stored: head.hash.clone(),
-                    hash,
-                    arriving: None,
-                    ..link
-                },
-            )?;
+            let arriving = Link {
+                stored: link.base().cloned(),
+                hash: here,
+                arriving: hash.as_ref().map(|_| bundle.hash()),
+                ..link.clone()
+            };
+            self.install(name, arriving, &bundle, tools)?;
+            self.remember(name, link.at_revision(&head, hash))?;
         }
         let outcome = if head.hash.is_some() {
             Outcome::Pulled
@@ -158,6 +105,27 @@ impl SharedStore<'_> {
             validated,
             ..done(outcome)
         }))
+    }
+
+    /// The link is stored first, so that the next pull knows the files of an interrupted one for its own.
+    fn install(&mut self, name: &str, link: Link, bundle: &Bundle, tools: &Tools) -> Result<()> {
+        self.remember(name, link.clone())?;
+        let ensure_unchanged = |now: Option<&Bundle>| {
+            if now.map(Bundle::hash) == link.hash {
+                return Ok(());
+            }
+            Err(Error::incomplete(text!(
+                "`{name}` changed during the pull. Run again.",
+                "`{name}` 在拉取期间被修改。请重试。"
+            )))
+        };
+        History::open(self.host, self.settings)?.replace(
+            &link.dir,
+            bundle,
+            &tools.walker,
+            ensure_unchanged,
+        )?;
+        Ok(())
     }
 
     /// Earlier releases shared nothing in `cache/` or `logs/`, and shared some files that are now private. A folder that
@@ -244,76 +212,5 @@ impl SharedStore<'_> {
         } else {
             self.links.set(&self.bucket.address, name, link)
         }
-    }
-
-    fn fetch(&self, name: &str, link: &Link, head: &Revision, tools: &Tools) -> Result<Fetched> {
-        let Some(hash) = &head.hash else {
-            return Ok(Fetched::Passed(Bundle::default(), None));
-        };
-        let sent = self.bucket.download(hash)?;
-        let staged = sent.stage()?;
-        // Packed again by this machine's settings, so that no key file comes in, whoever wrote to the store.
-        let packed = tools.packer.pack_folder(staged.path(), &tools.walker)?;
-        let bundle = packed.map(|(_, bundle)| bundle).filter(|bundle| {
-            // One without a name of its own goes by its folder's.
-            bundle
-                .skill(std::path::Path::new(name))
-                .is_some_and(|skill| skill.name == name)
-        });
-        let Some(bundle) = bundle else {
-            return Ok(Fetched::Refused(text!(
-                "it holds no skill of that name",
-                "其中没有同名的 Skill"
-            )));
-        };
-        let vetted = vet::vet(
-            self.host,
-            self.settings,
-            self.scope,
-            &tools.pipeline,
-            bundle.stage()?.path(),
-            &files::file_name(&link.dir),
-            vet::Arrival::Revision,
-        )?;
-        if let Some(failure) = vetted.failures.first() {
-            let cause = &failure.message;
-            return Err(Error::incomplete(
-                text!("`{name}` was not pulled, since it could not be checked: {cause}", "未能检查 `{name}`，因此没有拉取：{cause}"; cause),
-            ));
-        }
-        let grounds = Policy::new(self.settings, &tools.pipeline)
-            .judge(&vetted)
-            .grounds;
-        let blocked = grounds
-            .iter()
-            .find(|ground| ground.decision == Decision::Block)
-            .map(|ground| (&ground.rule, &ground.message));
-        let error = vetted
-            .findings
-            .iter()
-            .find(|flaw| flaw.severity == Severity::Error)
-            .map(|flaw| (&flaw.rule, &flaw.message));
-        if let Some((rule, message)) = blocked.or(error) {
-            return Ok(Fetched::Refused(
-                text!("{message} [{rule}]", "{message} [{rule}]"; message),
-            ));
-        }
-        let mut remarks: Vec<Text> = grounds
-            .into_iter()
-            .take(1)
-            .map(|ground| ground.message)
-            .collect();
-        let left_out = Text::list(&sent.changed_paths(&bundle), 5);
-        if !left_out.is_empty() {
-            remarks.push(
-                text!("without {left_out}, as [scan] says here", "按本机的 [scan] 设置未写入 {left_out}"; left_out),
-            );
-        }
-        let remark =
-            Text::each(|language| language.list(remarks.iter().map(|remark| remark.get(language))));
-        Ok(Fetched::Passed(
-            bundle,
-            Some(remark).filter(|remark| !remark.is_empty()),
-        ))
     }
 }
