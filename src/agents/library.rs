@@ -271,13 +271,26 @@ impl Library {
                     .iter()
                     .any(|install| agent.id == install.agent_id(id))
         };
-        self.agents.iter().find(|agent| id.is_none_or(|id| answers_to(agent, id))).ok_or_else(|| {
-            let id = id.unwrap_or_default();
-            let known = self.agents.iter().map(|agent| agent.id.as_str());
-            let hint = suggestion(id, known.clone());
-            let known = known.collect::<Vec<_>>().join(", ");
-            Error::usage(if self.agents.is_empty() { text!("this needs an installed agent, and --root names none. Leave --root out.", "此操作需要已安装的智能体，而 --root 不涉及智能体。请去掉 --root。") } else { text!("there is no agent `{id}`; there are {known}.{hint}", "没有智能体 `{id}`，现有：{known}。{hint}"; hint) })
-        })
+        let mut agents = self.agents.iter();
+        let found = agents.find(|agent| id.is_none_or(|id| answers_to(agent, id)));
+        found.ok_or_else(|| self.no_such_agent(id.unwrap_or_default()))
+    }
+
+    fn no_such_agent(&self, id: &str) -> Error {
+        if self.agents.is_empty() {
+            return Error::usage(text!(
+                "this needs an installed agent, and --root names none. Leave --root out.",
+                "此操作需要已安装的智能体，而 --root 不涉及智能体。请去掉 --root。"
+            ));
+        }
+        let ids: Vec<&str> = self.agents.iter().map(|agent| agent.id.as_str()).collect();
+        let hint = suggestion(id, ids.iter().copied());
+        let known = ids.join(", ");
+        Error::usage(text!(
+            "there is no agent `{id}`; there are {known}.{hint}",
+            "没有智能体 `{id}`，现有：{known}。{hint}";
+            hint
+        ))
     }
 
     /// The ids of the agents that load this skill.

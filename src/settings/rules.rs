@@ -136,16 +136,23 @@ impl RuleEntry {
     }
 
     fn compile(&self, pattern: &str, origin: &Origin) -> Result<Regex> {
-        regex::RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
-            let id = &self.id;
-            let cause = error.to_string();
-            let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            let problem = text!(
-                "the rule `{id}` has an invalid regex: {cause}. Write it in 'single quotes', with `\\` before a literal bracket.",
-                "规则 `{id}` 的正则表达式有误：{cause}。请用单引号书写，字面的括号前加 `\\`。"
-            );
-            origin.error(if origin.has_string(pattern) { pattern } else { id }, problem)
-        })
+        let cause = match regex::RegexBuilder::new(pattern).multi_line(true).build() {
+            Ok(regex) => return Ok(regex),
+            Err(error) => error.to_string(),
+        };
+        let cause = cause.lines().last().unwrap_or_default();
+        let cause = cause.trim_start_matches("error: ");
+        let id = &self.id;
+        let problem = text!(
+            "the rule `{id}` has an invalid regex: {cause}. Write it in 'single quotes', with `\\` before a literal bracket.",
+            "规则 `{id}` 的正则表达式有误：{cause}。请用单引号书写，字面的括号前加 `\\`。"
+        );
+        let place = if origin.has_string(pattern) {
+            pattern
+        } else {
+            id
+        };
+        Err(origin.error(place, problem))
     }
 }
 

@@ -31,8 +31,19 @@ fn remedy(key: &str, missing: &Needs, install: &[String]) -> Text {
             "请在该系统上使用；已配对的 Mac 可在 rules.toml 中声明为 [[node]]。"
         ));
     } else if !missing.bins.is_empty() || !missing.any_bins.is_empty() {
-        let hints = Text::list(install, 3);
-        parts.push(if install.is_empty() { text!("Install the program on OpenClaw's PATH.", "请把程序安装到 OpenClaw 的 PATH 中。") } else { text!("Its author suggests (check before you run it): {hints}.", "作者给出的安装方式（运行前请先核实）：{hints}。"; hints) });
+        if install.is_empty() {
+            parts.push(text!(
+                "Install the program on OpenClaw's PATH.",
+                "请把程序安装到 OpenClaw 的 PATH 中。"
+            ));
+        } else {
+            let hints = Text::list(install, 3);
+            parts.push(text!(
+                "Its author suggests (check before you run it): {hints}.",
+                "作者给出的安装方式（运行前请先核实）：{hints}。";
+                hints
+            ));
+        }
     }
     if !missing.env.is_empty() {
         parts.push(text!(

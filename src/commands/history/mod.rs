@@ -228,13 +228,16 @@ impl<'a> Timeline<'a> {
             .iter()
             .rev()
             .filter(|version| wanted.len() >= 4 && version.hash.starts_with(wanted));
-        matching.next().filter(|first| matching.all(|other| other.hash == first.hash)).ok_or_else(|| {
-            let name = escape::shell(&self.name);
-            Error::usage(text!(
-                "`{wanted}` names no single version. `skill-guardian history {name}` lists them.",
-                "`{wanted}` 无法唯一确定一个版本。可用 `skill-guardian history {name}` 查看。"
-            ))
-        })
+        if let Some(first) = matching.next()
+            && matching.all(|other| other.hash == first.hash)
+        {
+            return Ok(first);
+        }
+        let name = escape::shell(&self.name);
+        Err(Error::usage(text!(
+            "`{wanted}` names no single version. `skill-guardian history {name}` lists them.",
+            "`{wanted}` 无法唯一确定一个版本。可用 `skill-guardian history {name}` 查看。"
+        )))
     }
 
     fn named_or_previous(&self, wanted: Option<&str>) -> Result<Option<&Version>> {

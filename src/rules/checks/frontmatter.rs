@@ -23,19 +23,7 @@ fn run(input: &Input) -> Result<Output> {
             "the file is empty, with no frontmatter",
             "文件是空的，没有 frontmatter"
         ))),
-                FaultKind::NoFrontmatter => {
-            let finding = finding.says(text!(
-                "the file does not start with frontmatter",
-                "文件开头没有 frontmatter"
-            ));
-            Some(match Fix::adding_frontmatter(skill) {
-                Some(fix) => finding.fixed_by(fix).help(text!(
-                    "Add frontmatter with `name:` and `description:`; `check --fix` makes it from the folder's name and the first paragraph.",
-                    "加上含 `name:` 和 `description:` 的 frontmatter；`check --fix` 可以用文件夹名和正文第一段生成。"
-                )),
-                None => finding,
-            })
-        }
+        FaultKind::NoFrontmatter => Some(missing(finding, skill)),
         FaultKind::Unclosed => Some(finding.says(text!(
             "the frontmatter has no closing `---` line",
             "frontmatter 缺少结尾的 `---` 行"
@@ -54,4 +42,19 @@ fn run(input: &Input) -> Result<Output> {
         ),
         _ => None,
     }))
+}
+
+fn missing(finding: Finding, skill: &Skill) -> Finding {
+    let finding = finding.says(text!(
+        "the file does not start with frontmatter",
+        "文件开头没有 frontmatter"
+    ));
+    let Some(fix) = Fix::adding_frontmatter(skill) else {
+        return finding;
+    };
+    let help = text!(
+        "Add frontmatter with `name:` and `description:`; `check --fix` makes it from the folder's name and the first paragraph.",
+        "加上含 `name:` 和 `description:` 的 frontmatter；`check --fix` 可以用文件夹名和正文第一段生成。"
+    );
+    finding.fixed_by(fix).help(help)
 }

@@ -3,7 +3,7 @@ use serde_json::{Map, Value};
 use super::prelude::*;
 use crate::agents::openclaw;
 use crate::rules::fix::Fix;
-use crate::skills::{Skill, manifest, spelling};
+use crate::skills::{manifest, spelling};
 
 pub const RULE: Builtin = Builtin {
     id: "ignored-key",

@@ -2,7 +2,6 @@ use super::prelude::*;
 use crate::agents::reading::Reading;
 use crate::base::decode::Encoding;
 use crate::rules::readers::{self, Readers};
-use crate::skills::Skill;
 
 pub const RULE: Builtin = Builtin {
     id: "misread",

@@ -4,7 +4,6 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 
 use super::prelude::*;
-use crate::skills::Skill;
 
 pub const RULE: Builtin = Builtin {
     id: "missing-file",

@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::base::Language;
 use crate::rules::overlap;
 use crate::rules::verdict::{Advice, Basis, Level, Pair, Verdict};
-use crate::skills::{Skill, with_ids};
+use crate::skills::with_ids;
 use crate::store::answers::{PairAnswer, Relation, StoredGuide};
 
 pub const RULE: Builtin = Builtin {

@@ -5,8 +5,8 @@ pub use crate::rules::finding::{Finding, Topic};
 use crate::rules::{About, Kind, Rule};
 pub use crate::rules::{Input, Output, Wanted};
 pub use crate::settings::rules::Severity;
-pub use crate::skills::SkillId;
-pub use crate::skills::fault::FaultKind;
+pub use crate::skills::fault::{Fault, FaultKind};
+pub use crate::skills::{Skill, SkillId};
 use crate::text::{escape, words};
 
 /// English, then Chinese.
@@ -78,7 +78,7 @@ pub const NOT_LOADED: Words = [
 /// The specification's limits, in characters.
 pub const LIMITS: [(&str, usize); 2] = [("name", 64), ("description", 1024)];
 
-pub fn is_too_long(skill: &crate::skills::Skill, key: &str) -> bool {
+pub fn is_too_long(skill: &Skill, key: &str) -> bool {
     let length = skill.front.text(key).map_or(0, |text| text.chars().count());
     LIMITS
         .iter()

@@ -23,10 +23,19 @@ pub const RULE: Builtin = Builtin {
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_skill(|id, skill| {
         let is_concerned = input.library.concerns(openclaw::ID, id);
-        let Some((key, cause)) = openclaw::reading::lost_requirements(skill).filter(|_| is_concerned) else {
-            return Vec::new();
-        };
-        let message = text!("OpenClaw silently ignores its requirements: {cause}", "OpenClaw 会悄悄忽略它声明的依赖：{cause}"; cause);
-        vec![Finding::new(id, skill.line_of(key), RULE.severity, message)]
+        finding(id, skill)
+            .filter(|_| is_concerned)
+            .into_iter()
+            .collect()
     }))
+}
+
+fn finding(id: SkillId, skill: &Skill) -> Option<Finding> {
+    let (key, cause) = openclaw::reading::lost_requirements(skill)?;
+    let message = text!(
+        "OpenClaw silently ignores its requirements: {cause}",
+        "OpenClaw 会悄悄忽略它声明的依赖：{cause}";
+        cause
+    );
+    Some(Finding::new(id, skill.line_of(key), RULE.severity, message))
 }

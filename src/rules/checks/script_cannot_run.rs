@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::prelude::*;
 use crate::base::decode::BOM;
-use crate::skills::Skill;
 use crate::skills::walk::SupportingFile;
 use crate::text::escape;
 

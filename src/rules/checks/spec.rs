@@ -1,7 +1,6 @@
 use serde_json::Value;
 
 use super::prelude::*;
-use crate::skills::Skill;
 
 pub const RULE: Builtin = Builtin {
     id: "spec",

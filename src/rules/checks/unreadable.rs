@@ -4,7 +4,6 @@ use crate::base::limits::{
     CHECKED_BYTES_PER_SKILL, FILES_PER_SKILL, MIB, SKILL_FILE_BYTES, UNTRACKED_FILES_PER_SKILL,
 };
 use crate::rules::finding::bounded;
-use crate::skills::Skill;
 use crate::skills::listing::{Cause, Unread};
 use crate::skills::walk::is_skill_file;
 use crate::text::escape;
