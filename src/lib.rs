@@ -1,7 +1,7 @@
 //! The implementation of the `skill-guardian` binary. Nothing here is a stable Rust interface.
 //!
-//! A scan flows `discover -> read -> agents -> registry -> rules -> render -> save -> report`, and each
-//! module depends only on those before it, on `settings` and on `base`. See `docs/architecture.md`.
+//! Each folder uses only those before it: `base`, `text`, `settings`, `skills`, `agents`, `store`, `rules`, `guides`,
+//! `review`, `notify`, `commands`, `cli`. See `docs/architecture.md`.
 
 #[macro_use]
 mod base;

@@ -302,6 +302,16 @@ impl Library {
             .collect()
     }
 
+    /// The ids of the agents that can use some skill of this name.
+    pub fn users_of(&self, name: &str) -> Vec<&str> {
+        let copies = self.names.get(name).map_or(&[][..], Vec::as_slice);
+        self.agents
+            .iter()
+            .filter(|agent| copies.iter().any(|&copy| agent.can_use(copy)))
+            .map(|agent| agent.id.as_str())
+            .collect()
+    }
+
     /// The agents that can use both skills.
     pub fn common_users(&self, a: SkillId, b: SkillId) -> Vec<&str> {
         let both = self

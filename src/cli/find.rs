@@ -88,11 +88,6 @@ impl<'a> Row<'a> {
     fn new(found: &'a Found, agent: Option<&'a AgentView>, hit: &Hit) -> Self {
         let library = &found.listed.assessed.library;
         let skill = &library.skills[hit.skill];
-        let copies = &library.names[&skill.name];
-        let users = library
-            .agents
-            .iter()
-            .filter(|agent| copies.iter().any(|&copy| agent.can_use(copy)));
         Self {
             skill: hit.skill,
             name: &skill.name,
@@ -101,7 +96,7 @@ impl<'a> Row<'a> {
             guide: found.listed.guides[hit.skill].as_deref().map(json::path),
             sure: hit.is_sure,
             score: hit.score,
-            agents: users.map(|agent| agent.id.as_str()).collect(),
+            agents: library.users_of(&skill.name),
             shown_description: agent
                 .map(|agent| agent.get(hit.skill).and_then(Loaded::shown_description)),
         }

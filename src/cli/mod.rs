@@ -27,7 +27,6 @@ mod overlap;
 mod plugin;
 mod review;
 mod rules;
-mod rules_show;
 mod scan;
 mod schedule;
 mod setup;

@@ -147,6 +147,23 @@ impl Settings {
     }
 
     fn validate(&self) -> Result<()> {
+        self.validate_classes()?;
+        self.model
+            .iter()
+            .filter(|model| model.enabled)
+            .try_for_each(|model| model.validate(&self.origin))?;
+        self.channels
+            .iter()
+            .try_for_each(|channel| channel.validate(&self.origin))?;
+        self.evolve.validate(&self.origin)?;
+        self.plugins
+            .iter()
+            .try_for_each(|plugin| plugin.validate(&self.origin))?;
+        self.validate_scanned_agents()?;
+        self.validate_thresholds()
+    }
+
+    fn validate_classes(&self) -> Result<()> {
         let categories = || self.categories.iter().map(|category| category.id.as_str());
         if self.categories.is_empty() {
             let problem = text!(
@@ -176,17 +193,10 @@ impl Settings {
                 return Err(self.origin.error(file, problem));
             }
         }
-        self.model
-            .iter()
-            .filter(|model| model.enabled)
-            .try_for_each(|model| model.validate(&self.origin))?;
-        self.channels
-            .iter()
-            .try_for_each(|channel| channel.validate(&self.origin))?;
-        self.evolve.validate(&self.origin)?;
-        self.plugins
-            .iter()
-            .try_for_each(|plugin| plugin.validate(&self.origin))?;
+        Ok(())
+    }
+
+    fn validate_scanned_agents(&self) -> Result<()> {
         let agents = || {
             self.agents
                 .iter()
@@ -201,8 +211,17 @@ impl Settings {
         {
             let hint = suggestion(id, agents());
             let known = agents().collect::<Vec<_>>().join(", ");
-            return Err(self.origin.error(id, text!("there is no agent `{id}`; there are {known}.{hint}", "没有智能体 `{id}`，现有：{known}。{hint}"; hint)));
+            let problem = text!(
+                "there is no agent `{id}`; there are {known}.{hint}",
+                "没有智能体 `{id}`，现有：{known}。{hint}";
+                hint
+            );
+            return Err(self.origin.error(id, problem));
         }
+        Ok(())
+    }
+
+    fn validate_thresholds(&self) -> Result<()> {
         let partial = self.overlap.partial();
         let high = self.overlap.high();
         if !(0.0 < partial && partial <= high && high <= 1.0) {

@@ -113,7 +113,7 @@ impl Install for Installation {
         projects: &[PathBuf],
     ) -> Vec<Agent> {
         if let Some(error) = &self.setup.config_error {
-            // Which plugins are on is not known, so their skills are not thereby gone.
+            // It is not known which plugins are on, so their skills must not be reported as removed.
             inventory.blind.push(BlindSpot {
                 path: self.setup.home.join(plugins::CACHE),
                 error: error.clone(),

@@ -56,7 +56,7 @@ impl Installation {
         let config = &self.setup.config;
         let name = &turn.loaded.name;
         let path = real(&turn.loaded.path);
-        // An entry with a name reaches every copy.
+        // An entry that goes by name applies to every copy of that name.
         let is_only_copy = || {
             request
                 .view

@@ -183,30 +183,29 @@ impl Arguments {
                 }
                 context.print(&(lines + &context.say(&self.summary(&view))))
             }
-            Format::Text => {
-                let diffs: String = view.fixes.iter().map(|fix| fix.diff.as_str()).collect();
-                let diffs = diffs.replace("\r\n", "\n").replace('\u{FEFF}', "<BOM>");
-                if !diffs.is_empty() {
-                    context.print_raw(&format!("{}\n", escape::terminal(&diffs)))?;
-                }
-                let colour = context.wants_colour();
-                let columns = context.columns();
-                let mut findings = String::new();
-                for check::Located {
-                    finding,
-                    source_line,
-                    ..
-                } in &checked.findings
-                {
-                    let path = context.shown_path(&finding.path(library));
-                    findings +=
-                        &text::render(finding, &path, source_line, language, colour, columns);
-                }
-                context.print_raw(&findings)?;
-                let counts = counts::by_rule(context, &view.findings);
-                context.print(&(counts + &context.prose(&self.summary(&view))))
-            }
+            Format::Text => self.print_text(context, checked, &view),
         }
+    }
+
+    fn print_text(&self, context: &Context, checked: &check::Checked, view: &View) -> Result<()> {
+        let diffs: String = view.fixes.iter().map(|fix| fix.diff.as_str()).collect();
+        let diffs = diffs.replace("\r\n", "\n").replace('\u{FEFF}', "<BOM>");
+        if !diffs.is_empty() {
+            context.print_raw(&format!("{}\n", escape::terminal(&diffs)))?;
+        }
+        let language = context.language();
+        let colour = context.wants_colour();
+        let columns = context.columns();
+        let mut findings = String::new();
+        for located in &checked.findings {
+            let finding = &located.finding;
+            let path = context.shown_path(&finding.path(&checked.library));
+            let source_line = &located.source_line;
+            findings += &text::render(finding, &path, source_line, language, colour, columns);
+        }
+        context.print_raw(&findings)?;
+        let counts = counts::by_rule(context, &view.findings);
+        context.print(&(counts + &context.prose(&self.summary(view))))
     }
 
     fn summary(&self, view: &View) -> Text {

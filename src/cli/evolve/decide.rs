@@ -60,7 +60,7 @@ impl Arguments {
         }
         let mut view = View::new(&decision, job);
         if !context.wants_json() {
-            // Before the question, which it may bear on.
+            // What has happened so far may bear on the answer, so it is told before the question.
             let remarks = std::mem::take(&mut steps.report.events);
             context.print(&report::lines(context, job, &remarks))?;
             context.print_raw(&describe(context, &decision, &view))?;

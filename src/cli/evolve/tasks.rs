@@ -107,7 +107,7 @@ impl<'a> TaskRow<'a> {
         }
     }
 
-    /// Whole and quoted, so that nothing in it is hidden from whoever approves it. It is no prose, which is reworded.
+    /// Whole and quoted, so that nothing in it is hidden from whoever approves it. It bypasses `prose`, which would rewrap it and add flags to commands in it.
     pub fn describe(&self, language: Language) -> String {
         let marks = self.marks();
         let marks = language.list(marks.iter().map(|mark| mark.get(language)));

@@ -54,13 +54,12 @@ fn describe(context: &Context, rows: &[Row]) -> String {
         ));
     }
     let language = context.language();
-    let zone = context.host.now().time_zone().clone();
     let mut lines = vec![table::heading(
         language.pick("SEEN|SKILL|CHANGES", "发现时间|Skill|改动"),
     )];
     for scan in rows.chunk_by(|a, b| a.seen == b.seen) {
-        let seen = zone
-            .to_datetime(scan[0].seen)
+        let seen = context
+            .local_time(scan[0].seen)
             .strftime("%m-%d %H:%M")
             .to_string();
         let is_plainly_new = |row: &Row| row.event == Kind::New && !row.removed;

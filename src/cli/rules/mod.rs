@@ -1,13 +1,14 @@
 //! `rules`
 
 mod definition;
+mod show;
 
 use definition::Definition;
 use serde::Serialize;
 
 use super::{Context, table};
 use crate::base::error::{Status, suggestion};
-use crate::base::{Error, Language, Result, json};
+use crate::base::{Error, Language, Result, Text, json};
 use crate::rules::{About, Kind};
 use crate::settings::Settings;
 use crate::settings::rules::{Examples, RuleEntry, Severity};
@@ -37,7 +38,7 @@ enum Action {
     },
     /// Print the settings in force, and where each came from
     #[command(after_help = examples!["rules show", "rules show scan.ignore", "rules show --all --format json"])]
-    Show(super::rules_show::Arguments),
+    Show(show::Arguments),
     /// Print the JSON Schema of rules.toml, for editors
     #[command(after_help = examples!["rules schema"])]
     Schema,
@@ -198,7 +199,7 @@ fn explain(row: &Row, settings: &Settings, language: Language) -> String {
         .map(Definition::lines)
         .unwrap_or_default();
     if !keys.is_empty() {
-        parts.push(crate::base::Text::same("\n"));
+        parts.push(Text::same("\n"));
         parts.extend(keys);
     }
     if let Some(entry) = pattern_of(settings, id) {

@@ -41,7 +41,7 @@ pub fn apply(job: &Job, library: &Library, change: &Change) -> Result<()> {
         return Ok(());
     }
     if !folders.is_empty() && job.settings.history.enabled {
-        // What the history has no room for is still in the folder, which is kept whole.
+        // Files that the history has no room for are not lost, since the folder is kept whole.
         History::open(host, job.settings)?.record(library)?;
     }
     commit(host, &edits, folders)

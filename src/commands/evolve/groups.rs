@@ -71,7 +71,7 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
     }
     let mut unaided = evidence.turns(None)?;
     unaided.retain(|turn| !turn.is_follow_up);
-    // The oldest request founds its group, which so keeps its key as more arrive.
+    // A group takes its key from its oldest request, so the key stays the same as more arrive.
     unaided.reverse();
     for members in by_task(settings, &unaided)? {
         let first = &unaided[members[0]];

@@ -93,7 +93,7 @@ impl Task {
 impl Check {
     pub(super) fn is_sound(&self) -> bool {
         match self {
-            // Every answer contains nothing.
+            // An empty text is in every answer, so it would check nothing.
             Self::Contains(text) | Self::Lacks(text) => !text.is_empty(),
             Self::Matches(pattern) => !pattern.is_empty() && regex::Regex::new(pattern).is_ok(),
             Self::FileExists(path) | Self::FileContains { path, .. } => is_safe_path(path),

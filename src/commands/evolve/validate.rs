@@ -41,7 +41,7 @@ impl Evolver<'_> {
         };
         let runs = self.settings.evolve.runs;
         let mut left = tasks.into_iter();
-        // Saved after each task, so that a killed run does not act again what it has already done.
+        // Saved after each task, so that a run that was killed does not repeat tasks, which may have side effects.
         while self.record(&proposal.id, &trials, left.len())? {
             let Some(task) = left.next() else { break };
             // An approval may be revoked while earlier tasks run.

@@ -143,7 +143,7 @@ fn is_endpoint(url: &str) -> bool {
 
 fn is_http_url(url: &str) -> bool {
     let is_whole = |uri: reqwest::Url| matches!(uri.scheme(), "http" | "https") && uri.has_host();
-    // The parser would mend what object_store's own panics on.
+    // This parser accepts and mends addresses on which object_store's parser panics.
     url.bytes()
         .all(|byte| byte.is_ascii_graphic() && !b"\\\"<>`{}|^".contains(&byte))
         && !url.contains(":///")

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::identity::{Known, Marks, SkillKey, recognise};
 use crate::agents::Library;
-use crate::base::files;
 use crate::skills::Skill;
 use crate::skills::walk::holds_skill;
 

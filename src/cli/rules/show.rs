@@ -1,8 +1,8 @@
 //! `rules show`
 
-use super::Context;
 use crate::base::error::Status;
 use crate::base::{Result, Text};
+use crate::cli::Context;
 use crate::commands::show_settings::{self, Row, Shown};
 
 /// Sources line up after settings that are no longer than this.
