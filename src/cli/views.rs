@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::agents::Library;
-use crate::base::{Language, json};
+use crate::base::{Language, Result, json};
 use crate::commands::check::Located;
 use crate::commands::scan::access::{Direction, Part};
 use crate::commands::scan::report::News;
@@ -13,6 +13,7 @@ use crate::commands::scan::report::abilities::diff_command;
 use crate::rules::finding::{Finding, Topic};
 use crate::rules::verdict::{Basis, Level, Pair};
 use crate::settings::rules::Severity;
+use crate::text::escape;
 
 #[derive(Serialize)]
 pub struct FindingView<'a> {
@@ -213,15 +214,12 @@ impl<'a> ScanView<'a> {
 }
 
 /// A command's one JSON object.
-pub fn document(view: &impl Serialize) -> crate::base::Result<String> {
+pub fn document(view: &impl Serialize) -> Result<String> {
     #[derive(Serialize)]
     struct Document<T> {
         schema: u32,
         #[serde(flatten)]
         view: T,
     }
-    Ok(crate::text::escape::json(&json::pretty(&Document {
-        schema: 1,
-        view,
-    })?))
+    Ok(escape::json(&json::pretty(&Document { schema: 1, view })?))
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::agents::Library;
-use crate::base::Text;
 use crate::base::hash::Fingerprint;
+use crate::base::{Text, limits};
 use crate::rules::fix::Fix;
 use crate::settings::rules::Severity;
 use crate::skills::SkillId;
@@ -140,7 +140,7 @@ pub const MOST_SHOWN: usize = 10;
 
 /// The findings of one rule about one skill, cut to the limit. The first that is cut says so.
 pub fn bounded(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
-    let most = crate::base::limits::FINDINGS_PER_RULE;
+    let most = limits::FINDINGS_PER_RULE;
     let mut findings: Vec<Finding> = findings.into_iter().take(most + 1).collect();
     if let Some(overflow) = findings.get_mut(most) {
         overflow.topic = Topic::Overflow;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::frontmatter::{Frontmatter, strings};
 use crate::base::{Text, json};
-use crate::text::words;
+use crate::text::{escape, words};
 
 /// The namespaces in which authors most often declare what a skill needs.
 const USUAL_NAMESPACES: [&str; 2] = ["openclaw", "clawdbot"];
@@ -151,7 +151,7 @@ fn install_hint(step: &Value) -> Option<String> {
         step[key]
             .as_str()
             .filter(|word| !word.starts_with('-'))
-            .map(crate::text::escape::shell)
+            .map(escape::shell)
     };
     let command = match step["kind"].as_str().or(step["type"].as_str())? {
         "brew" => word("formula")

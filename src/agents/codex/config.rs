@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::base::{Error, Result, files, limits};
+use crate::text::words;
 
 pub const FILE: &str = "config.toml";
 
@@ -69,7 +70,7 @@ impl Config {
         // The error's own display quotes the line, which may hold a key.
         toml::from_str(&text).map_err(|error: toml::de::Error| {
             let offset = error.span().map_or(0, |span| span.start);
-            let line = crate::text::words::line_at(&text, offset);
+            let line = words::line_at(&text, offset);
             let file = file.display();
             let cause = error.message();
             Error::incomplete(text!(

@@ -7,9 +7,9 @@ use super::install::Installation;
 use super::refusal::Refusal;
 use super::source::Source;
 use super::{admit, plugins};
-use crate::agents::inventory::{Agent, Inventory};
+use crate::agents::inventory::{Agent, BlindSpot, Inventory};
 use crate::agents::root::Entry;
-use crate::base::files;
+use crate::base::{Error, files};
 use crate::skills::SkillId;
 use crate::skills::walk::{SKILL_FILE, Walker};
 
@@ -154,8 +154,8 @@ impl RootSearch<'_> {
             Err(error) => {
                 let blind = &mut self.inventory.blind;
                 if !blind.iter().any(|known| known.path == candidate.dir) {
-                    blind.push(crate::agents::inventory::BlindSpot {
-                        error: crate::base::Error::reading(&candidate.dir, error),
+                    blind.push(BlindSpot {
+                        error: Error::reading(&candidate.dir, error),
                         path: candidate.dir.clone(),
                     });
                 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::agents::Library;
 use crate::base::hash::Fingerprint;
 use crate::base::json::{self, Record};
-use crate::base::{Error, Result, write};
+use crate::base::{Error, Result, Text, write};
 use crate::rules::finding::Finding;
 
 const VERSION: u64 = 1;
@@ -55,7 +55,7 @@ impl Baseline {
         let cause = match json::open(path, VERSION).map_err(Error::into_usage)? {
             Record::Found(baseline) => return Ok(baseline),
             Record::Missing => text!("it does not exist", "文件不存在"),
-            Record::Damaged(cause) => crate::base::Text::same(cause),
+            Record::Damaged(cause) => Text::same(cause),
         };
         let path = path.display();
         Err(Error::usage(text!(

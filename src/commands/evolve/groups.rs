@@ -12,7 +12,7 @@ use crate::skills::SkillId;
 use crate::store::usage::Evidence;
 use crate::store::usage::turn::Turn;
 use crate::store::usage::version::Present;
-use crate::text::words;
+use crate::text::{escape, words};
 
 const MOST_SHOWN: usize = 6;
 const MOST_SUCCESSES_SHOWN: usize = 3;
@@ -77,10 +77,7 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
         let first = &unaided[members[0]];
         groups.push(Group {
             key: first.id.clone(),
-            label: format!(
-                "“{}”",
-                words::clip(&crate::text::escape::line(&first.request), 40)
-            ),
+            label: format!("“{}”", words::clip(&escape::line(&first.request), 40)),
             skill: None,
             cases: members
                 .iter()

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::revisions;
 use crate::base::{Error, Result, Text};
-use crate::skills::bundle::LeftOut;
+use crate::skills::bundle::{LeftOut, is_safe_path};
 
 /// What happened to one skill.
 pub struct Transfer {
@@ -66,9 +66,7 @@ pub(super) fn refuse_odd_folder(dir: &std::path::Path) -> Result<()> {
 
 /// A skill's name becomes a folder's on other machines.
 pub(super) fn refuse_odd_name(name: &str) -> Result<()> {
-    let is_plain = crate::skills::bundle::is_safe_path(name)
-        && !name.contains(['/', ':'])
-        && !name.starts_with('.');
+    let is_plain = is_safe_path(name) && !name.contains(['/', ':']) && !name.starts_with('.');
     is_plain.then_some(()).ok_or_else(|| {
         Error::incomplete(text!(
             "{name:?} cannot be a folder's name, so that skill cannot be shared. Change its `name`.",

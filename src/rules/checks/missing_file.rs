@@ -4,6 +4,7 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 
 use super::prelude::*;
+use crate::rules::finding::bounded;
 
 pub const RULE: Builtin = Builtin {
     id: "missing-file",
@@ -41,7 +42,7 @@ fn run(input: &Input) -> Result<Output> {
             );
             Finding::new(id, line, RULE.severity, message)
         };
-        crate::rules::finding::bounded(missing.map(finding))
+        bounded(missing.map(finding))
     }))
 }
 

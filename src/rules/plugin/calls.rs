@@ -12,6 +12,7 @@ use super::failure::{Failed, Failure, Limit, plain};
 use super::loaded::Plugin;
 use super::sandbox::Instance;
 use crate::base::{Error, Text, limits};
+use crate::rules::checks::unreadable;
 use crate::rules::finding::Finding;
 use crate::rules::{About, Input, Output, Rule, Wanted};
 use crate::skills::SkillId;
@@ -102,9 +103,7 @@ impl Plugin {
             .all()
             .zip(&given.files)
             .find(|(file, given)| given.text.is_none() && supporting.is_text(file))?;
-        Some(crate::rules::checks::unreadable::withheld_from_plugins(
-            id, &file.path,
-        ))
+        Some(unreadable::withheld_from_plugins(id, &file.path))
     }
 
     /// Leaves in `idle` an instance that is fit for the next skill, if there is one.

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::{Entry, Registry, SeenCopy};
 use crate::agents::Library;
 use crate::base::{Error, json};
-use crate::skills::SkillId;
 use crate::skills::listing::Cause;
+use crate::skills::{Skill, SkillId, with_ids};
 
 #[derive(Default)]
 pub struct Changes {
@@ -38,7 +38,7 @@ pub struct Change {
 }
 
 pub fn compare(library: &Library, registry: &Registry) -> Changes {
-    let copy = |skill: &crate::skills::Skill| SeenCopy {
+    let copy = |skill: &Skill| SeenCopy {
         path: json::path(&skill.path),
         hash: skill.hash.clone(),
         files_hash: skill.supporting.hash().to_owned(),
@@ -108,7 +108,7 @@ impl Changes {
 
     /// Files that cannot be read today must not pass for changed or removed.
     fn freeze_partly_read(&mut self, library: &Library, registry: &Registry) {
-        for (id, skill) in crate::skills::with_ids(&library.skills) {
+        for (id, skill) in with_ids(&library.skills) {
             let Some(entry) = registry.skills.get(&skill.name) else {
                 continue;
             };
