@@ -22,6 +22,8 @@ mod init;
 mod install_skill;
 mod list;
 mod man;
+#[cfg(test)]
+mod manual;
 mod notify;
 mod overlap;
 mod plugin;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub struct Search {
     /// Names of folders that it does not enter. `*` stands for any text.
     pub skip: Vec<String>,
-    /// Those that it does not enter directly inside a skill.
+    /// Names of folders that it does not enter directly inside a skill.
     pub skip_in_skills: Vec<String>,
     /// It sorts whole paths as text, so that `a.bak/` comes before `a/`.
     pub sorts_whole_paths: bool,
@@ -21,6 +21,7 @@ pub struct Search {
 pub struct Parsing {
     /// Keys that must hold text, which may be empty.
     pub required: Vec<String>,
+    /// What it does with frontmatter that is not valid YAML; `refuse` by default.
     pub invalid_yaml: InvalidYaml,
     /// When it reads line by line, `Name` is `name`.
     pub any_case: bool,
@@ -62,10 +63,12 @@ pub struct OffSwitch {
     /// Other files that have the same setting, the weakest first. They may start with `{project}`.
     #[serde(default)]
     pub other_files: Vec<String>,
+    /// The format of those files.
     pub format: Format,
-    /// It holds a list of names, unless `value` is given.
+    /// The path of the setting. It holds a list of names, unless `value` is given.
     pub key: String,
-    /// The key holds a table of name patterns, of which the last match decides, and this value means off.
+    /// The value that means off, where the key holds a table of name patterns such as `{"old-*": "deny"}`. The last pattern
+    /// that matches decides.
     pub value: Option<String>,
     /// With `value`, the one that means on. `enable` writes it for a skill that a wider pattern turns off.
     pub on_value: Option<String>,
@@ -81,9 +84,11 @@ pub struct OffSwitch {
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MoreRoots {
-    /// The weakest first. The strongest that has the key decides.
+    /// The settings files, the weakest first. The strongest that has the key decides.
     pub files: Vec<String>,
+    /// The format of those files.
     pub format: Format,
+    /// The path of the setting.
     pub key: String,
     /// What a relative root starts from: `{home}`, `{project}` or a folder.
     pub relative_to: String,
@@ -105,12 +110,13 @@ pub struct Extensions {
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Capability {
+    /// A name for this kind of capability.
     pub id: String,
-    /// Those that it is taken to have.
+    /// The capabilities of this kind that the agent is taken to have.
     #[serde(default)]
     pub present: Vec<String>,
-    /// The frontmatter key that lists those that it must have.
+    /// The frontmatter key in which a skill lists those that the agent must have.
     pub required_key: Option<String>,
-    /// The frontmatter key that lists those that it must lack.
+    /// The frontmatter key in which a skill lists those that the agent must lack.
     pub fallback_key: Option<String>,
 }

@@ -19,6 +19,7 @@ pub struct OpenClaw {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Node {
+    /// A name for the machine.
     pub id: String,
     /// OpenClaw borrows only from macOS nodes, so this is `darwin`.
     #[serde(default)]
@@ -26,6 +27,7 @@ pub struct Node {
     /// The programs that it has.
     #[serde(default)]
     pub bins: Vec<String>,
+    /// `false` turns the entry off.
     #[serde(rename = "enabled")]
     _enabled: Option<bool>,
 }
@@ -50,6 +52,7 @@ impl NodePlatform {
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OtherAgent {
+    /// The agent's name, as `--agent` and `[scan] agents` take it.
     pub id: String,
     /// Its own folder. The agent counts as installed when this exists, or always if there is none.
     pub home: Option<String>,
@@ -59,7 +62,7 @@ pub struct OtherAgent {
     pub home_below_variable: Option<String>,
     /// Whether `scan` covers it where OpenClaw is not installed and `[scan] agents` is empty; true by default.
     pub scan_by_default: Option<bool>,
-    /// Which folders `{project}` stands for.
+    /// Which folders `{project}` stands for; `repository` by default.
     #[serde(default)]
     pub projects: Projects,
     /// Its skill folders, the strongest first. `{home}` is the above, and `{project}` each project's folder.
@@ -70,9 +73,10 @@ pub struct OtherAgent {
     pub shipped_roots: Vec<String>,
     /// How many folders below a root a skill may be; any by default.
     pub depth: Option<usize>,
-    /// Which of the skills of one name it uses.
+    /// Which of the skills of one name it uses; `first` by default.
     #[serde(default)]
     pub same_name: SameName,
+    /// What it takes as a skill's name; `name` by default.
     #[serde(default)]
     pub named_by: NamedBy,
     /// Whether it drops a skill without valid frontmatter and a description; true by default.
@@ -84,8 +88,10 @@ pub struct OtherAgent {
     pub extensions: Option<Extensions>,
     /// The frontmatter key that lists the systems on which a skill is offered.
     pub platforms_key: Option<String>,
+    /// Something that the agent has, such as tools, and that a skill can make a condition of being offered.
     #[serde(default, rename = "capability")]
     pub capabilities: Vec<Capability>,
+    /// `false` turns the entry off.
     #[serde(rename = "enabled")]
     _enabled: Option<bool>,
 }

@@ -46,13 +46,14 @@ pub struct VisibilityRule {
 pub struct Signs {
     /// Words and phrases that are strong evidence.
     pub words: Vec<String>,
-    /// Words and phrases that count only in numbers.
+    /// Words and phrases that count only when several appear.
     pub hints: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Category {
+    /// The category's name in settings and in JSON. A built-in id extends that category.
     pub id: String,
     /// Its heading in the README; the id by default.
     pub title: Option<Wording>,
@@ -81,8 +82,10 @@ pub struct Within {
     /// The id of the category that is shared out.
     #[serde(default)]
     pub category: String,
+    /// Words and phrases that name the jobs and services of the skills to take.
     #[serde(default)]
     pub words: Vec<String>,
+    /// Words and phrases that only point towards those skills.
     #[serde(default)]
     pub hints: Vec<String>,
 }

@@ -24,22 +24,24 @@ pub struct Transcripts {
 pub struct Evolve {
     /// How many conversations must have failed with a skill, or have done one task without any, before the model is asked.
     pub min_conversations: usize,
-    /// In one night, however many runs it has.
+    /// The most groups of conversations that the model is asked about in any 20 hours.
     pub max_calls: usize,
-    /// The size of the turns that the model is shown. Scripts, or unused skills, may take half as much again.
+    /// The size of the turns that the model is shown. Scripts, or unused skills, may take half as much again. Lower it for
+    /// a model with a small context.
     pub max_evidence_bytes: usize,
-    /// What one edit may take out, and what it may put in.
+    /// The most characters that one edit may take out, and the most that it may put in.
     pub max_edit_chars: usize,
+    /// The most characters that a new skill may have.
     pub max_new_skill_chars: usize,
     /// What carries out a task: `"openclaw"`, `"claude-code"`, `"codex"`, or a program and its arguments. It is not sandboxed.
     pub runner: Option<Runner>,
-    /// How often each version does a task. A difference counts only if it shows every time.
+    /// How often each version does a task, from 1 to 10. A difference counts only if it shows every time.
     pub runs: usize,
-    /// For one run.
+    /// How long one run of a task may take.
     pub timeout_seconds: u64,
-    /// The chance that an edit which changes nothing is accepted. 0.05 takes five wins.
+    /// The chance that an edit which changes nothing is accepted. With 0.05 an edit needs five wins, and with 0.25 two.
     pub significance: f64,
-    /// Deploy an accepted proposal without asking.
+    /// Let `evolve run` deploy an accepted proposal without asking.
     pub auto_deploy: bool,
 }
 
@@ -65,21 +67,24 @@ pub enum ReadyRunner {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SyncSettings {
-    /// A folder, `s3://BUCKET/PREFIX`, or `https://HOST/BUCKET/PREFIX`.
+    /// A folder, `s3://BUCKET/PREFIX`, or `https://HOST/BUCKET/PREFIX`. It is the default for `--store`, and what `evolve
+    /// run` pulls from.
     pub store: Option<String>,
-    /// For an `s3://` store that is not Amazon's. By default `AWS_ENDPOINT_URL`.
+    /// The address of an `s3://` store that is not Amazon's. By default `AWS_ENDPOINT_URL`.
     pub endpoint: Option<String>,
-    /// By default `AWS_REGION`, or else `us-east-1`.
+    /// The bucket's region. By default `AWS_REGION`, or else `us-east-1`.
     pub region: Option<String>,
     /// Put the bucket's name in the host, and not in the path. By default only for Alibaba OSS and Tencent COS.
     pub virtual_hosted: Option<bool>,
-    /// By default `AWS_ACCESS_KEY_ID`.
+    /// Where the bucket's access key is. By default `AWS_ACCESS_KEY_ID`. A scheduled job needs the `file` form.
     pub access_key: Option<Secret>,
-    /// By default `AWS_SECRET_ACCESS_KEY`.
+    /// Where its secret key is. By default `AWS_SECRET_ACCESS_KEY`, with `AWS_SESSION_TOKEN`. No profile or metadata
+    /// service is ever asked.
     pub secret_key: Option<Secret>,
-    /// Upload this machine's redacted evidence.
+    /// Upload this machine's newest 2,000 redacted turns. They are people's requests, and all who can read the store can
+    /// read them. Turning it off deletes nothing from the store.
     pub share_evidence: bool,
-    /// Let `evolve run` push the validated edits that were deployed here.
+    /// Let `evolve run` push the validated edits that were deployed here, unless the store has had that version before.
     pub push_deployed: bool,
     /// Skills that this machine does not pull.
     pub skip: Vec<String>,

@@ -50,38 +50,53 @@ pub struct Settings {
     _extends: Vec<String>,
     /// The language of guides and reports.
     pub language: Option<Language>,
-    /// Rule ids to run first, in this order. For a verdict, the first rule that gives one wins.
+    /// Rule ids and plugin names to run first, in this order; the others follow. For a verdict, a `[[skill]]` override
+    /// wins, and then the first rule that gives one.
     pub pipeline: Vec<String>,
+    /// Where skills are looked for, which files count as part of one, and what a scan reports.
     pub scan: scan::Scan,
+    /// How many earlier versions of each skill are kept.
     pub history: scan::History,
+    /// What skill-guardian assumes about OpenClaw.
     pub openclaw: agents::OpenClaw,
+    /// What Codex's budget for its list of skills is worked out from.
     pub codex: codex::Codex,
     pub claude_code: claude_code::ClaudeCode,
-    /// Machines that lend OpenClaw their platform and programs.
+    /// Machines that are paired with OpenClaw's gateway. Skills can use their platform and programs while they are
+    /// connected.
     #[serde(rename = "node")]
     pub nodes: Vec<agents::Node>,
-    /// Agents other than OpenClaw.
+    /// Describes an agent other than OpenClaw. In its tables, a `key` is a path through a document, such as
+    /// `skills.disabled`.
     #[serde(rename = "agent")]
     pub agents: Vec<agents::OtherAgent>,
+    /// The languages of the guides, and the words by which a guide is drawn from a skill.
     pub guides: guides::Guides,
+    /// An optional language model, for `review`, `evolve` and scans. Give one of `url`, `command` and `with`.
     pub model: Option<model::Model>,
     /// Where reports go, beside stdout.
     #[serde(rename = "notify")]
     pub channels: Vec<notify::Channel>,
+    /// When two skills count as doing the same job.
     pub overlap: overlap::Overlap,
+    /// What stops an install.
     pub gate: gate::Gate,
+    /// How the agents' transcripts are read, and what is kept of them.
     pub transcripts: evolve::Transcripts,
+    /// How `evolve` proposes, tests and deploys edits to skills.
     pub evolve: evolve::Evolve,
+    /// The store through which machines share skills and evidence.
     pub sync: evolve::SyncSettings,
     pub evidence: classes::Reading,
     pub visibility: classes::VisibilityRule,
-    /// Your own checks, and changes to the built-in ones.
+    /// An entry with `phrases`, `regex`, `steps`, `max_lines` or `allow_hosts` is a rule of your own. Any other changes the
+    /// rule that has its id.
     #[serde(rename = "rule")]
     pub rules: Vec<rules::RuleEntry>,
     /// WASM plugins.
     #[serde(rename = "plugin")]
     pub plugins: Vec<plugins::PluginEntry>,
-    /// The groups of the README, in order.
+    /// The groups in the guides' README, in order.
     #[serde(rename = "category")]
     pub categories: Vec<classes::Category>,
     /// Skills that differ on purpose, and never count as overlapping.
@@ -110,6 +125,7 @@ pub struct Settings {
 pub struct SkillEntry {
     /// The skill's name, or its folder's.
     pub id: String,
+    /// Whom the skill is for, whatever the rules decide.
     pub visibility: Option<classes::Visibility>,
     /// The id of a category.
     pub category: Option<String>,
@@ -117,9 +133,10 @@ pub struct SkillEntry {
     pub title: Option<PerLanguage>,
     /// The one sentence under that title, and in the README.
     pub summary: Option<PerLanguage>,
-    /// The file name of an existing guide that is this skill's, or `false` for no guide.
+    /// The file name of an existing guide that is this skill's, `true` to always write one, or `false` to write none. It
+    /// outranks the `guide` command.
     pub guide: Option<GuideChoice>,
-    /// Rules that stay silent about this skill.
+    /// Rules and plugins that stay silent about this skill.
     #[serde(default)]
     pub suppress: Vec<String>,
 }

@@ -22,27 +22,30 @@ pub enum Preset {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Model {
+    /// With `false`, only `review --with` asks a model.
     pub enabled: bool,
     /// The base of an OpenAI-compatible API, such as `http://127.0.0.1:8080/v1`.
     pub url: Option<String>,
     /// The model's name at `url`.
     pub name: String,
+    /// The environment variable or file that holds the API key for `url`.
     pub key: Option<Secret>,
     /// Instead of `url`: a program and its arguments. `{prompt}` stands for the prompt, which otherwise goes to its stdin.
     pub command: Vec<String>,
     /// Instead of `url` or `command`: the model of an agent on this machine.
     pub with: Option<Preset>,
-    /// More keys for each request to `url`, such as `reasoning_effort`.
+    /// More keys for each request to `url`, such as `reasoning_effort`. They replace those that skill-guardian sends.
+    /// `messages`, `tools`, `functions` and `stream` are refused.
     pub extra_body: BTreeMap<String, serde_json::Value>,
-    /// Whether scans ask it about new and changed skills.
+    /// Whether scans ask it about new and changed skills. With `false`, a scan sends nothing.
     pub guides: bool,
     /// How many calls are under way at once: 4 for `url` and 2 for a program, unless set.
     pub parallel: Option<NonZeroUsize>,
-    /// In one run of `scan` or `evolve`.
+    /// The most calls in one run of `scan` or `evolve`, retries included. `review` has no limit.
     pub max_calls: usize,
-    /// In one reply, thinking included.
+    /// The most tokens in one reply from `url`. Many servers count the model's thinking too.
     pub max_tokens: u32,
-    /// For one call.
+    /// How long one call may take.
     pub timeout_seconds: u64,
 }
 

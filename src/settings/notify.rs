@@ -14,6 +14,7 @@ pub struct Channel {
     /// `false` turns the entry off.
     #[serde(rename = "enabled")]
     _enabled: Option<bool>,
+    /// How the report is sent: to a program, through OpenClaw, or to a webhook of this kind.
     pub kind: ChannelKind,
     /// A webhook's address.
     pub url: Option<Secret>,
@@ -28,7 +29,7 @@ pub struct Channel {
     pub channel: Option<String>,
     /// For `openclaw`: the recipient.
     pub target: Option<String>,
-    /// For one message. By default 10 for a webhook and 60 for a program.
+    /// How long one message may take, from 1 to 600. By default 10 for a webhook and 60 for a program.
     #[schemars(range(min = 1, max = 600))]
     pub timeout_seconds: Option<u64>,
 }

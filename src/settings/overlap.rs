@@ -48,6 +48,7 @@ pub struct Distinct {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Job {
+    /// A name for the job. A built-in id extends that entry.
     pub id: String,
     /// Ways to say it. Alerts use the first English and the first Chinese one.
     #[serde(default)]
@@ -66,6 +67,7 @@ pub struct Job {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Service {
+    /// A name for the service. A built-in id extends that entry.
     pub id: String,
     /// Its names. Alerts use the first English and the first Chinese one.
     #[serde(default)]
@@ -80,6 +82,7 @@ pub struct Service {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Action {
+    /// A name for the action. A built-in id extends that entry.
     pub id: String,
     /// Ways to say it. Alerts use the first English and the first Chinese one.
     #[serde(default)]

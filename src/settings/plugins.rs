@@ -22,6 +22,7 @@ pub struct PluginEntry {
     pub url: Option<String>,
     /// The file's SHA-256. A file that differs is not run.
     pub sha256: Option<String>,
+    /// `false` turns the plugin off, and its file is then not opened.
     pub enabled: Option<bool>,
     /// The plugin's own settings, which it validates.
     #[serde(default)]
@@ -35,17 +36,17 @@ pub struct PluginEntry {
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limits {
-    /// Roughly, WASM instructions. The default is 1,000,000,000.
+    /// Roughly, WASM instructions. The default is 1,000,000,000. Each MiB of input adds the same again.
     pub fuel: Option<NonZeroU64>,
-    /// Time on the clock. The default is 10.
+    /// Time on the clock. The default is 10. Each MiB of input adds 1.
     pub seconds: Option<NonZeroU32>,
-    /// All its memories together. The default is 64.
+    /// The size of all its memories together, of which it may have four. The default is 64. Each MiB of input adds 4.
     pub memory_mib: Option<NonZeroU32>,
-    /// All its tables together. The default is 100,000.
+    /// The size of all its tables together. The default is 100,000.
     pub table_entries: Option<NonZeroU32>,
-    /// The core modules that a component may instantiate. The default is 64.
+    /// The core modules that a component may instantiate, and likewise its tables. The default is 64.
     pub instances: Option<NonZeroU32>,
-    /// The size of its answer. The default is 1,024.
+    /// The size of its answer. The default is 1,024. Each MiB of input adds the same again.
     pub output_kib: Option<NonZeroU32>,
     /// Findings about one skill. The default is 500.
     pub findings: Option<NonZeroU32>,

@@ -46,9 +46,11 @@ impl Severity {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RuleEntry {
+    /// The rule's name, in letters, digits and hyphens.
     pub id: String,
+    /// `false` turns the rule off, and `true` turns on one that is off by default.
     pub enabled: Option<bool>,
-    /// `warning` by default.
+    /// How grave its findings are. For a rule of your own, `warning` by default.
     pub severity: Option<Severity>,
     /// Only the skills that these agents can get. A product's id stands for all its agents.
     #[serde(default)]
@@ -59,22 +61,24 @@ pub struct RuleEntry {
     /// Skills that this rule stays silent about: names, or globs for their folders.
     #[serde(default)]
     pub skip: Vec<String>,
-    /// Whole words in Latin text, substrings in Chinese, in any letter case.
+    /// Phrases to find, in any letter case: whole words in Latin text, and substrings in Chinese. One may run over a line
+    /// break, but not over a blank line.
     #[serde(default)]
     pub phrases: Vec<String>,
-    /// In the syntax of Rust's `regex` crate; `^` and `$` match at each line.
+    /// A pattern to find, in the syntax of Rust's `regex` crate; `^` and `$` match at each line.
     pub regex: Option<String>,
     /// Two regexes that must match one after the other, and name the same file or variable.
     pub steps: Option<StepsEntry>,
-    /// The most lines that the scope may have.
+    /// The most lines that each scope, or each supporting file, may have. `{match}` is the count.
     pub max_lines: Option<usize>,
-    /// The hosts that URLs may name: `example.com`, or `*.example.com` for those below it.
+    /// The hosts that URLs may name: `example.com`, or `*.example.com` for those below it. `{match}` is the host.
     pub allow_hosts: Option<Vec<String>>,
     /// What `check --fix` puts in place of a match in SKILL.md. With `regex`, `${1}` is its first group.
     pub replace: Option<String>,
-    /// A regex. A match that it overlaps does not count.
+    /// A regex for exceptions. A match that it overlaps, on the same line, does not count.
     pub unless: Option<String>,
-    /// Any of `all` (SKILL.md, the default), `name`, `description`, `frontmatter.KEY`, `body`, `prose`, `code`, `files`.
+    /// The text to search: any of `all` (SKILL.md, the default), `name`, `description`, `frontmatter.KEY`, `body`, `prose`,
+    /// `code` and `files`.
     pub scope: Option<Scopes>,
     /// Globs that limit the `files` scope.
     #[serde(default)]
@@ -90,11 +94,11 @@ pub struct RuleEntry {
     /// An error in a test file, or shown as something to reject, is only a warning. The gate still stops at it.
     #[serde(default)]
     pub soften: bool,
-    /// The cause. `{match}` stands for the text that matched.
+    /// What a finding says. `{match}` stands for the text that matched.
     pub message: Option<Wording>,
     /// What happens if it is left alone.
     pub consequence: Option<Wording>,
-    /// The fix.
+    /// How to mend it.
     pub help: Option<Wording>,
     #[serde(default)]
     pub examples: Examples,
@@ -185,8 +189,10 @@ pub struct StepsEntry {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Examples {
+    /// Texts that the pattern must match.
     #[serde(rename = "match")]
     pub matching: Vec<String>,
+    /// Texts that it must not match.
     #[serde(rename(deserialize = "no_match", serialize = "noMatch"))]
     pub not_matching: Vec<String>,
 }

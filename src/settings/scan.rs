@@ -12,9 +12,11 @@ pub struct Scan {
     pub projects: Vec<String>,
     /// More folders to search, beside the agents' own.
     pub roots: Vec<String>,
-    /// Globs for files and folders that are neither skills nor part of one. A glob without `/` matches a name anywhere.
+    /// Globs for files and folders that are neither searched nor tracked. Those that you add are not checked either. A glob
+    /// without `/` matches a name anywhere.
     pub ignore: Vec<String>,
-    /// Globs for what changes by itself inside a skill's folder, and does not count as part of the skill.
+    /// Globs for what changes by itself inside a skill's folder, such as logs and caches. It does not count as part of the
+    /// skill.
     pub volatile: Vec<String>,
     /// Globs for files and folders that hold secrets. They are never kept in history, and never shared.
     pub private: Vec<String>,
@@ -22,7 +24,7 @@ pub struct Scan {
     pub not_private: Vec<String>,
     /// The only dot-folders that are searched for skills.
     pub hidden_folders: Vec<String>,
-    /// Where guides are written, instead of the usual place.
+    /// The folder that guides are written to, when `--root` is not used.
     pub out: Option<String>,
     /// Report a removed skill even when nothing else happened.
     pub report_removals: bool,
@@ -35,10 +37,11 @@ pub struct Scan {
 pub struct History {
     /// Whether scans keep the versions that they see.
     pub enabled: bool,
-    /// Of one skill.
+    /// The most versions that are kept of one skill.
     pub keep_versions: u32,
     /// How long a version is kept once a newer one has replaced it.
     pub keep_days: u32,
-    /// Of compressed content. Past it, the oldest replaced versions go first.
+    /// The most compressed content to keep. Near this size the oldest replaced versions go. If that is not enough, the scan
+    /// says so and exits with 3.
     pub max_mib: u32,
 }

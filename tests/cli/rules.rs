@@ -90,16 +90,12 @@ fn rules_test_names_misses_and_false_alarms_apart() {
 }
 
 #[test]
-fn every_rule_is_explained_and_in_the_manual() {
+fn every_rule_is_explained() {
     let home = Home::new();
     for id in column(&home.json("rules list")["rules"], "id") {
         assert_has(
             &home.ok(&format!("rules explain {id} --language zh")),
             &["影响：", "修复："],
-        );
-        assert_has(
-            include_str!("../../docs/check.md"),
-            &[&format!("| `{id}` |")],
         );
     }
     assert_has(
@@ -113,6 +109,6 @@ fn the_shipped_schema_is_the_generated_one() {
     let current = Home::new().ok("rules schema") == include_str!("../../rules/rules.schema.json");
     assert!(
         current,
-        "run: cargo run -- rules schema > rules/rules.schema.json"
+        "run: INSTA_UPDATE=always cargo test --lib manual::"
     );
 }

@@ -2,8 +2,8 @@
 //!
 //! clap still parses the call and prints the page, but it has one heading for all commands and speaks only English.
 
-mod page;
-mod wording;
+pub(super) mod page;
+pub(super) mod wording;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

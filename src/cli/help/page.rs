@@ -127,7 +127,7 @@ fn arguments(command: &Command, path: &[&str], wording: &mut Wording) -> Vec<Sec
 }
 
 /// An argument's line, with its possible values and its default.
-fn describe(argument: &Arg, path: &[&str], wording: &mut Wording) -> String {
+pub fn describe(argument: &Arg, path: &[&str], wording: &mut Wording) -> String {
     let language = wording.language;
     let mut text = wording.argument(path, argument);
     if !argument.get_action().takes_values() {

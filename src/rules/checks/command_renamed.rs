@@ -1,3 +1,5 @@
+//! A skill whose name has no Latin letter gets only a note.
+
 use super::prelude::*;
 
 pub const RULE: Builtin = Builtin {

@@ -1,3 +1,5 @@
+//! A skill is left out when the prompt has no room for it, or when its `os` is misspelt.
+
 use super::prelude::*;
 use crate::agents::status::BlockKind;
 

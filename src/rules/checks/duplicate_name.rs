@@ -1,3 +1,5 @@
+//! Identical copies of a skill get only a note.
+
 use std::collections::BTreeMap;
 
 use super::prelude::*;

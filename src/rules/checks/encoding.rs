@@ -1,3 +1,5 @@
+//! UTF-16 is an error. A BOM, an older encoding such as GBK or Big5, and invalid UTF-8 are warnings.
+
 use super::prelude::*;
 use crate::base::decode::Encoding;
 use crate::rules::fix::Fix;

@@ -1,3 +1,5 @@
+//! Typical slips in a key are `user_invocable` and `requires.bin`.
+
 use serde_json::{Map, Value};
 
 use super::prelude::*;

@@ -1,3 +1,5 @@
+//! Invalid YAML is only a warning where OpenClaw repairs it.
+
 use super::prelude::*;
 use crate::agents::known;
 use crate::base::limits::{FRONTMATTER_BYTES, FRONTMATTER_KEYS, NESTING};

@@ -1,3 +1,5 @@
+//! One thing that agents read differently is a description with ` --- ` in it.
+
 use super::prelude::*;
 use crate::agents::reading::Reading;
 use crate::base::decode::Encoding;

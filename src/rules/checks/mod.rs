@@ -1,4 +1,5 @@
 //! One file for each built-in rule: its explanation, its messages, its logic and its fix.
+//! A comment at the top of such a file is added to its row in `docs/reference/rules.md`.
 
 mod classes;
 mod command_renamed;

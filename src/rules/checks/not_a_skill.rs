@@ -1,3 +1,6 @@
+//! A slip such as `SKILL.md.txt` is an error, and the other cases are warnings. They are looked for down to three
+//! folders below a root, and a scan names each once. Endings such as `.bak` and `.disabled` count as deliberate.
+
 use super::prelude::*;
 use crate::rules::fix::Fix;
 use crate::skills::fault::StrayKind;

@@ -1,3 +1,5 @@
+//! A skill is passed over for a link out of the root, its depth or size, or a `SKILL.md` in the root itself.
+
 use super::prelude::*;
 use crate::agents::not_loaded::{Explanation, Obstacle};
 

@@ -1,3 +1,5 @@
+//! A script cannot start if it is not executable, has CRLF line endings, or has no usable `#!` line.
+
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::Read;

@@ -1,3 +1,5 @@
+//! As in the specification's validator, an unknown key or a missing `description` is an error.
+
 use serde_json::Value;
 
 use super::prelude::*;

@@ -1,3 +1,5 @@
+//! A long name or description is an error where an agent refuses the skill for it.
+
 use super::prelude::*;
 use crate::agents::reading::Reading;
 use crate::rules::readers::{self, Readers};
