@@ -10,15 +10,13 @@ use crate::commands::check::Located;
 use crate::commands::scan::access::{Direction, Part};
 use crate::commands::scan::report::News;
 use crate::commands::scan::report::abilities::diff_command;
-use crate::rules::finding::{Finding, Topic};
+use crate::rules::finding::Finding;
 use crate::rules::verdict::{Basis, Level, Pair};
 use crate::settings::rules::Severity;
 use crate::text::escape;
 
 #[derive(Serialize)]
 pub struct FindingView<'a> {
-    #[serde(skip)]
-    pub topic: Topic,
     pub rule: &'a str,
     pub severity: Severity,
     pub skill: &'a str,
@@ -54,7 +52,6 @@ impl<'a> FindingView<'a> {
         let skill = &library.skills[finding.skill];
         let other = finding.other.map(|other| &library.skills[other]);
         Self {
-            topic: finding.topic,
             rule: &finding.rule,
             severity: finding.severity,
             skill: &skill.name,
