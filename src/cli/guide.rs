@@ -71,9 +71,9 @@ impl Arguments {
                     "试运行：没有写入任何内容。"
                 )
             });
-            view.guides
+            guides
                 .iter()
-                .map(line)
+                .map(|guide| line(context, guide, self.dry_run))
                 .chain(notes)
                 .chain(dry_run)
                 .map(|text| context.prose(&text) + "\n")
@@ -83,10 +83,18 @@ impl Arguments {
     }
 }
 
-fn line(row: &Row) -> Text {
-    let name = row.name;
-    let path = row.path.as_deref().unwrap_or_default();
-    match row.outcome {
+fn line(context: &Context, guide: &guide::Guide, dry_run: bool) -> Text {
+    let name = &guide.name;
+    let path = guide.path.as_deref().map(|path| context.host.shorten(path));
+    let path = path.unwrap_or_default();
+    match guide.outcome {
+        Outcome::Created | Outcome::Updated if dry_run => {
+            text!("{name}: would write {path}", "{name}：将写入 {path}")
+        }
+        Outcome::Replaced if dry_run => text!(
+            "{name}: would write {path}, and keep the old text beside it as .bak",
+            "{name}：将写入 {path}，并把原内容备份在旁边的 .bak 文件中"
+        ),
         Outcome::Created | Outcome::Updated => {
             text!("{name}: wrote {path}", "{name}：已写入 {path}")
         }

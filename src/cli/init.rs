@@ -42,14 +42,16 @@ impl Arguments {
             kept: shown(&done.kept),
         };
         context.emit_change(self.dry_run, &view, || {
-            let written = view.written.iter().map(|path| {
+            let written = done.written.iter().map(|path| {
+                let path = context.host.shorten(path);
                 if self.dry_run {
                     text!("Would write {path}", "将写入 {path}")
                 } else {
                     text!("Wrote {path}", "已写入 {path}")
                 }
             });
-            let kept = view.kept.iter().map(|path| {
+            let kept = done.kept.iter().map(|path| {
+                let path = context.host.shorten(path);
                 text!(
                     "Kept {path}, which already exists",
                     "{path} 已存在，保持不变"

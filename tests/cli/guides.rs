@@ -352,6 +352,10 @@ fn a_skill_that_scans_do_not_cover_is_not_denied() {
         &["scans do not cover `pantry-chef`"],
     );
     assert_eq!(home.json("guide weather --dry-run")["dryRun"], true);
+    assert_has(
+        &home.ok("guide weather --dry-run"),
+        &["weather: would write"],
+    );
 }
 
 #[test]

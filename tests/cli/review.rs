@@ -124,6 +124,7 @@ fn review_ignores_max_calls_asks_again_with_the_reason_and_keeps_what_it_got() {
             skill(&format!("s{number}"), &format!("q{number}x")),
         );
     }
+    assert_has(&home.ok("review --dry-run"), &["Calls to a model: 8"]);
     home.write(
         RULES,
         format!(

@@ -30,21 +30,18 @@ pub fn run(
 ) -> Result<Status> {
     let review = Review::open(job, context.global.language, dry_run)?;
     let library = review.library();
-    let model = Model::for_review(job.host, job.settings, preset).ok_or_else(|| {
-        let command = scan::review_command(job, library);
-        Error::usage(text!(
-            "no model is set. Add [model] to rules.toml, or run: {command}",
-            "尚未设置模型。请在 rules.toml 中添加 [model]，或运行：{command}"
-        ))
-    })?;
+    let model = Model::for_review(job.host, job.settings, preset);
     let tasks = review.tasks(names)?;
     let calls = tasks.len();
     let counts = counts(&tasks);
-    let label = model.label();
+    let label = match &model {
+        Some(model) => Text::same(model.label()),
+        None => text!("a model", "模型"),
+    };
     let plan = text!(
         "Calls to {label}: {calls} ({counts}). An answer that is refused is asked for once more.",
         "将调用 {label} {calls} 次（{counts}）。未通过校验的回答会再问一次。";
-        counts
+        label, counts
     );
     if dry_run {
         let view = View {
@@ -56,6 +53,13 @@ pub fn run(
         context.emit_change(true, &view, || context.prose(&plan))?;
         return Ok(Status::Done);
     }
+    let model = model.ok_or_else(|| {
+        let command = scan::review_command(job, library);
+        Error::usage(text!(
+            "no model is set. Add [model] to rules.toml, or run: {command}",
+            "尚未设置模型。请在 rules.toml 中添加 [model]，或运行：{command}"
+        ))
+    })?;
     if calls > 0 {
         context.note(&context.say(&plan));
     }
