@@ -59,7 +59,7 @@ impl Arguments {
         let catalog = agent.listing.as_ref().ok_or_else(|| {
             Error::usage(text!(
                 "the prompt of {id} is not modelled. `list --agent {id}` shows which skills it finds.",
-"{id} 的提示词尚未建模。它能找到哪些 Skill，请用 `list --agent {id}` 查看。"
+                "{id} 的提示词尚未建模。它能找到哪些 Skill，请用 `list --agent {id}` 查看。"
             ))
         })?;
         let commands = agent.loaded.iter().filter_map(|loaded| {
@@ -128,6 +128,7 @@ fn headline(view: &View) -> Text {
             "{skills} of at most {most} skills",
             "{skills} 个 Skill（上限 {most}）"
         ),
+        None if *skills == 1 => text!("1 skill", "1 个 Skill"),
         None => text!("{skills} skills", "{skills} 个 Skill"),
     };
     let size = match (view.max_chars, view.unit) {
@@ -150,49 +151,55 @@ fn headline(view: &View) -> Text {
 fn summary(view: &View, agent: &AgentView, catalog: &Listing) -> Vec<Text> {
     let mut lines = vec![verdict(view), headline(view)];
     lines.extend(catalog.assumption().cloned());
-    let dropped = Text::list(&view.dropped, 20);
-    let shortened = Text::list(&view.shortened, 20);
-    lines.extend(
-        (!view.dropped.is_empty())
-            .then(|| text!("Dropped: {dropped}", "被舍弃：{dropped}"; dropped)),
-    );
-    lines.extend(view.shortened.first().map(|_| match catalog.descriptions {
-        Descriptions::CutTo(cap) => text!("Descriptions cut to {cap} characters: {shortened}", "描述被截至 {cap} 个字符：{shortened}"; shortened),
-                Descriptions::SomeDropped => text!("Listed without a description: {shortened}", "只列出名字、没有描述：{shortened}"; shortened),
-        _ => text!("Every description is left out.", "所有描述都被省略了。"),
-    }));
-    if let Some(remedy) = catalog.remedy.clone() {
-        let offered = agent.listed().chain(agent.dropped());
-        let mut longest: Vec<_> = offered
-            .map(|loaded| (loaded.description.encode_utf16().count(), &loaded.name))
-            .collect();
-        longest.sort_by(|a, b| b.cmp(a));
-        let longest = Text::list(
-            &longest
-                .iter()
-                .take(5)
-                .map(|(length, name)| format!("{name} ({length})"))
-                .collect::<Vec<_>>(),
-            5,
-        );
-        lines.extend([
-            remedy,
-            text!("The longest descriptions: {longest}", "最长的描述：{longest}"; longest),
-        ]);
+    if !view.dropped.is_empty() {
+        let dropped = Text::list(&view.dropped, 20);
+        lines.push(text!("Dropped: {dropped}", "被舍弃：{dropped}"; dropped));
     }
-    let commands = Text::list(
-        &view
-            .commands
-            .iter()
-            .map(|row| format!("/{}", row.command))
-            .collect::<Vec<_>>(),
-        40,
-    );
-    lines.extend(
-        view.commands
-            .first()
-            .map(|_| text!("Commands: {commands}", "命令：{commands}"; commands)),
-    );
+    if !view.shortened.is_empty() {
+        lines.push(shortening(&view.shortened, catalog));
+    }
+    if let Some(remedy) = &catalog.remedy {
+        lines.push(remedy.clone());
+        lines.push(longest_descriptions(agent));
+    }
+    if !view.commands.is_empty() {
+        let rows = view.commands.iter();
+        let commands: Vec<String> = rows.map(|row| format!("/{}", row.command)).collect();
+        let commands = Text::list(&commands, 40);
+        lines.push(text!("Commands: {commands}", "命令：{commands}"; commands));
+    }
     lines.extend(catalog.caveats.iter().cloned());
     lines
+}
+
+fn shortening(names: &[&str], catalog: &Listing) -> Text {
+    let names = Text::list(names, 20);
+    match catalog.descriptions {
+        Descriptions::CutTo(cap) => text!(
+            "Descriptions cut to {cap} characters: {names}",
+            "描述被截至 {cap} 个字符：{names}";
+            names
+        ),
+        Descriptions::SomeDropped => text!(
+            "Listed without a description: {names}",
+            "只列出名字、没有描述：{names}";
+            names
+        ),
+        _ => text!("Every description is left out.", "所有描述都被省略了。"),
+    }
+}
+
+fn longest_descriptions(agent: &AgentView) -> Text {
+    let offered = agent.listed().chain(agent.dropped());
+    let mut lengths: Vec<_> = offered
+        .map(|loaded| (loaded.description.encode_utf16().count(), &loaded.name))
+        .collect();
+    lengths.sort_by(|a, b| b.cmp(a));
+    let longest: Vec<String> = lengths
+        .iter()
+        .take(5)
+        .map(|(length, name)| format!("{name} ({length})"))
+        .collect();
+    let longest = Text::list(&longest, 5);
+    text!("The longest descriptions: {longest}", "最长的描述：{longest}"; longest)
 }

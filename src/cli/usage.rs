@@ -40,7 +40,7 @@ fn describe(context: &Context, usage: &Usage) -> String {
     if usage.conversations == 0 {
         return context.prose(&text!(
             "No data: no conversation was found for this period, so nothing is known about use. The transcripts of OpenClaw, Claude Code and Codex are read.",
-                "没有数据：这段时间内没有找到对话记录，使用情况未知。可读取 OpenClaw、Claude Code 和 Codex 的对话记录。"
+            "没有数据：这段时间内没有找到对话记录，使用情况未知。可读取 OpenClaw、Claude Code 和 Codex 的对话记录。"
         ));
     }
     let count = usage.conversations;
@@ -109,7 +109,7 @@ fn remarks(usage: &Usage) -> Vec<Text> {
         let names = names(&idle);
         remarks.push(text!(
             "Not used in these conversations, yet taking {chars} characters of the prompt: {names}.\n",
-                "在这些对话中未被使用，却占用提示词 {chars} 个字符：{names}。\n";
+            "在这些对话中未被使用，却占用提示词 {chars} 个字符：{names}。\n";
             names
         ));
     }
@@ -117,7 +117,7 @@ fn remarks(usage: &Usage) -> Vec<Text> {
     if !unshown.is_empty() {
         remarks.push(text!(
             "Never shown to the model in these conversations: {unshown}. `skill-guardian why NAME` tells whether a skill is shown now.\n",
-                "在这些对话中从未展示给模型：{unshown}。可用 `skill-guardian why NAME` 查看现在是否展示。\n";
+            "在这些对话中从未展示给模型：{unshown}。可用 `skill-guardian why NAME` 查看现在是否展示。\n";
             unshown
         ));
     }
@@ -130,7 +130,7 @@ fn remarks(usage: &Usage) -> Vec<Text> {
         let silent = Text::list(&ids, MOST_SHOWN);
         remarks.push(text!(
             "No conversation is known of these agents, so their use is not counted: {silent}.\n",
-                "没有这些智能体的对话记录，其使用情况未计入：{silent}。\n";
+            "没有这些智能体的对话记录，其使用情况未计入：{silent}。\n";
             silent
         ));
     }

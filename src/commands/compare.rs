@@ -56,7 +56,7 @@ pub fn compare(job: &Job, from: &str, to: &str) -> Result<Comparison> {
             let names = LeftOut::list(packed.losses(), 5);
             notes.push(text!(
                 "Some files in {dir} were not compared: {names}.",
-            "{dir} 中的部分文件未参与比较：{names}。";
+                "{dir} 中的部分文件未参与比较：{names}。";
                 names
             ));
         }

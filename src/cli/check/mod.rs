@@ -22,9 +22,9 @@ use crate::text::{diff, escape};
 #[derive(clap::Args)]
 #[command(after_help = examples![
     "check                 # Everything installed",
-        "check skills/ --fix   # Make the safe repairs first",
+    "check skills/ --fix   # Make the safe repairs first",
     "check --severity error --skill weather",
-        "check skills --changed-since origin/main --format github",
+    "check skills --changed-since origin/main --format github",
     "check . --format sarif --baseline known.json",
 ])]
 pub struct Arguments {

@@ -20,7 +20,7 @@ use crate::commands::evolve::steps::Steps;
 #[command(after_help = concat!(
     examples![
         "evolve propose       # Ask the model about skills that keep failing",
-                "evolve decide inbox  # Read the fix; one yes tests it, and deploys it if it wins",
+        "evolve decide inbox  # Read the fix; one yes tests it, and deploys it if it wins",
         "evolve try inbox --from ./inbox-edited",
     ],
     "\n\nA PROPOSAL is its id, or a skill's name for its latest. Tasks run with your rights: the runner is no sandbox."

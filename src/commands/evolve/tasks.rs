@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::evolver::Evolver;
 use super::state::{Proposal, State};
-use crate::base::{Error, Result, decode};
+use crate::base::{Error, Result, Text, decode};
 use crate::commands::evolve::task::{Check, Origin, Task};
 use crate::skills::bundle::Bundle;
 
@@ -57,50 +57,54 @@ fn evals(proposal: &Proposal, base: &Bundle) -> Result<Vec<Task>> {
     let Some(file) = base.files.get(EVALS) else {
         return Ok(Vec::new());
     };
-    let wrong = |cause: String| {
+    let wrong = |cause: Text| {
         let path = proposal.dir.join(EVALS);
         let path = path.display();
         Error::usage(text!(
             "{path}: {cause}. Correct it, and run again.",
-            "{path}：{cause}。请修正后重试。"
+            "{path}：{cause}。请修正后重试。";
+            cause
         ))
     };
     let Evals { evals } = serde_json::from_str(&decode::decode(&file.bytes).0)
-        .map_err(|error| wrong(error.to_string()))?;
-    let task = |Eval {
-                    prompt,
-                    files,
-                    checks,
-                }: Eval| {
-        let mut inputs = Bundle::default();
-        for path in &files {
-            inputs.files.insert(
-                path.clone(),
-                base.files
-                    .get(path)
-                    .ok_or_else(|| wrong(format!("the skill has no file {path:?}")))?
-                    .clone(),
-            );
-        }
-        let inputs = if files.is_empty() {
-            String::new()
-        } else {
-            inputs.hash()
+        .map_err(|error| wrong(Text::same(error.to_string())))?;
+    let tasks = evals
+        .into_iter()
+        .map(|eval| task_of(eval, base).map_err(wrong));
+    tasks.collect()
+}
+
+fn task_of(eval: Eval, base: &Bundle) -> std::result::Result<Task, Text> {
+    let mut inputs = Bundle::default();
+    for path in &eval.files {
+        let Some(file) = base.files.get(path) else {
+            return Err(text!(
+                "the skill has no file {path:?}",
+                "这个 Skill 没有文件 {path:?}"
+            ));
         };
-        match checks.iter().find(|check| !check.is_sound()) {
-            Some(check) => Err(wrong(format!("the check {check} cannot be used"))),
-            None => Ok(Task {
-                prompt,
-                files,
-                inputs,
-                copies: None,
-                withheld: Vec::new(),
-                checks,
-                origin: Origin::Evals,
-            }),
-        }
+        inputs.files.insert(path.clone(), file.clone());
+    }
+    if let Some(check) = eval.checks.iter().find(|check| !check.is_sound()) {
+        return Err(text!(
+            "the check {check} cannot be used",
+            "检查项 {check} 无法使用"
+        ));
+    }
+    let inputs = if eval.files.is_empty() {
+        String::new()
+    } else {
+        inputs.hash()
     };
-    evals.into_iter().map(task).collect()
+    Ok(Task {
+        prompt: eval.prompt,
+        files: eval.files,
+        inputs,
+        copies: None,
+        withheld: Vec::new(),
+        checks: eval.checks,
+        origin: Origin::Evals,
+    })
 }
 
 pub(super) fn no_such_task(id: &str, proposal: &str) -> Error {

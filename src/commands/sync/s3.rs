@@ -119,7 +119,7 @@ fn credential(
     value.and_then(header_safe).map_err(|cause| {
         Error::usage(text!(
             "the bucket needs credentials: {cause}. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or `access_key` and `secret_key` under [sync].",
-                "访问存储桶需要凭据：{cause}。请设置 AWS_ACCESS_KEY_ID 和 AWS_SECRET_ACCESS_KEY，或 [sync] 的 `access_key` 和 `secret_key`。";
+            "访问存储桶需要凭据：{cause}。请设置 AWS_ACCESS_KEY_ID 和 AWS_SECRET_ACCESS_KEY，或 [sync] 的 `access_key` 和 `secret_key`。";
             cause
         ))
     })

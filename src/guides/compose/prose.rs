@@ -95,7 +95,7 @@ pub fn without_asides(text: &str, unwanted: impl Fn(&str) -> bool) -> String {
         if matches!(c, ')' | '）')
             && let Some(start) = opened.pop()
             && opened.is_empty()
-                        // The brackets in "401(k)" are part of the word.
+            // The brackets in "401(k)" are part of the word.
             && !(kept.len() - start == 3 && kept[..start].ends_with(is_spaced_word))
             && unwanted(&kept[start..])
         {

@@ -158,7 +158,7 @@ fn faults(input: &Input) -> Output {
             "SKILL.md is larger than {most} MiB, and was not read",
             "SKILL.md 超过 {most} MiB，未读取"
         ))),
-                FaultKind::CutShort => Some(
+        FaultKind::CutShort => Some(
             finding
                 .says(text!(
                     "the skills are too large to hold all at once, so the rest of this SKILL.md was not read",
@@ -171,7 +171,7 @@ fn faults(input: &Input) -> Output {
             "SKILL.md 不是普通文件，而是失效的链接、管道或设备"
         ))),
         FaultKind::TooManyFiles => Some(
-                        finding
+            finding
                 .on(Topic::Unread)
                 .says(text!(
                     "the skill has more than {FILES_PER_SKILL} files and folders",
@@ -186,6 +186,6 @@ fn faults(input: &Input) -> Output {
                     "把大量文件移走，或加入 [scan] 的 `ignore`。"
                 )),
         ),
-                _ => None,
+        _ => None,
     })
 }
