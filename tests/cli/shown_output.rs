@@ -72,7 +72,9 @@ fn the_readmes_show_real_output() {
 
 #[test]
 fn the_manual_shows_real_output() {
-    for page in ["status", "tidy", "find", "gate"] {
+    for page in [
+        "status", "agents", "find", "overlap", "tidy", "gate", "review",
+    ] {
         assert_shows_real_output(&format!("docs/{page}.md"));
     }
 }
