@@ -17,6 +17,22 @@ static RESERVE_IN_SMALL_STEPS: extern "C" fn() = {
     set
 };
 
+#[cfg(not(windows))]
 fn main() -> ExitCode {
     skill_guardian::run()
+}
+
+/// Windows gives the main thread 1 MiB of stack, too little for a plugin's stack on top of ours.
+#[cfg(windows)]
+fn main() -> ExitCode {
+    const STACK_BYTES: usize = 8 << 20;
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    match thread
+        .spawn(skill_guardian::run)
+        .map(|thread| thread.join())
+    {
+        Ok(Ok(status)) => status,
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(_) => skill_guardian::run(),
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::view::{AgentView, Loaded};
-use crate::base::{Error, Result, Text, files, limits};
+use crate::base::{Error, Result, Text, files, limits, paths};
 use crate::skills::Skill;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -88,7 +88,7 @@ impl Original {
             .transpose()
             .map_err(|_| uneditable(path, text!("it is not UTF-8", "它不是 UTF-8 编码")))?;
         Ok(Self {
-            path: real(path),
+            path: paths::real(path),
             content,
         })
     }
@@ -111,10 +111,6 @@ impl Original {
             after: format!("{mark}{text}").into_bytes(),
         }
     }
-}
-
-pub fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 pub fn uneditable(file: &Path, cause: Text) -> Error {

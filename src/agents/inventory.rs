@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::not_loaded::NotLoaded;
 use super::root::{Entry, Root, RootKind};
-use crate::base::{Error, files};
+use crate::base::{Error, files, paths};
 use crate::skills::SkillId;
 use crate::skills::walk::{Found, Walker};
 
@@ -91,6 +91,7 @@ impl Inventory {
         {
             return (known, false);
         }
+        let dir = &paths::native(dir);
         let is_an_agents = kind != RootKind::FOLDER;
         let walked = walker.walk(dir, is_an_agents);
         log::info!("searched {}: {} skills", dir.display(), walked.found.len());

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 
-use super::editing::{Edit, Original, misshapen, real, uneditable};
+use super::editing::{Edit, Original, misshapen, uneditable};
+use crate::base::paths::real;
 use crate::base::{Result, Text, json};
 
 /// The files that are open for editing.

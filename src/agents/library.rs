@@ -15,7 +15,7 @@ use crate::agents::product::Install;
 use crate::agents::root::{Root, RootKind};
 use crate::base::error::suggestion;
 use crate::base::progress::Progress;
-use crate::base::{Error, Host, Result, files, limits};
+use crate::base::{Error, Host, Result, files, limits, paths};
 use crate::settings::Settings;
 use crate::skills::stray::Stray;
 use crate::skills::{Skill, SkillId, room, with_ids};
@@ -245,21 +245,18 @@ impl Library {
 
     /// The skill with this folder or `SKILL.md`.
     pub fn at_path(&self, path: &Path) -> Option<SkillId> {
-        let command = path
-            .canonicalize()
+        let command = paths::canonical(path)
             .ok()
             .and_then(|real| self.inventory.in_real_dir(&real));
         if command.is_some() {
             return command;
         }
-        let real = if path.is_file() {
+        let dir = if path.is_file() {
             files::parent(path)
         } else {
             path
-        }
-        .canonicalize()
-        .ok()?;
-        self.inventory.in_real_dir(&real)
+        };
+        self.inventory.in_real_dir(&paths::canonical(dir).ok()?)
     }
 
     /// The agent of this id, or else the default one.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::root::{Root, RootKind};
-use crate::base::files;
+use crate::base::{files, paths};
 use crate::skills::stray::{Search, Stray};
 
 /// Each once, however many roots lead to it. What came with an agent is left out.
@@ -26,7 +26,7 @@ pub fn find(roots: &[Root], ignores: &dyn Fn(&Path) -> bool) -> Vec<Stray> {
     let mut seen = HashSet::new();
     strays.retain(|stray| {
         let dir = files::parent(&stray.path);
-        let real = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+        let real = paths::real(dir);
         seen.insert(real.join(files::file_name(&stray.path)))
     });
     strays

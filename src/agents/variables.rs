@@ -17,9 +17,21 @@ const OTHERS: [&str; 7] = [
     "XDG_CACHE_HOME",
 ];
 
+/// Without these, programs are not found there, and neither the network nor a temporary folder can be used.
+const ON_WINDOWS: [&str; 5] = [
+    "PATHEXT",
+    "SYSTEMROOT",
+    "TEMP",
+    "PROGRAMDATA",
+    "PROGRAMFILES",
+];
+
 pub fn all(settings: &Settings) -> Vec<Variable> {
     let mut variables = Vec::from(HOMES.map(Variable::path));
     variables.extend(OTHERS.map(Variable::plain));
+    if cfg!(windows) {
+        variables.extend(ON_WINDOWS.map(Variable::plain));
+    }
     for product in known::products(settings) {
         variables.extend(product.variables());
     }

@@ -92,12 +92,20 @@ pub fn parent(path: &Path) -> &Path {
 }
 
 pub fn is_program(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|metadata| {
-        metadata.is_file() && (cfg!(not(unix)) || Stamp::of(&metadata).executable)
-    })
+    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && is_executable(path, &metadata))
 }
 
-/// What the file system says of a file. Any write moves `changed`, even one that keeps size and mtime.
+/// Windows has no executable bit, so there a `#!` line stands for it, as in Git's shell.
+pub fn is_executable(file: &Path, metadata: &Metadata) -> bool {
+    if cfg!(unix) {
+        return Stamp::of(metadata).executable;
+    }
+    let mut start = [0; 2];
+    let read = File::open(file).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && start == *b"#!"
+}
+
+/// What the file system says of a file. On Unix any write moves `changed`, even one that keeps size and mtime.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub size: u64,
@@ -122,8 +130,9 @@ impl Stamp {
         } else {
             SECOND / 50
         };
-        self.changed < time.as_nanosecond() - tick
+        cfg!(unix) && self.changed < time.as_nanosecond() - tick
     }
+
     #[cfg(unix)]
     pub fn of(metadata: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
@@ -139,18 +148,18 @@ impl Stamp {
         }
     }
 
-    /// With no change time to trust, a file always counts as just changed.
+    /// There is no change time. A copy keeps the time of its original, but is created anew.
     #[cfg(not(unix))]
     pub fn of(metadata: &Metadata) -> Self {
-        let since_1970 = metadata
-            .modified()
-            .ok()
-            .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-        let modified = since_1970.map_or(0, |time| time.as_nanos() as i128);
+        let nanoseconds = |time: io::Result<std::time::SystemTime>| {
+            let time = time.ok().and_then(|it| jiff::Timestamp::try_from(it).ok());
+            time.map_or(0, |time| time.as_nanosecond())
+        };
+        let modified = nanoseconds(metadata.modified());
         Self {
             size: metadata.len(),
             modified,
-            changed: i128::MAX,
+            changed: modified.max(nanoseconds(metadata.created())),
             inode: 0,
             links: 1,
             executable: false,

@@ -3,15 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use etcetera::base_strategy::{BaseStrategy, Xdg};
 use jiff::ZonedDateTime;
 
-use super::{Error, Language, Result};
+use super::{Error, Language, Result, paths};
 
 const APP: &str = "skill-guardian";
+/// On Windows, Git's shell and others set a `HOME` that the agents do not go by.
+const HOMES: [&str; 2] = if cfg!(windows) {
+    ["USERPROFILE", "HOME"]
+} else {
+    ["HOME", "USERPROFILE"]
+};
 
 #[derive(Clone)]
 pub struct Host {
+    /// By [`variable_key`].
     pub vars: BTreeMap<String, String>,
     pub cwd: PathBuf,
     pub clock: fn() -> ZonedDateTime,
@@ -22,7 +28,9 @@ pub struct Host {
 impl Host {
     pub fn current() -> Self {
         let vars = std::env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+            .filter_map(|(name, value)| {
+                Some((variable_key(name.to_str()?), value.into_string().ok()?))
+            })
             .collect();
         Self {
             vars,
@@ -39,13 +47,14 @@ impl Host {
     /// A variable's value; a blank one counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
         self.vars
-            .get(name)
+            .get(&variable_key(name))
             .map(|value| value.trim())
             .filter(|value| !value.is_empty())
     }
 
     pub fn home(&self) -> Result<PathBuf> {
-        self.var("HOME").or_else(|| self.var("USERPROFILE")).map(|home| self.absolute(home)).ok_or_else(|| {
+        let home = HOMES.iter().find_map(|name| self.var(name));
+        home.map(|home| self.absolute(home)).ok_or_else(|| {
             Error::usage(text!(
                 "HOME is not set, so the agents and settings cannot be found. Set HOME, or name the folders with --root.",
                 "未设置 HOME，无法找到智能体和配置。请设置 HOME，或用 --root 指定文件夹。"
@@ -58,26 +67,32 @@ impl Host {
         self.absolute(self.var("SKILL_GUARDIAN_ETC").unwrap_or("/etc"))
     }
 
+    /// A folder below one that Windows names in a variable, such as `ProgramData`. `None` on other systems.
+    pub fn windows_dir(&self, variable: &str, below: &str) -> Option<PathBuf> {
+        let dir = self.var(variable).filter(|_| cfg!(windows))?;
+        Some(self.absolute(Path::new(dir).join(below)))
+    }
+
     pub fn config_dir(&self) -> Result<PathBuf> {
-        self.app_dir("XDG_CONFIG_HOME", Xdg::config_dir)
+        self.app_dir("XDG_CONFIG_HOME", ".config")
     }
 
     pub fn data_dir(&self) -> Result<PathBuf> {
-        self.app_dir("XDG_DATA_HOME", Xdg::data_dir)
+        self.app_dir("XDG_DATA_HOME", ".local/share")
     }
 
     pub fn cache_dir(&self) -> Result<PathBuf> {
-        self.app_dir("XDG_CACHE_HOME", Xdg::cache_dir)
+        self.app_dir("XDG_CACHE_HOME", ".cache")
     }
 
-    /// The XDG folders serve on every system, as is usual for command-line tools.
-    fn app_dir(&self, variable: &str, base: fn(&Xdg) -> PathBuf) -> Result<PathBuf> {
-        // The account's home is not guessed at, since the agents would be looked for in another.
-        if self.var(variable).is_none() {
-            self.home()?;
-        }
-        let folders = Xdg::new().map_err(|error| Error::reading(Path::new("HOME"), error))?;
-        Ok(self.absolute(base(&folders).join(APP)))
+    /// The XDG folders serve on every system, as is usual for command-line tools. They follow `vars`, which a
+    /// scheduled job may have changed.
+    fn app_dir(&self, variable: &str, in_home: &str) -> Result<PathBuf> {
+        let base = match self.var(variable).map(Path::new) {
+            Some(dir) if dir.is_absolute() => dir.to_owned(),
+            _ => self.home()?.join(in_home),
+        };
+        Ok(self.absolute(base.join(APP)))
     }
 
     pub fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -93,8 +108,8 @@ impl Host {
     pub fn shorten(&self, path: &Path) -> String {
         let home = self.home().ok().filter(|home| home.parent().is_some());
         match home.and_then(|home| path.strip_prefix(home).ok()) {
-            Some(rest) => format!("~/{}", rest.display()),
-            None => path.display().to_string(),
+            Some(rest) => format!("~/{}", paths::slashed(rest)),
+            None => paths::native(path).display().to_string(),
         }
     }
 
@@ -119,6 +134,15 @@ impl Host {
             "zh" => Some(Language::Zh),
             _ => Some(Language::En),
         }
+    }
+}
+
+/// Windows ignores the case of a variable's name, and itself writes `Path`.
+pub fn variable_key(name: &str) -> String {
+    if cfg!(windows) {
+        name.to_ascii_uppercase()
+    } else {
+        name.to_owned()
     }
 }
 

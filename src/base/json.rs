@@ -131,7 +131,11 @@ pub fn save(path: &Path, record: &impl Serialize) -> Result<()> {
 
 /// A path to show in JSON, with U+FFFD for bytes that are not UTF-8. One that must be opened again stays a `Path`.
 pub fn path(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
+    if path.is_absolute() {
+        super::paths::native(path).to_string_lossy().into_owned()
+    } else {
+        super::paths::slashed(path)
+    }
 }
 
 /// The first object in `text` that is a `T`, whatever stands around it. The error is that of the first `{`.

@@ -14,8 +14,10 @@ pub mod http;
 pub mod interrupt;
 pub mod json;
 pub mod limits;
+pub mod paths;
 pub mod process;
 pub mod progress;
+mod shim;
 pub mod threads;
 pub mod write;
 

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::{Host, Text, limits};
+use super::{Host, Text, decode, limits, shim};
 
 pub struct Finished {
     /// `None` if a signal ended it.
@@ -45,12 +45,27 @@ impl Finished {
 /// A command with the host's environment and working directory. An empty `words` fails when it is run.
 pub fn command<S: AsRef<str>>(host: &Host, words: &[S]) -> Command {
     let program = words.first().map_or("", AsRef::as_ref);
-    let mut command = Command::new(program);
+    let mut command = if cfg!(windows) {
+        windows_command(host, program)
+    } else {
+        Command::new(program)
+    };
     command
         .args(words.iter().skip(1).map(AsRef::as_ref))
         .env_clear()
         .envs(&host.vars)
         .current_dir(&host.cwd);
+    command
+}
+
+/// `Command` tries only `.exe`, of all the endings in `PATHEXT`.
+fn windows_command(host: &Host, program: &str) -> Command {
+    let Some(file) = host.which(program) else {
+        return Command::new(program);
+    };
+    let direct = shim::started_by(host, &file).unwrap_or_default();
+    let mut command = Command::new(direct.first().unwrap_or(&file));
+    command.args(direct.iter().skip(1));
     command
 }
 
@@ -138,7 +153,12 @@ fn text_of(chunks: &mpsc::Receiver<Vec<u8>>) -> String {
     let bytes: Vec<u8> = std::iter::from_fn(|| chunks.recv_timeout(Duration::from_secs(1)).ok())
         .flatten()
         .collect();
-    String::from_utf8_lossy(&bytes).into_owned()
+    if cfg!(windows) {
+        // Its own programs write in the console's code page.
+        decode::decode(&bytes).0
+    } else {
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
 }
 
 fn collect(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> {

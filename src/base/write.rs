@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempPath;
 
 use super::files::{names_in, parent};
-use super::{Error, Result};
+use super::{Error, Result, paths};
 
 pub const TEMPORARY_PREFIX: &str = ".skill-guardian-tmp-";
 
@@ -31,7 +31,7 @@ impl Batch {
         let existing = fs::symlink_metadata(path).ok();
         let linked = existing.as_ref().is_some_and(fs::Metadata::is_symlink);
         let path = if linked {
-            fs::canonicalize(path)?
+            paths::canonical(path)?
         } else {
             path.to_owned()
         };
@@ -47,20 +47,21 @@ impl Batch {
                 .set_permissions(fs::metadata(&path)?.permissions())?;
         }
         file.as_file_mut().write_all(bytes)?;
+        // Windows syncs only a file that is open for writing.
+        #[cfg(not(unix))]
+        file.as_file().sync_all()?;
         self.staged.push((file.into_temp_path(), path));
         Ok(())
     }
 
     /// Puts the files in place, in the order in which they were added.
     pub fn commit(self) -> Result<()> {
-        let Some((_, first)) = self.staged.first() else {
-            return Ok(());
-        };
-        self.sync().map_err(|error| Error::writing(first, error))?;
+        #[cfg(unix)]
+        if let Some((_, first)) = self.staged.first() {
+            self.sync().map_err(|error| Error::writing(first, error))?;
+        }
         for (temporary, path) in self.staged {
-            temporary
-                .persist(&path)
-                .map_err(|failure| Error::writing(&path, failure.error))?;
+            put_in_place(temporary, &path).map_err(|error| Error::writing(&path, error))?;
         }
         for dir in &self.dirs {
             // Not every platform can sync a folder, and the files themselves are already safe.
@@ -69,6 +70,7 @@ impl Batch {
         Ok(())
     }
 
+    #[cfg(unix)]
     fn sync(&self) -> io::Result<()> {
         // One flush of the file system beats thousands of single ones, but also waits for other programs' writes.
         #[cfg(target_os = "linux")]
@@ -78,9 +80,44 @@ impl Batch {
                 .iter()
                 .try_for_each(|dir| Ok(rustix::fs::syncfs(File::open(dir)?)?));
         }
-        self.staged
-            .iter()
-            .try_for_each(|(temporary, _)| File::open(temporary)?.sync_all())
+        let Some(((last, _), others)) = self.staged.split_last() else {
+            return Ok(());
+        };
+        for (temporary, _) in others {
+            rustix::fs::fsync(File::open(temporary)?)?;
+        }
+        // On macOS this also empties the drive's own cache, which is slow, and serves for all the files.
+        File::open(last)?.sync_all()
+    }
+}
+
+/// Renames a temporary file, which is removed if that fails.
+fn put_in_place(mut temporary: TempPath, path: &Path) -> io::Result<()> {
+    rename(&temporary, path)?;
+    temporary.disable_cleanup(true);
+    Ok(())
+}
+
+/// Windows refuses while another program has the file open, or one in the folder. Virus scanners and
+/// indexers open whatever is new for a moment, so there it is tried for two seconds.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(
+                error.raw_os_error(),
+                Some(ACCESS_DENIED | SHARING_VIOLATION)
+            )
+    };
+    let started = Instant::now();
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if is_in_use(&error) && started.elapsed() < Duration::from_secs(2) => {
+                std::thread::sleep(Duration::from_millis(50));
+            }
+            outcome => return outcome,
+        }
     }
 }
 
@@ -143,7 +180,8 @@ impl Lock {
         let lock_file = || {
             File::options()
                 .create(true)
-                .append(true)
+                .write(true)
+                .truncate(false)
                 .open(path.join(".skill-guardian.lock"))
         };
         let file = File::open(path)

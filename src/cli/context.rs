@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{Format, Global, Where, table, views, wrap};
 use crate::base::error::Status;
-use crate::base::{Error, Host, Language, Result, Text};
+use crate::base::{Error, Host, Language, Result, Text, json};
 use crate::commands::Job;
 use crate::commands::scope::Scope;
 use crate::rules::Pipeline;
@@ -138,10 +138,7 @@ impl Context {
 
     /// Relative where it is below the working directory, so that editors can follow it.
     pub fn shown_path(&self, path: &Path) -> String {
-        path.strip_prefix(&self.host.cwd)
-            .unwrap_or(path)
-            .display()
-            .to_string()
+        json::path(path.strip_prefix(&self.host.cwd).unwrap_or(path))
     }
 
     /// As the operator's clock shows it.

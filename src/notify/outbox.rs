@@ -14,7 +14,7 @@ use super::channel::Sender;
 use super::{Message, Stdout};
 use crate::base::hash::Fingerprint;
 use crate::base::json::{self, Record};
-use crate::base::{Error, Host, Language, Result, Text, files, write};
+use crate::base::{Error, Host, Language, Result, Text, files, paths, write};
 use crate::settings::Settings;
 use crate::settings::notify::Channel;
 
@@ -110,8 +110,7 @@ impl<'a> Outbox<'a> {
         registry: &Path,
         last_report: Option<String>,
     ) -> Result<Self> {
-        let real = files::parent(registry)
-            .canonicalize()
+        let real = paths::canonical(files::parent(registry))
             .map(|dir| dir.join(files::file_name(registry)));
         let name = Fingerprint::of([real
             .as_deref()
@@ -309,7 +308,7 @@ fn undelivered(id: &str, cause: Text, retry: bool) -> Error {
 /// Moves a damaged outbox out of the way, and returns the error that says so.
 fn set_aside(path: &Path, cause: &str) -> Result<Error> {
     let aside = write::aside(path);
-    fs::rename(path, &aside).map_err(|error| Error::writing(&aside, error))?;
+    write::rename(path, &aside).map_err(|error| Error::writing(&aside, error))?;
     let aside = aside.display();
     Ok(Error::incomplete(text!(
         "the outbox was damaged ({cause}), so its notices are not sent. Read them in {aside}.",

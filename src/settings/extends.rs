@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::layer::Layer;
 use crate::base::error::suggestion;
 use crate::base::host::expand;
-use crate::base::{Result, Text, files, limits};
+use crate::base::{Result, Text, files, limits, paths};
 use crate::text::escape;
 
 const PACK_PREFIX: &str = "pack:";
@@ -33,7 +33,7 @@ enum Identity {
 impl Identity {
     fn of(layer: &Layer) -> Self {
         match &layer.path {
-            Some(path) => Self::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Some(path) => Self::File(paths::real(path)),
             None => Self::BuiltIn(layer.name.clone()),
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::Origin;
-use crate::base::{Host, Result};
+use crate::base::{Host, Result, paths};
 
 /// A glob without `/` matches a name; one with `/` matches the end of a path.
 pub struct Globs {
@@ -27,7 +27,8 @@ impl Globs {
             )
         };
         for written in globs {
-            let glob = written.trim_end_matches('/');
+            let glob = paths::slashed(Path::new(written));
+            let glob = glob.trim_end_matches('/');
             let (set, glob) = match glob.contains('/') {
                 true if !glob.starts_with('/') => {
                     (&mut paths, format!("**/{}", glob.trim_start_matches("./")))
@@ -53,14 +54,14 @@ impl Globs {
     pub fn of_places(globs: &[String], host: &Host, origin: &Origin) -> Result<Self> {
         let anchored = |glob: &String| {
             let steps = glob
-                .split('/')
+                .split(std::path::is_separator)
                 .take_while(|step| ["~", ".", ".."].contains(step));
             let start = steps.collect::<Vec<_>>().join("/");
             if start.is_empty() {
                 return glob.clone();
             }
             let dir = origin.resolve(host, &start);
-            globset::escape(dir.to_string_lossy().trim_end_matches('/')) + &glob[start.len()..]
+            globset::escape(paths::slashed(&dir).trim_end_matches('/')) + &glob[start.len()..]
         };
         Self::new(&globs.iter().map(anchored).collect::<Vec<_>>(), origin)
     }

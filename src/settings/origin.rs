@@ -57,7 +57,10 @@ impl Origin {
     /// A command from the settings. Its program is looked up on PATH, unless it is a path.
     pub fn command(&self, host: &Host, words: &[String]) -> Command {
         let mut words = words.to_vec();
-        if let Some(program) = words.first_mut().filter(|program| program.contains('/')) {
+        if let Some(program) = words
+            .first_mut()
+            .filter(|program| program.contains(std::path::is_separator))
+        {
             *program = self.resolve(host, program).to_string_lossy().into_owned();
         }
         process::command(host, &words)

@@ -5,6 +5,7 @@ use std::path::Path;
 use toml::{Table, Value};
 
 use crate::base::host::expand;
+use crate::base::paths::slashed;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -92,7 +93,8 @@ impl Anchor<'_> {
         }
         match kind {
             Kind::Path => Some(self.expand(written)),
-            Kind::Command => (position == 0 && written.contains('/')).then(|| self.expand(written)),
+            Kind::Command => (position == 0 && written.contains(std::path::is_separator))
+                .then(|| self.expand(written)),
             Kind::Glob => self.glob(written),
         }
     }
@@ -103,7 +105,7 @@ impl Anchor<'_> {
             .take_while(|part| ["./", "../", "~/"].contains(part))
             .collect();
         let rest = written.strip_prefix(&start).filter(|_| !start.is_empty())?;
-        let folder = globset::escape(&self.expand(&start));
+        let folder = globset::escape(&slashed(&expand(&start, self.home, self.dir)));
         Some(format!("{}/{rest}", folder.trim_end_matches('/')))
     }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::base::files::Stamp;
-use crate::base::limits;
+use crate::base::{limits, paths};
 
 /// Our ledger marks a folder as our output, wherever it is.
 pub const OUTPUT_MARKER: &str = ".skill-guardian-guides.json";
@@ -86,7 +86,7 @@ impl Listing {
             let is_tracked = in_tracked_folder && part == Part::Tracked;
             let path = entry.path().strip_prefix(dir).unwrap_or(entry.path());
             let unread = |cause| Unread {
-                path: path.to_owned(),
+                path: paths::portable(path),
                 cause,
                 is_tracked,
             };
@@ -136,7 +136,7 @@ impl Listing {
 /// Describes what is not a folder, and says why it cannot be read, if that shows already.
 fn examine(entry: &DirEntry, path: &Path, real_dir: &Path) -> (SupportingFile, Option<Cause>) {
     let mut file = SupportingFile {
-        path: path.to_owned(),
+        path: paths::portable(path),
         stamp: Stamp::default(),
         link: None,
         regular: false,
@@ -161,7 +161,7 @@ fn examine(entry: &DirEntry, path: &Path, real_dir: &Path) -> (SupportingFile, O
     }
     let obstacle = if file.link.is_some() {
         let stays_inside =
-            fs::canonicalize(entry.path()).is_ok_and(|real| real.starts_with(real_dir));
+            paths::canonical(entry.path()).is_ok_and(|real| real.starts_with(real_dir));
         (!stays_inside).then_some(Cause::LeadsOutside)
     } else {
         (!file.regular).then_some(Cause::Special)

@@ -10,7 +10,7 @@ use super::listing::{Cause, SupportingFile, Unread, refusal};
 use super::walk::Found;
 use super::windows::{Window, Windows};
 use crate::base::hash::Fingerprint;
-use crate::base::{files, limits};
+use crate::base::{files, limits, paths};
 
 #[derive(Default)]
 pub struct Supporting {
@@ -119,8 +119,8 @@ impl Supporting {
                 .all()
                 .filter(|file| file.regular && file.link.is_some())
             {
-                if let Ok(dir) = self.dir.canonicalize()
-                    && let Ok(real) = dir.join(&file.path).canonicalize()
+                if let Ok(dir) = paths::canonical(&self.dir)
+                    && let Ok(real) = paths::canonical(dir.join(&file.path))
                     && let Ok(target) = real.strip_prefix(&dir)
                 {
                     links

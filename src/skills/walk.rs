@@ -13,7 +13,7 @@ use super::listing::{Listing, Part, Unread, list};
 pub use super::listing::{OUTPUT_MARKER, SupportingFile};
 use crate::base::files::{self, Stamp};
 use crate::base::write::TEMPORARY_PREFIX;
-use crate::base::{Result, limits};
+use crate::base::{Result, limits, paths};
 use crate::settings::{Globs, Settings};
 
 pub const SKILL_FILE: &str = "SKILL.md";
@@ -55,7 +55,7 @@ impl Found {
     pub fn command(name: String, file: &Path) -> io::Result<Self> {
         Ok(Self {
             path: file.to_owned(),
-            real_dir: fs::canonicalize(file)?,
+            real_dir: paths::canonical(file)?,
             stamp: Stamp::of(&fs::metadata(file)?),
             files: Vec::new(),
             untracked: Vec::new(),
@@ -117,7 +117,7 @@ impl Walker {
     /// With `container`, a `SKILL.md` in `root` itself does not end the search, so what it hides is still found.
     pub fn walk(&self, root: &Path, container: bool) -> Walked {
         let mut walked = Walked::default();
-        let real_root = match fs::canonicalize(root) {
+        let real_root = match paths::canonical(root) {
             Ok(real) => real,
             Err(error) => {
                 return Walked {
@@ -205,7 +205,7 @@ impl Walker {
     pub fn skill_in(&self, dir: &Path) -> io::Result<Option<Found>> {
         let folder = Folder {
             path: dir.to_owned(),
-            real: fs::canonicalize(dir)?,
+            real: paths::canonical(dir)?,
             behind: None,
         };
         Ok(self.visit(&folder, false)?.0)
@@ -265,7 +265,7 @@ impl Walker {
         let child = |entry: DirEntry| {
             let linked = entry.file_type().is_symlink();
             let real = if linked {
-                fs::canonicalize(entry.path())
+                paths::canonical(entry.path())
                     .ok()
                     .filter(|real| real.is_dir())?
             } else {

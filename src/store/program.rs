@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-use crate::base::{Error, Host, Result, Text, files, limits, write};
+use crate::base::{Error, Host, Result, Text, files, limits, paths, write};
 
 const NAME: &str = env!("CARGO_PKG_NAME");
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -29,7 +29,7 @@ pub struct PendingCopy {
 /// The file that this process runs from.
 pub fn running() -> Result<PathBuf> {
     std::env::current_exe()
-        .and_then(fs::canonicalize)
+        .and_then(paths::canonical)
         .map_err(|error| Error::reading(Path::new(NAME), error))
 }
 
@@ -37,7 +37,7 @@ pub fn running() -> Result<PathBuf> {
 pub fn link_or(host: &Host, program: &Path) -> PathBuf {
     host.which(&files::file_name(program))
         .filter(|link| lasts(host, link))
-        .filter(|link| fs::canonicalize(link).is_ok_and(|target| target == program))
+        .filter(|link| paths::canonical(link).is_ok_and(|target| target == program))
         .unwrap_or_else(|| program.to_owned())
 }
 
@@ -101,10 +101,24 @@ impl PendingCopy {
             let mut file = file.prefix(write::TEMPORARY_PREFIX).tempfile_in(dir)?;
             io::copy(&mut File::open(&self.from)?, file.as_file_mut())?;
             file.as_file().sync_all()?;
-            Ok(file.into_temp_path().persist(&self.to)?)
+            let temporary = file.into_temp_path();
+            replace(&temporary, &self.to)
         };
         copy().map_err(|error| Error::writing(&self.to, error))?;
         write::atomically(&dir.join(VERSION_FILE), format!("{VERSION}\n").as_bytes())
+    }
+}
+
+/// Windows does not let a running program be replaced, but lets it be renamed.
+fn replace(new: &Path, program: &Path) -> io::Result<()> {
+    match write::rename(new, program) {
+        Err(_) if cfg!(windows) && program.is_file() => {
+            let aside = program.with_extension("old");
+            write::rename(program, &aside)?;
+            write::rename(new, program)
+                .or_else(|error| write::rename(&aside, program).and(Err(error)))
+        }
+        outcome => outcome,
     }
 }
 
@@ -146,7 +160,7 @@ fn is_in_python_cache(program: &Path) -> bool {
 }
 
 fn is_in_scratch(host: &Host, program: &Path) -> bool {
-    let named = ["TMPDIR", "TEMP", "XDG_RUNTIME_DIR"].map(|name| host.var(name));
+    let named = ["TMPDIR", "TEMP", "TMP", "XDG_RUNTIME_DIR"].map(|name| host.var(name));
     let usual = ["/tmp", "/var/tmp"];
     let mut folders: Vec<PathBuf> = (named.into_iter().flatten().chain(usual))
         .map(|folder| host.absolute(folder))
@@ -154,7 +168,7 @@ fn is_in_scratch(host: &Host, program: &Path) -> bool {
     folders.extend(host.cache_dir().map(|ours| files::parent(&ours).to_owned()));
 
     let is_in = |path: &Path, folder: &Path| {
-        path.starts_with(folder) || fs::canonicalize(folder).is_ok_and(|it| path.starts_with(it))
+        path.starts_with(folder) || paths::canonical(folder).is_ok_and(|it| path.starts_with(it))
     };
     // Where the data folder is as short-lived, a copy would gain nothing.
     let holds_data = |folder: &Path| host.data_dir().is_ok_and(|data| is_in(&data, folder));

@@ -109,7 +109,26 @@ pub fn file_stem(text: &str) -> String {
 /// One word of a shell command that is shown to be copied.
 pub fn shell(word: &str) -> String {
     let word = word.replace('\0', "");
+    if cfg!(windows) {
+        return powershell(&word);
+    }
     shlex::try_quote(&word).map_or_else(|_| String::new(), Cow::into_owned)
+}
+
+/// Double quotes where they are enough, since `cmd.exe` and Git's shell read those too.
+fn powershell(word: &str) -> String {
+    const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    if !word.contains(['"', '“', '”', '„', '$', '`']) && !word.ends_with('\\') {
+        return format!("\"{word}\"");
+    }
+    let doubled = SINGLE_QUOTES.iter().fold(word.to_owned(), |word, &quote| {
+        word.replace(quote, &format!("{quote}{quote}"))
+    });
+    format!("'{doubled}'")
 }
 
 #[cfg(test)]
@@ -133,6 +152,14 @@ mod tests {
         let escaped = json(&serde_json::to_string(name).unwrap());
         assert_eq!(escaped, r#""天\u202ea\udb40\udc41\u009b""#);
         assert_eq!(serde_json::from_str::<String>(&escaped).unwrap(), name);
+    }
+
+    #[test]
+    fn a_word_stays_one_word_in_powershell() {
+        assert_eq!(powershell("天气-2"), "天气-2");
+        assert_eq!(powershell(r"C:\My Skills\a"), r#""C:\My Skills\a""#);
+        assert_eq!(powershell("it's $(x)’"), "'it''s $(x)’’'");
+        assert_eq!(powershell("a”; b"), "'a”; b'");
     }
 
     #[test]

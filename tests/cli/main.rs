@@ -1,5 +1,7 @@
 //! Drives the binary as its users do. One test binary, because each one links all of wasmtime.
 
+#![expect(clippy::disallowed_methods, reason = "these tests run only on Unix")]
+
 mod guest;
 mod server;
 mod status;

@@ -33,7 +33,8 @@ impl Paths {
         Self {
             state: beside.unwrap_or(&home).join(".claude.json"),
             managed: [
-                host.etc().join("claude-code"),
+                host.windows_dir("ProgramFiles", "ClaudeCode")
+                    .unwrap_or_else(|| host.etc().join("claude-code")),
                 "/Library/Application Support/ClaudeCode".into(),
             ],
             cwd: host.cwd.clone(),

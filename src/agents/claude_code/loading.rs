@@ -11,6 +11,7 @@ use crate::agents::not_loaded::{NotLoaded, Obstacle};
 use crate::agents::root::{Entry, Root};
 use crate::agents::status::BlockKind;
 use crate::agents::view::{Command, Loaded};
+use crate::base::paths;
 use crate::skills::{Skill, SkillId};
 use crate::text::collate;
 
@@ -47,10 +48,7 @@ pub fn load(
             }
             let skill = &skills[entry.skill];
             let name = search::name_of(source, &entry.path);
-            let file = entry
-                .path
-                .canonicalize()
-                .unwrap_or_else(|_| entry.path.clone());
+            let file = paths::real(&entry.path);
             let closed = source
                 .closed
                 .iter()

@@ -10,7 +10,7 @@ use super::setup::Setup;
 use crate::agents::listing::{Descriptions, Listing, Shown};
 use crate::agents::root::Root;
 use crate::agents::view::Loaded;
-use crate::base::{Text, files};
+use crate::base::{Text, files, paths};
 use crate::settings::Settings;
 use crate::skills::walk::SKILL_FILE;
 
@@ -222,7 +222,7 @@ impl Table {
     fn shorten(&self, root: usize, file: &Path) -> String {
         let row = self.row_of_root[&root];
         let below = file.strip_prefix(&self.dirs[row]).unwrap_or(file);
-        format!("r{row}/{}", below.display())
+        format!("r{row}/{}", paths::slashed(below))
     }
 
     fn lines(&self) -> Vec<String> {

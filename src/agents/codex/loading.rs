@@ -1,7 +1,7 @@
 //! Which of the files that Codex opens become skills, under which names, and which of those are turned off.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
@@ -11,6 +11,7 @@ use crate::agents::not_loaded::{NotLoaded, Obstacle};
 use crate::agents::root::{Entry, Root};
 use crate::agents::status::BlockKind;
 use crate::agents::view::Loaded;
+use crate::base::paths;
 use crate::skills::{Skill, SkillId};
 
 /// The prefix of each skill that has one, by the path at which Codex finds it.
@@ -60,7 +61,7 @@ pub fn load(setup: &Setup, prefixed: &Prefixed, roots: &[&Root], skills: &[Skill
         }
     }
     loading.loaded.sort_by_cached_key(|loaded| {
-        let path = real(&loaded.path).into_os_string();
+        let path = paths::real(&loaded.path).into_os_string();
         (setup::rank(loaded.root), loaded.name.clone(), path)
     });
     loading
@@ -95,7 +96,9 @@ fn open(
         loaded.status.hidden_from_model =
             Some("[skills] include_instructions = false (config.toml)");
     }
-    let switch = setup.config.switch_for(&loaded.name, &real(&entry.path));
+    let switch = setup
+        .config
+        .switch_for(&loaded.name, &paths::real(&entry.path));
     if let Some(switch) = switch.filter(|switch| !switch.enabled) {
         let file = setup.config_file.display();
         let key = if switch.name.is_some() {
@@ -134,8 +137,4 @@ fn for_other_products(skill: &Skill) -> NotLoaded {
             "请在 {file} 的 `policy.products` 中加入 `codex`。"
         ),
     )
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -6,7 +6,7 @@ use super::yaml::{self, BadLine, Node};
 use crate::agents::not_loaded::{NotLoaded, Obstacle};
 use crate::agents::reading::{Described, Hiding, Offer, Reading};
 use crate::base::decode::Encoding;
-use crate::base::{Text, files, limits};
+use crate::base::{Text, files, limits, paths};
 use crate::skills::Skill;
 use crate::skills::fault::{Fault, FaultKind};
 
@@ -93,7 +93,7 @@ fn read_text(skill: &Skill) -> Result<Head, NotLoaded> {
     };
     let mut head = head.map_err(explain)?;
     if head.name.is_empty() {
-        let real = skill.dir().canonicalize();
+        let real = paths::canonical(skill.dir());
         head.name = one_line(&files::file_name(real.as_deref().unwrap_or(skill.dir())));
     }
     if head.name.chars().count() > NAME_CHARS {

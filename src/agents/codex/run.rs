@@ -6,9 +6,9 @@ use std::process::Command;
 use toml::{Table, Value};
 
 use super::{ID, config, transcripts};
-use crate::agents::editing::real;
 use crate::agents::preset::{Preset, Reply, Stage};
 use crate::agents::transcript::effort::Effort;
+use crate::base::paths::real;
 use crate::base::{Error, Host, Result, files, json, limits, process, write};
 
 /// Linked and not copied, so that a login which Codex renews stays good for the operator.

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::agents::not_loaded::{NotLoaded, Obstacle};
-use crate::base::files;
+use crate::base::{files, paths};
 use crate::skills::walk::SKILL_FILE;
 
 const DEPTH: usize = 6;
@@ -24,7 +24,7 @@ impl Search {
             opened: Vec::new(),
             is_cut_short: false,
         };
-        let Ok(real_root) = root.canonicalize() else {
+        let Ok(real_root) = paths::canonical(root) else {
             return search;
         };
         let mut seen = HashSet::from([real_root.clone()]);
@@ -44,9 +44,7 @@ impl Search {
                     continue;
                 }
                 let real = if kind.is_symlink() {
-                    entry
-                        .path()
-                        .canonicalize()
+                    paths::canonical(entry.path())
                         .ok()
                         .filter(|real| real.is_dir())
                 } else {

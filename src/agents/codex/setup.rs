@@ -8,7 +8,7 @@ use super::plugins::{self, Plugin};
 use crate::agents::declared::Place;
 use crate::agents::not_loaded::{NotLoaded, Obstacle};
 use crate::agents::root::RootKind;
-use crate::base::{Error, Host};
+use crate::base::{Error, Host, paths};
 
 pub const BUNDLED: RootKind = RootKind {
     name: "codex-bundled",
@@ -54,7 +54,8 @@ pub struct Setup {
 }
 
 pub fn system_dir(host: &Host) -> PathBuf {
-    host.etc().join("codex")
+    host.windows_dir("ProgramData", "OpenAI/Codex")
+        .unwrap_or_else(|| host.etc().join("codex"))
 }
 
 impl Setup {
@@ -67,7 +68,7 @@ impl Setup {
         let switches = config.skills.config.iter_mut();
         for path in switches.filter_map(|entry| entry.path.as_mut()) {
             let full = host.expand(&path.to_string_lossy(), &home);
-            *path = full.canonicalize().unwrap_or(full);
+            *path = paths::real(&full);
         }
         Self {
             plugins: plugins::cached(&home, &config, &config_file),

@@ -7,9 +7,10 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 use super::budget::MOST_CONFIGURED;
 use super::{ID, Installation};
 use crate::agents::editing::{
-    Edit, Original, Outcome, Request, Switches, Turn, misshapen, real, uneditable,
+    Edit, Original, Outcome, Request, Switches, Turn, misshapen, uneditable,
 };
 use crate::agents::status::BlockKind;
+use crate::base::paths::real;
 use crate::base::{Result, Text};
 
 impl Switches for Installation {

@@ -189,6 +189,11 @@ fn execution(item: &Item, at: Option<Timestamp>) -> Vec<Event> {
         return vec![Event::Declined { call: id }];
     }
     let dir = get(item.cwd).map(|cwd: String| match cwd.strip_prefix("file://") {
+        // The drive follows a third `/`.
+        Some(path) if cfg!(windows) => {
+            let path = percent_decode_str(path.trim_start_matches('/'));
+            path.decode_utf8_lossy().into_owned()
+        }
         Some(path) => percent_decode_str(path).decode_utf8_lossy().into_owned(),
         None => cwd,
     });

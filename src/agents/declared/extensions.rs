@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::document;
 use crate::agents::inventory::BlindSpot;
 use crate::agents::not_loaded::{NotLoaded, Obstacle};
-use crate::base::files;
+use crate::base::{files, paths};
 use crate::settings::agent_parts::{Extensions, Format};
 
 pub struct Extension {
@@ -45,7 +45,7 @@ pub fn find(
 }
 
 fn is_off(switch: &Value, start: &Path) -> bool {
-    let start = format!("{}/", start.to_string_lossy().trim_end_matches('/'));
+    let start = format!("{}/", paths::slashed(start).trim_end_matches('/'));
     let overrides = document::items(switch.get("overrides"));
     let deciding = overrides
         .iter()

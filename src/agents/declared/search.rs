@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::document::fits;
 use crate::agents::not_loaded::{NotLoaded, Obstacle};
-use crate::base::{files, limits};
+use crate::base::{files, limits, paths};
 use crate::settings::agent_parts::Search;
 use crate::skills::walk::SKILL_FILE;
 
 /// The skill files that the agent opens, in its order. A folder counts once, however many links lead to it.
 pub fn opened(root: &Path, search: &Search, most_deep: Option<usize>) -> Vec<PathBuf> {
-    let Ok(real_root) = root.canonicalize() else {
+    let Ok(real_root) = paths::canonical(root) else {
         return Vec::new();
     };
     let most_deep = most_deep.unwrap_or(limits::FOLDER_DEPTH);
@@ -36,7 +36,7 @@ pub fn opened(root: &Path, search: &Search, most_deep: Option<usize>) -> Vec<Pat
                 continue;
             }
             // A link to a folder above the root is a loop by way of everything else.
-            let real = child.canonicalize().ok();
+            let real = paths::canonical(&child).ok();
             let Some(real) = real.filter(|real| !real_root.starts_with(real)) else {
                 continue;
             };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::agents::openclaw::config::Config;
 use crate::agents::openclaw::refusal::Refusal;
 use crate::agents::openclaw::source::Source;
-use crate::base::files;
+use crate::base::{files, paths};
 use crate::skills::walk::SKILL_FILE;
 use crate::text::collate;
 
@@ -56,9 +56,7 @@ impl Admission {
     fn take(&mut self, dir: PathBuf, real: PathBuf) {
         let file = dir.join(SKILL_FILE);
         if file.is_symlink()
-            && file
-                .canonicalize()
-                .is_ok_and(|target| !target.starts_with(&real))
+            && paths::canonical(&file).is_ok_and(|target| !target.starts_with(&real))
         {
             self.stop(file, Refusal::FileLinkEscapes);
         } else {
@@ -79,7 +77,7 @@ pub fn admit(
     is_plain_skill: impl Fn(&Path) -> bool,
 ) -> Admission {
     let mut admission = Admission::default();
-    let Ok(real_root) = root.canonicalize() else {
+    let Ok(real_root) = paths::canonical(root) else {
         return admission;
     };
     let most = config.limits.candidates_per_root;
@@ -89,7 +87,7 @@ pub fn admit(
     } else {
         root.to_owned()
     };
-    let real_base = base.canonicalize().unwrap_or_else(|_| base.clone());
+    let real_base = paths::real(&base);
     if escapes(source, config, &real_base, &real_root) {
         admission.stop(base, Refusal::FolderLinkEscapes { target: real_base });
         return admission;
@@ -160,7 +158,7 @@ impl Search<'_> {
                         admission.stop(child, Refusal::CandidateLimit { most });
                     } else if !is_link {
                         queue.push_back((child, real.join(name), depth));
-                    } else if let Ok(target) = child.canonicalize() {
+                    } else if let Ok(target) = paths::canonical(&child) {
                         queue.push_back((child, target, depth));
                     }
                 }

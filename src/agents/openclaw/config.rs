@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::Paths;
+use crate::base::paths;
 
 pub struct Config {
     /// The default agent comes first.
@@ -69,7 +70,7 @@ impl Config {
             extra_dirs: dirs(&skills["load"]["extraDirs"]),
             link_targets: dirs(&skills["load"]["allowSymlinkTargets"])
                 .iter()
-                .filter_map(|dir| dir.canonicalize().ok())
+                .filter_map(|dir| paths::canonical(dir).ok())
                 .collect(),
             allow_bundled: strings(&skills["allowBundled"]),
             limits: Limits {

@@ -1,13 +1,12 @@
 //! Reads `openclaw.json` into one tree, with its includes and variables resolved.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::Paths;
-use crate::base::{Error, Host, Result, Text, dotenv, files, json, limits};
+use crate::base::{Error, Host, Result, Text, dotenv, files, host, json, limits, paths};
 
 /// The top-level keys that we read.
 const SECTIONS: [&str; 4] = ["agents", "env", "plugins", "skills"];
@@ -27,7 +26,7 @@ pub fn environment(host: &Host, paths: &Paths) -> Vars {
             .unwrap_or_default();
         for (name, value) in text.lines().filter_map(dotenv::line) {
             if trusted || !name.starts_with("OPENCLAW_") {
-                vars.entry(name.to_owned())
+                vars.entry(host::variable_key(name))
                     .or_insert_with(|| value.to_owned());
             }
         }
@@ -53,7 +52,7 @@ pub fn load(paths: &Paths, vars: &mut Vars) -> Result<Value> {
         .map(|root| paths.resolve(&root.to_string_lossy()));
     let roots = roots
         .chain([files::parent(file).to_owned()])
-        .filter_map(|root| fs::canonicalize(root).ok())
+        .filter_map(|root| paths::canonical(root).ok())
         .collect();
     let mut tree = Includes {
         roots,
@@ -153,7 +152,7 @@ impl Includes {
 
     fn target(&mut self, name: &Value, file: &Path, depth: usize) -> Result<PathBuf> {
         let target = name.as_str().map(|name| files::parent(file).join(name));
-        let problem = match target.map(|target| (fs::canonicalize(&target), target)) {
+        let problem = match target.map(|target| (paths::canonical(&target), target)) {
             None => text!(
                 "`$include` takes a path or a list of paths",
                 "`$include` 应是一个路径或路径列表"
@@ -250,7 +249,7 @@ pub fn files(paths: &Paths) -> Vec<PathBuf> {
     ];
     let mut seen = HashSet::new();
     while let Some(file) = pending.pop() {
-        let is_new = file.canonicalize().is_ok_and(|real| seen.insert(real));
+        let is_new = paths::canonical(&file).is_ok_and(|real| seen.insert(real));
         if let Some(tree) = read_json(&file).filter(|_| is_new) {
             pending.extend(
                 included_names(&tree)

@@ -9,7 +9,7 @@ use super::package::Package;
 use super::paths::Paths;
 use super::{document, package};
 use crate::agents::product::Probe;
-use crate::base::{Host, Result, process};
+use crate::base::{Host, Result, host, process};
 use crate::skills::Skill;
 use crate::skills::manifest::Manifest;
 
@@ -96,7 +96,7 @@ impl Installation {
         match probe {
             Probe::Variable(name) => self
                 .vars
-                .get(name)
+                .get(&host::variable_key(name))
                 .is_some_and(|value| !value.trim().is_empty())
                 .then(String::new),
             Probe::Program(name) => {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Installation;
 use crate::agents::openclaw::config::AgentConfig;
 use crate::agents::view::Loaded;
-use crate::base::Text;
+use crate::base::{Text, paths};
 
 const OPEN: &str = "<available_skills>\n";
 const CLOSE: &str = "</available_skills>";
@@ -317,7 +317,7 @@ fn location(path: &Path, homes: &[PathBuf]) -> String {
         .min_by_key(|rest| rest.as_os_str().len());
     below_home.map_or_else(
         || path.display().to_string(),
-        |rest| format!("~/{}", rest.display()),
+        |rest| format!("~/{}", paths::slashed(rest)),
     )
 }
 

@@ -1,13 +1,12 @@
 //! OpenClaw's installed package, which holds its bundled skills, and the PATH that it runs with.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::document::read_json;
 use crate::base::json::{self, Record};
-use crate::base::{Error, Host, Result, files, limits, process};
+use crate::base::{Error, Host, Result, files, limits, paths, process};
 
 const VERSION: u64 = 1;
 
@@ -66,12 +65,14 @@ fn record_path(host: &Host) -> Result<PathBuf> {
 
 /// npm links the command into the package; pnpm and installers write a script that names it.
 fn package_of(program: &Path) -> Option<PathBuf> {
-    let real = fs::canonicalize(program).ok()?;
+    let real = paths::canonical(program).ok()?;
     let beside = files::parent(program);
     let script = files::read_text(&real, limits::MIB / 16)
         .ok()
         .flatten()
         .unwrap_or_default();
+    // A `.cmd` file names it from its own folder.
+    let script = script.replace("%~dp0\\", "").replace('\\', "/");
     let named = script
         .split(['"', '\'', '\n'])
         .filter(|word| word.contains("/openclaw/"));
@@ -82,7 +83,7 @@ fn package_of(program: &Path) -> Option<PathBuf> {
         path.ancestors()
             .take(4)
             .find(|dir| is_package(dir))
-            .and_then(|dir| dir.canonicalize().ok())
+            .and_then(|dir| paths::canonical(dir).ok())
     };
     [real.clone()]
         .into_iter()
@@ -125,7 +126,7 @@ pub fn widened_path(host: &Host, package: Option<&Package>) -> Result<Vec<PathBu
     let mut dirs =
         package.map_or_else(|| host.search_path(), |package| package.search_path.clone());
     let node = process::find_in("node", &dirs);
-    dirs.extend(node.and_then(|node| Some(node.canonicalize().ok()?.parent()?.to_owned())));
+    dirs.extend(node.and_then(|node| Some(paths::canonical(&node).ok()?.parent()?.to_owned())));
     dirs.extend(host.search_path());
     dirs.extend(FIXED.map(PathBuf::from));
     dirs.extend(IN_HOME.map(|dir| home.join(dir)));

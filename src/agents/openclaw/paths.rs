@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::{Host, Result, files, host};
+use crate::base::{Host, Result, files, host, paths};
 
 pub struct Paths {
     pub state: PathBuf,
@@ -66,8 +66,7 @@ impl Paths {
                 .or(named_config.map(|file| files::parent(&file).to_owned()))
                 .unwrap_or(usual),
             default_workspace: workspace_base.join("workspace"),
-            user_homes: os_home
-                .canonicalize()
+            user_homes: paths::canonical(&os_home)
                 .into_iter()
                 .chain([os_home])
                 .collect(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Installation;
 use super::config::{PluginPolicy, strings};
 use super::document::read_json;
-use crate::base::{files, host};
+use crate::base::{files, host, paths};
 
 const MANIFEST: &str = "openclaw.plugin.json";
 
@@ -93,7 +93,7 @@ fn read(dir: &Path, origin: Origin, policy: &PluginPolicy) -> Option<Plugin> {
         Origin::Workspace => allowed,
         Origin::Bundled => manifest["enabledByDefault"] == true,
     };
-    let real = dir.canonicalize().ok()?;
+    let real = paths::canonical(dir).ok()?;
     let skill_dirs = strings(&manifest["skills"])
         .into_iter()
         .map(|relative| host::normalise(&dir.join(relative)));
@@ -101,7 +101,7 @@ fn read(dir: &Path, origin: Origin, policy: &PluginPolicy) -> Option<Plugin> {
         enabled: permitted && switch.unwrap_or(by_default),
         bundled: origin == Origin::Bundled,
         skill_dirs: skill_dirs
-            .filter(|dir| dir.canonicalize().is_ok_and(|dir| dir.starts_with(&real)))
+            .filter(|dir| paths::canonical(dir).is_ok_and(|dir| dir.starts_with(&real)))
             .collect(),
         id,
     })

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::agents::Library;
-use crate::base::Language;
+use crate::base::{Language, paths};
 use crate::commands::check::Located;
 use crate::settings::rules::Severity;
 use crate::text::escape;
@@ -11,11 +11,7 @@ use crate::text::escape;
 /// GitHub finds a file by its path below `checkout`.
 pub fn render(located: &Located, library: &Library, checkout: &Path, language: Language) -> String {
     let finding = &located.finding;
-    let relative = |path: &Path| {
-        let path = path.strip_prefix(checkout).unwrap_or(path);
-        path.to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/")
-    };
+    let relative = |path: &Path| paths::slashed(path.strip_prefix(checkout).unwrap_or(path));
     let level = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use crate::agents::Library;
-use crate::base::{Error, Language};
+use crate::base::{Error, Language, paths};
 use crate::commands::check::Located;
 use crate::rules::About;
 
@@ -38,7 +38,7 @@ impl Log<'_> {
                     "executionSuccessful": errors.is_empty(),
                     "toolExecutionNotifications": errors.iter().map(notification).collect::<Value>(),
                 }],
-                "originalUriBaseIds": {"SRCROOT": {"uri": format!("file://{}/", uri(self.base).trim_end_matches('/'))}},
+                "originalUriBaseIds": {"SRCROOT": {"uri": folder_uri(self.base)}},
                 "columnKind": "unicodeCodePoints",
                 "results": findings.iter().map(|located| self.result(located)).collect::<Value>(),
             }],
@@ -63,7 +63,7 @@ impl Log<'_> {
         }
         let file = match path.strip_prefix(self.base) {
             Ok(relative) => json!({"uri": uri(relative), "uriBaseId": "SRCROOT"}),
-            Err(_) => json!({"uri": format!("file://{}", uri(path))}),
+            Err(_) => json!({"uri": file_uri(path)}),
         };
         json!({"physicalLocation": {"artifactLocation": file, "region": region}})
     }
@@ -97,11 +97,30 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }
 
+fn folder_uri(dir: &Path) -> String {
+    let uri = file_uri(dir);
+    if uri.ends_with('/') { uri } else { uri + "/" }
+}
+
+fn file_uri(path: &Path) -> String {
+    let uri = uri(path);
+    if uri.starts_with('/') {
+        format!("file://{uri}")
+    } else {
+        // It starts with a drive.
+        format!("file:///{}", uri.replacen("%3A", ":", 1))
+    }
+}
+
 fn uri(path: &Path) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
         .remove(b'/')
         .remove(b'-')
         .remove(b'_')
         .remove(b'.');
-    percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
+    percent_encode(
+        paths::portable(path).as_os_str().as_encoded_bytes(),
+        ESCAPED,
+    )
+    .to_string()
 }

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::{fs, io};
 
-use crate::base::write::TEMPORARY_PREFIX;
+use crate::base::write::{TEMPORARY_PREFIX, rename};
 use crate::base::{Error, Result, files};
 
 pub fn relocate(from: &Path, to: &Path) -> Result<()> {
     let parent = files::parent(to);
     fs::create_dir_all(parent).map_err(|error| Error::writing(parent, error))?;
-    let moved = match fs::rename(from, to) {
+    let moved = match rename(from, to) {
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices => across_disks(from, to),
         renamed => renamed,
     };
@@ -34,10 +34,10 @@ fn across_disks(from: &Path, to: &Path) -> io::Result<()> {
     let arriving = beside(to)?;
     let copied = arriving.path().join("copy");
     copy(from, &copied)?;
-    fs::rename(&copied, to)?;
-    fs::rename(from, leaving.path().join("original")).inspect_err(|_| {
+    rename(&copied, to)?;
+    rename(from, &leaving.path().join("original")).inspect_err(|_| {
         // The original stays, so the copy goes with its temporary folder.
-        let _ = fs::rename(to, &copied);
+        let _ = rename(to, &copied);
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::agents::Library;
-use crate::base::{Error, Host, Result, Text, files};
+use crate::base::{Error, Host, Result, Text, files, paths};
 use crate::skills::SkillId;
 
 /// One skill for each name or path.
@@ -68,7 +68,7 @@ pub fn places(host: &Host, library: &Library, skills: &[SkillId]) -> Result<Vec<
     }
     let leaves_with = |path: &Path| path.ancestors().skip(1).any(|dir| leaving.contains(dir));
     for path in staying {
-        if leaves_with(path) || path.canonicalize().is_ok_and(|real| leaves_with(&real)) {
+        if leaves_with(path) || paths::canonical(path).is_ok_and(|real| leaves_with(&real)) {
             let path = host.shorten(path);
             return Err(Error::usage(text!(
                 "{path} is another skill inside a folder that would be retired. Retire it too, or move it out first.",
@@ -82,8 +82,7 @@ pub fn places(host: &Host, library: &Library, skills: &[SkillId]) -> Result<Vec<
 
 /// One path for a place, however many linked roots lead to it. A link at the place itself is not followed.
 fn without_links_above(place: &Path) -> Result<PathBuf> {
-    let above = files::parent(place)
-        .canonicalize()
-        .map_err(|error| Error::reading(place, error))?;
+    let above =
+        paths::canonical(files::parent(place)).map_err(|error| Error::reading(place, error))?;
     Ok(above.join(place.file_name().unwrap_or_default()))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::base::{Error, Host, Result, Text, files, limits, process};
+use crate::base::{Error, Host, Result, Text, files, limits, paths, process};
 use crate::commands::Job;
 use crate::skills::Skill;
 
@@ -40,15 +40,11 @@ impl Changed {
             skill.dir()
         };
         // Either a link or its target may be what changed.
-        let link = real(files::parent(own)).join(files::file_name(own));
-        [link, real(own), real(&skill.path)]
+        let link = paths::real(files::parent(own)).join(files::file_name(own));
+        [link, paths::real(own), paths::real(&skill.path)]
             .iter()
             .any(|path| self.0.contains(path))
     }
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Those that hold the checked folders, or else the working directory.
@@ -61,7 +57,7 @@ fn checkouts(job: &Job) -> std::result::Result<BTreeSet<PathBuf>, Text> {
     let mut checkouts = BTreeSet::new();
     for folder in folders {
         let top = git(host, &folder, &["rev-parse", "--show-toplevel"])?;
-        checkouts.insert(real(Path::new(top.trim_end_matches(['\r', '\n']))));
+        checkouts.insert(paths::real(Path::new(top.trim_end_matches(['\r', '\n']))));
     }
     Ok(checkouts)
 }

@@ -1,6 +1,5 @@
 //! Carries out the fixes that the rules offer.
 
-use std::fs;
 use std::path::PathBuf;
 
 use crate::base::{Error, Result, files, hash, limits, write};
@@ -60,7 +59,7 @@ impl Repair {
                     "something of that name is already there",
                 ));
             }
-            fs::rename(&self.from, &self.to).map_err(|error| Error::writing(&self.to, error))?;
+            write::rename(&self.from, &self.to).map_err(|error| Error::writing(&self.to, error))?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::outputs;
-use crate::base::{decode, limits};
+use crate::base::{decode, limits, paths};
 use crate::skills::bundle::{Bundle, File, Packer, is_safe_path};
 use crate::store::usage::redact::Redactor;
 use crate::store::usage::turn::Turn;
@@ -53,8 +53,8 @@ impl Copier<'_> {
         if is_reserved || !is_safe_path(path) || !workspace.is_absolute() {
             return None;
         }
-        let source = workspace.canonicalize().ok()?.join(path);
-        let has_link = source.canonicalize().ok()? != source;
+        let source = paths::canonical(workspace).ok()?.join(path);
+        let has_link = paths::canonical(&source).ok()? != source;
         if has_link {
             return None;
         }

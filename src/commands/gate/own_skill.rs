@@ -1,7 +1,7 @@
 //! Our own `SKILL.md`.
 
 use super::config::Invocation;
-use crate::base::{hash, json};
+use crate::base::{hash, paths};
 use crate::text::escape;
 
 pub const NAME: &str = "skill-guardian";
@@ -11,7 +11,8 @@ const CHECKSUM_MARK: &str = "<!-- skill-guardian ";
 
 /// The skill, calling us by our full path, since a gateway's PATH is seldom the operator's.
 pub fn text(invocation: &Invocation) -> String {
-    let program = json::path(&invocation.program.path);
+    // Every shell on Windows reads `/`, and not all of them `\`.
+    let program = paths::slashed(&invocation.program.path);
     let words: Vec<String> = [&program]
         .into_iter()
         .chain(&invocation.flags)

@@ -7,7 +7,7 @@ use toml_edit::{DocumentMut, Table};
 use super::download::{self, Download};
 use super::pinned::Pinned;
 use super::profile::Profile;
-use crate::base::{Error, Host, Result, files, http, limits};
+use crate::base::{Error, Host, Result, files, http, limits, paths};
 use crate::rules::Pipeline;
 use crate::rules::plugin::{LoadError, Plugin};
 use crate::settings::edit::{self, Edit};
@@ -151,8 +151,7 @@ impl Newcomer {
     }
 
     fn has_file_of(&self, known: &Pinned) -> bool {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        real(&known.file) == real(&self.file)
+        paths::real(&known.file) == paths::real(&self.file)
     }
 
     /// Whether `known` is another release of it. What keeps either from loading is reported when the result is loaded.

@@ -7,7 +7,7 @@ use object_store::{ObjectStore, ObjectStoreExt, PutMode};
 
 use super::s3;
 use crate::base::hash::Fingerprint;
-use crate::base::{Error, Host, Result, Text, json};
+use crate::base::{Error, Host, Result, Text, json, paths};
 use crate::commands::sync::failure::failure;
 use crate::settings::Settings;
 
@@ -208,9 +208,7 @@ fn folder(
         }
         std::fs::create_dir_all(dir).map_err(|error| Error::writing(dir, error))?;
     }
-    let real = dir
-        .canonicalize()
-        .map_err(|error| Error::reading(dir, error))?;
+    let real = paths::canonical(dir).map_err(|error| Error::reading(dir, error))?;
     let store =
         LocalFileSystem::new_with_prefix(&real).map_err(|error| Error::reading(dir, error))?;
     Ok((json::path(&real), Box::new(store.with_fsync(true))))

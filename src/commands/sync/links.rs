@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::revisions::Revision;
 use crate::base::hash::Fingerprint;
 use crate::base::write::{self, Lock};
-use crate::base::{Host, Result, files, json};
+use crate::base::{Host, Result, files, json, paths};
 
 const VERSION: u64 = 1;
 
@@ -63,7 +63,7 @@ impl Link {
 
     pub fn is_at(&self, dir: &Path) -> bool {
         self.dir == dir
-            || matches!((self.dir.canonicalize(), dir.canonicalize()), (Ok(own), Ok(other)) if own == other)
+            || matches!((paths::canonical(&self.dir), paths::canonical(dir)), (Ok(own), Ok(other)) if own == other)
     }
 }
 

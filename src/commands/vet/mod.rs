@@ -14,7 +14,7 @@ use crate::agents::not_loaded::Obstacle;
 use crate::agents::root::{Entry, Root, RootKind};
 use crate::agents::status::BlockKind;
 use crate::agents::view::AgentView;
-use crate::base::{Error, Host, Result, Text, files};
+use crate::base::{Error, Host, Result, Text, files, paths};
 use crate::rules::finding::{Finding, Topic};
 use crate::rules::losses::{self, Loss};
 use crate::rules::verdict::Level;
@@ -197,7 +197,7 @@ fn replaced(
     };
     roots
         .iter()
-        .filter_map(|root| root.dir.join(installed_as).canonicalize().ok())
+        .filter_map(|root| paths::canonical(root.dir.join(installed_as)).ok())
         .collect()
 }
 

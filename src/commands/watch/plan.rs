@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::agents::discovery::{Discovery, Reach};
 use crate::agents::known;
-use crate::base::{Host, Result, files, limits};
+use crate::base::{Host, Result, files, limits, paths};
 use crate::commands::scope::Scope;
 use crate::settings::{self, Settings};
 use crate::skills::walk::{OUTPUT_MARKER, Walker, is_skill_file};
@@ -197,7 +197,7 @@ impl Plan {
 /// A path with the links resolved in as much of it as exists.
 fn real(path: &Path) -> PathBuf {
     let resolved = |known: &Path| {
-        let real = fs::canonicalize(known).ok()?;
+        let real = paths::canonical(known).ok()?;
         let rest = path.strip_prefix(known).ok()?;
         Some(real.components().chain(rest.components()).collect())
     };

@@ -7,7 +7,7 @@ use wasmtime::component::Component;
 
 use super::failure::{self, Failed, Failure};
 use crate::agents::Library;
-use crate::base::limits;
+use crate::base::{limits, paths};
 use crate::skills::SkillId;
 
 wasmtime::component::bindgen!({ path: "plugins/wit/plugin.wit", world: "plugin" });
@@ -98,7 +98,7 @@ pub fn skill(library: &Library, id: SkillId, room: &mut usize) -> wit::Skill {
         texts.insert(path, text);
     }
     let files = skill.supporting.all().map(|file| wit::File {
-        path: file_name(&file.path),
+        path: paths::slashed(&file.path),
         executable: file.stamp.executable,
         text: texts.remove(file.path.as_path()),
     });
@@ -122,12 +122,6 @@ pub fn skill(library: &Library, id: SkillId, room: &mut usize) -> wit::Skill {
         files: files.collect(),
         agents: agents.collect(),
     }
-}
-
-/// A supporting file's path as plugins know it.
-pub fn file_name(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The size by which budgets grow. Even an empty skill costs a record and earns an answer.

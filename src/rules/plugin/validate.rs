@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::contract::{self, wit};
+use super::contract::wit;
 use super::edit;
 use super::failure::{Failed, Failure, Limit, plain};
 use super::spans::Lines;
-use crate::base::{Text, files};
+use crate::base::{Text, files, paths};
 use crate::rules::finding::Finding;
 use crate::rules::verdict::Verdict;
 use crate::rules::{About, Input, Kind, Output};
@@ -188,7 +188,7 @@ fn own_file(skill: &Skill, name: &str) -> Result<PathBuf, Failed> {
     let file = skill
         .supporting
         .all()
-        .find(|file| contract::file_name(&file.path) == name);
+        .find(|file| paths::slashed(&file.path) == name);
     file.map(|file| file.path.clone()).ok_or_else(|| {
         let name = plain(name);
         Failure::bug(text!(

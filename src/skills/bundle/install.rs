@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{Bundle, is_safe_path, modes};
-use crate::base::write::TEMPORARY_PREFIX;
-use crate::base::{Error, Result, files, hash};
+use crate::base::write::{TEMPORARY_PREFIX, rename};
+use crate::base::{Error, Result, files, hash, paths};
 use crate::skills::walk::is_skill_file;
 
 /// Whether a new skill must stay out of this place: a link leads elsewhere, and a `SKILL.md` would hide those below it.
@@ -36,7 +36,7 @@ impl Bundle {
             recover(dir, staged, aside)?;
             self.write_to(staged)?;
             if !dir.exists() {
-                return fs::rename(staged, dir);
+                return rename(staged, dir);
             }
             carry_over(dir, staged, replaced)?;
             swap(staged, dir, aside)
@@ -63,7 +63,9 @@ impl Bundle {
                     continue;
                 };
                 let path = path.display();
-                let is_ours = replaced.files.contains_key(&*part.to_string_lossy());
+                // A disk that ignores case finds `skill.md` under `SKILL.md`. On others, `carry_over` tells them apart.
+                let lower = paths::slashed(part).to_lowercase();
+                let is_ours = replaced.files.keys().any(|it| it.to_lowercase() == lower);
                 if metadata.is_symlink() {
                     return Err(Error::incomplete(text!(
                         "{path} is a link, and nothing outside a skill's folder is changed. Replace it with a copy, or link the whole folder; then run again.",
@@ -87,7 +89,7 @@ impl Bundle {
         for (name, file) in &self.files {
             if !is_safe_path(name) {
                 return Err(io::Error::other(format!(
-                    "{name:?} is not a path inside the skill"
+                    "{name:?} is not a path inside the skill, or not one that this system allows"
                 )));
             }
             let path = dir.join(name);
@@ -103,7 +105,13 @@ impl Bundle {
                     (false, true) => 0o600,
                 },
             );
-            let mut written = options.write(true).create_new(true).open(path)?;
+            let opened = options.write(true).create_new(true).open(path);
+            let mut written = opened.map_err(|error| match error.kind() {
+                io::ErrorKind::AlreadyExists => io::Error::other(format!(
+                    "this disk takes {name:?} for another file of the skill; rename one of them"
+                )),
+                _ => error,
+            })?;
             written.write_all(&file.bytes)?;
             written.sync_all()?;
         }
@@ -119,7 +127,7 @@ pub fn tidy(dir: &Path) -> Result<()> {
 
 /// The real folder, where its successor is built, and where it may be put aside.
 fn places(dir: &Path) -> [PathBuf; 3] {
-    let dir = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+    let dir = paths::real(dir);
     let id = &hash::sha256(dir.as_os_str().as_encoded_bytes())[..16];
     let [staged, aside] = ["new", "old"]
         .map(|role| files::parent(&dir).join(format!("{TEMPORARY_PREFIX}{role}-{id}")));
@@ -128,7 +136,7 @@ fn places(dir: &Path) -> [PathBuf; 3] {
 
 fn recover(dir: &Path, staged: &Path, aside: &Path) -> io::Result<()> {
     if aside.exists() && !dir.exists() {
-        fs::rename(aside, dir)?;
+        rename(aside, dir)?;
     }
     [staged, aside]
         .into_iter()
@@ -143,10 +151,7 @@ fn carry_over(old: &Path, new: &Path, replaced: &Bundle) -> io::Result<()> {
         let entry = entry?;
         let from = entry.path();
         let to = new.join(entry.relative_path());
-        let name = entry
-            .relative_path()
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
+        let name = paths::slashed(entry.relative_path());
         let is_ours = |path: &String| {
             path.strip_prefix(&name)
                 .is_some_and(|rest| rest.starts_with('/'))
@@ -200,7 +205,7 @@ fn swap(staged: &Path, dir: &Path, aside: &Path) -> io::Result<()> {
         }
     }
     // Not every file system can exchange. If this is cut short, the next install brings `aside` back.
-    fs::rename(dir, aside)?;
-    fs::rename(staged, dir).or_else(|error| fs::rename(aside, dir).and(Err(error)))?;
-    fs::rename(aside, staged)
+    rename(dir, aside)?;
+    rename(staged, dir).or_else(|error| rename(aside, dir).and(Err(error)))?;
+    rename(aside, staged)
 }

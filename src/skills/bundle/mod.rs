@@ -18,7 +18,7 @@ pub use pack::{Packed, Packer};
 use super::Skill;
 use super::walk::is_skill_file;
 use crate::base::hash::Fingerprint;
-use crate::base::{Error, Result, decode, files, write};
+use crate::base::{Error, Result, decode, files, paths, write};
 use crate::text::diff;
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl File {
         let metadata = fs::metadata(path)?;
         Ok(Self {
             bytes: files::read(path, limit)?,
-            executable: files::Stamp::of(&metadata).executable,
+            executable: files::is_executable(path, &metadata),
             private: modes::is_private(&metadata),
         })
     }
@@ -59,8 +59,10 @@ pub fn is_safe_path(path: &str) -> bool {
     let is_safe = |part: &str| {
         !matches!(part, "" | "." | "..") && part.len() <= 255 && !part.eq_ignore_ascii_case(".git")
     };
+    let is_forbidden = cfg!(windows) && path.split('/').any(paths::is_forbidden_on_windows);
     path.split('/').all(is_safe)
-        && !path.contains(|c: char| c == '\\' || c.is_control() || (cfg!(windows) && c == ':'))
+        && !is_forbidden
+        && !path.contains(|c: char| c == '\\' || c.is_control())
 }
 
 impl Bundle {

@@ -6,8 +6,6 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use walkdir::WalkDir;
-
 use crate::base::files::Stamp;
 
 #[cfg(unix)]
@@ -28,10 +26,11 @@ pub fn inherit(old: &Path, new: &Path) -> io::Result<()> {
     let before = fs::metadata(old)?;
     let now = fs::metadata(new)?;
     let is_same_kind = Stamp::of(&before).executable == Stamp::of(&now).executable;
-    let mut permissions = if is_same_kind { &before } else { &now }.permissions();
+    let permissions = if is_same_kind { &before } else { &now }.permissions();
     #[cfg(unix)]
     if is_private(&before) || is_private(&now) {
-        permissions.set_mode(permissions.mode() & !OTHERS);
+        let private = fs::Permissions::from_mode(permissions.mode() & !OTHERS);
+        return fs::set_permissions(new, private);
     }
     fs::set_permissions(new, permissions)
 }
@@ -39,7 +38,7 @@ pub fn inherit(old: &Path, new: &Path) -> io::Result<()> {
 /// Removes a folder of ours, even if folders in it are read-only.
 pub fn remove_tree(dir: &Path) -> io::Result<()> {
     #[cfg(unix)]
-    for entry in WalkDir::new(dir)
+    for entry in walkdir::WalkDir::new(dir)
         .follow_root_links(false)
         .into_iter()
         .flatten()

@@ -10,7 +10,7 @@ use super::left_out::{LeftOut, Reason};
 use super::private::{Privacy, holds_private_key};
 use super::{Bundle, File, is_safe_path};
 use crate::base::write::TEMPORARY_PREFIX;
-use crate::base::{Error, Result, files, limits};
+use crate::base::{Error, Result, files, limits, paths};
 use crate::settings::{Globs, Settings};
 use crate::skills::Skill;
 use crate::skills::fault::FaultKind;
@@ -133,12 +133,7 @@ impl Packer {
             .faults
             .iter()
             .any(|fault| matches!(fault.kind, FaultKind::TooManyFiles));
-        let name_of = |path: &Path| {
-            let relative = path.strip_prefix(skill.dir()).unwrap_or(path);
-            relative
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/")
-        };
+        let name_of = |path: &Path| paths::slashed(path.strip_prefix(skill.dir()).unwrap_or(path));
         let mut candidates = Vec::new();
         let mut caches = BTreeSet::new();
         let mut entries = WalkDir::new(skill.dir())

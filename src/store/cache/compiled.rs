@@ -38,10 +38,15 @@ impl CompiledPlugin {
 
     fn read(&self) -> Option<Vec<u8>> {
         // Opening a FIFO would block.
-        let mut file = self
-            .path
-            .is_file()
-            .then(|| fs::File::open(&self.path))?
+        if !self.path.is_file() {
+            return None;
+        }
+        // Windows sets a time only on a file that is open for writing.
+        let mut options = fs::File::options();
+        let mut file = options
+            .read(true)
+            .write(cfg!(windows))
+            .open(&self.path)
             .ok()?;
         let age = file
             .metadata()
@@ -78,6 +83,7 @@ fn is_ours(file: &fs::Metadata) -> bool {
     file.uid() == rustix::process::geteuid().as_raw() && file.mode() & 0o022 == 0
 }
 
+/// There, [`super::Cache::open`] accepts only a folder in the user's profile.
 #[cfg(not(unix))]
 fn is_ours(_: &fs::Metadata) -> bool {
     true

@@ -29,7 +29,9 @@ impl Cache {
     /// `None` under `--no-cache`, or with no home.
     pub fn open(host: &Host) -> Option<Self> {
         let dir = host.cache_dir().ok().filter(|_| host.uses_caches)?;
-        Some(Self { dir })
+        // On Windows a file's owner is not checked, and it is the profile that keeps other users out.
+        let is_guarded = cfg!(unix) || host.home().is_ok_and(|home| dir.starts_with(home));
+        is_guarded.then_some(Self { dir })
     }
 
     /// The caches of the scans that keep this registry.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::attribute::Attributor;
 use super::shell;
 use crate::agents::transcript::Action;
-use crate::base::files;
+use crate::base::{files, paths};
 
 /// Of one call, and of a pattern's matches.
 const MOST_NAMES: usize = 200;
@@ -65,7 +65,7 @@ pub fn files_of(
 pub fn on_disk(names: &[String], cwd: &Path) -> Vec<String> {
     let mut found = Vec::new();
     for path in names.iter().flat_map(|name| matches(Path::new(name), cwd)) {
-        let name = path.to_string_lossy().into_owned();
+        let name = paths::slashed(&path);
         if !found.contains(&name) && cwd.join(path).is_file() {
             found.push(name);
         }
@@ -88,8 +88,8 @@ impl Found<'_> {
             return;
         }
         let path = self.attributor.resolve(written, &self.dir);
-        let relative = path.strip_prefix(self.cwd).ok().and_then(Path::to_str);
-        if let Some(relative) = relative
+        let relative = path.strip_prefix(self.cwd).ok().map(paths::portable);
+        if let Some(relative) = relative.as_deref().and_then(Path::to_str)
             && !relative.is_empty()
             && relative.split('/').all(|name| self.is_no_secret(name))
             && !self.attributor.is_in_a_skill(&path)

@@ -14,7 +14,7 @@ use crate::agents::transcript::{Event, Owner, Position, Reader, Sink, Transcript
 use crate::base::files::{
     Stamp, {self},
 };
-use crate::base::{Error, Result, limits};
+use crate::base::{Error, Result, limits, paths};
 
 // The tables in which a session's events can be.
 const LIVE: &str = "transcript_events";
@@ -193,7 +193,7 @@ fn stamp(path: &Path) -> Option<Stamp> {
 
 /// Even a read-only connection makes `-wal` and `-shm` files, so a database that has none is read as immutable.
 fn open(path: &Path) -> rusqlite::Result<Opened> {
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = paths::real(path);
     let at_rest = stamp(path).filter(|_| {
         !real
             .with_file_name(files::file_name(&real) + "-wal")
