@@ -75,7 +75,7 @@ const EXAMPLES: &str = concat!(
     "\n\nExit status: 0 done, 1 findings, 2 wrong call or bad configuration, 3 incomplete run."
 );
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Global options")]
 struct Global {
     /// Settings to use instead of ~/.config/skill-guardian/rules.toml

@@ -7,14 +7,14 @@ use serde::Serialize;
 use super::{Context, Where};
 use crate::agents::openclaw::cron::Chat;
 use crate::base::error::Status;
-use crate::base::{Result, Text, json};
+use crate::base::{Result, Text, host, json};
 use crate::commands::schedule::record::{Ending, Record, Run};
 use crate::commands::schedule::run::OwnCommand;
 use crate::commands::schedule::{Entry, Expression, Scheduler, actions};
 use crate::notify;
 use crate::store::registry::Registry;
 
-/// Scan every day, from your crontab or OpenClaw's cron
+/// Scan every day, from your crontab, Task Scheduler or OpenClaw's cron
 #[derive(clap::Args)]
 #[command(after_help = examples![
     "schedule install",
@@ -24,7 +24,7 @@ use crate::store::registry::Registry;
 pub struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
-    /// The scheduler [default: the one last installed with, or else crontab]
+    /// The scheduler [default: the one last installed with, or else crontab; on Windows, schtasks]
     #[arg(long, global = true, value_enum)]
     with: Option<Scheduler>,
 }
@@ -55,6 +55,9 @@ enum Action {
         place: Where,
         #[arg(long)]
         evolve: bool,
+        /// A variable of the job, from a scheduler that cannot set one
+        #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
+        env: Vec<(String, String)>,
     },
 }
 
@@ -112,8 +115,11 @@ impl Arguments {
             Action::Install(install) => install.run(context, chosen()?.0),
             Action::Show => chosen().and_then(|(with, record)| show(context, with, record)),
             Action::Remove { dry_run } => remove(context, chosen()?.0, dry_run),
-            Action::Run { place, evolve } => {
-                run_job(context, self.with.unwrap_or_default(), place, evolve)
+            Action::Run { place, evolve, env } => {
+                let mut host = context.host.clone();
+                host.vars.extend(env);
+                let context = Context::new(host, context.global.clone());
+                run_job(&context, self.with.unwrap_or_default(), place, evolve)
             }
         }
     }
@@ -268,6 +274,11 @@ fn describe(Run { started, ended }: &Run) -> Text {
     }
 }
 
+fn variable(setting: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = setting.split_once('=').ok_or("it has no `=`")?;
+    Ok((host::variable_key(name), value.to_owned()))
+}
+
 fn run_job(context: &Context, with: Scheduler, place: Where, evolve: bool) -> Result<Status> {
     let own_command = OwnCommand::new(
         &context.host,
@@ -277,7 +288,7 @@ fn run_job(context: &Context, with: Scheduler, place: Where, evolve: bool) -> Re
     let (outcome, recorded) = own_command.run_job(&context.host, evolve, context.language());
     // OpenClaw posts both streams to a chat, and obeys the directives in them.
     let [report, problems] = [outcome.stdout, outcome.stderr].map(|text| match with {
-        Scheduler::Crontab => text,
+        Scheduler::Crontab | Scheduler::Schtasks => text,
         Scheduler::Openclaw => notify::defuse(&text),
     });
     context.print(&report)?;

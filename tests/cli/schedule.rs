@@ -1,4 +1,4 @@
-//! `schedule`, against stand-ins for `crontab` and `openclaw`.
+//! `schedule`, against stand-ins for `crontab`, `schtasks` and `openclaw`.
 #![cfg(unix)]
 
 use std::process::Command;
@@ -15,11 +15,19 @@ const OPENCLAW: &str = r#"case $2 in
 list) cat "$HOME/jobs" 2>/dev/null || echo '{"jobs": []}' ;;
 *) printf '%s\n' "$@" > "$HOME/called" ;;
 esac"#;
+const SCHTASKS: &str = r#"case "$1 $2" in
+'/Create /TN') echo "$3" > "$HOME/name"; iconv -f UTF-16 -t UTF-8 "$5" > "$HOME/task" ;;
+'/Query /FO') printf '"\\%s","N/A","Ready"\r\n' Backup $(cat "$HOME/name" 2>/dev/null) ;;
+'/Query /TN') cat "$HOME/task" ;;
+'/Delete /TN') [ "$3" = "$(cat "$HOME/name")" ] && rm "$HOME/name" "$HOME/task" ;;
+*) exit 1 ;;
+esac"#;
 const OTHERS: &str = "MAILTO=me\n\n# mine\n5 4 * * * backup 100\\% # skill-guardian\n";
 
 fn home() -> Home {
     let mut home = Home::with(&[("weather", WEATHER)]);
     home.program("bin/crontab", CRONTAB);
+    home.program("bin/schtasks", SCHTASKS);
     home.program("bin/openclaw", OPENCLAW);
     home.env.insert(
         "PATH".into(),
@@ -104,6 +112,64 @@ fn the_line_runs_whatever_its_paths_hold_and_a_quiet_day_prints_nothing() {
         &home.ok("schedule show"),
         &["done, no news", "Last scan: 2"],
     );
+}
+
+#[test]
+fn a_task_is_installed_shown_run_with_its_variables_and_removed() {
+    let mut home = home();
+    home.write("R&D 技能/weather/SKILL.md", WEATHER);
+    let data = home.path("my data").display().to_string();
+    home.env.insert("XDG_DATA_HOME".into(), data);
+    let install = "schedule install --with schtasks --root 'R&D 技能' --cron '30 7 * * 1-5'";
+    home.ok(&format!("{install} --dry-run"));
+    assert!(!home.path("task").exists());
+    assert_has(&home.run(install).exits(0).stderr, &["discards reports"]);
+    assert_has(
+        &home.read("task"),
+        &["T07:30:00", "<Friday/>", "R&amp;D 技能"],
+    );
+
+    let job = &home.json("schedule")["job"];
+    assert_eq!(job["cron"], "30 7 * * 1-5");
+    let words = shlex::split(job["command"].as_str().unwrap()).unwrap();
+    let mut task = Command::new(&words[0]);
+    task.args(&words[1..]).env_clear().current_dir("/");
+    assert_has(
+        &Ran::from(task.output().unwrap()).exits(0).stdout,
+        &["weather"],
+    );
+    assert_has(&home.ok("schedule"), &["done, with a report"]);
+
+    home.write(
+        "task",
+        home.read("task").replace("<Enabled>true", "<Enabled>false"),
+    );
+    assert_has(&home.ok("schedule"), &["disabled in schtasks"]);
+    home.ok("schedule remove");
+    assert!(!home.path("task").exists());
+    assert_has(&home.ok("schedule remove --with schtasks"), &["no job"]);
+}
+
+#[test]
+fn what_task_scheduler_cannot_hold_is_refused_and_its_failure_is_told() {
+    let home = home();
+    home.write("%TEMP%/weather/SKILL.md", WEATHER);
+    for (flags, cause) in [
+        ("--cron '0 6 1 * mon'", "cannot express '0 6 1 * mon'"),
+        ("--root %TEMP%", "as a variable"),
+    ] {
+        let refused = home.run(&format!("schedule install --with schtasks {flags}"));
+        assert_has(&refused.exits(2).stderr, &[cause]);
+    }
+    assert!(!home.path("task").exists());
+    home.program(
+        "bin/schtasks",
+        "echo 'ERROR: Access is denied.' >&2; exit 1",
+    );
+    for action in ["install", "show", "remove"] {
+        let failed = home.run(&format!("schedule {action} --with schtasks"));
+        assert_has(&failed.exits(3).stderr, &["Access is denied"]);
+    }
 }
 
 #[test]

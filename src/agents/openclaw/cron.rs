@@ -108,8 +108,8 @@ pub fn preview(job: &Job) -> String {
 
 fn failure(cause: Text) -> Error {
     Error::incomplete(text!(
-        "cannot use OpenClaw's cron: {cause}. It needs a running gateway: check that `openclaw cron list` works, or use --with crontab.",
-        "无法使用 OpenClaw 的定时任务：{cause}。它需要网关正在运行：请确认 `openclaw cron list` 可用，或改用 --with crontab。";
+        "cannot use OpenClaw's cron: {cause}. It needs a running gateway: check that `openclaw cron list` works, or choose another scheduler with --with.",
+        "无法使用 OpenClaw 的定时任务：{cause}。它需要网关正在运行：请确认 `openclaw cron list` 可用，或用 --with 选择其他调度器。";
         cause
     ))
 }

@@ -128,6 +128,10 @@ impl Dialogue<'_, '_> {
         let mut choices: Vec<_> = (machine.schedulers.iter())
             .map(|&with| match with {
                 Scheduler::Crontab => (Some(with), text!("From your crontab", "由 crontab 运行")),
+                Scheduler::Schtasks => (
+                    Some(with),
+                    text!("From Task Scheduler", "由任务计划程序运行"),
+                ),
                 Scheduler::Openclaw => (
                     Some(with),
                     text!(

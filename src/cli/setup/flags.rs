@@ -34,7 +34,7 @@ pub struct Flags {
     /// A file that holds the key for that URL
     #[arg(long, value_name = "FILE", requires = "model")]
     model_key_file: Option<PathBuf>,
-    /// The scheduler [default: the one that has the job, or else crontab]
+    /// The scheduler [default: the one that has the job, or else crontab; on Windows, schtasks]
     #[arg(long, value_enum)]
     with: Option<Scheduler>,
     /// The time of the daily scan [default: 06:00]

@@ -41,8 +41,8 @@ pub fn install(job: &Job, plan: Plan, dry_run: bool) -> Result<Installed> {
     let with = plan.with;
     if plan.chat.is_some() && with != Scheduler::Openclaw {
         return Err(Error::usage(text!(
-            "--channel and --to need --with openclaw. From a crontab, send reports with [[notify]] in rules.toml.",
-            "--channel 和 --to 需要配合 --with openclaw。使用 crontab 时，请用 rules.toml 的 [[notify]] 发送报告。"
+            "--channel and --to need --with openclaw. From another scheduler, send reports with [[notify]] in rules.toml.",
+            "--channel 和 --to 需要配合 --with openclaw。使用其他调度器时，请用 rules.toml 的 [[notify]] 发送报告。"
         )));
     }
     // A mistyped folder should fail now, and not at six tomorrow.
@@ -129,6 +129,10 @@ fn warnings(job: &Job, with: Scheduler, has_chat: bool) -> Vec<Text> {
             Scheduler::Crontab => text!(
                 "Reports will go only to cron's mail, which many machines discard. To hear of them, add [[notify]] to rules.toml.",
                 "报告只会进入 cron 的邮件，而许多机器会直接丢弃。如需接收，请在 rules.toml 中添加 [[notify]]。"
+            ),
+            Scheduler::Schtasks => text!(
+                "Task Scheduler discards reports. To hear of them, add [[notify]] to rules.toml.",
+                "任务计划程序会丢弃报告。如需接收，请在 rules.toml 中添加 [[notify]]。"
             ),
             Scheduler::Openclaw => text!(
                 "Reports will go only to OpenClaw's run history. To hear of them, give --channel and --to, or add [[notify]] to rules.toml.",

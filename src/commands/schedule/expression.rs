@@ -1,10 +1,23 @@
 //! A cron expression that every scheduler accepts.
 
+use std::collections::BTreeSet;
+
 use crate::base::{Error, Result, Text};
 use crate::text::escape;
 
 #[derive(Clone)]
 pub struct Expression(String);
+
+/// What each field stands for. Sunday is 0.
+pub struct Values {
+    pub minutes: BTreeSet<usize>,
+    pub hours: BTreeSet<usize>,
+    pub days: BTreeSet<usize>,
+    pub months: BTreeSet<usize>,
+    pub weekdays: BTreeSet<usize>,
+    /// Then cron runs on the days that fit either.
+    pub names_days_and_weekdays: bool,
+}
 
 struct Field {
     label: [&'static str; 2],
@@ -106,6 +119,22 @@ impl Expression {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    pub fn values(&self) -> Values {
+        let words: Vec<&str> = self.0.split(' ').collect();
+        let of = |at: usize| -> BTreeSet<usize> {
+            let items = words[at].split(',');
+            items.flat_map(|item| FIELDS[at].values(item)).collect()
+        };
+        Values {
+            minutes: of(0),
+            hours: of(1),
+            days: of(2),
+            months: of(3),
+            weekdays: of(4).iter().map(|day| day % 7).collect(),
+            names_days_and_weekdays: !words[2].starts_with('*') && !words[4].starts_with('*'),
+        }
+    }
 }
 
 impl Field {
@@ -125,6 +154,15 @@ impl Field {
                 .is_none_or(|step| number(step).is_some_and(|step| (1..=self.most).contains(&step)))
     }
 
+    /// Of an item that it accepts.
+    fn values(&self, item: &str) -> impl Iterator<Item = usize> {
+        let (range, step) = item.split_once('/').unwrap_or((item, "1"));
+        let (from, to) = range.split_once('-').unwrap_or((range, range));
+        let from = self.value(from).unwrap_or(self.least);
+        let to = self.value(to).unwrap_or(self.most);
+        (from..=to).step_by(number(step).unwrap_or(1))
+    }
+
     fn value(&self, word: &str) -> Option<usize> {
         let named = self
             .names
@@ -139,15 +177,13 @@ impl Field {
 
 /// One valid item of the weekdays, with Sunday as 0, since BusyBox's cron misreads 7.
 fn without_seven(item: &str) -> String {
-    let (range, step) = item.split_once('/').unwrap_or((item, "1"));
-    let (from, to) = range.split_once('-').unwrap_or((range, range));
     let weekday = &FIELDS[4];
-    let (Some(from), Some(7), Some(step)) = (weekday.value(from), weekday.value(to), number(step))
-    else {
+    let range = item.split('/').next().unwrap_or(item);
+    let last = range.rsplit('-').next().unwrap_or(range);
+    if weekday.value(last) != Some(7) {
         return item.to_owned();
-    };
-    let days: std::collections::BTreeSet<usize> =
-        (from..=7).step_by(step).map(|day| day % 7).collect();
+    }
+    let days: BTreeSet<usize> = weekday.values(item).map(|day| day % 7).collect();
     days.iter()
         .map(usize::to_string)
         .collect::<Vec<_>>()

@@ -1,4 +1,4 @@
-//! The daily run: the job, the two schedulers that can hold it, and the record of how it went.
+//! The daily run: the job, the schedulers that can hold it, and the record of how it went.
 
 pub mod actions;
 mod crontab;
@@ -6,6 +6,8 @@ pub mod environment;
 mod expression;
 pub mod record;
 pub mod run;
+mod schtasks;
+mod triggers;
 
 use std::collections::BTreeMap;
 
@@ -19,9 +21,11 @@ use crate::commands::schedule::cron::Chat;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Scheduler {
-    #[default]
+    #[cfg_attr(not(windows), default)]
     Crontab,
     Openclaw,
+    #[cfg_attr(windows, default)]
+    Schtasks,
 }
 
 pub struct Job {
@@ -57,14 +61,16 @@ impl Scheduler {
         match self {
             Self::Crontab => "crontab",
             Self::Openclaw => "openclaw",
+            Self::Schtasks => "schtasks",
         }
     }
 
-    /// The crontab line, or the `openclaw` command, that installs the job.
+    /// The crontab line or the `openclaw` command that installs the job, or the task's times and command.
     pub fn preview(self, job: &Job) -> Result<String> {
         match self {
             Self::Crontab => crontab::line(job),
             Self::Openclaw => Ok(cron::preview(&job.for_openclaw())),
+            Self::Schtasks => schtasks::preview(job),
         }
     }
 
@@ -75,6 +81,7 @@ impl Scheduler {
             command: match self {
                 Self::Crontab => crontab::command(job),
                 Self::Openclaw => cron::as_shell_words(&job.words),
+                Self::Schtasks => schtasks::command(job),
             },
             enabled: true,
         }
@@ -85,12 +92,14 @@ impl Scheduler {
         match self {
             Self::Crontab => crontab::replace(host, Some(&crontab::line(job)?)),
             Self::Openclaw => cron::install(host, &job.for_openclaw()),
+            Self::Schtasks => schtasks::install(host, job),
         }
     }
 
     pub fn find(self, host: &Host) -> Result<Option<Entry>> {
         match self {
             Self::Crontab => crontab::find(host),
+            Self::Schtasks => schtasks::find(host),
             Self::Openclaw => {
                 let job = cron::list(host)?.into_iter().next();
                 Ok(job.map(|job| Entry {
@@ -106,6 +115,7 @@ impl Scheduler {
         match self {
             Self::Crontab => crontab::replace(host, None),
             Self::Openclaw => cron::remove(host),
+            Self::Schtasks => schtasks::remove(host),
         }
     }
 }

@@ -84,9 +84,9 @@ fn language_of_guides(job: &Job) -> Result<Option<Language>> {
 
 fn schedulers(host: &Host, runs_openclaw: bool) -> Result<Vec<Scheduler>> {
     let mut schedulers = Vec::from_iter(Record::open(host)?.with);
-    let has_crontab = host.which(Scheduler::Crontab.name()).is_some();
+    let of_system = Scheduler::default();
     for (scheduler, is_here) in [
-        (Scheduler::Crontab, has_crontab),
+        (of_system, host.which(of_system.name()).is_some()),
         (Scheduler::Openclaw, runs_openclaw),
     ] {
         if is_here && !schedulers.contains(&scheduler) {
@@ -98,9 +98,10 @@ fn schedulers(host: &Host, runs_openclaw: bool) -> Result<Vec<Scheduler>> {
 
 fn schedule(host: &Host, schedulers: &[Scheduler]) -> (Offer, Option<(Scheduler, Entry)>) {
     let Some(&first) = schedulers.first() else {
+        let usual = Scheduler::default().name();
         let cause = text!(
-            "neither `crontab` nor `openclaw` is on PATH. Install cron, or keep `skill-guardian watch` running.",
-            "PATH 中既没有 `crontab` 也没有 `openclaw`。请安装 cron，或让 `skill-guardian watch` 保持运行。"
+            "neither `{usual}` nor `openclaw` is on PATH. Install one, or keep `skill-guardian watch` running.",
+            "PATH 中既没有 `{usual}` 也没有 `openclaw`。请安装其中之一，或让 `skill-guardian watch` 保持运行。"
         );
         return (Offer::Barred(cause), None);
     };
