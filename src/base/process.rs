@@ -127,11 +127,20 @@ impl Running {
         Ok(Self(child))
     }
 
+    /// `None` while it runs. A Windows job would also wait for whatever the child left running.
+    fn status(&mut self) -> io::Result<Option<std::process::ExitStatus>> {
+        if cfg!(windows) {
+            self.0.inner_mut().try_wait()
+        } else {
+            self.0.try_wait()
+        }
+    }
+
     /// `None` if it had to be killed.
     fn wait(&mut self, timeout: Duration) -> io::Result<Option<std::process::ExitStatus>> {
         let started = Instant::now();
         while started.elapsed() < timeout {
-            if let Some(status) = self.0.try_wait()? {
+            if let Some(status) = self.status()? {
                 return Ok(Some(status));
             }
             std::thread::sleep(Duration::from_millis(10));
