@@ -2,6 +2,7 @@
 
 mod plan;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -117,6 +118,16 @@ impl<'a> Watch<'a> {
         let mut pending: Vec<PathOp> = if cfg!(target_os = "macos") {
             // Only some 20 paths can be watched there, and a whole tree costs no more than its top.
             plan.outermost().map(PathOp::watch_recursive).collect()
+        } else if cfg!(windows) {
+            // A watched folder is held open, and the skill around it could then be neither moved nor replaced.
+            let watch = |folder: &PathBuf| {
+                if plan.is_tree(folder) {
+                    PathOp::watch_recursive(folder)
+                } else {
+                    PathOp::watch_non_recursive(folder)
+                }
+            };
+            plan.outside_trees().map(watch).collect()
         } else {
             plan.folders().map(PathOp::watch_non_recursive).collect()
         };

@@ -60,6 +60,18 @@ impl Plan {
             .filter(|folder| !folder.ancestors().skip(1).any(|above| self.watches(above)))
     }
 
+    /// The folders that are in no tree of skills or templates.
+    pub fn outside_trees(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders()
+            .filter(|folder| !folder.ancestors().skip(1).any(|above| self.is_tree(above)))
+    }
+
+    /// Whether what is below this folder matters too.
+    pub fn is_tree(&self, folder: &Path) -> bool {
+        let role = self.folders.get(folder);
+        role.is_some_and(|&role| role != Role::Parent)
+    }
+
     pub fn watches(&self, folder: &Path) -> bool {
         self.folders.contains_key(folder)
     }
