@@ -6,6 +6,7 @@ pub mod escape;
 pub mod hints;
 pub mod language;
 pub mod matcher;
+pub mod patterns;
 pub mod phrases;
 pub mod secrets;
 pub mod steps;

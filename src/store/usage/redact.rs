@@ -5,13 +5,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-use regex::Regex;
+use aho_corasick::{AhoCorasick, Input};
+use regex::{Captures, Regex};
 
 use super::harmless::is_harmless;
 use crate::agents::Library;
 use crate::base::{Error, Host, Result, Text, decode, dotenv, files, limits};
 use crate::settings::Settings;
+use crate::text::patterns::Patterns;
 use crate::text::secrets::Secrets;
 
 pub const REDACTED: &str = "[redacted]";
@@ -38,7 +39,7 @@ enum Source {
 
 pub struct Redactor {
     rules: Secrets,
-    patterns: Vec<Regex>,
+    patterns: Patterns,
     /// The secrets that this machine is known to have.
     known: AhoCorasick,
 }
@@ -110,14 +111,10 @@ impl Redactor {
             .map(|(_, value)| value.trim().to_owned())
             .chain(own)
             .filter(|value| value.len() >= SHORTEST_SECRET);
+        let patterns = settings.transcripts.redact.iter().map(compile);
         Ok(Self {
             rules: settings.masker()?,
-            patterns: settings
-                .transcripts
-                .redact
-                .iter()
-                .map(compile)
-                .collect::<Result<_>>()?,
+            patterns: Patterns::new(patterns.collect::<Result<_>>()?),
             known: AhoCorasick::new(known.flat_map(spellings))
                 .map_err(|error| Error::usage(Text::same(error.to_string())))?,
         })
@@ -141,7 +138,7 @@ impl Redactor {
     /// The secrets in a skill's instructions or scripts.
     pub fn secrets_in(&self, text: &str) -> Vec<String> {
         let text = COLOUR.replace_all(text, "");
-        let found = self.find(&text, Source::Skill);
+        let found = self.find(&text, 0..text.len(), Source::Skill);
         found
             .into_iter()
             .map(|range| text[range].to_owned())
@@ -170,7 +167,7 @@ impl Redactor {
         let end = wanted.end - start;
         let mut clean = String::with_capacity(wanted.len());
         for secret in self
-            .find(around, source)
+            .find(around, at..end, source)
             .into_iter()
             .filter(|secret| secret.start < end)
         {
@@ -185,19 +182,20 @@ impl Redactor {
         clean + &around[at..end]
     }
 
-    /// By their starts; they may overlap.
-    fn find(&self, text: &str, source: Source) -> Vec<Range<usize>> {
-        let mut found: Vec<Range<usize>> =
-            self.rules.find(text).chain(random_words(text)).collect();
-        found.extend(
-            self.known
-                .find_overlapping_iter(text)
-                .map(|secret| secret.range()),
-        );
+    /// All that reach into `wanted`, and perhaps others, by their starts. They may overlap.
+    fn find(&self, text: &str, wanted: Range<usize>, source: Source) -> Vec<Range<usize>> {
+        let mut found: Vec<Range<usize>> = self.rules.find(text).collect();
+        found.extend(random_words(text, wanted.clone()));
+        let reach = self.known.max_pattern_len();
+        let near = wanted.start.saturating_sub(reach)..text.len().min(wanted.end + reach);
+        let known = self
+            .known
+            .find_overlapping_iter(Input::new(text).span(near));
+        found.extend(known.map(|secret| secret.range()));
         for captures in self
             .patterns
-            .iter()
-            .flat_map(|pattern| pattern.captures_iter(text))
+            .candidates(text)
+            .flat_map(|pattern| captures_within(pattern, text, wanted.clone()))
         {
             let groups = captures.iter().skip(usize::from(captures.len() > 1));
             let secrets = groups.flatten().filter(|group| {
@@ -209,6 +207,19 @@ impl Redactor {
         found.sort_by_key(|range| range.start);
         found
     }
+}
+
+/// Groups are slow to find, so they are sought only in the matches that reach into `wanted`.
+fn captures_within<'a>(
+    pattern: &'a Regex,
+    text: &'a str,
+    wanted: Range<usize>,
+) -> impl Iterator<Item = Captures<'a>> {
+    pattern
+        .find_iter(text)
+        .take_while(move |found| found.start() < wanted.end)
+        .filter(move |found| found.end() > wanted.start)
+        .filter_map(move |found| pattern.captures_at(text, found.start()))
 }
 
 /// A secret as it is, in a JSON string, and in a URL.
@@ -226,16 +237,19 @@ fn spellings(secret: String) -> [String; 3] {
     ]
 }
 
-/// Words that hold a long run of mixed letters and digits.
-fn random_words(text: &str) -> impl Iterator<Item = Range<usize>> {
+/// Words that hold a long run of mixed letters and digits, and reach into `wanted`.
+fn random_words(text: &str, wanted: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let is_random = |run: &[u8]| {
         run.len() >= RANDOM_RUN
             && run.iter().filter(|byte| byte.is_ascii_digit()).count() >= 2
             && run.iter().any(u8::is_ascii_alphabetic)
     };
-    let mut start = 0;
-    text.as_bytes()
-        .split(|byte| !byte.is_ascii_alphanumeric() && !b"_-+".contains(byte))
+    let is_gap = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-' | b'+');
+    let bytes = text.as_bytes();
+    let mut start = bytes[..wanted.start].iter().rposition(is_gap).unwrap_or(0);
+    let rest_of_word = bytes[wanted.end..].iter().take_while(|byte| !is_gap(byte));
+    bytes[start..wanted.end + rest_of_word.count()]
+        .split(is_gap)
         .filter_map(move |word| {
             let range = start..start + word.len();
             start = range.end + 1;
