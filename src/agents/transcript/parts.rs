@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 pub type Part<'a> = Option<&'a RawValue>;
 
 #[derive(Deserialize)]
-struct Text {
-    text: String,
+struct Block {
+    text: Option<String>,
 }
 
 pub fn get<'a, T: Deserialize<'a>>(part: Part<'a>) -> Option<T> {
@@ -21,13 +21,22 @@ pub fn or_default<T: DeserializeOwned + Default>(part: Part) -> T {
     get(part).unwrap_or_default()
 }
 
+/// For a part that is often no string. Looking is far quicker than failing to parse.
+pub fn string(part: Part) -> Option<String> {
+    get(part.filter(|part| part.get().starts_with('"')))
+}
+
 /// Those items of a list that have the expected shape.
 pub fn items<'a, T: Deserialize<'a>>(list: Part<'a>) -> Vec<T> {
-    let items: Vec<&RawValue> = get(list).unwrap_or_default();
-    items
-        .into_iter()
-        .filter_map(|item| get(Some(item)))
-        .collect()
+    let list = list.filter(|list| list.get().starts_with('['));
+    // Nearly always they all do, and one pass is enough.
+    get(list).unwrap_or_else(|| {
+        let items: Vec<&RawValue> = get(list).unwrap_or_default();
+        items
+            .into_iter()
+            .filter_map(|item| get(Some(item)))
+            .collect()
+    })
 }
 
 pub fn time(part: Part) -> Option<Timestamp> {
@@ -36,11 +45,11 @@ pub fn time(part: Part) -> Option<Timestamp> {
 
 /// A message's content is one string, or a list of blocks of which some have a `text`.
 pub fn texts(content: Part) -> Vec<String> {
-    match get(content) {
+    match string(content) {
         Some(text) => vec![text],
-        None => items::<Text>(content)
+        None => items::<Block>(content)
             .into_iter()
-            .map(|block| block.text)
+            .filter_map(|block| block.text)
             .collect(),
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::envelope;
 use crate::agents::transcript::lines::Format;
-use crate::agents::transcript::parts::{Part, get, items, or_default, plain, time};
+use crate::agents::transcript::parts::{Part, get, items, or_default, plain, string, time};
 use crate::agents::transcript::{Action, Event, Reference};
 
 pub const FORMAT: Format = Format {
@@ -126,7 +126,7 @@ fn events(line: &Line) -> Vec<Event> {
         ("message", Some(message)) => of_message(
             &message,
             or_default(line.id),
-            time(line.timestamp).or(time(message.timestamp)),
+            time(line.timestamp).or_else(|| time(message.timestamp)),
         ),
         _ => Vec::new(),
     }
@@ -192,7 +192,7 @@ fn of_nested(nested: &Nested, at: Option<Timestamp>) -> Vec<Event> {
 }
 
 fn text_of(content: Part) -> String {
-    if let Some(text) = get(content) {
+    if let Some(text) = string(content) {
         return text;
     }
     // The Codex runtime writes its results in blocks of their own type.
