@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Result;
 
-pub trait Reader {
+/// Several threads may each read a transcript at once.
+pub trait Reader: Sync {
     fn owner(&self) -> &Owner;
     /// With an error for each place that cannot be read. This must be cheap, since every run calls it.
     fn transcripts(&self) -> Vec<Result<Transcript>>;

@@ -1,8 +1,9 @@
 //! Tells which skills a request names, and which a tool call reads or runs.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::shell;
@@ -24,6 +25,8 @@ pub struct Attributor<'a> {
     /// By the names that the agent gives them.
     by_name: HashMap<&'a str, SkillId>,
     reserved_commands: &'a [String],
+    /// Of each skill as it is on disk.
+    versions: Vec<OnceLock<String>>,
 }
 
 /// A skill that was used.
@@ -68,6 +71,7 @@ impl<'a> Attributor<'a> {
             by_command: commands.collect(),
             by_name,
             reserved_commands: agent.map_or(&[], |agent| &agent.reserved_commands),
+            versions: vec![OnceLock::new(); library.skills.len()],
         }
     }
 
@@ -209,10 +213,12 @@ impl<'a> Attributor<'a> {
 
     fn installed(&self, skill: SkillId, at: Timestamp, is_skill_file: bool) -> Touch {
         let was_there = self.library.inventory.found[skill].stamp.changed <= at.as_nanosecond();
+        let version = &self.versions[skill];
         let skill = &self.library.skills[skill];
+        let on_disk = || version.get_or_init(|| version_of(&skill.as_written().text));
         Touch {
             name: skill.name.clone(),
-            version: was_there.then(|| version_of(&skill.as_written().text)),
+            version: was_there.then(on_disk).cloned(),
             is_skill_file,
             is_installed: true,
         }

@@ -230,6 +230,10 @@ impl Recorder {
         Some(self.calls.remove(at))
     }
 
+    pub fn open_since(&self) -> Option<Timestamp> {
+        self.open.as_ref().map(|turn| turn.at)
+    }
+
     /// The open turn, as if it ended here.
     pub fn so_far(&self) -> Option<Turn> {
         let mut turn = self.open.clone()?;

@@ -1,13 +1,14 @@
 //! `openclaw-agent.sqlite`, which a gateway may be writing to.
 
-use std::cell::OnceCell;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, params};
+use zstd::zstd_safe::{DCtx, ResetDirective};
 
 use super::events;
 use crate::agents::transcript::{Event, Owner, Position, Reader, Sink, Transcript, lines};
@@ -25,7 +26,8 @@ pub struct Sessions {
     owner: Owner,
     path: PathBuf,
     cold_dir: PathBuf,
-    opened: OnceCell<Opened>,
+    /// Connections that no thread is using.
+    idle: Mutex<Vec<Opened>>,
 }
 
 struct Opened {
@@ -40,20 +42,22 @@ impl Sessions {
             owner,
             path,
             cold_dir,
-            opened: OnceCell::new(),
+            idle: Mutex::default(),
         }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Opened>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let failed = |error| Error::reading(&self.path, error);
-        let opened = match self.opened.get() {
-            Some(opened) => opened,
-            None => open(&self.path)
-                .map(|opened| self.opened.get_or_init(|| opened))
-                .map_err(failed)?,
-        };
+        let idle = self.idle().pop();
+        let opened = idle.map_or_else(|| open(&self.path), Ok).map_err(failed)?;
         let value = work(&opened.db).map_err(failed)?;
-        match opened.at_rest {
+        let at_rest = opened.at_rest;
+        self.idle().push(opened);
+        match at_rest {
             Some(before) if Some(before) != stamp(&self.path) => {
                 let path = self.path.display();
                 Err(Error::incomplete(text!(
@@ -81,9 +85,10 @@ impl Sessions {
                  FROM transcript_events WHERE session_id = ? AND seq >= ? ORDER BY seq"
             ))?;
             let mut rows = query.query(params![session, start])?;
+            let mut unpacker = DCtx::create();
             while let (Some(row), Ok(())) = (rows.next()?, &passed) {
                 position = Position { offset: row.get::<_, i64>(0)?.unsigned_abs() + 1, check: row.get(1)? };
-                passed = events_in(row).unwrap_or(vec![Event::Unreadable]).into_iter().try_for_each(&mut *sink);
+                passed = events_in(row, &mut unpacker).unwrap_or(vec![Event::Unreadable]).into_iter().try_for_each(&mut *sink);
             }
             Ok(())
         })?;
@@ -174,13 +179,15 @@ impl Reader for Sessions {
     }
 }
 
-fn events_in(row: &Row) -> Option<Vec<Event>> {
+fn events_in(row: &Row, unpacker: &mut DCtx<'static>) -> Option<Vec<Event>> {
     if let Ok(json) = row.get_ref(2).ok()?.as_bytes() {
         return events::parse(json);
     }
     let mut json = Vec::new();
-    let frame = zstd::Decoder::with_buffer(row.get_ref(3).ok()?.as_bytes().ok()?).ok()?;
-    frame
+    let packed = row.get_ref(3).ok()?.as_bytes().ok()?;
+    // The last row may have left it in the middle of a frame.
+    unpacker.reset(ResetDirective::SessionOnly).ok()?;
+    zstd::Decoder::with_context(packed, unpacker)
         .take(limits::TRANSCRIPT_LINE_BYTES)
         .read_to_end(&mut json)
         .ok()?;

@@ -6,7 +6,7 @@ mod versions;
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{OptionalExtension, Row, Statement, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,7 @@ const SECOND_VERSION: &str = "
     CREATE INDEX scripts_by_skill ON scripts (skill_file);
     UPDATE uses SET is_final = 1;
     DELETE FROM cursors";
+const ADD_WORDS: &str = "INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?)";
 const TURNS_PER_SKILL: i64 = 100;
 const TURNS_WITHOUT_SKILL: i64 = 1000;
 
@@ -87,14 +88,15 @@ impl Store {
     }
 
     pub(super) fn begin(&self) -> Result<()> {
-        self.0
-            .with(|db| db.execute_batch("PRAGMA secure_delete = ON; BEGIN IMMEDIATE"))
+        // Ids are hashes, so rows land all over the file, and the usual 2 MiB of cache would not hold their pages.
+        let begin = "PRAGMA secure_delete = ON; PRAGMA cache_size = -49152; BEGIN IMMEDIATE";
+        self.0.with(|db| db.execute_batch(begin))
     }
 
     /// Drops the words that are too old or too many, and commits.
     pub(super) fn commit(&self, oldest: Timestamp) -> Result<()> {
         let prune = "DELETE FROM turns WHERE rowid IN (SELECT number FROM (
-            SELECT rowid AS number, at, skill, row_number() OVER (PARTITION BY skill ORDER BY at DESC) AS place FROM turns)
+            SELECT rowid AS number, at, skill, row_number() OVER (PARTITION BY skill ORDER BY at DESC, id) AS place FROM turns)
             WHERE at < ? OR place > iif(skill = '', ?, ?))";
         // A transcript's last turn stays open, with its words, but one this old will not go on.
         let close =
@@ -110,53 +112,67 @@ impl Store {
         })
     }
 
-    pub(super) fn save_cursor(
-        &self,
-        key: &str,
-        stamp: &str,
-        open_since: Option<Timestamp>,
-        cursor: &Cursor,
-    ) -> Result<()> {
+    pub(super) fn save_cursor(&self, key: &str, stamp: &str, cursor: &Cursor) -> Result<()> {
+        let open_since = cursor.recorder.open_since().map(Timestamp::as_second);
         self.0.with(|db| {
-            let values = params![
-                key,
-                stamp,
-                open_since.map(Timestamp::as_second),
-                json(cursor)?
-            ];
+            let values = params![key, stamp, open_since, json(cursor)?];
             db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", values)
                 .map(drop)
         })
     }
 
     /// Counting a turn again, as one that was still open, replaces it.
-    pub(super) fn count(&self, agent: &str, turn: &Turn) -> Result<()> {
-        let at = turn.at.as_second();
+    pub(super) fn count(&self, agent: &str, turns: &[Turn]) -> Result<()> {
         self.0.with(|db| {
-            let seen = "INSERT INTO conversations VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET agent = ?2, first = min(first, ?3), last = max(last, ?3)";
-            db.execute(seen, params![turn.conversation, agent, at])?;
-            db.execute("DELETE FROM uses WHERE turn = ? AND NOT is_final", [&turn.id])?;
-            for used in &turn.skills {
-                let failed = !used.errors.is_empty();
-                                                let corrected = turn.correction.is_some();
-                let add = "INSERT INTO uses VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6, ?7)
-                    ON CONFLICT DO UPDATE SET failed = ?5, corrected = ?6, version = ?7";
-                db.execute(add, params![turn.id, used.name, turn.conversation, at, failed, corrected, used.version])?;
-                db.execute("DELETE FROM errors WHERE turn = ? AND skill = ?", [&turn.id, &used.name])?;
-                for line in &used.errors {
-                    // Times, ids and counts differ between two cases of one error.
-                    let kind: String = line.chars().filter(|c| !c.is_ascii_digit()).collect();
-                    db.execute("REPLACE INTO errors VALUES (?, ?, ?, ?)", [&turn.id, &used.name, &kind, line])?;
+            let mut add_conversation = db.prepare(
+                "INSERT INTO conversations VALUES (?1, ?2, ?3, ?3)
+                ON CONFLICT DO UPDATE SET agent = ?2, first = min(first, ?3), last = max(last, ?3)",
+            )?;
+            let mut drop_uses = db.prepare("DELETE FROM uses WHERE turn = ? AND NOT is_final")?;
+            let mut add_use = db.prepare(
+                "INSERT INTO uses VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6, ?7)
+                ON CONFLICT DO UPDATE SET failed = ?5, corrected = ?6, version = ?7",
+            )?;
+            let mut drop_errors = db.prepare("DELETE FROM errors WHERE turn = ? AND skill = ?")?;
+            let mut add_error = db.prepare("REPLACE INTO errors VALUES (?, ?, ?, ?)")?;
+            for turn in turns {
+                let at = turn.at.as_second();
+                add_conversation.execute(params![turn.conversation, agent, at])?;
+                drop_uses.execute([&turn.id])?;
+                for used in &turn.skills {
+                    add_use.execute(params![
+                        turn.id,
+                        used.name,
+                        turn.conversation,
+                        at,
+                        !used.errors.is_empty(),
+                        turn.correction.is_some(),
+                        used.version
+                    ])?;
+                    drop_errors.execute([&turn.id, &used.name])?;
+                    for line in &used.errors {
+                        // Times, ids and counts differ between two cases of one error.
+                        let kind: String = line.chars().filter(|c| !c.is_ascii_digit()).collect();
+                        add_error.execute([&turn.id, &used.name, &kind, line])?;
+                    }
                 }
             }
-                        Ok(())
+            Ok(())
         })
     }
 
-    pub(super) fn keep_words(&self, turn: &Turn) -> Result<()> {
+    /// Of those turns that are not older than `oldest`.
+    pub(super) fn keep_words(&self, turns: &[Turn], oldest: Timestamp) -> Result<()> {
         self.0.with(|db| {
-            db.execute("DELETE FROM turns WHERE id = ?", [&turn.id])?;
-            add_words(db, "", turn)
+            let mut drop_words = db.prepare("DELETE FROM turns WHERE id = ?")?;
+            let mut add = db.prepare(ADD_WORDS)?;
+            for turn in turns {
+                drop_words.execute([&turn.id])?;
+                if turn.at.as_second() >= oldest.as_second() {
+                    add_words(&mut add, "", turn)?;
+                }
+            }
+            Ok(())
         })
     }
 
@@ -186,9 +202,10 @@ impl Store {
         self.begin()?;
         self.0.with(|db| {
             db.execute("DELETE FROM turns WHERE machine = ?", [machine])?;
+            let mut add = db.prepare(ADD_WORDS)?;
             turns
                 .iter()
-                .try_for_each(|turn| add_words(db, machine, &turn.clone().without_paths()))
+                .try_for_each(|turn| add_words(&mut add, machine, &turn.clone().without_paths()))
         })?;
         self.commit(oldest)
     }
@@ -230,7 +247,7 @@ impl Store {
 }
 
 /// Talk without tools teaches no skill anything, so its words are not kept.
-fn add_words(db: &Connection, machine: &str, turn: &Turn) -> rusqlite::Result<()> {
+fn add_words(add: &mut Statement, machine: &str, turn: &Turn) -> rusqlite::Result<()> {
     let without = (turn.skills.is_empty() && !turn.steps.is_empty()).then_some("");
     for skill in turn
         .skills
@@ -238,10 +255,13 @@ fn add_words(db: &Connection, machine: &str, turn: &Turn) -> rusqlite::Result<()
         .map(|used| used.name.as_str())
         .chain(without)
     {
-        db.execute(
-            "INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?)",
-            params![turn.id, skill, machine, turn.at.as_second(), json(turn)?],
-        )?;
+        add.execute(params![
+            turn.id,
+            skill,
+            machine,
+            turn.at.as_second(),
+            json(turn)?
+        ])?;
     }
     Ok(())
 }
