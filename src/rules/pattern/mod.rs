@@ -29,12 +29,12 @@ use crate::text::{escape, secrets, words};
 /// Among random bytes, anything shorter turns up by chance.
 const SHORTEST_IN_BINARY: usize = 8;
 
-/// Remarks on the rules that run, but probably not as their authors meant.
+/// Remarks on the operator's rules that run, but probably not as their authors meant.
 pub fn notes(settings: &crate::settings::Settings) -> Vec<Text> {
     let on = settings
         .rules
         .iter()
-        .filter(|entry| entry.enabled != Some(false));
+        .filter(|entry| entry.enabled != Some(false) && settings.origin.has_string(&entry.id));
     on.filter_map(|entry| {
         Some(
             settings

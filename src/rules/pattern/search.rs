@@ -28,6 +28,7 @@ impl Search {
             return Err(origin.error(id, problem));
         }
         if entry.enabled != Some(false)
+            && origin.has_string(id)
             && let Some(why) = futile::why(entry, &matcher, scopes)
         {
             let problem = text!("the rule `{id}` can match nothing: {why}", "规则 `{id}` 不可能匹配任何内容：{why}"; why);
