@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use crate::agents::discovery::{Discovery, Reach};
 use crate::agents::{Library, known};
 use crate::base::{Host, Result, files};
@@ -116,9 +118,8 @@ impl Scope {
 
     /// Points the commands that the rules advise at the same skills and settings.
     pub fn complete_hints(&self, assessment: &mut Assessment) {
-        for finding in &mut assessment.findings {
-            finding.help = self.hints.in_text(&finding.help);
-        }
+        let findings = assessment.findings.par_iter_mut();
+        findings.for_each(|finding| finding.help = self.hints.in_text(&finding.help));
         for pair in &mut assessment.pairs {
             if let Advice::Written(advice) = &mut pair.advice {
                 *advice = self.hints.in_text(advice);

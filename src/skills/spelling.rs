@@ -15,11 +15,15 @@ pub fn is_slip(written: &str, right: &str) -> bool {
     };
     let differs_in_number =
         ours.strip_suffix('s') == Some(&theirs) || theirs.strip_suffix('s') == Some(&ours);
-    let is_near =
-        theirs.len() <= ours.len() + most && strsim::damerau_levenshtein(&ours, &theirs) <= most;
+    // Counting slips is slow, and each letter that is missing takes one.
+    let is_near = theirs.len() <= ours.len() + most
+        && ours.chars().filter(|&c| !theirs.contains(c)).count() <= most
+        && strsim::damerau_levenshtein(&ours, &theirs) <= most;
     written != right && (differs_in_number || is_near)
 }
 
 fn letters(key: &str) -> String {
-    key.to_lowercase().replace(['-', '_', ' '], "")
+    let mut letters = key.to_lowercase();
+    letters.retain(|c| !matches!(c, '-' | '_' | ' '));
+    letters
 }

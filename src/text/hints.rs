@@ -41,6 +41,7 @@ impl Hints {
             let first = pieces.next().unwrap_or_default();
             // In backticks the program's name may be left out, but one word alone may be a skill's name.
             let is_command = result.ends_with('`')
+                && first.contains(' ')
                 && self.command_at(first).is_some_and(|command| {
                     command.contains(' ') || first[command.len()..].starts_with(" --")
                 });

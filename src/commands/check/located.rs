@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::baseline::Known;
 use crate::agents::Library;
 use crate::rules::finding::Finding;
@@ -26,9 +28,12 @@ impl Located {
 }
 
 pub fn locate(findings: Vec<Finding>, library: &Library, secrets: &Secrets) -> Vec<Located> {
-    let lines = source_lines(&findings, library, secrets);
+    let lines: Vec<String> = findings
+        .par_chunk_by(|a, b| (a.skill, &a.file) == (b.skill, &b.file))
+        .flat_map_iter(|of_file| source_lines(of_file, library, secrets))
+        .collect();
     findings
-        .into_iter()
+        .into_par_iter()
         .zip(lines)
         .map(|(finding, source_line)| Located {
             known_as: Known::new(&finding, &source_line, library),
@@ -38,49 +43,44 @@ pub fn locate(findings: Vec<Finding>, library: &Library, secrets: &Secrets) -> V
         .collect()
 }
 
-/// The source line of each finding, with secrets masked. Findings of one file should be adjacent.
-fn source_lines(findings: &[Finding], library: &Library, secrets: &Secrets) -> Vec<String> {
-    let mut lines = Vec::with_capacity(findings.len());
-    for group in findings.chunk_by(|a, b| (a.skill, &a.file) == (b.skill, &b.file)) {
-        let skill = &library.skills[group[0].skill];
-        let mut found: BTreeMap<usize, Option<String>> = group
-            .iter()
-            .map(|finding| (finding.line.max(1), None))
-            .collect();
-        let mut pick = |text: &str, first_line: usize| {
-            let last_line = first_line + memchr::memchr_iter(b'\n', text.as_bytes()).count();
-            if found
-                .range(first_line..=last_line)
-                .all(|(_, line)| line.is_some())
-            {
-                return;
-            }
-            // A secret may span lines, so all the text is masked before one is picked.
-            for (number, line) in (first_line..).zip(secrets.mask(text).lines()) {
-                if let Some(wanted @ None) = found.get_mut(&number) {
-                    *wanted = Some(line.to_owned());
-                }
-            }
-        };
-        match &group[0].file {
-            None => pick(&skill.as_written().text, 1),
-            Some(path) => {
-                let file = skill.supporting.checked().find(|file| file.path == *path);
-                // A file that cannot be read has no line to show, and is a finding already.
-                for window in file
-                    .into_iter()
-                    .flat_map(|file| skill.supporting.windows(file))
-                    .flatten()
-                {
-                    pick(&window.text, window.first_line);
-                }
+/// The source line of each of one file's findings, with secrets masked.
+fn source_lines(group: &[Finding], library: &Library, secrets: &Secrets) -> Vec<String> {
+    let skill = &library.skills[group[0].skill];
+    let mut found: BTreeMap<usize, Option<String>> = group
+        .iter()
+        .map(|finding| (finding.line.max(1), None))
+        .collect();
+    let mut pick = |text: &str, first_line: usize| {
+        let last_line = first_line + memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        if found
+            .range(first_line..=last_line)
+            .all(|(_, line)| line.is_some())
+        {
+            return;
+        }
+        // A secret may span lines, so all the text is masked before one is picked.
+        for (number, line) in (first_line..).zip(secrets.mask(text).lines()) {
+            if let Some(wanted @ None) = found.get_mut(&number) {
+                *wanted = Some(line.to_owned());
             }
         }
-        lines.extend(
-            group
-                .iter()
-                .map(|finding| found[&finding.line.max(1)].clone().unwrap_or_default()),
-        );
+    };
+    match &group[0].file {
+        None => pick(&skill.as_written().text, 1),
+        Some(path) => {
+            let file = skill.supporting.checked().find(|file| file.path == *path);
+            // A file that cannot be read has no line to show, and is a finding already.
+            for window in file
+                .into_iter()
+                .flat_map(|file| skill.supporting.windows(file))
+                .flatten()
+            {
+                pick(&window.text, window.first_line);
+            }
+        }
     }
-    lines
+    group
+        .iter()
+        .map(|finding| found[&finding.line.max(1)].clone().unwrap_or_default())
+        .collect()
 }
