@@ -92,7 +92,11 @@ pub fn rules(bytes: &[u8]) {
     let library = Home::new().library_with(bytes);
     PIPELINE.with(|pipeline| {
         let findings = pipeline
-            .run(&library, &[true], &[Wanted::Classes, Wanted::Findings])
+            .run(
+                &library,
+                &[true],
+                &[Wanted::Visibility, Wanted::Category, Wanted::Findings],
+            )
             .findings;
         for check::Located {
             finding,

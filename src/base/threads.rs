@@ -18,6 +18,16 @@ pub fn fit_address_space(host: &Host) {
         .build_global();
 }
 
+/// Like `rayon::join`, but `here` stays on this thread, so that its result need not be `Send`.
+pub fn meanwhile<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
+    let mut theirs = None;
+    let ours = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| theirs = Some(there()));
+        here()
+    });
+    (ours, theirs.expect("a scope waits for what it spawns"))
+}
+
 #[cfg(unix)]
 fn address_space() -> Option<u64> {
     rustix::process::getrlimit(rustix::process::Resource::As).current

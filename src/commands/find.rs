@@ -4,6 +4,7 @@ use super::Job;
 use super::list::{self, Listed};
 use crate::agents::Library;
 use crate::base::{Error, Result};
+use crate::rules::Wanted;
 use crate::rules::overlap::search::{Candidate, distinct_copies, search};
 use crate::skills::SkillId;
 use crate::store::answers::Answers;
@@ -27,7 +28,7 @@ pub fn run(job: &Job, request: &str, agent: Option<&str>, limit: usize) -> Resul
             "请求为空。请写出想做的事，例如“规划一次旅行”。"
         )));
     }
-    let listed = list::run(job)?;
+    let listed = list::with_classes(job, &[Wanted::Visibility])?;
     let library = &listed.assessed.library;
     let answers = Answers::load(job.host)?;
     let searched = searched(library, agent)?;

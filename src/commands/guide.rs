@@ -38,12 +38,12 @@ pub fn run(
     let (discovery, _lock) = scan.discover()?;
     let (library, stored) = scan.read(discovery)?;
     let names = names(job, &library, wanted, action)?;
-    let mut judged = scan.apply_rules(scan.compare(library, stored), &[Wanted::Classes]);
+    let mut judged = scan.apply_rules(scan.compare(library, stored), Wanted::CLASSES);
     let mut notes = Vec::new();
     let request = match action {
         Action::Write { force } => {
             let asked;
-            (judged, asked) = scan.review(judged, &[Wanted::Classes], Some(&names))?;
+            (judged, asked) = scan.review(judged, Wanted::CLASSES, Some(&names))?;
             notes.extend(scan::failure_notice(&judged.library, &asked, |_| true));
             Request::Write { names, force }
         }

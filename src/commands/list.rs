@@ -16,10 +16,15 @@ pub struct Listed {
 }
 
 pub fn run(job: &Job) -> Result<Listed> {
+    with_classes(job, Wanted::CLASSES)
+}
+
+/// `classes` must include visibility, on which the guides depend.
+pub(super) fn with_classes(job: &Job, classes: &[Wanted]) -> Result<Listed> {
     let pipeline = job.pipeline()?;
     let library = job.library()?;
     let focus = vec![false; library.skills.len()];
-    let assessment = pipeline.run(&library, &focus, &[Wanted::Classes]);
+    let assessment = pipeline.run(&library, &focus, classes);
     let folder = job
         .locations()
         .and_then(|locations| GuidesFolder::open(&locations.guides))

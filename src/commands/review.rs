@@ -68,7 +68,7 @@ impl<'a> Review<'a> {
             ..job.scope.clone()
         };
         let (library, stored) = scan.read(scope.discover(job.host, job.settings)?)?;
-        let judged = scan.apply_rules(scan.compare(library, stored), &[Wanted::Classes]);
+        let judged = scan.apply_rules(scan.compare(library, stored), Wanted::CLASSES);
         Ok(Self { scan, judged })
     }
 

@@ -5,7 +5,7 @@ pub use super::glance::Action;
 use super::scan::{self, Scan};
 use super::{Assessed, Job, check, glance};
 use crate::agents::Library;
-use crate::base::{Error, Result, Text};
+use crate::base::{Error, Result, Text, threads};
 use crate::rules::Wanted;
 use crate::rules::finding::Finding;
 
@@ -26,9 +26,10 @@ pub fn run(job: &Job) -> Result<Overview> {
         dry_run: true,
         with_guides: true,
     };
-    let scan = Scan::prepare(job, options)?;
-    let wanted = [Wanted::Findings, Wanted::Classes];
-    let assessed = check::assess(job, &scan.pipeline, job.library()?, |_| true, &wanted)?;
+    let (scan, library) = threads::meanwhile(|| Scan::prepare(job, options), || job.library());
+    let scan = scan?;
+    let wanted = [Wanted::Findings, Wanted::Visibility];
+    let assessed = check::assess(job, &scan.pipeline, library?, |_| true, &wanted)?;
     let mut errors = assessed.errors();
     let Assessed {
         library,

@@ -19,7 +19,12 @@ pub struct Trace<'a> {
 
 /// With an agent, the library holds no other, so no finding or overlap speaks of one.
 pub fn run(job: &Job, name: String, agent: Option<&str>) -> Result<Assessed> {
-    let wanted = [Wanted::Classes, Wanted::Pairs, Wanted::Findings];
+    let wanted = [
+        Wanted::Visibility,
+        Wanted::Category,
+        Wanted::Pairs,
+        Wanted::Findings,
+    ];
     let Some(agent) = agent else {
         return job.assess(&[name], &wanted);
     };

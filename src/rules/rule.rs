@@ -32,10 +32,15 @@ pub trait Rule: Sync {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
     Findings,
-    Classes,
+    Visibility,
+    Category,
     Pairs,
     /// Findings about what was meant to be a skill and is none, which no other rule should see.
     Strays,
+}
+
+impl Wanted {
+    pub const CLASSES: &[Self] = &[Self::Visibility, Self::Category];
 }
 
 /// A rule's entry in `rules list`, `rules explain` and SARIF.

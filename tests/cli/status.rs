@@ -37,6 +37,16 @@ fn a_key_and_a_full_prompt_come_before_other_errors() {
 }
 
 #[test]
+fn an_internal_skill_awaits_no_guide() {
+    let home = Home::with(&[
+        ("sky", &skill("sky", "Get the weather forecast for a city.")),
+        ("tuner", &skill("tuner", "Finds slow Postgres queries.")),
+    ]);
+    let status = home.json("status");
+    assert_has(status["awaiting"].as_str().unwrap(), &["guides 1,"]);
+}
+
+#[test]
 fn the_advised_check_shows_that_cause_alone() {
     let home = crowded_home();
     assert_eq!(

@@ -21,7 +21,12 @@ use crate::store::registry::Registry;
 use crate::store::registry::compare::{Changes, compare};
 use crate::text::language::language_of_most;
 
-pub const EVERYTHING: &[Wanted] = &[Wanted::Classes, Wanted::Pairs, Wanted::Findings];
+pub const EVERYTHING: &[Wanted] = &[
+    Wanted::Visibility,
+    Wanted::Category,
+    Wanted::Pairs,
+    Wanted::Findings,
+];
 
 #[derive(Clone, Copy)]
 pub struct Options {

@@ -5,7 +5,7 @@ use crate::skills::with_ids;
 pub const VISIBILITY: Builtin = Builtin {
     id: "visibility",
     severity: Severity::Note,
-    gives: &[Wanted::Classes],
+    gives: &[Wanted::Visibility],
     summary: [
         "Decides whether a skill is for everyone, or internal.",
         "判定 Skill 是面向所有人，还是内部工具。",
@@ -27,7 +27,7 @@ pub const VISIBILITY: Builtin = Builtin {
 pub const CATEGORY: Builtin = Builtin {
     id: "category",
     severity: Severity::Note,
-    gives: &[Wanted::Classes],
+    gives: &[Wanted::Category],
     summary: ["Decides a skill's category.", "判定 Skill 的分类。"],
     consequence: [
         "Its guide is listed under that heading of the README.",

@@ -10,7 +10,7 @@ use crate::store::answers::{PairAnswer, Relation, StoredGuide};
 pub const RULE: Builtin = Builtin {
     id: "model-verdict",
     severity: Severity::Note,
-    gives: &[Wanted::Classes],
+    gives: Wanted::CLASSES,
     summary: [
         "Serves what a model decided about a skill's visibility and category.",
         "采用模型对 Skill 可见性和分类的判断。",

@@ -93,11 +93,10 @@ pub struct Match {
 /// The candidates that have anything in common with `request`, the best first.
 pub fn search(settings: &Settings, candidates: &[Candidate], request: &str) -> Result<Vec<Match>> {
     let lexicon = Lexicon::new(settings)?;
-    let everyday = Everyday::new(settings)?;
-    let documents: Vec<Document> = candidates
-        .par_iter()
-        .map(|it| it.read(&lexicon, true))
-        .collect();
+    let documents = candidates.par_iter().map(|it| it.read(&lexicon, true));
+    let (everyday, documents): (_, Vec<Document>) =
+        rayon::join(|| Everyday::new(settings), || documents.collect());
+    let everyday = everyday?;
     let rarity = Rarity::new(documents.iter().map(|it| it.counts.keys()));
     let request = Reading::of_request(&lexicon, &everyday, head(request, FIELD_BYTES));
     let wanted = request

@@ -227,7 +227,7 @@ impl Rule for Plugin {
     fn gives(&self, what: Wanted) -> bool {
         match what {
             Wanted::Findings => !self.manifest.rules.is_empty(),
-            Wanted::Classes => self.manifest.gives_verdicts,
+            Wanted::Visibility | Wanted::Category => self.manifest.gives_verdicts,
             Wanted::Pairs | Wanted::Strays => false,
         }
     }
