@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
 use toml::{Spanned, Table, Value};
@@ -104,8 +105,9 @@ impl Settings {
     /// The layers over the defaults, and what each says alone.
     pub(super) fn merge(layers: &[Layer]) -> Result<(Table, Vec<Self>)> {
         let mut merged = Table::new();
-        for defaults in DEFAULTS {
-            overlay::merge(&mut merged, built_in(defaults)?);
+        let defaults = DEFAULTS.par_iter().map(|text| built_in(text));
+        for table in defaults.collect::<Result<Vec<Table>>>()? {
+            overlay::merge(&mut merged, table);
         }
         super::classes::lend_words_of_parts(&mut merged);
         let mut alone = Vec::new();

@@ -27,6 +27,7 @@ pub mod scan;
 mod secret;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 pub use globs::Globs;
 pub use load::default_path;
@@ -118,6 +119,8 @@ pub struct Settings {
     /// What each file says alone, the operator's own last. The merged settings no longer say who wrote what.
     #[serde(skip)]
     pub written: Vec<Self>,
+    #[serde(skip)]
+    masker: OnceLock<Result<Secrets>>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -195,12 +198,12 @@ impl Wording {
 impl Settings {
     /// Finds and masks the keys in a skill's text. A rule that is turned off or suppressed still masks.
     pub fn masker(&self) -> Result<Secrets> {
-        let rules = self.rules.iter().filter(|entry| entry.secret);
-        Ok(Secrets::new(
-            rules
-                .map(|entry| Ok(entry.matcher(&self.origin)?.less_made_up(None)))
-                .collect::<Result<_>>()?,
-        ))
+        let compile = || {
+            let rules = self.rules.iter().filter(|entry| entry.secret);
+            let matchers = rules.map(|entry| Ok(entry.matcher(&self.origin)?.less_made_up(None)));
+            matchers.collect::<Result<_>>().map(Secrets::new)
+        };
+        self.masker.get_or_init(compile).clone()
     }
 
     /// Every secret that the settings name.

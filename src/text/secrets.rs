@@ -1,16 +1,27 @@
 //! Masks whatever a rule with `secret = true` matches, so that showing a line never leaks a key.
 
+use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::matcher::Matcher;
 
+#[derive(Clone)]
 pub struct Secrets {
-    matchers: Vec<Matcher>,
+    matchers: Arc<[Matcher]>,
+}
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Secrets").finish_non_exhaustive()
+    }
 }
 
 impl Secrets {
     pub fn new(matchers: Vec<Matcher>) -> Self {
-        Self { matchers }
+        Self {
+            matchers: matchers.into(),
+        }
     }
 
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
