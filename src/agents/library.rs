@@ -164,24 +164,18 @@ impl Library {
     }
 
     /// Adds, after the skills, what was meant to be one, so that findings can be about it. It gets no name and no agent.
-    pub fn add_strays(&mut self, walker: &crate::skills::walk::Walker) {
-        self.append(super::strays::find(&self.inventory.roots, &|path| {
-            walker.ignores(path)
-        }));
+    pub fn add_strays(&mut self, strays: Vec<Stray>) {
+        for stray in strays {
+            self.skills.push(stray.into_skill());
+            self.root_kinds.push(RootKind::FOLDER);
+        }
     }
 
     /// A library that holds nothing else.
     pub fn of_strays(strays: Vec<Stray>, settings: &Settings) -> Result<Self> {
         let mut library = Self::read(Discovery::default(), settings)?;
-        library.append(strays);
+        library.add_strays(strays);
         Ok(library)
-    }
-
-    fn append(&mut self, strays: Vec<Stray>) {
-        for stray in strays {
-            self.skills.push(stray.into_skill());
-            self.root_kinds.push(RootKind::FOLDER);
-        }
     }
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = SkillId> + Clone + use<> {

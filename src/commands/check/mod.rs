@@ -16,8 +16,8 @@ pub use located::{Located, locate};
 use repair::Repair;
 
 use super::Job;
-use crate::agents::Library;
-use crate::base::{Error, Result, Text};
+use crate::agents::{Library, strays};
+use crate::base::{Error, Result, Text, threads};
 use crate::commands::Assessed;
 use crate::rules::finding::{MOST_SHOWN, Topic};
 use crate::rules::{About, Kind, Pipeline, Wanted};
@@ -174,8 +174,12 @@ pub(super) fn assess(
     // What came with the agent is not the operator's to mend.
     let is_judged = |id| !library.is_shipped(id) && is_wanted(&library.skills[id]);
     let focus: Vec<bool> = library.ids().map(is_judged).collect();
-    let mut assessment = pipeline.run(&library, &focus, wanted);
-    library.add_strays(&job.scope.walker(job.host, job.settings)?);
+    let walker = job.walker()?;
+    let (mut assessment, strays) = threads::meanwhile(
+        || pipeline.run(&library, &focus, wanted),
+        || strays::find(&library.inventory.roots, &|path| walker.ignores(path)),
+    );
+    library.add_strays(strays);
     if library.skills.len() > focus.len() {
         let all: Vec<bool> = library.skills.iter().map(is_wanted).collect();
         let of_strays = pipeline.run(&library, &all, &[Wanted::Strays]);
