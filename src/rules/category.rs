@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::clues::{HEADLINE_WORD, Passages, Scales, Strength};
 use super::verdict::Verdict;
-use crate::base::{Result, Text};
+use crate::base::Text;
 use crate::settings::Settings;
 use crate::settings::classes::Category;
 use crate::skills::Skill;
@@ -15,13 +15,13 @@ use crate::skills::Skill;
 const CLEAR_MATCH: u32 = HEADLINE_WORD;
 
 /// The id of each skill's category, in order.
-pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<String>>> {
+pub fn judge(settings: &Settings, skills: &[Skill]) -> Vec<Verdict<String>> {
     // Weighed apart, or a long phrase of a broad category would hide an operator's word inside it.
-    let narrow = Group::of_categories(settings, false)?;
-    let broad = Group::of_categories(settings, true)?;
+    let narrow = Group::of_categories(settings, false);
+    let broad = Group::of_categories(settings, true);
     let mut divisions = HashMap::new();
     for category in &settings.categories {
-        if let Some(division) = Division::of(settings, category)? {
+        if let Some(division) = Division::of(settings, category) {
             divisions.insert(category.id.as_str(), division);
         }
     }
@@ -54,10 +54,10 @@ pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<String
         };
         Verdict::new(id.to_owned(), reason)
     };
-    Ok(skills
+    skills
         .par_iter()
         .map(|skill| skill.memo.get_or("category", || verdict(skill)))
-        .collect())
+        .collect()
 }
 
 /// Shares out a category's skills among the categories that are `within` it.
@@ -68,7 +68,7 @@ struct Division<'a> {
 }
 
 impl<'a> Division<'a> {
-    fn of(settings: &'a Settings, whole: &'a Category) -> Result<Option<Self>> {
+    fn of(settings: &'a Settings, whole: &'a Category) -> Option<Self> {
         let mut parts = Vec::new();
         for category in &settings.categories {
             if let Some(within) = category
@@ -84,7 +84,7 @@ impl<'a> Division<'a> {
             }
         }
         if parts.is_empty() {
-            return Ok(None);
+            return None;
         }
         let taken: HashSet<&String> = parts
             .iter()
@@ -100,10 +100,10 @@ impl<'a> Division<'a> {
                 .collect(),
             hints: Vec::new(),
         };
-        Ok(Some(Self {
-            rest: Group::new(settings, &[rest])?,
-            parts: Group::new(settings, &parts)?,
-        }))
+        Some(Self {
+            rest: Group::new(settings, &[rest]),
+            parts: Group::new(settings, &parts),
+        })
     }
 
     fn part(&self, passages: &Passages) -> Option<Match<'a>> {
@@ -133,7 +133,7 @@ struct Match<'a> {
 
 impl<'a> Group<'a> {
     /// The broad categories, or all the others.
-    fn of_categories(settings: &'a Settings, broad: bool) -> Result<Self> {
+    fn of_categories(settings: &'a Settings, broad: bool) -> Self {
         let members: Vec<Member> = settings
             .categories
             .iter()
@@ -147,18 +147,18 @@ impl<'a> Group<'a> {
         Self::new(settings, &members)
     }
 
-    fn new(settings: &Settings, members: &[Member<'a>]) -> Result<Self> {
+    fn new(settings: &Settings, members: &[Member<'a>]) -> Self {
         let lists = members.iter().enumerate().flat_map(|(at, category)| {
             [
                 (at, Strength::Word, &category.words),
                 (at, Strength::Hint, &category.hints),
             ]
         });
-        let scales = Scales::new(&settings.evidence, lists)?;
-        Ok(Self {
+        let scales = Scales::new(&settings.evidence, lists);
+        Self {
             ids: members.iter().map(|member| member.id).collect(),
             scales,
-        })
+        }
     }
 
     /// Of two that weigh the same, the earlier wins.
@@ -187,10 +187,7 @@ mod tests {
             .iter()
             .map(|(_, description)| described("sample", description))
             .collect();
-        for (verdict, (id, description)) in judge(&Settings::with(rules), &skills)
-            .unwrap()
-            .iter()
-            .zip(cases)
+        for (verdict, (id, description)) in judge(&Settings::with(rules), &skills).iter().zip(cases)
         {
             assert_eq!(verdict.value, *id, "{description} {:?}", verdict.reason);
         }
@@ -311,8 +308,7 @@ mod tests {
         let verdicts = judge(
             &Settings::with(""),
             &[described("weather", "Tides and weather.")],
-        )
-        .unwrap();
+        );
         let expected = Text {
             en: "it mentions weather, tide".into(),
             zh: "提到了：weather、tide".into(),

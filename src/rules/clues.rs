@@ -1,10 +1,10 @@
 //! Weighs the words of a skill for the sides of a question, by how telling each is and where it stands.
 
-use crate::base::{Result, Text};
+use crate::base::Text;
 use crate::settings::classes::Reading;
 use crate::skills::Skill;
-use crate::text::phrases::Vocabulary;
 use crate::text::traditional::{fold, vocabulary};
+use crate::text::vocabulary::Vocabulary;
 use crate::text::words::sentences;
 
 /// Past these, a description lists triggers and a body explains setup, which say little about the job.
@@ -133,7 +133,7 @@ impl<S: Copy + PartialEq> Scales<S> {
     pub fn new<'a>(
         reading: &'a Reading,
         lists: impl IntoIterator<Item = (S, Strength, &'a Vec<String>)>,
-    ) -> Result<Self> {
+    ) -> Self {
         let signs = lists
             .into_iter()
             .map(|(side, strength, words)| (words, Meaning::Sign(side, strength)));
@@ -144,9 +144,9 @@ impl<S: Copy + PartialEq> Scales<S> {
         ]);
         let words = lists
             .flat_map(|(words, meaning)| words.iter().map(move |word| (word.as_str(), meaning)));
-        Ok(Self {
-            vocabulary: vocabulary(words)?,
-        })
+        Self {
+            vocabulary: vocabulary(words),
+        }
     }
 
     pub fn weigh(&self, passages: &Passages) -> Tally<'_, S> {
@@ -275,7 +275,7 @@ mod tests {
     fn weight(skill: &Skill) -> u32 {
         let settings = Settings::with("");
         let words = vec!["kite".to_owned(), "风筝".to_owned(), "zip".to_owned()];
-        let scales = Scales::new(&settings.evidence, [((), Strength::Word, &words)]).unwrap();
+        let scales = Scales::new(&settings.evidence, [((), Strength::Word, &words)]);
         scales.weigh(&Passages::of(skill)).weight(())
     }
 

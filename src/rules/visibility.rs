@@ -51,7 +51,6 @@ pub fn judge(settings: &Settings, skills: &[Skill]) -> Result<Vec<Verdict<Visibi
         || Scales::new(&settings.evidence, lists),
         || dependents(&rule.dependency_phrases, skills),
     );
-    let scales = scales?;
     let dependents = dependents?;
     let judge_one = |skill: &Skill| {
         let names = [&skill.name, &skill.dirname].into_iter();

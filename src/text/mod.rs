@@ -11,5 +11,6 @@ pub mod phrases;
 pub mod secrets;
 pub mod steps;
 pub mod traditional;
+pub mod vocabulary;
 pub mod words;
 pub mod wrapped;

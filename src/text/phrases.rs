@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use aho_corasick::automaton::{Automaton, OverlappingState};
 use aho_corasick::dfa::DFA;
 use aho_corasick::nfa::noncontiguous::NFA;
-use aho_corasick::{AhoCorasick, Anchored, Input, MatchKind, StartKind};
+use aho_corasick::{Anchored, Input, StartKind};
 
-use super::words::{fold, is_spaced_word};
+use super::words::is_spaced_word;
 use crate::base::{Error, Result};
 
 /// A DFA is three times as fast to search, and takes as long to build as searching about this much.
@@ -109,61 +109,6 @@ fn splits_word(text: &str, at: usize) -> bool {
         .all(|c| c.is_some_and(|c| c == '_' || is_spaced_word(c)))
 }
 
-/// Matches words in any inflection, in text that went through [`fold`]. Where two entries
-/// overlap, the longer wins, so "cloud drive" is not also "drive".
-pub struct Vocabulary<T> {
-    automaton: AhoCorasick,
-    entries: Vec<Entry<T>>,
-}
-
-pub struct Entry<T> {
-    /// As first written in the word list.
-    pub word: String,
-    pub meanings: Vec<T>,
-}
-
-impl<T> Vocabulary<T> {
-    pub fn new<'a>(words: impl IntoIterator<Item = (&'a str, T)>) -> Result<Self> {
-        let mut numbers = foldhash::HashMap::default();
-        let mut patterns = Vec::new();
-        let mut entries = Vec::<Entry<T>>::new();
-        for (word, meaning) in words {
-            let pattern = fold(word);
-            if pattern.is_empty() {
-                continue;
-            }
-            let number = *numbers.entry(pattern).or_insert_with_key(|pattern| {
-                patterns.push(pattern.clone());
-                entries.push(Entry {
-                    word: word.to_owned(),
-                    meanings: Vec::new(),
-                });
-                entries.len() - 1
-            });
-            entries[number].meanings.push(meaning);
-        }
-        let automaton = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .build(patterns);
-        Ok(Self {
-            automaton: automaton.map_err(too_many)?,
-            entries,
-        })
-    }
-
-    /// Each entry, with the folded text that finds it.
-    pub fn entries(&self) -> impl Iterator<Item = (String, &Entry<T>)> {
-        self.entries.iter().map(|entry| (fold(&entry.word), entry))
-    }
-
-    /// Each entry found, with its offset in `folded`.
-    pub fn find<'a>(&'a self, folded: &str) -> impl Iterator<Item = (usize, &'a Entry<T>)> {
-        self.automaton
-            .find_iter(folded)
-            .map(|found| (found.start(), &self.entries[found.pattern().as_usize()]))
-    }
-}
-
 fn too_many(cause: aho_corasick::BuildError) -> Error {
     Error::usage(text!(
         "a word list in rules.toml is too large ({cause}). Shorten it.",
@@ -205,21 +150,5 @@ mod tests {
         assert!(!phrases.any_in(&"x".repeat(BYTES_BEFORE_DFA)));
         assert_eq!((ask(), phrases.dfa.get().is_some()), (before.clone(), true));
         assert_eq!((before.0.len(), before.1, before.2), (4, Some(6), None));
-    }
-
-    #[test]
-    fn a_vocabulary_sees_through_inflection_and_prefers_the_longer_entry() {
-        let vocabulary = Vocabulary::new([
-            ("drive", 1),
-            ("cloud drive", 2),
-            ("schedule", 3),
-            ("天气", 4),
-        ])
-        .unwrap();
-        let found: Vec<i32> = vocabulary
-            .find(&fold("Cloud-drives, scheduling, 查天气, overdrive"))
-            .map(|(_, e)| e.meanings[0])
-            .collect();
-        assert_eq!(found, [2, 3, 4]);
     }
 }

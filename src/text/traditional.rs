@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::phrases::Vocabulary;
+use super::vocabulary::Vocabulary;
 use super::words;
-use crate::base::Result;
 
 const FIRST_HAN: usize = 0x4E00;
 const COMMON_HAN: usize = 0x5200;
@@ -57,7 +56,7 @@ pub fn fold(text: &str) -> String {
 }
 
 /// A vocabulary for text that went through [`fold`], from words in either script.
-pub fn vocabulary<'a, T>(entries: impl IntoIterator<Item = (&'a str, T)>) -> Result<Vocabulary<T>> {
+pub fn vocabulary<'a, T>(entries: impl IntoIterator<Item = (&'a str, T)>) -> Vocabulary<T> {
     let (words, meanings): (Vec<_>, Vec<_>) = entries
         .into_iter()
         .map(|(word, meaning)| (simplified(word), meaning))
@@ -72,7 +71,7 @@ mod tests {
     #[test]
     fn either_script_finds_the_other() {
         assert_eq!(fold("查詢天氣 PDFs 𠀀"), words::fold("查询天气 PDFs 𠀀"));
-        let listed = vocabulary([("養蜂", 1), ("会议", 2)]).unwrap();
+        let listed = vocabulary([("養蜂", 1), ("会议", 2)]);
         let found: Vec<_> = listed
             .find(&fold("养蜂會議"))
             .map(|(_, entry)| entry.meanings[0])

@@ -38,7 +38,7 @@ pub const CATEGORY: Builtin = Builtin {
         "可在 [[skill]] 中用 `category` 指定。",
     ],
     run: |input| {
-        let verdicts = category::judge(input.settings, &input.library.skills)?;
+        let verdicts = category::judge(input.settings, &input.library.skills);
         Ok(Output {
             category: with_ids(verdicts).collect(),
             ..Output::default()

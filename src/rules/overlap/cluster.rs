@@ -13,7 +13,7 @@ pub const SAME_TASK: f32 = 0.5;
 
 /// Positions in `requests`; each joins the group whose first request is most like it.
 pub fn cluster(settings: &Settings, requests: &[&str]) -> Result<Vec<Vec<usize>>> {
-    let lexicon = Lexicon::new(settings)?;
+    let lexicon = Lexicon::new(settings);
     let mut groups: Vec<(Vector, Vec<usize>)> = Vec::new();
     for (at, request) in requests.iter().enumerate() {
         let vector = vector_of(&lexicon, request);
@@ -33,7 +33,7 @@ pub fn cluster(settings: &Settings, requests: &[&str]) -> Result<Vec<Vec<usize>>
 
 /// How much each of `texts` is like `request`, from 0 to 1.
 pub fn likeness(settings: &Settings, request: &str, texts: &[impl AsRef<str>]) -> Result<Vec<f32>> {
-    let lexicon = Lexicon::new(settings)?;
+    let lexicon = Lexicon::new(settings);
     let request = vector_of(&lexicon, request);
     Ok(texts
         .iter()

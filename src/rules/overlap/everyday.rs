@@ -6,10 +6,9 @@ use serde::Deserialize;
 
 use super::lexicon::{Lexicon, Mention};
 use super::vector::Key;
-use crate::base::Result;
 use crate::settings::Settings;
-use crate::text::phrases::Vocabulary;
 use crate::text::traditional::{fold, vocabulary};
+use crate::text::vocabulary::Vocabulary;
 
 const WORDS: &str = include_str!("../../../rules/everyday-words.toml");
 /// What a guessed job counts for, beside one that is named.
@@ -36,7 +35,7 @@ pub struct Everyday {
 }
 
 impl Everyday {
-    pub fn new(settings: &Settings) -> Result<Self> {
+    pub fn new(settings: &Settings) -> Self {
         let words = Words::embedded();
         let fillers: Vec<_> = words
             .fillers
@@ -48,10 +47,10 @@ impl Everyday {
             let phrases = words.jobs.get(&job.id).into_iter().flatten();
             jobs.extend(phrases.map(|phrase| (phrase.as_str(), key)));
         }
-        Ok(Self {
-            fillers: vocabulary(fillers)?,
-            jobs: vocabulary(jobs)?,
-        })
+        Self {
+            fillers: vocabulary(fillers),
+            jobs: vocabulary(jobs),
+        }
     }
 
     /// The jobs and services that `request` hints at without naming them, each with its strength.

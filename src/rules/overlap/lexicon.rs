@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::vector::{Key, key_of};
-use crate::base::{Result, Text};
+use crate::base::Text;
 use crate::settings::Settings;
-use crate::text::phrases::Vocabulary;
 use crate::text::traditional::{fold, vocabulary};
+use crate::text::vocabulary::Vocabulary;
 use crate::text::words::{
     is_han, {self},
 };
@@ -49,7 +49,7 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    pub fn new(settings: &Settings) -> Result<Self> {
+    pub fn new(settings: &Settings) -> Self {
         let mut concepts = Vec::new();
         let mut add = |kind: Kind, id: &str, words: &[String]| {
             concepts.push(Concept {
@@ -90,11 +90,11 @@ impl Lexicon {
         }
         plain.extend(meanings(&settings.overlap.common_words, None, 0.0));
         let (topics, plain) = rayon::join(|| vocabulary(topics), || vocabulary(plain));
-        Ok(Self {
+        Self {
             concepts,
-            topics: topics?,
-            plain: plain?,
-        })
+            topics,
+            plain,
+        }
     }
 
     /// `key` must be a concept's, not a term's.
@@ -104,6 +104,12 @@ impl Lexicon {
 
     pub fn is_service(&self, key: Key) -> bool {
         matches!(self.concept(key).kind, Kind::Service { .. })
+    }
+
+    /// Any key may be given.
+    pub fn is_action(&self, key: Key) -> bool {
+        let concept = self.concepts.get(key as usize);
+        concept.is_some_and(|concept| concept.kind == Kind::Action)
     }
 
     /// The job that naming this service implies.

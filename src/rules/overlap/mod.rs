@@ -43,7 +43,7 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
     if skills.len() < 2 || !focus.contains(&true) {
         return Ok(Vec::new());
     }
-    let lexicon = Lexicon::new(settings)?;
+    let lexicon = Lexicon::new(settings);
     let library = features::of_all(&lexicon, skills.par_iter());
     let spokesmen = family::spokesmen(skills);
     let index = Index::new(&library, |id| spokesmen[id].is_none());
@@ -113,7 +113,7 @@ pub fn shortlists(
     if skills.len() < 2 || !focus.contains(&true) {
         return Ok(vec![Vec::new(); skills.len()]);
     }
-    let shortlister = shortlist::Shortlister::new(&Lexicon::new(settings)?, skills);
+    let shortlister = shortlist::Shortlister::new(&Lexicon::new(settings), skills);
     Ok(shortlister.lists(focus, |a, b| !are_distinct(settings, a, b)))
 }
 

@@ -70,8 +70,8 @@ impl Portable {
         candidates: &[Candidate],
         card_of: impl Fn(&Candidate) -> Option<usize>,
     ) -> Result<Self> {
-        let lexicon = Lexicon::new(settings)?;
-        let everyday = Everyday::new(settings)?;
+        let lexicon = Lexicon::new(settings);
+        let everyday = Everyday::new(settings);
         let with_prose = candidates.len() <= MOST_WITH_PROSE;
         let documents: Vec<Document> = candidates
             .par_iter()

@@ -92,11 +92,10 @@ pub struct Match {
 
 /// The candidates that have anything in common with `request`, the best first.
 pub fn search(settings: &Settings, candidates: &[Candidate], request: &str) -> Result<Vec<Match>> {
-    let lexicon = Lexicon::new(settings)?;
+    let lexicon = Lexicon::new(settings);
     let documents = candidates.par_iter().map(|it| it.read(&lexicon, true));
     let (everyday, documents): (_, Vec<Document>) =
         rayon::join(|| Everyday::new(settings), || documents.collect());
-    let everyday = everyday?;
     let rarity = Rarity::new(documents.iter().map(|it| it.counts.keys()));
     let request = Reading::of_request(&lexicon, &everyday, head(request, FIELD_BYTES));
     let wanted = request
@@ -174,16 +173,18 @@ impl Reading {
                     .map(|job| (job, mention.strength)),
             );
         }
-        let actions: Vector = lexicon.actions(folded).map(|(_, key)| (key, 1.0)).collect();
+        let mut actions = Vec::new();
         let mut words = Vec::new();
         lexicon.terms_by(key_of_word, folded, std::iter::empty(), |key| {
-            if actions.get(key) == 0.0 {
+            if lexicon.is_action(key) {
+                actions.push((key, 1.0));
+            } else {
                 words.push((key, 1.0));
             }
         });
         Self {
             topics: topics.into_iter().collect(),
-            actions,
+            actions: actions.into_iter().collect(),
             words: words.into_iter().collect(),
         }
     }
