@@ -1,5 +1,6 @@
 //! What every command is given: the host, the settings and the terminal.
 
+use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::OnceLock;
@@ -80,12 +81,13 @@ impl Context {
 
     /// Adds this run's `--rules`, `--root` and `--out` to the commands that a message advises.
     pub fn with_hints(&self, message: &str) -> String {
+        self.hints().complete(message)
+    }
+
+    pub fn hints(&self) -> Cow<'_, Hints> {
         match self.hints.get() {
-            Some(hints) => hints.complete(message),
-            None => self
-                .scope_with_hints(Where::default())
-                .hints
-                .complete(message),
+            Some(hints) => Cow::Borrowed(hints),
+            None => Cow::Owned(self.scope_with_hints(Where::default()).hints),
         }
     }
 

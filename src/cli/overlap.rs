@@ -61,12 +61,13 @@ impl Arguments {
             }),
             all: self.all,
         };
-        let found = Overlaps::find(&context.job(self.place)?, &request)?;
+        let job = context.job(self.place)?;
+        let found = Overlaps::find(&job, &request)?;
         let library = found.library();
         let pairs = found
             .pairs()
             .iter()
-            .map(|pair| PairView::new(pair, library, context.language()));
+            .map(|pair| PairView::new(pair, library, &job.scope.hints, context.language()));
         let view = View {
             pairs: pairs.collect(),
         };
@@ -130,7 +131,7 @@ fn entry(context: &Context, library: &Library, group: &Group) -> String {
             "同一个 Skill 的 {count} 份副本"
         )));
         lines.extend(group.skills.iter().map(|&id| listed(context, library, id)));
-        lines.push(detail(context, &advice(pair)));
+        lines.push(detail(context, &advice(library, pair)));
         return lines.join("\n");
     }
     lines.push(heading(context, library, pair));
@@ -186,11 +187,8 @@ fn heading(context: &Context, library: &Library, pair: &Pair) -> String {
 }
 
 fn details(library: &Library, pair: &Pair) -> Vec<Text> {
-    let Pair {
-        shared,
-        differences,
-        ..
-    } = pair;
+    let shared = &pair.shared;
+    let differences = pair.differences_in_words(&library.skills);
     let mut lines = vec![
         text!("Shared: {shared}", "重叠点：{shared}"; shared),
         text!("Differences: {differences}", "差异点：{differences}"; differences),
@@ -198,15 +196,15 @@ fn details(library: &Library, pair: &Pair) -> Vec<Text> {
     if let Some(ids) = overlaps::seen_by(library, pair) {
         lines.push(text!("Both seen by: {ids}", "同时可见：{ids}"; ids));
     }
-    lines.push(advice(pair));
+    lines.push(advice(library, pair));
     if pair.basis == Basis::Model {
         lines.push(text!("A model decided this.", "此结论由模型判定。"));
     }
     lines
 }
 
-fn advice(pair: &Pair) -> Text {
-    let advice = pair.advice.text();
+fn advice(library: &Library, pair: &Pair) -> Text {
+    let advice = pair.advice_in_words(&library.skills);
     text!("Advice: {advice}", "建议：{advice}"; advice)
 }
 

@@ -52,7 +52,7 @@ pub(super) fn tell(context: &Context, scanned: Scanned) -> Result<Status> {
     let news = std::mem::ManuallyDrop::new(news);
     let json = match &*news {
         _ if !context.wants_json() => String::new(),
-        Some(news) => views::document(&views::ScanView::new(news, language))?,
+        Some(news) => views::document(&views::ScanView::new(news, &context.hints(), language))?,
         None => views::document(&views::ScanView::quiet(total))?,
     };
     let printed = Cell::new(false);

@@ -14,6 +14,7 @@ use crate::rules::finding::Finding;
 use crate::rules::verdict::{Basis, Level, Pair};
 use crate::settings::rules::Severity;
 use crate::text::escape;
+use crate::text::hints::Hints;
 
 #[derive(Serialize)]
 pub struct FindingView<'a> {
@@ -92,12 +93,14 @@ pub struct PairView<'a> {
     basis: Basis,
     score: f64,
     shared: &'a str,
-    differences: &'a str,
-    advice: &'a str,
+    differences: String,
+    advice: String,
 }
 
 impl<'a> PairView<'a> {
-    pub fn new(pair: &'a Pair, library: &'a Library, language: Language) -> Self {
+    pub fn new(pair: &'a Pair, library: &'a Library, hints: &Hints, language: Language) -> Self {
+        let differences = pair.differences_in_words(&library.skills);
+        let advice = pair.advice_in_words(&library.skills);
         let a = &library.skills[pair.a];
         let b = &library.skills[pair.b];
         Self {
@@ -109,8 +112,8 @@ impl<'a> PairView<'a> {
             basis: pair.basis,
             score: (f64::from(pair.score) * 1000.0).round() / 1000.0,
             shared: pair.shared.get(language),
-            differences: pair.differences.get(language),
-            advice: pair.advice.get(language),
+            differences: differences.get(language).to_owned(),
+            advice: hints.complete(advice.get(language)),
         }
     }
 }
@@ -156,7 +159,7 @@ impl<'a> ScanView<'a> {
             ..Self::default()
         }
     }
-    pub fn new(news: &'a News, language: Language) -> Self {
+    pub fn new(news: &'a News, hints: &Hints, language: Language) -> Self {
         let access = news.access.iter().map(|change| AccessView {
             agent: &change.agent,
             skill: &change.skill,
@@ -199,7 +202,7 @@ impl<'a> ScanView<'a> {
                 .assessment
                 .pairs
                 .iter()
-                .map(|pair| PairView::new(pair, &news.library, language))
+                .map(|pair| PairView::new(pair, &news.library, hints, language))
                 .collect(),
             notices: news
                 .notices

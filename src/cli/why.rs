@@ -8,8 +8,8 @@ use crate::agents::trace::{Stage, Step};
 use crate::base::error::Status;
 use crate::base::{Language, Result, json};
 use crate::commands::Assessed;
+use crate::commands::Job;
 use crate::commands::why::{self, Trace};
-use crate::settings::Settings;
 use crate::settings::classes::Visibility;
 use crate::skills::SkillId;
 use crate::text::escape;
@@ -78,7 +78,7 @@ impl Arguments {
         let view = View {
             skills: why::copies(&assessed)
                 .into_iter()
-                .map(|skill| SkillView::new(&assessed, job.settings, skill, context.language()))
+                .map(|skill| SkillView::new(&assessed, &job, skill, context.language()))
                 .collect(),
         };
         context.emit(&view, || {
@@ -92,12 +92,7 @@ impl Arguments {
 }
 
 impl<'a> SkillView<'a> {
-    fn new(
-        assessed: &'a Assessed,
-        settings: &Settings,
-        skill: SkillId,
-        language: Language,
-    ) -> Self {
+    fn new(assessed: &'a Assessed, job: &Job, skill: SkillId, language: Language) -> Self {
         let library = &assessed.library;
         let assessment = &assessed.assessment;
         let visibility = &assessment.visibility[skill];
@@ -106,7 +101,7 @@ impl<'a> SkillView<'a> {
             skill,
             name: &library.skills[skill].name,
             path: json::path(&library.skills[skill].path),
-            traces: why::traces(assessed, settings, skill)
+            traces: why::traces(assessed, job.settings, skill)
                 .into_iter()
                 .map(|trace| TraceView::new(trace, language))
                 .collect(),
@@ -122,7 +117,7 @@ impl<'a> SkillView<'a> {
                 .pairs
                 .iter()
                 .filter(|pair| pair.has(skill))
-                .map(|pair| PairView::new(pair, library, language))
+                .map(|pair| PairView::new(pair, library, &job.scope.hints, language))
                 .collect(),
             findings: why::findings(assessed, skill)
                 .map(|finding| FindingView::new(finding, library, language))

@@ -8,7 +8,6 @@ use crate::agents::discovery::{Discovery, Reach};
 use crate::agents::{Library, known};
 use crate::base::{Host, Result, files};
 use crate::rules::Assessment;
-use crate::rules::verdict::Advice;
 use crate::settings::Settings;
 use crate::skills::walk::{Walker, is_skill_file};
 use crate::store::locations::Locations;
@@ -116,15 +115,10 @@ impl Scope {
             })
     }
 
-    /// Points the commands that the rules advise at the same skills and settings.
+    /// Points the commands that findings advise at the same skills and settings.
     pub fn complete_hints(&self, assessment: &mut Assessment) {
         let findings = assessment.findings.par_iter_mut();
         findings.for_each(|finding| finding.help = self.hints.in_text(&finding.help));
-        for pair in &mut assessment.pairs {
-            if let Advice::Written(advice) = &mut pair.advice {
-                *advice = self.hints.in_text(advice);
-            }
-        }
     }
 }
 

@@ -70,7 +70,7 @@ pub struct Input<'a> {
     pub answers: &'a Answers,
     /// For each skill, whether findings about it are wanted. Classes are always wanted for all.
     pub focus: &'a [bool],
-    /// Likewise for overlaps, which cost far more, and which a scan mostly remembers.
+    /// Likewise for overlaps, which cost far more.
     pub pair_focus: &'a [bool],
     /// An overlap is a finding of its newer side.
     pub newcomers: &'a [bool],

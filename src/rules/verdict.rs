@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Language, Text};
+use crate::base::Text;
 use crate::skills::SkillId;
 
 /// A conclusion, with the reasons for it in words that a person can check.
@@ -34,7 +34,7 @@ pub enum Basis {
     Model,
 }
 
-/// Two overlapping skills; `a < b`.
+/// Two overlapping skills; `a < b`. There may be 100,000, so their differences and advice are worded only when shown.
 #[derive(Clone, Debug)]
 pub struct Pair {
     pub a: SkillId,
@@ -45,9 +45,28 @@ pub struct Pair {
     pub score: f32,
     /// The job and the triggers that they share.
     pub shared: Text,
-    /// How they differ, as far as that is known.
-    pub differences: Text,
+    pub differences: Differences,
     pub advice: Advice,
+}
+
+/// How a pair's skills differ, as far as that is known.
+#[derive(Clone, Debug)]
+pub enum Differences {
+    Measured(Likeness),
+    /// In a model's words.
+    Written(Box<Text>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Likeness {
+    /// Byte for byte, in every file.
+    Identical,
+    /// The same `SKILL.md` with other supporting files.
+    Repackaged,
+    /// The same description and body; only the name or other frontmatter differs.
+    Relabelled,
+    Edited,
+    Independent,
 }
 
 /// What to do about a pair.
@@ -56,44 +75,14 @@ pub enum Advice {
     KeepOneCopy,
     Merge,
     KeepInStep,
-
+    Compare,
+    CompareAndKeepOne,
     /// In words of its own, such as a model's.
-    Written(Text),
-}
-
-/// One of the skills that overlap most with a given one.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Neighbour {
-    pub skill: SkillId,
-    pub level: Level,
-    pub score: f32,
-    pub shared: Text,
+    Written(Box<Text>),
 }
 
 impl Pair {
     pub fn has(&self, skill: SkillId) -> bool {
         self.a == skill || self.b == skill
-    }
-}
-
-impl Advice {
-    pub fn get(&self, language: Language) -> &str {
-        let (en, zh) = match self {
-            Self::Written(text) => return text.get(language),
-            Self::KeepOneCopy => ("Merge them: keep one copy.", "合并：只保留一份。"),
-            Self::Merge => (
-                "Merge them, or keep the better one.",
-                "合并，或只保留更好的一个。",
-            ),
-            Self::KeepInStep => (
-                "No agent loads both, so removing one takes it from its agent. Keep them in step, or make one a link to the other.",
-                "没有智能体同时加载两者，删去一个就会让对应的智能体失去它。请保持两者一致，或把其中一个改为指向另一个的链接。",
-            ),
-        };
-        language.pick(en, zh)
-    }
-
-    pub fn text(&self) -> Text {
-        Text::each(|language| self.get(language).to_owned())
     }
 }

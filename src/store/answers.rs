@@ -82,8 +82,6 @@ pub struct Answers {
     verdicts: BTreeMap<[String; 2], Vec<(Language, PairAnswer)>>,
     /// The model that gave no usable answer, by task.
     refusals: HashMap<String, String>,
-    /// Changes with any verdict.
-    pub verdicts_revision: i64,
 }
 
 pub struct AnswerStore(Database);
@@ -133,8 +131,7 @@ impl Answers {
                 answer: parsed(row, 4)?,
             });
         }
-        let mut query =
-            db.prepare("SELECT a, b, language, json, rowid FROM verdicts ORDER BY rowid")?;
+        let mut query = db.prepare("SELECT a, b, language, json FROM verdicts ORDER BY rowid")?;
         let mut rows = query.query([])?;
         while let Some(row) = rows.next()? {
             let verdicts = answers
@@ -142,7 +139,6 @@ impl Answers {
                 .entry([row.get(0)?, row.get(1)?])
                 .or_default();
             verdicts.push((language(row, 2)?, parsed(row, 3)?));
-            answers.verdicts_revision = row.get(4)?;
         }
         let mut query = db.prepare("SELECT task, model FROM refusals")?;
         answers.refusals = query

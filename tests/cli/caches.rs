@@ -161,7 +161,7 @@ fn in_a_large_library_a_newcomer_meets_the_remembered_skills() {
     let news = home.json("scan --dry-run");
     assert_eq!(column(&news["pairs"], "level"), ["high"]);
     std::fs::rename(home.path(CACHE), home.path("aside")).unwrap();
-    assert_eq!(home.json("scan --dry-run")["findings"], news["findings"]);
+    assert_eq!(home.json("scan --dry-run"), news);
     std::fs::rename(home.path("aside"), home.path(CACHE)).unwrap();
     home.ok("scan");
     assert_eq!(

@@ -51,6 +51,34 @@ fn no_overlap_is_claimed_only_when_it_was_looked_for_and_none_stands() {
 }
 
 #[test]
+fn an_old_duplicate_is_noticed_wherever_it_is_in_a_large_library() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    for number in 0..120 {
+        let name = format!("a{number}");
+        home.skill(&name, skill(&name, &format!("Q{number}x.")));
+    }
+    assert_has(&home.ok("scan"), &["No overlap found"]);
+    home.skill("meeting-rooms", ROOMS);
+    assert_has(&home.ok("scan"), &["No overlap found"]);
+    home.skill("sky", WEATHER.replace("name: weather", "name: sky"));
+    home.ok("scan");
+    home.skill("kiln", skill("kiln", "Works out firing curves."));
+    assert!(!home.ok("scan").contains("No overlap"));
+}
+
+#[test]
+fn a_newcomer_that_comes_first_in_a_large_family_is_reported() {
+    let home = Home::with(&[("weather", WEATHER)]);
+    let add_copy = |name: &str| home.skill(name, skill(name, "Works out firing curves."));
+    for number in 1..=13 {
+        add_copy(&format!("kiln-{number}"));
+    }
+    home.ok("scan");
+    add_copy("kiln-0");
+    assert_eq!(column(&home.json("scan")["pairs"], "level"), ["high"; 13]);
+}
+
+#[test]
 fn copies_whose_scripts_differ_are_not_identical() {
     let home = Home::with(&[("weather", WEATHER), ("spare", WEATHER)]);
     assert_has(&home.run("check").stdout, &["identical copy"]);

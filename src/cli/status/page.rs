@@ -200,7 +200,7 @@ impl<'a> Page<'a> {
                 MOST_NAMES,
             )),
             shared: self.say(&pair.shared),
-            advice: self.say(&pair.advice.text()),
+            advice: self.say(&pair.advice_in_words(&library.skills)),
         }
     }
 

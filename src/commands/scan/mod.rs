@@ -2,8 +2,8 @@
 
 pub mod access;
 mod guides;
-mod neighbours;
 mod next_registry;
+mod old_overlaps;
 mod other_agents;
 mod past;
 mod quiet;

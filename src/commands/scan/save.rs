@@ -12,7 +12,7 @@ use super::quiet::{
 use super::report::News;
 use super::report::text::Reporter;
 use super::stages::{Judged, Scan, Stored};
-use super::{Scanned, other_agents, past};
+use super::{Scanned, old_overlaps, other_agents, past};
 use crate::base::write::Lock;
 use crate::base::{Error, Language, Result, Text, files, write};
 use crate::commands::{Job, glance};
@@ -56,7 +56,7 @@ impl<'a> Scan<'a> {
             None
         };
         let is_overlap_free = self.is_overlap_free(&judged);
-        let has_leftovers = !strays.is_empty() || judged.has_duplicates();
+        let has_leftovers = !strays.is_empty();
         let Judged {
             library,
             stored,
@@ -154,11 +154,15 @@ impl<'a> Scan<'a> {
             rules: &self.pipeline.catalogue(),
             language: self.options.language.unwrap_or(language),
             scope: &scope,
+            hints,
         };
         let is_worth_telling = news.is_worth_telling(&self.job.settings.scan);
         if is_worth_telling {
             let notice = other_agents::notice(self, &news.library, &mut next.mentioned_agents);
             news.notices.extend(notice);
+            if news.is_all_well() {
+                news.has_leftovers = old_overlaps::any_duplicate(&self.pipeline, &news.library);
+            }
         } else {
             next.untold = survey.untold;
             news.access.retain(|change| !change.has_waited);
@@ -192,7 +196,7 @@ impl<'a> Scan<'a> {
             && judged.changes.arrived.contains(&true)
             && judged.assessment.failures.is_empty()
             && judged.assessment.pairs.is_empty()
-            && judged.neighbours.iter().all(Vec::is_empty)
+            && !old_overlaps::any_overlap(&self.pipeline, &judged.library)
     }
 
     /// With `inputs`, a scan that ends well lets the next one skip its work if they still hold.

@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 
-use super::neighbours::Recalled;
 use crate::agents::Library;
 use crate::agents::discovery::{Discovery, Reach};
 use crate::base::json::Record;
@@ -13,8 +12,7 @@ use crate::commands::scope::Scope;
 use crate::guides::compose::Composer;
 use crate::guides::folder::GuidesFolder;
 use crate::guides::templates::Templates;
-use crate::rules::verdict::{Level, Neighbour};
-use crate::rules::{Assessment, Pipeline, Wanted};
+use crate::rules::{Assessment, Focus, Pipeline, Wanted};
 use crate::store::cache::{Cache, ScanCache};
 use crate::store::locations::Locations;
 use crate::store::registry::Registry;
@@ -67,23 +65,11 @@ pub struct Judged {
     pub stored: Stored,
     pub changes: Changes,
     pub assessment: Assessment,
-    pub neighbours: Vec<Vec<Neighbour>>,
     /// The guides' language.
     pub language: Language,
 }
 
 impl Judged {
-    /// Whether two skills do the same job, however long ago that was reported.
-    pub(super) fn has_duplicates(&self) -> bool {
-        let library = &self.library;
-        let is_duplicate =
-            |other: &Neighbour| other.level == Level::High && !library.is_dormant(other.skill);
-        library
-            .ids()
-            .filter(|&id| !library.is_shipped(id))
-            .any(|id| self.neighbours[id].iter().any(is_duplicate))
-    }
-
     pub(super) fn into_compared(self) -> Compared {
         Compared {
             library: self.library,
@@ -193,25 +179,24 @@ impl<'a> Scan<'a> {
             stored,
             changes,
         } = compared;
-        let verdicts_revision = self
-            .pipeline
-            .answers()
-            .map_or(0, |answers| answers.verdicts_revision);
-        let recalled = Recalled::new(&library, &changes, verdicts_revision);
-        let focus = crate::rules::Focus {
-            findings: &vec![true; library.skills.len()],
-            pairs: &recalled.to_compare(),
+        let all = vec![true; library.skills.len()];
+        let focus = Focus {
+            findings: &all,
+            // A first report also counts the overlaps among the skills that the predecessor knew.
+            pairs: if stored.registry.version == 0 {
+                &all
+            } else {
+                &changes.arrived
+            },
             newcomers: &changes.arrived,
         };
         let assessment = self.pipeline.run_on(&library, &focus, wanted);
-        let neighbours = recalled.complete(&library, &assessment.pairs);
         let language = self.language_of_guides(&library, &stored);
         Judged {
             library,
             stored,
             changes,
             assessment,
-            neighbours,
             language,
         }
     }

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::prelude::*;
 use crate::base::Language;
 use crate::rules::overlap;
-use crate::rules::verdict::{Advice, Basis, Level, Pair, Verdict};
+use crate::rules::verdict::{Advice, Basis, Differences, Level, Pair, Verdict};
 use crate::skills::with_ids;
 use crate::store::answers::{PairAnswer, Relation, StoredGuide};
 
@@ -118,8 +118,8 @@ pub(super) fn lay_over(input: &Input, pairs: &mut Vec<Pair>) {
             score,
             basis: Basis::Model,
             shared: words(|answer| &answer.shared),
-            differences: words(|answer| &answer.differences),
-            advice: Advice::Written(words(|answer| &answer.advice)),
+            differences: Differences::Written(words(|answer| &answer.differences).into()),
+            advice: Advice::Written(words(|answer| &answer.advice).into()),
         });
     }
 }

@@ -38,11 +38,11 @@ fn advice_on_shadowing(library: &Library, pair: &Pair) -> Option<Advice> {
         .into_iter()
         .find(|&(winner, hidden)| falls_back(winner, hidden))?;
     let agents = Text::list(&library.loaders(winner), 5);
-    Some(Advice::Written(text!(
+    Some(Advice::Written(Box::new(text!(
         "The copy loaded by {agents} hides the other. Remove that copy, and the other is used in its place; keep it only if it should differ.",
         "{agents} 加载的那一份盖过了另一份。删去它之后会改用另一份；只有需要两者不同时才保留。";
         agents
-    )))
+    ))))
 }
 
 fn run(input: &Input) -> Result<Output> {
@@ -90,7 +90,9 @@ fn run(input: &Input) -> Result<Output> {
         );
         Finding {
             other: Some(other),
-            ..finding.on(Topic::Overlap).help(pair.advice.text())
+            ..finding
+                .on(Topic::Overlap)
+                .help(pair.advice_in_words(skills))
         }
     };
     Ok(Output {

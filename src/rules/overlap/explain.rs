@@ -1,13 +1,14 @@
 //! Words an overlap: what the two skills share, how they differ, and what to do about it.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 
 use super::level::Claim;
 use super::lexicon::Lexicon;
-use super::score::{Comparison, Likeness, Side};
+use super::score::Side;
 use super::vector::{Key, Vector};
 use crate::base::Text;
-use crate::rules::verdict::Advice;
+use crate::rules::verdict::{Advice, Differences, Likeness, Pair};
 use crate::skills::Skill;
 use crate::text::{escape, words};
 
@@ -16,34 +17,64 @@ const NOTABLE_JOB: f32 = 0.25;
 const MOST_SHARED: usize = 2;
 const QUOTED_COLUMNS: usize = 140;
 
-pub struct Alert {
-    pub shared: Text,
-    pub differences: Text,
-    pub advice: Advice,
+impl Pair {
+    /// `skills` are its library's.
+    pub fn differences_in_words(&self, skills: &[Skill]) -> Text {
+        let [a, b] = self.sides(skills);
+        match &self.differences {
+            Differences::Measured(likeness) => differences(a, b, *likeness),
+            Differences::Written(text) => Text::clone(text),
+        }
+    }
+
+    /// A command in it still lacks this run's flags.
+    pub fn advice_in_words(&self, skills: &[Skill]) -> Text {
+        let [a, b] = self.sides(skills);
+        let one = argument(a, b);
+        let other = argument(b, a);
+        let command = format!("skill-guardian diff {one} --against {other}");
+        match &self.advice {
+            Advice::KeepOneCopy => text!("Merge them: keep one copy.", "合并：只保留一份。"),
+            Advice::Merge => text!(
+                "Merge them, or keep the better one.",
+                "合并，或只保留更好的一个。"
+            ),
+            Advice::KeepInStep => text!(
+                "No agent loads both, so removing one takes it from its agent. Keep them in step, or make one a link to the other.",
+                "没有智能体同时加载两者，删去一个就会让对应的智能体失去它。请保持两者一致，或把其中一个改为指向另一个的链接。"
+            ),
+            Advice::Compare => text!(
+                "Similar: compare them with `{command}`.",
+                "两者相似：请用 `{command}` 比较。"
+            ),
+            Advice::CompareAndKeepOne => text!(
+                "Compare them with `{command}`, then keep one copy.",
+                "先用 `{command}` 比较，再只保留一份。"
+            ),
+            Advice::Written(text) => Text::clone(text),
+        }
+    }
+
+    fn sides<'a>(&self, skills: &'a [Skill]) -> [&'a Skill; 2] {
+        let mut sides = [&skills[self.a], &skills[self.b]];
+        sides.sort_by_key(|skill| order(skill));
+        sides
+    }
 }
 
-pub fn alert(
-    lexicon: &Lexicon,
-    mut sides: [Side; 2],
-    comparison: &Comparison,
-    claim: Claim,
-) -> Alert {
-    // The words must not depend on which skill was found first.
-    sides.sort_by_key(|side| (&side.skill.name, side.skill.path.as_os_str()));
+/// The words must not depend on which skill was found first.
+fn order(skill: &Skill) -> (&str, &OsStr) {
+    (&skill.name, skill.path.as_os_str())
+}
+
+pub fn shared(lexicon: &Lexicon, mut sides: [Side; 2], claim: Claim) -> Text {
+    sides.sort_by_key(|side| order(side.skill));
     let [a, b] = sides;
     let triggers: Vec<&str> = a
         .features
         .triggers_shared_with(b.features)
         .take(MOST_SHARED)
         .collect();
-    Alert {
-        shared: shared(lexicon, a, b, &triggers, claim),
-        differences: differences(a.skill, b.skill, comparison.likeness),
-        advice: advice(a.skill, b.skill, comparison.likeness, claim),
-    }
-}
-
-fn shared(lexicon: &Lexicon, a: Side, b: Side, triggers: &[&str], claim: Claim) -> Text {
     let in_both = a
         .features
         .jobs
@@ -135,29 +166,16 @@ fn quote_both(a: &Skill, b: &Skill) -> Text {
     )
 }
 
-fn advice(a: &Skill, b: &Skill, likeness: Likeness, claim: Claim) -> Advice {
-    if claim.is_duplicate && likeness == Likeness::Independent {
-        return Advice::Merge;
-    }
-    if claim.is_duplicate && !other_files_differ(a, b) {
-        return Advice::KeepOneCopy;
-    }
-    let command = format!(
-        "skill-guardian diff {} --against {}",
-        argument(a, b),
-        argument(b, a)
-    );
-    Advice::Written(if claim.is_duplicate {
-        text!(
-            "Compare them with `{command}`, then keep one copy.",
-            "先用 `{command}` 比较，再只保留一份。"
-        )
+pub fn advice(a: &Skill, b: &Skill, likeness: Likeness, claim: Claim) -> Advice {
+    if !claim.is_duplicate {
+        Advice::Compare
+    } else if likeness == Likeness::Independent {
+        Advice::Merge
+    } else if other_files_differ(a, b) {
+        Advice::CompareAndKeepOne
     } else {
-        text!(
-            "Similar: compare them with `{command}`.",
-            "两者相似：请用 `{command}` 比较。"
-        )
-    })
+        Advice::KeepOneCopy
+    }
 }
 
 /// What names `skill`, and not `other`, on a command line.

@@ -1,8 +1,8 @@
 //! Decides what, if anything, to claim about two skills.
 
 use super::kit::Ties;
-use super::score::{Comparison, Likeness, Services, Side};
-use crate::rules::verdict::Level;
+use super::score::{Comparison, Services, Side};
+use crate::rules::verdict::{Level, Likeness};
 use crate::settings::overlap::Overlap;
 
 /// Below this score, only two skills with plainly the same job are alike enough.

@@ -27,9 +27,9 @@ pub use cluster::{SAME_TASK, cluster, likeness};
 use index::Index;
 use lexicon::Lexicon;
 use rayon::prelude::*;
-use score::{Comparison, Likeness, Side};
+use score::{Comparison, Side};
 
-use super::verdict::{Basis, Pair};
+use super::verdict::{Basis, Differences, Likeness, Pair};
 use crate::base::Result;
 use crate::settings::Settings;
 use crate::skills::{Skill, SkillId};
@@ -59,12 +59,6 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
             return None;
         }
         let claim = level::claim(&settings.overlap, sides, &comparison)?;
-        let explain::Alert {
-            shared,
-            differences,
-            advice,
-        } = explain::alert(&lexicon, sides, &comparison, claim);
-        // There may be 100,000 pairs, and a copy has none of the spare room that formatting leaves.
         Some(Pair {
             a,
             b,
@@ -74,9 +68,9 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
                 _ => Basis::Copy,
             },
             score,
-            shared: shared.clone(),
-            differences: differences.clone(),
-            advice,
+            shared: explain::shared(&lexicon, sides, claim),
+            differences: Differences::Measured(comparison.likeness),
+            advice: explain::advice(&skills[a], &skills[b], comparison.likeness, claim),
         })
     };
     let pairs_of = |search: &mut index::Search, one: SkillId| -> Vec<Pair> {
@@ -94,7 +88,7 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
     // In small batches, since skills in a crowded field take far longer than others.
     let focused = SkillId::all_in_parallel(skills.len())
         .with_max_len(64)
-        .filter(|&id| in_focus(id));
+        .filter(|&id| in_focus(id) || spokesmen[id].is_some_and(in_focus));
     let mut pairs: Vec<Pair> = focused
         .map_init(|| index.search(), pairs_of)
         .flatten_iter()

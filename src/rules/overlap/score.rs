@@ -4,6 +4,7 @@
 //! specialities and unknown jobs are set by judgement.
 
 use super::features::Features;
+use crate::rules::verdict::Likeness;
 use crate::skills::Skill;
 
 /// The likeness of wording from which one skill is a copy of the other.
@@ -17,18 +18,6 @@ const TEMPLATE: f32 = 0.5;
 const SAME_JOB: f32 = 0.85;
 const SAME_ACTION: f32 = 0.8;
 const SHARED_ACTION: f32 = 0.4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Likeness {
-    /// Byte for byte, in every file.
-    Identical,
-    /// The same `SKILL.md` with other supporting files.
-    Repackaged,
-    /// The same description and body; only the name or other frontmatter differs.
-    Relabelled,
-    Edited,
-    Independent,
-}
 
 #[derive(Clone, Copy)]
 pub struct Side<'a> {

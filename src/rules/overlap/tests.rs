@@ -69,18 +69,19 @@ fn a_paraphrase_and_a_translation_are_only_similar() {
 
 #[test]
 fn the_same_job_elsewhere_is_partial() {
-    let pair = &all_pairs("", &[skill(TODOIST), skill(TICKTICK)])[0];
+    let skills = [skill(TODOIST), skill(TICKTICK)];
+    let pair = &all_pairs("", &skills)[0];
     assert_eq!(pair.level, Level::Partial);
     assert_eq!(pair.shared.en, "to-do lists; both answer to “Add a task”");
     for (_, description) in [TODOIST, TICKTICK] {
         assert!(
-            pair.differences
+            pair.differences_in_words(&skills)
                 .en
                 .contains(description.trim_end_matches('.'))
         );
     }
     assert_eq!(
-        pair.advice.text().en,
+        pair.advice_in_words(&skills).en,
         "Similar: compare them with `skill-guardian diff ticktick --against todoist`."
     );
 }
@@ -148,7 +149,7 @@ fn a_threshold_that_was_set_goes_by_the_score_but_advises_no_merge() {
         &[skill(FORECAST), skill(UMBRELLA)],
     )[0];
     assert_eq!(pair.level, Level::High);
-    assert!(pair.advice.text().en.starts_with("Similar: compare them"));
+    assert_eq!(pair.advice, Advice::Compare);
 }
 
 #[test]
@@ -187,7 +188,11 @@ fn a_copy_is_high_though_the_lexicon_does_not_know_its_job() {
     let kiln = ("kiln", "Works out firing curves for stoneware glazes.");
     let pair = &all_pairs("", &[skill(kiln), skill(kiln)])[0];
     assert_eq!(pair.level, Level::High);
-    assert!(pair.shared.en.contains("firing curves") && pair.differences.en.contains("identical"));
+    assert!(pair.shared.en.contains("firing curves"));
+    assert!(matches!(
+        pair.differences,
+        Differences::Measured(Likeness::Identical)
+    ));
 }
 
 #[test]
@@ -205,17 +210,17 @@ fn copies_rank_above_rewrites_and_say_what_they_are() {
         edited,
         skill(UMBRELLA),
     ];
-    let found = others.map(|other| all_pairs("", &[skill(FORECAST), other]).remove(0));
-    assert!(found.is_sorted_by(|a, b| a.score > b.score) && found[3].score < 0.9);
-    for (pair, said) in found
+    let found = others.map(|other| {
+        let skills = [skill(FORECAST), other];
+        let pair = &all_pairs("", &skills)[0];
+        (pair.score, pair.differences_in_words(&skills).en)
+    });
+    assert!(found.is_sorted_by(|a, b| a.0 > b.0) && found[3].0 < 0.9);
+    for ((_, differences), said) in found
         .iter()
         .zip(["identical", "renamed copy", "edited copy"])
     {
-        assert!(
-            pair.differences.en.contains(said),
-            "{}",
-            pair.differences.en
-        );
+        assert!(differences.contains(said), "{differences}");
     }
 }
 
@@ -267,8 +272,8 @@ fn verdicts_depend_on_neither_order_nor_focus() {
                     a.min(b),
                     a.max(b),
                     pair.score.to_bits(),
+                    pair.differences_in_words(&skills).zh,
                     pair.shared.en,
-                    pair.differences.zh,
                 )
             });
         let mut found: Vec<_> = found.collect();

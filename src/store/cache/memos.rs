@@ -16,7 +16,7 @@ use crate::skills::Skill;
 use crate::skills::memo::{Memo, Slot, State};
 
 /// Up to one skill in this many may be missing from the file before it is written anew.
-pub const STALE_SHARE: usize = 100;
+const STALE_SHARE: usize = 100;
 const MEMOS: &str = "memos";
 const LAST_SCAN: &str = "last-scan";
 
@@ -31,7 +31,7 @@ pub struct ScanCache {
 pub struct Memos(HashMap<String, Vec<Slot>>);
 
 /// Changes with anything in the skill's folder that is part of it.
-pub fn content_id(skill: &Skill) -> String {
+fn content_id(skill: &Skill) -> String {
     let path = skill.path.as_os_str().as_encoded_bytes();
     let mut id = Fingerprint::of([
         path,

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use compiled::CompiledPlugin;
-pub use memos::{STALE_SHARE, ScanCache, content_id};
+pub use memos::ScanCache;
 
 use crate::base::files::Stamp;
 use crate::base::hash::Fingerprint;

@@ -41,7 +41,7 @@ pub struct News {
     pub first: bool,
     /// What `status` advises, for a first report to lead with.
     pub actions: Vec<Action>,
-    /// A duplicate or a stray stands, or the history cannot be opened.
+    /// A stray stands, or the history cannot be opened, or a duplicate is all that is amiss.
     pub has_leftovers: bool,
     /// Overlaps were looked for, and none stands.
     pub is_overlap_free: bool,
@@ -79,7 +79,7 @@ impl News {
     }
 
     /// Whether everything was checked, and nothing is left for the operator to do or look at.
-    fn is_all_well(&self) -> bool {
+    pub(super) fn is_all_well(&self) -> bool {
         self.standing == 0
             && !self.has_leftovers
             && self.actions.is_empty()

@@ -10,6 +10,7 @@ use crate::agents::Library;
 use crate::base::{Language, Text};
 use crate::rules::verdict::{Level, Pair};
 use crate::skills::SkillId;
+use crate::text::hints::Hints;
 use crate::text::words;
 
 const MOST_PER_SKILL: usize = 3;
@@ -37,7 +38,7 @@ pub struct Rest {
     families: Vec<String>,
 }
 
-pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
+pub fn select(news: &News, hints: &Hints, language: Language) -> (Vec<Alert>, Rest) {
     let name = |skill: SkillId| news.library.skills[skill].name.as_str();
     let most = if news.first { 3 } else { 6 };
     let mut seen = HashSet::default();
@@ -70,12 +71,16 @@ pub fn select(news: &News, language: Language) -> (Vec<Alert>, Rest) {
         let families = || unordered(copies.head(name(new)), copies.head(name(existing)));
         if alerts.len() < most && *told < MOST_PER_SKILL && spelt_out.insert(families()) {
             *told += 1;
-            let agents = seen_by(&news.library, pair)
-                .map(|text| text.get(language).to_owned())
-                .unwrap_or_default();
+            let skills = &news.library.skills;
+            let say = |text: &Text| text.get(language).to_owned();
             alerts.push(Alert {
-                agents,
-                ..alert(pair, name(new), name(existing), language)
+                new: words::clip(name(new), 64),
+                existing: words::clip(name(existing), 64),
+                high: pair.level == Level::High,
+                shared: say(&pair.shared),
+                differences: say(&pair.differences_in_words(skills)),
+                advice: hints.complete(pair.advice_in_words(skills).get(language)),
+                agents: say(&seen_by(&news.library, pair).unwrap_or_default()),
             });
         } else if pair.level == Level::High {
             rest.high += 1;
@@ -106,18 +111,6 @@ pub fn seen_by(library: &Library, pair: &Pair) -> Option<Text> {
             Text::list(&ids, 5)
         }
     })
-}
-
-fn alert(pair: &Pair, new: &str, existing: &str, language: Language) -> Alert {
-    Alert {
-        new: words::clip(new, 64),
-        existing: words::clip(existing, 64),
-        high: pair.level == Level::High,
-        shared: pair.shared.get(language).to_owned(),
-        differences: pair.differences.get(language).to_owned(),
-        advice: pair.advice.get(language).to_owned(),
-        agents: String::new(),
-    }
 }
 
 #[derive(Default)]

@@ -16,6 +16,7 @@ use crate::settings::classes::Visibility;
 use crate::skills::{Skill, SkillId};
 use crate::store::answers::Answers;
 use crate::store::registry::compare::Change;
+use crate::text::hints::Hints;
 use crate::text::secrets::Secrets;
 use crate::text::{escape, words};
 
@@ -30,6 +31,7 @@ pub struct Reporter<'a> {
     pub language: Language,
     /// The flags that point another command at the same skills.
     pub scope: &'a str,
+    pub hints: &'a Hints,
 }
 
 /// The variables of `report.txt.hbs`.
@@ -129,7 +131,7 @@ impl Reporter<'_> {
         let mut problems: Vec<_> = news.problems().collect();
         problems
             .sort_by_cached_key(|finding| (!self.is_danger(finding), Reverse(finding.severity)));
-        let (overlaps, more_overlaps) = overlaps::select(news, language);
+        let (overlaps, more_overlaps) = overlaps::select(news, self.hints, language);
         let command = |name: &str| format!("skill-guardian {name}{}", self.scope);
         let mut variables = Variables {
             offers: Vec::new(),
