@@ -1,16 +1,20 @@
 //! A rule's phrases and regex, less its exceptions.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use regex::Regex;
 
 use super::phrases::Phrases;
+use super::screen::{Demand, Trigrams};
 use super::steps::Steps;
 use super::wrapped::Wrapped;
 use crate::base::Result;
 
 /// How far on either side of a match `unless` looks, within its line.
 const REACH: usize = 400;
+/// A shorter text is searched as fast as it is screened.
+const SHORTEST_SCREENED: usize = 1000;
 
 pub struct Matcher {
     phrases: Option<Phrases>,
@@ -19,6 +23,8 @@ pub struct Matcher {
     steps: Option<Steps>,
     unless: Option<Regex>,
     made_up: Option<Regex>,
+    /// Of `regex`, and of `steps`.
+    demands: OnceLock<[Demand; 2]>,
 }
 
 impl Matcher {
@@ -34,6 +40,7 @@ impl Matcher {
             steps: None,
             unless,
             made_up: None,
+            demands: OnceLock::new(),
         })
     }
 
@@ -48,9 +55,9 @@ impl Matcher {
     }
 
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let by_regex = self
-            .regex
-            .iter()
+        let (regex, steps) = self.screened(text);
+        let by_regex = regex
+            .into_iter()
             .flat_map(|regex| regex.find_iter(text).map(|found| found.range()));
         let found = self
             .phrases
@@ -58,10 +65,28 @@ impl Matcher {
             .flat_map(|phrases| phrases.find(text))
             .chain(self.wrapped.iter().flat_map(|wrapped| wrapped.find(text)))
             .chain(by_regex)
-            .chain(self.steps.iter().flat_map(|steps| steps.find(text)));
+            .chain(steps.into_iter().flat_map(|steps| steps.find(text)));
         found.filter(|range| {
             !self.is_excepted(text, range) && !self.is_made_up(&text[range.clone()])
         })
+    }
+
+    /// Its regex and its steps, each unless it is sure to find nothing in this text.
+    fn screened(&self, text: &str) -> (Option<&Regex>, Option<&Steps>) {
+        let regex = self.regex.as_ref();
+        let steps = self.steps.as_ref();
+        if text.len() < SHORTEST_SCREENED || (regex.is_none() && steps.is_none()) {
+            return (regex, steps);
+        }
+        let [of_regex, of_steps] = self.demands.get_or_init(|| {
+            let both = steps.iter().flat_map(|steps| [&steps.first, &steps.then]);
+            [Demand::of(regex), Demand::of(both)]
+        });
+        let trigrams = Trigrams::of(text);
+        (
+            regex.filter(|_| trigrams.meet(of_regex)),
+            steps.filter(|_| trigrams.meet(of_steps)),
+        )
     }
 
     fn is_made_up(&self, matched: &str) -> bool {

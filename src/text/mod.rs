@@ -8,6 +8,7 @@ pub mod language;
 pub mod matcher;
 pub mod patterns;
 pub mod phrases;
+mod screen;
 pub mod secrets;
 pub mod steps;
 pub mod traditional;
