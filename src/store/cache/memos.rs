@@ -1,9 +1,10 @@
 //! What the scans of one registry keep for the next: each skill's [`Memo`], and how the last scan ended.
 
-use std::collections::HashMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,7 +14,7 @@ use super::file;
 use crate::base::hash::Fingerprint;
 use crate::base::{files, limits, write};
 use crate::skills::Skill;
-use crate::skills::memo::{Memo, Slot, State};
+use crate::skills::memo::Memo;
 
 /// Up to one skill in this many may be missing from the file before it is written anew.
 const STALE_SHARE: usize = 100;
@@ -26,9 +27,12 @@ pub struct ScanCache {
     pub(super) key: String,
 }
 
-/// Each remembered skill's slots, by [`content_id`].
 #[derive(Default)]
-pub struct Memos(HashMap<String, Vec<Slot>>);
+pub struct Memos {
+    file: Arc<Vec<u8>>,
+    /// Where in the file each skill's values are, by [`content_id`] and then by key.
+    places: HashMap<String, Vec<(u64, Range<usize>)>>,
+}
 
 /// Changes with anything in the skill's folder that is part of it.
 fn content_id(skill: &Skill) -> String {
@@ -55,34 +59,27 @@ impl ScanCache {
     }
 
     fn read_memos(&self) -> Option<Memos> {
-        let buffer = Arc::new(files::read(&self.dir.join(MEMOS), limits::RECORD_BYTES).ok()?);
-        let mut rest = buffer.as_slice();
+        let bytes = files::read(&self.dir.join(MEMOS), limits::RECORD_BYTES).ok()?;
+        let mut rest = bytes.as_slice();
         file::read_record::<&str>(&mut rest).filter(|key| *key == self.key)?;
-        let mut memos = Memos::default();
+        let place = |(key, value): (u64, &[u8])| {
+            let start = value.as_ptr().addr() - bytes.as_ptr().addr();
+            (key, start..start + value.len())
+        };
+        let mut places = HashMap::default();
         while !rest.is_empty() {
-            let (id, slots): (String, Vec<(u64, &[u8])>) = file::read_record(&mut rest)?;
-            let slot = |(key, bytes): (u64, &[u8])| {
-                let start = bytes.as_ptr().addr() - buffer.as_ptr().addr();
-                Slot {
-                    key,
-                    buffer: buffer.clone(),
-                    range: start..start + bytes.len(),
-                    state: State::Idle,
-                }
-            };
-            memos.0.insert(id, slots.into_iter().map(slot).collect());
+            let (id, values): (String, Vec<(u64, &[u8])>) = file::read_record(&mut rest)?;
+            places.insert(id, values.into_iter().map(place).collect());
         }
-        Some(memos)
+        Some(Memos {
+            file: Arc::new(bytes),
+            places,
+        })
     }
 
     /// Writes what this run used, unless nearly all of it came from the file.
     pub fn save_memos(&self, skills: &[Skill]) {
-        let has_new = |skill: &&Skill| {
-            skill
-                .memo
-                .slots()
-                .is_some_and(|slots| slots.iter().any(|slot| slot.state == State::New))
-        };
+        let has_new = |skill: &&Skill| skill.memo.slots().is_some_and(|slots| slots.has_new());
         if skills.iter().filter(has_new).count() * STALE_SHARE <= skills.len() {
             return;
         }
@@ -93,10 +90,8 @@ impl ScanCache {
                 let Some(slots) = skill.memo.slots() else {
                     continue;
                 };
-                let used = slots.iter().filter(|slot| slot.state != State::Idle);
-                let used: Vec<_> = used
-                    .map(|slot| (slot.key, Bytes::new(slot.bytes())))
-                    .collect();
+                let used = slots.used().map(|(key, value)| (key, Bytes::new(value)));
+                let used: Vec<_> = used.collect();
                 file::write_record(out, &(content_id(skill), used))?;
             }
             Ok(())
@@ -122,13 +117,17 @@ impl Memos {
     /// Gives every skill a memo: its old one, or an empty one.
     pub fn hand_out(mut self, skills: &mut [Skill]) {
         let ids: Vec<String> = skills.par_iter().map(content_id).collect();
-        let remembered = ids.iter().filter(|id| self.0.contains_key(*id)).count();
+        let remembered = ids
+            .iter()
+            .filter(|id| self.places.contains_key(*id))
+            .count();
         log::info!(
             "cache: earlier work on {remembered} of {} skills is reused",
             ids.len()
         );
         for (skill, id) in skills.iter_mut().zip(ids) {
-            skill.memo = Memo::new(self.0.remove(&id).unwrap_or_default());
+            let places = self.places.remove(&id).unwrap_or_default();
+            skill.memo = Memo::new(self.file.clone(), places.into_iter());
         }
     }
 }
