@@ -136,6 +136,8 @@ impl RuleEntry {
         };
         Ok(Matcher::new(&self.phrases, regex, unless)?
             .or_steps(steps)
+            // Keys are known by their fixed prefixes.
+            .screening(!self.secret)
             .less_made_up(made_up))
     }
 

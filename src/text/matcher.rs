@@ -23,8 +23,8 @@ pub struct Matcher {
     steps: Option<Steps>,
     unless: Option<Regex>,
     made_up: Option<Regex>,
-    /// Of `regex`, and of `steps`.
-    demands: OnceLock<[Demand; 2]>,
+    /// Of `regex`, and of `steps`. `None` if texts are not screened.
+    demands: Option<OnceLock<[Demand; 2]>>,
 }
 
 impl Matcher {
@@ -40,13 +40,21 @@ impl Matcher {
             steps: None,
             unless,
             made_up: None,
-            demands: OnceLock::new(),
+            demands: None,
         })
     }
 
     /// Also finds these two steps.
     pub fn or_steps(self, steps: Option<Steps>) -> Self {
         Self { steps, ..self }
+    }
+
+    /// Whether to rule texts out before searching them. That pays unless the regex starts with a few fixed words.
+    pub fn screening(self, is_wanted: bool) -> Self {
+        Self {
+            demands: is_wanted.then(OnceLock::new),
+            ..self
+        }
     }
 
     /// Passes over a match in which this regex is found.
@@ -75,10 +83,11 @@ impl Matcher {
     fn screened(&self, text: &str) -> (Option<&Regex>, Option<&Steps>) {
         let regex = self.regex.as_ref();
         let steps = self.steps.as_ref();
-        if text.len() < SHORTEST_SCREENED || (regex.is_none() && steps.is_none()) {
+        let is_worth_it = text.len() >= SHORTEST_SCREENED && (regex.is_some() || steps.is_some());
+        let Some(demands) = self.demands.as_ref().filter(|_| is_worth_it) else {
             return (regex, steps);
-        }
-        let [of_regex, of_steps] = self.demands.get_or_init(|| {
+        };
+        let [of_regex, of_steps] = demands.get_or_init(|| {
             let both = steps.iter().flat_map(|steps| [&steps.first, &steps.then]);
             [Demand::of(regex), Demand::of(both)]
         });
