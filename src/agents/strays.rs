@@ -1,7 +1,8 @@
 //! Looks through every root for what was meant to be a skill.
 
-use std::collections::HashSet;
 use std::path::Path;
+
+use foldhash::HashSet;
 
 use super::root::{Root, RootKind};
 use crate::base::{files, paths};
@@ -11,7 +12,8 @@ use crate::skills::stray::{Search, Stray};
 pub fn find(roots: &[Root], ignores: &dyn Fn(&Path) -> bool) -> Vec<Stray> {
     let entries = roots.iter().flat_map(|root| &root.entries);
     let skills: HashSet<&Path> = entries.map(|entry| files::parent(&entry.path)).collect();
-    let holders: HashSet<&Path> = skills.iter().flat_map(|dir| dir.ancestors()).collect();
+    let parents: HashSet<&Path> = skills.iter().filter_map(|dir| dir.parent()).collect();
+    let holders: HashSet<&Path> = parents.iter().flat_map(|dir| dir.ancestors()).collect();
     let mut strays = Vec::new();
     for root in roots.iter().filter(|root| !root.kind.is_shipped) {
         let search = Search {
@@ -23,7 +25,7 @@ pub fn find(roots: &[Root], ignores: &dyn Fn(&Path) -> bool) -> Vec<Stray> {
         };
         strays.extend(search.run());
     }
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     strays.retain(|stray| {
         let dir = files::parent(&stray.path);
         let real = paths::real(dir);

@@ -192,6 +192,6 @@ pub fn list(dir: &Path) -> io::Result<Vec<DirEntry>> {
             ));
         }
     }
-    entries.sort_by(|a, b| a.file_name().cmp(b.file_name()));
+    entries.sort_unstable_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
     Ok(entries)
 }

@@ -147,7 +147,8 @@ impl Skill {
             size: bytes.len() as u64,
             front_as_utf8: matches!(encoding, Encoding::Legacy(_))
                 .then(|| Box::new(frontmatter::parse(&decode::lossy(bytes)).0)),
-            text_as_utf8: str::from_utf8(bytes).is_err().then(|| decode::lossy(bytes)),
+            text_as_utf8: (encoding != Encoding::Utf8 && str::from_utf8(bytes).is_err())
+                .then(|| decode::lossy(bytes)),
             is_command: false,
             manifest: Manifest::as_meant(&front),
             front,

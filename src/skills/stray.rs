@@ -1,9 +1,10 @@
 //! What was plainly meant to be a skill, and is none: no walk finds it, and no agent loads it.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
 
 use super::Skill;
 use super::fault::{Fault, FaultKind, StrayKind};
@@ -60,7 +61,7 @@ pub struct Search<'a> {
     pub is_for_skills_only: bool,
     /// The folders of the skills that were found.
     pub skills: &'a HashSet<&'a Path>,
-    /// Those, and every folder above them.
+    /// Every folder above those.
     pub holders: &'a HashSet<&'a Path>,
     pub ignores: &'a dyn Fn(&Path) -> bool,
 }

@@ -21,6 +21,8 @@ pub struct Supporting {
     pub untracked: Vec<SupportingFile>,
     /// See [`Found::unread`].
     pub unlisted: Vec<Unread>,
+    /// See [`Found::is_alone`].
+    pub is_known_empty: bool,
     hash: OnceLock<String>,
     unread: OnceLock<Vec<Unread>>,
     /// The links to each file.
@@ -34,6 +36,7 @@ impl Supporting {
             files: found.files.clone(),
             untracked: found.untracked.clone(),
             unlisted: found.unread.clone(),
+            is_known_empty: found.is_alone,
             ..Self::default()
         }
     }

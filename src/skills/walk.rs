@@ -1,11 +1,11 @@
 //! Finds every skill below a folder. It is generous: whether an agent would load one is decided elsewhere.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use walkdir::DirEntry;
 
@@ -44,6 +44,8 @@ pub struct Found {
     pub truncated: bool,
     /// Its file is spelt `SKILL.md`, and is no link.
     pub is_plain: bool,
+    /// Its folder holds nothing else, not even what is ignored.
+    pub is_alone: bool,
     /// The names in its folder that start with a dot, where installers keep their records.
     pub dot_entries: Vec<OsString>,
     /// The name of a command file. It has no folder of its own, so `real_dir` is the file.
@@ -62,6 +64,7 @@ impl Found {
             unread: Vec::new(),
             truncated: false,
             is_plain: false,
+            is_alone: false,
             dot_entries: Vec::new(),
             command: Some(name),
         })
@@ -126,7 +129,7 @@ impl Walker {
                 };
             }
         };
-        let mut seen = HashSet::from([real_root.clone()]);
+        let mut seen = HashSet::from_iter([real_root.clone().into_os_string()]);
         let mut level = vec![Folder {
             path: root.to_owned(),
             real: real_root.clone(),
@@ -145,8 +148,9 @@ impl Walker {
                 match visit {
                     Ok((found, children)) => {
                         walked.found.extend(found);
-                        if folder.path.components().count()
-                            < root.components().count() + limits::FOLDER_DEPTH
+                        if !children.is_empty()
+                            && folder.path.components().count()
+                                < root.components().count() + limits::FOLDER_DEPTH
                         {
                             for (child, linked) in children {
                                 if linked {
@@ -168,7 +172,7 @@ impl Walker {
                     .filter(|link| !real_root.starts_with(&link.real))
                     .collect();
             }
-            next.retain(|folder| seen.insert(folder.real.clone()));
+            next.retain(|folder| seen.insert(folder.real.clone().into_os_string()));
             behind_links += next
                 .iter()
                 .filter(|folder| {
@@ -197,7 +201,7 @@ impl Walker {
         }
         walked
             .found
-            .sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+            .par_sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         walked
     }
 
@@ -220,6 +224,7 @@ impl Walker {
         let Some(skill_file) = skill_file.map(|at| entries.remove(at)) else {
             return Ok((None, self.children(folder, entries)));
         };
+        let is_alone = entries.is_empty();
         let dot_entries = entries
             .iter()
             .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
@@ -235,6 +240,7 @@ impl Walker {
                 .map(|metadata| Stamp::of(&metadata))
                 .unwrap_or_default(),
             is_plain: skill_file.file_name() == SKILL_FILE && !skill_file.file_type().is_symlink(),
+            is_alone,
             dot_entries,
             path: skill_file.into_path(),
             real_dir: folder.real.clone(),
@@ -285,7 +291,7 @@ impl Walker {
             ))
         };
         entries
-            .into_iter()
+            .into_par_iter()
             .filter(searched)
             .filter_map(child)
             .collect()

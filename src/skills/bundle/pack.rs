@@ -93,6 +93,9 @@ impl Packer {
             .bundle
             .files
             .insert(files::file_name(&skill.path), own);
+        if skill.supporting.is_known_empty {
+            return Ok(packed);
+        }
         let mut room = limits::BUNDLE_BYTES;
         for (name, entry) in self.candidates(skill, &mut packed) {
             match self.read(&name, &entry, room) {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Statement, params};
 use zstd::bulk::Compressor;
 
 use super::identity::{Marks, SkillKey};
@@ -55,19 +55,36 @@ impl Prepared {
             left_out: packed.left_out.clone(),
         })
     }
+}
+
+/// The statements that add versions, prepared once for all of a scan's.
+pub struct Adder<'a> {
+    db: &'a Connection,
+    now: Timestamp,
+    add_version: Statement<'a>,
+    add_blob: Statement<'a>,
+    add_file: Statement<'a>,
+}
+
+impl<'a> Adder<'a> {
+    pub fn new(db: &'a Connection, now: Timestamp) -> rusqlite::Result<Self> {
+        Ok(Self {
+            db,
+            now,
+            add_version: db.prepare("INSERT INTO versions (skill, name, dir, hash, stamp, seen, partial) VALUES (?, ?, ?, ?, ?, ?, 0)")?,
+            add_blob: db.prepare("INSERT INTO blobs VALUES (?1, ?2) ON CONFLICT DO UPDATE SET zstd = ?2 WHERE zstd != ?2")?,
+            add_file: db.prepare("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)")?,
+        })
+    }
 
     /// `last` is the skill's newest version. If it has the same files, it is written afresh, which mends any damage.
-    pub fn add(
-        &self,
-        db: &Connection,
-        last: Option<&Version>,
-        now: Timestamp,
-    ) -> rusqlite::Result<Added> {
+    pub fn add(&mut self, new: &Prepared, last: Option<&Version>) -> rusqlite::Result<Added> {
+        let db = self.db;
         let Marks {
             name, dir, stamp, ..
-        } = &self.marks;
-        let key = rows::save_skill(db, last.map(|last| last.skill), &self.marks)?;
-        let version = match last.filter(|last| last.hash == self.hash) {
+        } = &new.marks;
+        let key = rows::save_skill(db, last.map(|last| last.skill), &new.marks)?;
+        let version = match last.filter(|last| last.hash == new.hash) {
             Some(last) => {
                 db.execute(
                     "UPDATE versions SET stamp = ?, damaged = 0, partial = 0 WHERE id = ?",
@@ -76,18 +93,20 @@ impl Prepared {
                 db.execute("DELETE FROM left_out WHERE version = ?", [last.id])?;
                 last.id
             }
-            None => db
-                .prepare("INSERT INTO versions (skill, name, dir, hash, stamp, seen, partial) VALUES (?, ?, ?, ?, ?, ?, 0)")?
-                .insert(params![key.0, name, rows::stored_path(dir), self.hash, stamp, now.as_second()])?,
+            None => self.add_version.insert(params![
+                key.0,
+                name,
+                rows::stored_path(dir),
+                new.hash,
+                stamp,
+                self.now.as_second()
+            ])?,
         };
-        let mut add_blob = db.prepare(
-            "INSERT INTO blobs VALUES (?1, ?2) ON CONFLICT DO UPDATE SET zstd = ?2 WHERE zstd != ?2",
-        )?;
-        let mut add_file = db.prepare("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)")?;
         let mut bytes = 0;
-        for file in &self.files {
-            bytes += (add_blob.execute(params![file.hash, file.zstd])? * file.zstd.len()) as u64;
-            add_file.execute(params![
+        for file in &new.files {
+            let written = self.add_blob.execute(params![file.hash, file.zstd])?;
+            bytes += (written * file.zstd.len()) as u64;
+            self.add_file.execute(params![
                 version,
                 file.path,
                 file.hash,
@@ -95,7 +114,7 @@ impl Prepared {
                 file.private
             ])?;
         }
-        for LeftOut { path, reason } in &self.left_out {
+        for LeftOut { path, reason } in &new.left_out {
             let reason = serde_json::to_string(reason)
                 .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
             db.execute(

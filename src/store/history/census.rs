@@ -48,7 +48,7 @@ pub fn covers(library: &Library) -> impl Fn(&Path) -> bool {
 impl Census {
     pub fn take(known: &[Known], library: &Library) -> Self {
         let seen: Vec<Marks> = library.skills.par_iter().map(marks).collect();
-        let dirs: HashSet<&Path> = library.skills.iter().map(Skill::dir).collect();
+        let dirs: foldhash::HashSet<&Path> = library.skills.iter().map(Skill::dir).collect();
         let is_covered = covers(library);
         // A skill that this library passes over, or that is another's, has gone nowhere.
         let candidates: Vec<&Known> = known

@@ -1,8 +1,9 @@
 //! Tells which of the skills on disk is which of those that were seen before.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::PathBuf;
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::base::hash;
 use crate::skills::Skill;
@@ -147,6 +148,9 @@ impl<'a: 'm, 'm> Matcher<'a, 'm> {
 
     /// A skill that a namesake was moved over counts as edited, so that its past stays with its path.
     fn keep_overwritten_twins(&mut self) {
+        if self.waiting.is_empty() {
+            return;
+        }
         let places: HashMap<_, usize> = (self.seen.iter().enumerate())
             .map(|(place, marks)| ((&marks.dir, &marks.name), place))
             .collect();
@@ -163,6 +167,9 @@ impl<'a: 'm, 'm> Matcher<'a, 'm> {
         sign: impl Fn(&'m Marks) -> Option<S>,
         is_sure: impl Fn(&Group) -> bool,
     ) {
+        if self.waiting.is_empty() {
+            return;
+        }
         let mut groups: HashMap<S, Group> = HashMap::new();
         for known in std::mem::take(&mut self.waiting) {
             match sign(&known.marks) {

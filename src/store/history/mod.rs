@@ -12,7 +12,7 @@ mod summary;
 
 use std::path::{Path, PathBuf};
 
-use adding::Prepared;
+use adding::{Adder, Prepared};
 pub use census::{Census, Rename, covers};
 pub use identity::{Known, SkillKey};
 use record::Recorder;
@@ -230,7 +230,7 @@ impl<'a> History<'a> {
                 key.or_else(|| Some(identity::recognise(&here, &[census::marks(skill)])[0]?.key));
             let versions = rows::versions(db)?;
             let last = versions.iter().rfind(|version| Some(version.skill) == key);
-            let added = prepared.add(db, last, self.host.now().timestamp())?;
+            let added = Adder::new(db, self.host.now().timestamp())?.add(&prepared, last)?;
             db.execute(
                 "UPDATE versions SET promised = 1 WHERE id = ?",
                 [added.version],

@@ -6,19 +6,19 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use rusqlite::Connection;
 
-use super::adding::Prepared;
+use super::adding::{Adder, Prepared};
 use super::census::{Census, Sighting};
 use super::identity::SkillKey;
 use super::rows::{self, Version};
 use super::{damage, retention};
 use crate::agents::Library;
-use crate::base::{Error, Result, Text, files, hash};
+use crate::base::{Error, Result, Text, files, hash, limits, threads};
 use crate::settings::scan::History as Retention;
 use crate::skills::Skill;
 use crate::skills::bundle::Packer;
 
-/// Skills are packed a few at a time, so that memory does not grow with the library.
-const AT_ONCE: usize = 8;
+/// Skills are packed about this much at a time, so that memory does not grow with the library.
+const BYTES_AT_ONCE: u64 = limits::MIB;
 
 pub struct Recorder<'a> {
     pub packer: &'a Packer,
@@ -37,8 +37,10 @@ pub struct Shortfall {
 
 impl Recorder<'_> {
     pub fn record(&self, db: &Connection, library: &Library) -> rusqlite::Result<Shortfall> {
-        let damaged = damage::find(db)?;
-        let census = Census::take(&rows::skills(db)?, library);
+        let known = rows::skills(db)?;
+        let (damaged, census) =
+            threads::meanwhile(|| damage::find(db), || Census::take(&known, library));
+        let damaged = damaged?;
         follow(db, &census)?;
         let mut covered = census.keys();
         let mut shortfall = self.add(db, library, &census, &mut covered)?;
@@ -82,29 +84,39 @@ impl Recorder<'_> {
         let mut own = retention::size(db, covered, most / 10)?;
         let mut whole = rows::size(db)?;
         let mut shortfall = Shortfall::default();
-        for chunk in wanted.chunks(AT_ONCE) {
-            let prepared: Vec<_> = chunk
-                .par_iter()
-                .map(|(skill, seen)| self.prepare(skill, seen))
-                .collect();
-            for ((_, seen), prepared) in chunk.iter().zip(prepared) {
-                // Any number of folders may be scanned with --root, so their newcomers share one cap.
-                let is_stranger = library.installs.is_empty() && seen.before.is_none();
-                if own >= most || (is_stranger && whole >= most) {
-                    shortfall.is_full = true;
-                    return Ok(shortfall);
-                }
-                match prepared {
-                    Ok(Some(prepared)) => {
-                        let added = prepared.add(db, last(seen), self.now)?;
-                        covered.insert(added.key);
-                        own += added.bytes;
-                        whole += added.bytes;
+        let mut adder = Adder::new(db, self.now)?;
+        let mut keep =
+            |ready: Vec<(&Sighting, Result<Option<Prepared>>)>| -> rusqlite::Result<bool> {
+                for (seen, prepared) in ready {
+                    // Any number of folders may be scanned with --root, so their newcomers share one cap.
+                    let is_stranger = library.installs.is_empty() && seen.before.is_none();
+                    if own >= most || (is_stranger && whole >= most) {
+                        return Ok(false);
                     }
-                    Ok(None) => {}
-                    Err(error) => shortfall.unread.push(error),
+                    match prepared {
+                        Ok(Some(prepared)) => {
+                            let added = adder.add(&prepared, last(seen))?;
+                            covered.insert(added.key);
+                            own += added.bytes;
+                            whole += added.bytes;
+                        }
+                        Ok(None) => {}
+                        Err(error) => shortfall.unread.push(error),
+                    }
                 }
+                Ok(true)
+            };
+        // Each batch is packed while the one before it is written, so an empty one comes last.
+        let mut ready = Vec::new();
+        for batch in batches(&wanted).chain([&[][..]]) {
+            let packing = batch.par_iter();
+            let packing = packing.map(|&(skill, seen)| (seen, self.prepare(skill, seen)));
+            let (had_room, packed) = threads::meanwhile(|| keep(ready), || packing.collect());
+            if !had_room? {
+                shortfall.is_full = true;
+                break;
             }
+            ready = packed;
         }
         Ok(shortfall)
     }
@@ -123,6 +135,19 @@ impl Recorder<'_> {
             .then(|| Prepared::new(seen.now.clone(), &packed))
             .transpose()
     }
+}
+
+fn batches<'a, T>(wanted: &'a [(&'a Skill, T)]) -> impl Iterator<Item = &'a [(&'a Skill, T)]> {
+    let mut bytes = 0;
+    wanted.split_inclusive(move |(skill, _)| {
+        let others = skill.supporting.all().map(|file| file.stamp.size);
+        bytes = others.fold(bytes + skill.size, u64::saturating_add);
+        let is_full = bytes >= BYTES_AT_ONCE;
+        if is_full {
+            bytes = 0;
+        }
+        is_full
+    })
 }
 
 /// Notes where the skills are now, and which are gone.

@@ -32,7 +32,7 @@ pub fn prune(
     now: Timestamp,
 ) -> Result<()> {
     let cutoff = now.as_second() - i64::from(retention.keep_days) * 86_400;
-    let versions = rows::versions(db)?;
+    let versions = rows::versions_of_edited(db)?;
     let mut timelines: BTreeMap<SkillKey, Vec<&Version>> = BTreeMap::new();
     for version in versions
         .iter()

@@ -38,9 +38,21 @@ impl Version {
 
 /// Every version, the oldest first.
 pub fn versions(db: &Connection) -> Result<Vec<Version>> {
-    let mut query = db.prepare(
-        "SELECT id, skill, name, dir, hash, stamp, seen, promised, damaged, partial FROM versions ORDER BY id",
-    )?;
+    versions_where(db, "true")
+}
+
+/// The same for the skills that have more than one.
+pub fn versions_of_edited(db: &Connection) -> Result<Vec<Version>> {
+    versions_where(
+        db,
+        "skill IN (SELECT skill FROM versions GROUP BY skill HAVING count(*) > 1)",
+    )
+}
+
+fn versions_where(db: &Connection, condition: &str) -> Result<Vec<Version>> {
+    let mut query = db.prepare(&format!(
+        "SELECT id, skill, name, dir, hash, stamp, seen, promised, damaged, partial FROM versions WHERE {condition} ORDER BY id",
+    ))?;
     let versions = query.query_map([], |row| {
         let seen = row.get(6)?;
         Ok(Version {
