@@ -9,8 +9,8 @@ use crate::text::secrets::Secrets;
 pub type Fields = Map<String, Value>;
 
 /// Empty for a skill that has gone, and where no template asks for it.
-pub fn of(materials: &Materials, skill: Option<SkillId>) -> Fields {
-    match skill.filter(|_| materials.templates.use_frontmatter) {
+pub fn of(materials: &Materials, skill: impl FnOnce() -> Option<SkillId>) -> Fields {
+    match materials.templates.use_frontmatter.then(skill).flatten() {
         Some(skill) => masked_fields(
             &materials.library.skills[skill].front.values,
             materials.secrets,

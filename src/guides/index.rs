@@ -173,11 +173,17 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
         count: group.rows.len(),
     });
     let categories: Vec<Group> = groups.collect();
-    let setup = Setup {
-        categories: &categories,
-        labels: Labels::new(materials.language),
-        search: search(materials, &cards)?,
+    let script = || -> Result<String> {
+        let setup = Setup {
+            categories: &categories,
+            labels: Labels::new(materials.language),
+            search: search(materials, &cards)?,
+        };
+        Ok(SCRIPT.replacen(SETUP_PLACE, &script_json(materials, &setup)?, 1))
     };
+    let (script, data) = rayon::join(script, || script_json(materials, &cards));
+    // A template gets a copy of every row that it is given, and ours reads none.
+    let is_replaced = materials.templates.is_replaced(Template::Index);
     let variables = Variables {
         total: contents.total,
         categories: categories
@@ -185,13 +191,13 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
             .zip(&contents.categories)
             .map(|(group, listed)| GroupWithRows {
                 group,
-                rows: &listed.rows,
+                rows: if is_replaced { &listed.rows } else { &[] },
             })
             .collect(),
-        internal: &contents.internal,
-        data: script_json(materials, &cards)?,
+        internal: if is_replaced { &contents.internal } else { &[] },
+        data: data?,
         style: include_str!("../../guides-templates/index.css"),
-        script: SCRIPT.replacen(SETUP_PLACE, &script_json(materials, &setup)?, 1),
+        script: script?,
     };
     let mut page = materials
         .templates

@@ -115,7 +115,7 @@ fn write(materials: &Materials, id: SkillId) -> Result<Page> {
         abilities: &guide.abilities,
         operations: &guide.operations,
         tips: &guide.tips,
-        frontmatter: frontmatter::of(materials, Some(id)),
+        frontmatter: frontmatter::of(materials, || Some(id)),
     };
     let text = materials
         .templates

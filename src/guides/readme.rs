@@ -21,6 +21,15 @@ pub const END: &str = "<!-- skill-guardian:end -->";
 
 /// The variables of `readme.md.hbs`.
 #[derive(Serialize)]
+struct Variables<'a> {
+    total: usize,
+    categories: &'a [Group],
+    usable: &'a [Group],
+    unusable: &'a [Row],
+    internal: &'a [Row],
+    removed: &'a [Row],
+}
+
 pub struct Contents {
     /// How many rows the categories have together.
     pub total: usize,
@@ -54,9 +63,9 @@ pub struct Row {
 
 impl Row {
     fn new(materials: &Materials, name: &str, record: &GuideRecord) -> Self {
-        let copies = materials.library.names.get(name);
+        let skill = || Some(materials.library.names.get(name)?[0]);
         Self {
-            frontmatter: frontmatter::of(materials, copies.map(|copies| copies[0])),
+            frontmatter: frontmatter::of(materials, skill),
             number: 0,
             name: name.to_owned(),
             title: if record.title.is_empty() {
@@ -75,9 +84,21 @@ impl Row {
 }
 
 pub fn render(materials: &Materials, contents: &Contents) -> Result<Vec<u8>> {
-    let block = materials
-        .templates
-        .render(Template::Readme, materials.language, contents)?;
+    let templates = materials.templates;
+    let variables = Variables {
+        total: contents.total,
+        // A template gets a copy of every row that it is given, and ours does not read these.
+        categories: if templates.is_replaced(Template::Readme) {
+            &contents.categories
+        } else {
+            &[]
+        },
+        usable: &contents.usable,
+        unusable: &contents.unusable,
+        internal: &contents.internal,
+        removed: &contents.removed,
+    };
+    let block = templates.render(Template::Readme, materials.language, &variables)?;
     let heading = materials
         .language
         .pick("# Skill guides\n", "# Skill 使用指南\n");
@@ -176,12 +197,14 @@ pub fn contents(materials: &Materials, plan: &Plan) -> Contents {
         )
     });
     let (unusable, usable): (Vec<_>, Vec<_>) = listed
-        .iter()
+        .par_iter()
         .partition(|(name, _)| materials.users(name).is_some_and(|users| users.is_empty()));
+    let (categories, usable) =
+        rayon::join(|| groups(materials, &listed), || groups(materials, usable));
     Contents {
         total: listed.len(),
-        categories: groups(materials, &listed),
-        usable: groups(materials, usable),
+        categories,
+        usable,
         unusable: unusable
             .iter()
             .map(|(name, record)| Row::new(materials, name, record))

@@ -1,6 +1,7 @@
 //! The Handlebars templates: ours, or the operator's in their place.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use handlebars::{Handlebars, RenderError, RenderErrorReason};
 use serde::Serialize;
@@ -79,7 +80,12 @@ pub struct Templates {
 struct Loaded {
     template: Template,
     language: Language,
-    path: PathBuf,
+    /// The path and text of the operator's own.
+    own: Option<(PathBuf, String)>,
+    compiled: OnceLock<Result<Compiled>>,
+}
+
+struct Compiled {
     /// So that a misspelt variable is an error and not a blank in every guide.
     strict: Handlebars<'static>,
     /// For a skill whose frontmatter lacks a key, which must not stop the scan.
@@ -95,31 +101,32 @@ impl Templates {
             .into_iter()
             .flat_map(|kind| [(kind, Language::En), (kind, Language::Zh)])
         {
-            let (path, text) = overriding(settings, &template.file(language))?.unzip();
-            let path = path.unwrap_or_default();
-            fingerprint.add_value(&text);
-            let source = text.as_deref().unwrap_or(template.embedded(language));
-            use_frontmatter |= source.contains("frontmatter");
-            let mut lenient = Handlebars::new();
-            lenient.register_escape_fn(template.escape());
-            lenient
-                .register_template_string("template", source)
-                .map_err(|error| broken(&path, error))?;
-            let mut strict = lenient.clone();
-            strict.set_strict_mode(true);
-            loaded.push(Loaded {
+            let entry = Loaded {
                 template,
                 language,
-                path,
-                strict,
-                lenient,
-            });
+                own: overriding(settings, &template.file(language))?,
+                compiled: OnceLock::new(),
+            };
+            fingerprint.add_value(entry.own.as_ref().map(|(_, text)| text));
+            use_frontmatter |= entry.source().contains("frontmatter");
+            // An operator hears of a mistake at once. A run needs few of our own templates, or none.
+            if entry.own.is_some() {
+                entry.compiled()?;
+            }
+            loaded.push(entry);
         }
         Ok(Self {
             loaded,
             fingerprint: fingerprint.finish(),
             use_frontmatter,
         })
+    }
+
+    /// Whether the operator has replaced this template, in any language.
+    pub fn is_replaced(&self, template: Template) -> bool {
+        self.loaded
+            .iter()
+            .any(|entry| entry.template == template && entry.own.is_some())
     }
 
     pub fn render(
@@ -137,12 +144,41 @@ impl Templates {
 }
 
 impl Loaded {
+    fn source(&self) -> &str {
+        match &self.own {
+            Some((_, text)) => text,
+            None => self.template.embedded(self.language),
+        }
+    }
+
+    fn path(&self) -> &Path {
+        self.own.as_ref().map_or(Path::new(""), |(path, _)| path)
+    }
+
+    fn compiled(&self) -> Result<&Compiled> {
+        let compile = || {
+            let mut lenient = Handlebars::new();
+            lenient.register_escape_fn(self.template.escape());
+            lenient
+                .register_template_string("template", self.source())
+                .map_err(|error| broken(self.path(), error))?;
+            let mut strict = lenient.clone();
+            strict.set_strict_mode(true);
+            Ok(Compiled { strict, lenient })
+        };
+        self.compiled
+            .get_or_init(compile)
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
     fn render(&self, data: &impl Serialize) -> Result<String> {
-        let rendered = match self.strict.render("template", data) {
-            Err(error) if lacks_frontmatter_key(&error) => self.lenient.render("template", data),
+        let Compiled { strict, lenient } = self.compiled()?;
+        let rendered = match strict.render("template", data) {
+            Err(error) if lacks_frontmatter_key(&error) => lenient.render("template", data),
             rendered => rendered,
         };
-        rendered.map_err(|error| broken(&self.path, error))
+        rendered.map_err(|error| broken(self.path(), error))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
+use percent_encoding::{AsciiSet, utf8_percent_encode};
 
 /// Control codes, and the invisible characters that reorder or hide text.
 fn is_unsafe(c: char) -> bool {
@@ -12,6 +12,10 @@ fn is_unsafe(c: char) -> bool {
 
 /// One line, with single spaces and nothing that a terminal would act on.
 pub fn line(text: &str) -> String {
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    if is_plain && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
     let mut result = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         if !result.is_empty() {
@@ -24,8 +28,8 @@ pub fn line(text: &str) -> String {
 
 /// Several lines for a terminal; what was unsafe shows as U+FFFD.
 pub fn terminal(text: &str) -> Cow<'_, str> {
-    let banned = |c: char| is_unsafe(c) && c != '\n' && c != '\t';
-    if text.contains(banned) {
+    let banned = |c: char| !matches!(c, ' '..='~' | '\n' | '\t') && is_unsafe(c);
+    if text.chars().any(banned) {
         text.replace(banned, "\u{FFFD}").into()
     } else {
         text.into()
@@ -54,7 +58,12 @@ pub fn html(text: &str) -> String {
 
 /// One line of Markdown that shows as it reads, in a table cell too.
 pub fn markdown(text: &str) -> String {
-    let chars: Vec<char> = line(text).chars().collect();
+    let line = line(text);
+    let is_markup = |byte: u8| b"<>&\\*_[]|`~".contains(&byte);
+    if !line.starts_with(['#', '-', '+']) && !line.bytes().any(is_markup) {
+        return line;
+    }
+    let chars: Vec<char> = line.chars().collect();
     let mut result = String::with_capacity(text.len());
     for (at, &c) in chars.iter().enumerate() {
         let word_at = |at: Option<usize>| {
@@ -83,12 +92,15 @@ fn is_entity(rest: &[char]) -> bool {
 /// A file name as the target of a Markdown link. Chinese stays readable.
 pub fn link_target(name: &str) -> String {
     const SAFE: &AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.');
-    let encode = |c: char| match c {
-        _ if c.is_ascii() => percent_encode(&[c as u8], SAFE).to_string(),
-        _ if c.is_alphanumeric() => c.to_string(),
-        _ => percent_encode(c.to_string().as_bytes(), CONTROLS).to_string(),
-    };
-    name.chars().map(encode).collect()
+    let mut target = String::with_capacity(name.len());
+    for c in name.chars() {
+        if c.is_alphanumeric() {
+            target.push(c);
+        } else {
+            target.extend(utf8_percent_encode(c.encode_utf8(&mut [0; 4]), SAFE));
+        }
+    }
+    target
 }
 
 /// A part of a file name: letters and digits, with one `-` for each run of anything else.
