@@ -121,12 +121,19 @@ pub fn pretty(value: &impl Serialize) -> Result<String> {
 
 /// Replaces one of our records. One that JSON cannot hold leaves the file as it was.
 pub fn save(path: &Path, record: &impl Serialize) -> Result<()> {
+    stage(path, record)?.commit()
+}
+
+/// The same, but the file is replaced only once the batch is committed.
+pub fn stage(path: &Path, record: &impl Serialize) -> Result<write::Batch> {
     let json = pretty(record).map_err(|error| {
         let path = path.display();
         let cause = error.message;
         Error::incomplete(text!("{path} is unchanged: {cause}", "{path} 未作改动：{cause}"; cause))
     })?;
-    write::atomically(path, json.as_bytes())
+    let mut batch = write::Batch::default();
+    batch.add(path, json.as_bytes())?;
+    Ok(batch)
 }
 
 /// A path to show in JSON, with U+FFFD for bytes that are not UTF-8. One that must be opened again stays a `Path`.

@@ -4,6 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use crate::agents::openclaw::config::Config;
 use crate::agents::openclaw::refusal::Refusal;
 use crate::agents::openclaw::source::Source;
@@ -49,7 +51,7 @@ impl Admission {
             let below = path.get(base.as_os_str().len()..).unwrap_or_default();
             named.push((String::from_utf8_lossy(below).into_owned(), candidate));
         }
-        named.sort_by(|a, b| collate::compare(&a.0, &b.0));
+        named.par_sort_by(|a, b| collate::compare(&a.0, &b.0));
         self.candidates = named.into_iter().map(|(_, candidate)| candidate).collect();
     }
 
@@ -201,7 +203,7 @@ fn subfolders(dir: &Path) -> Vec<(String, bool)> {
         .flatten()
         .filter_map(folder)
         .collect();
-    folders.sort_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16()));
+    folders.par_sort_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16()));
     folders
 }
 

@@ -3,6 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::Installation;
 use crate::agents::openclaw::config::AgentConfig;
 use crate::agents::view::Loaded;
@@ -135,12 +137,15 @@ fn caveats(uses_nodes: bool) -> Vec<Text> {
 
 impl<'a> Items<'a> {
     fn new(loaded: impl Iterator<Item = &'a Loaded>, homes: &[PathBuf], budget: usize) -> Self {
-        let items: Vec<_> = loaded
-            .map(|entry| (entry, location(&entry.path, homes)))
-            .collect();
+        let measured = Vec::from_iter(loaded).into_par_iter().map(|entry| {
+            let location = location(&entry.path, homes);
+            let length = units(&element(&entry.name, None, &location));
+            ((entry, location), length)
+        });
+        let (items, lengths): (Vec<_>, Vec<usize>) = measured.unzip();
         let mut bare = vec![0];
-        for (entry, location) in &items {
-            bare.push(bare[bare.len() - 1] + units(&element(&entry.name, None, location)));
+        for length in lengths {
+            bare.push(bare[bare.len() - 1] + length);
         }
         Self {
             items,
@@ -322,6 +327,9 @@ fn location(path: &Path, homes: &[PathBuf]) -> String {
 }
 
 fn xml(text: &str) -> String {
+    if !text.contains(['&', '<', '>', '"', '\'']) {
+        return text.to_owned();
+    }
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")

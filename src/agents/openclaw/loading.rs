@@ -22,7 +22,7 @@ pub fn load(
     gates: &Gates,
 ) -> (Vec<Loaded>, HashMap<SkillId, NotLoaded>) {
     let mut refused = HashMap::new();
-    let mut winners: HashMap<String, (&Entry, RootKind)> = HashMap::new();
+    let mut winners = foldhash::HashMap::<String, (&Entry, RootKind)>::default();
     for root in roots {
         let mut accepted = Vec::new();
         for entry in &root.entries {
@@ -53,6 +53,9 @@ pub fn load(
     for (entry, _) in winners.values() {
         refused.remove(&entry.skill);
     }
+    // Folders are mostly named after their skills, so this order saves most of the slow collating below.
+    let mut winners = Vec::from_iter(winners);
+    winners.sort_unstable_by_key(|(_, (entry, _))| entry.skill);
     let mut loaded: Vec<Loaded> = winners
         .into_par_iter()
         .map(|(name, (entry, root))| {
@@ -68,9 +71,7 @@ pub fn load(
             }
         })
         .collect();
-    loaded.par_sort_unstable_by(|a, b| {
-        collate::compare(&a.name, &b.name).then_with(|| a.name.cmp(&b.name))
-    });
+    loaded.par_sort_by(|a, b| collate::compare(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
     (loaded, refused)
 }
 

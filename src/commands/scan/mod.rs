@@ -41,8 +41,12 @@ pub struct Scanned<'a> {
 pub fn run<'a>(job: &'a Job<'a>, options: Options) -> Result<Scanned<'a>> {
     let mut scan = Scan::prepare(job, options)?;
     let (discovery, lock) = scan.discover()?;
-    let strays = strays::find(&scan, &discovery.inventory)?;
-    let inputs = quiet::inputs(&scan, &discovery, &strays);
+    let (strays, inputs) = rayon::join(
+        || strays::find(&scan, &discovery.inventory),
+        || quiet::inputs(&scan, &discovery),
+    );
+    let strays = strays?;
+    let inputs = inputs.map(|inputs| quiet::with_strays(&inputs, &strays));
     if let Some(last) = quiet::last_scan_if_unchanged(&scan, &discovery, inputs.as_deref()) {
         return quiet::finish(&scan, &discovery, last, lock);
     }

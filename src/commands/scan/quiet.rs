@@ -34,8 +34,8 @@ pub struct LastScan {
     pub last_report: Option<String>,
 }
 
-/// A hash of all that the scan will read. `None` where stamps cannot be trusted, as for a file that was written just now.
-pub fn inputs(scan: &Scan, discovery: &Discovery, strays: &[Stray]) -> Option<String> {
+/// A hash of all that the scan will read, strays aside. `None` where stamps cannot be trusted, as for a file that was written just now.
+pub fn inputs(scan: &Scan, discovery: &Discovery) -> Option<String> {
     let Job { host, settings, .. } = scan.job;
     let inventory = &discovery.inventory;
     let plugins = settings
@@ -70,7 +70,6 @@ pub fn inputs(scan: &Scan, discovery: &Discovery, strays: &[Stray]) -> Option<St
         other_files,
     ));
     inputs.add_value((&inventory.found, &inventory.roots, &inventory.absent));
-    inputs.add_value(strays.iter().map(|stray| &stray.path).collect::<Vec<_>>());
     for agent in discovery.agents() {
         inputs.add_value((&agent.id, &agent.roots));
     }
@@ -78,6 +77,12 @@ pub fn inputs(scan: &Scan, discovery: &Discovery, strays: &[Stray]) -> Option<St
         inputs.add(installed.install.fingerprint());
     }
     Some(inputs.finish())
+}
+
+pub fn with_strays(inputs: &str, strays: &[Stray]) -> String {
+    let mut inputs = Fingerprint::of([inputs]);
+    inputs.add_value(strays.iter().map(|stray| &stray.path).collect::<Vec<_>>());
+    inputs.finish()
 }
 
 /// A hash of the guides folder and the history as this scan leaves them. The registry may be in that folder,

@@ -66,17 +66,23 @@ impl<'a> Scan<'a> {
             ..
         } = judged;
         let scope = self.job.scope.flags();
-        let (history, mut next) = rayon::join(
-            || past::open(self, &library),
-            || NextRegistry::new(&library, &assessment, &changes, &stored.registry),
-        );
         let mut actions = if is_first {
             glance::actions(&self.pipeline, &library, &assessment.findings)
         } else {
             Vec::new()
         };
         let open_problems = super::report::open_problems(&library, &assessment);
-        assessment.findings.retain(|finding| next.is_news(finding));
+        let ((history, survey), mut next) = rayon::join(
+            || {
+                let survey = super::access::survey(&library, &changes, &stored.registry);
+                (past::open(self, &library), survey)
+            },
+            || {
+                let mut next = NextRegistry::new(&library, &assessment, &changes, &stored.registry);
+                assessment.findings.retain(|finding| next.is_news(finding));
+                next
+            },
+        );
         let standing = open_problems - super::report::open_problems(&library, &assessment);
         assessment.pairs.retain(|pair| next.is_new_pair(pair));
         notices.extend(next_registry::crowding_notice(
@@ -115,7 +121,6 @@ impl<'a> Scan<'a> {
         next.language = stored.registry.language.or(is_chosen.then_some(language));
 
         let has_new_guides = rendered.is_some() && !self.options.dry_run && !changes.new.is_empty();
-        let survey = super::access::survey(&library, &changes, &stored.registry);
         next.access = survey.standings;
         let opened = history.as_ref().ok().and_then(Option::as_ref);
         let mut news = News {
@@ -241,11 +246,17 @@ impl<'a> Scan<'a> {
             &self.locations.registry,
             stored.registry.last_report.clone(),
         )?;
-        let (guides_saved, history_errors) = rayon::join(
-            || self.save_guides(&news, &stored, rendered.as_ref()),
+        let time = registry::time_stamp(host);
+        next.last_scan = Some(time.clone());
+        let (history_errors, staged_registry) = rayon::join(
             || past::record(history, &news.library),
+            || {
+                self.save_guides(&news, &stored, rendered.as_ref())?;
+                next.last_report = outbox.queue(report.as_deref())?;
+                next.stage(&self.locations.registry, stored.registry_damage.is_some())
+            },
         );
-        guides_saved?;
+        let staged_registry = staged_registry?;
         errors.extend(history_errors);
         errors.extend(
             news.library
@@ -254,13 +265,7 @@ impl<'a> Scan<'a> {
                 .filter_map(|install| install.remember(host).err()),
         );
 
-        let time = registry::time_stamp(host);
-        next.last_scan = Some(time.clone());
-        next.last_report = outbox.queue(report.as_deref())?;
-        let (saved, outputs) = rayon::join(
-            || next.save(&self.locations.registry, stored.registry_damage.is_some()),
-            || quiet::outputs(self),
-        );
+        let (saved, outputs) = rayon::join(|| staged_registry.commit(), || quiet::outputs(self));
         saved?;
 
         let is_complete = errors.is_empty() && !has_open_questions;

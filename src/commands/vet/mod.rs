@@ -90,7 +90,13 @@ pub fn vet(
             "{dir} 中没有 SKILL.md，智能体不会加载它。请指定 Skill 自己的文件夹。"
         ))
     })?;
-    let mut discovery = scope.discover(host, settings)?;
+    let registry = scope.locations(host, settings)?.registry;
+    let cache = Cache::open(host).and_then(|cache| cache.of_scans(settings, &registry));
+    let (discovery, memos) = rayon::join(
+        || scope.discover(host, settings),
+        || cache.map(|cache| cache.load_memos()),
+    );
+    let mut discovery = discovery?;
     let before = (arrival != Arrival::Revision).then(|| Before::of(&discovery));
     let root = destination(&discovery, installed_as, arrival);
     let inventory = &mut discovery.inventory;
@@ -98,13 +104,7 @@ pub fn vet(
     let is_update = !places.is_empty();
     inventory.retain(|other| other.real_dir != found.real_dir && !places.contains(&other.real_dir));
     let id = place(inventory, root, found, installed_as);
-    let registry = scope.locations(host, settings)?.registry;
-    let cache = Cache::open(host).and_then(|cache| cache.of_scans(settings, &registry));
-    let (memos, library) = rayon::join(
-        || cache.map(|cache| cache.load_memos()),
-        || Library::read(discovery, settings),
-    );
-    let mut library = library?;
+    let mut library = Library::read(discovery, settings)?;
     rename(&mut library, id, installed_as);
     if let Some(memos) = memos {
         memos.hand_out(&mut library.skills);
@@ -158,12 +158,15 @@ pub fn vet(
         is_conditional: finding.topic == Topic::Conditional,
         leaves_a_gap: matches!(finding.topic, Topic::Unread | Topic::Overflow),
     });
-    Ok(Vetted {
+    let vetted = Vetted {
         findings: findings.collect(),
         overlaps,
         losses,
         failures: library.errors().chain(assessment.failures).collect(),
-    })
+    };
+    // Freeing a large library is slow, and the answer need not wait for it.
+    rayon::spawn(move || drop(library));
+    Ok(vetted)
 }
 
 /// A stranger can call anything an example, so that earns a newcomer nothing.

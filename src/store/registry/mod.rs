@@ -125,13 +125,13 @@ impl Registry {
         json::open(path, VERSION)
     }
 
-    /// With `is_damaged`, the file that is there is first set aside.
-    pub fn save(&self, path: &Path, is_damaged: bool) -> Result<()> {
+    /// Writes it beside its place, for the caller to commit. With `is_damaged`, the file that is there is first set aside.
+    pub fn stage(&self, path: &Path, is_damaged: bool) -> Result<write::Batch> {
         write::sweep(files::parent(path));
         if is_damaged {
             write::copy_aside(path)?;
         }
-        json::save(path, self)
+        json::stage(path, self)
     }
 
     /// Files all that is known of a skill under its new name.
