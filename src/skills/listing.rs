@@ -2,11 +2,10 @@
 //!
 //! A change to a *tracked* file is news. The others, such as logs and `node_modules`, are only checked.
 
-use std::fs;
+use std::ffi::OsString;
+use std::fs::{self, FileType};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-
-use walkdir::{DirEntry, WalkDir};
 
 use crate::base::files::Stamp;
 use crate::base::{limits, paths};
@@ -79,12 +78,12 @@ impl Listing {
         let mut tracked_count = 0;
         let mut untracked_count = 0;
         while let Some((entry, in_tracked_folder)) = pending.pop() {
-            let part = part_of(entry.path());
+            let part = part_of(&entry.path);
             if part == Part::Foreign {
                 continue;
             }
             let is_tracked = in_tracked_folder && part == Part::Tracked;
-            let path = entry.path().strip_prefix(dir).unwrap_or(entry.path());
+            let path = entry.path.strip_prefix(dir).unwrap_or(&entry.path);
             let unread = |cause| Unread {
                 path: paths::portable(path),
                 cause,
@@ -105,7 +104,7 @@ impl Listing {
                     continue;
                 }
             }
-            if !entry.file_type().is_dir() {
+            if !entry.kind.is_dir() {
                 let (file, obstacle) = examine(&entry, path, real_dir);
                 listing.unread.extend(obstacle.map(unread));
                 if is_tracked {
@@ -115,11 +114,9 @@ impl Listing {
                 }
                 continue;
             }
-            match list(entry.path()) {
+            match list(&entry.path) {
                 Ok(inside) => {
-                    let is_output = inside
-                        .iter()
-                        .any(|entry| entry.file_name() == OUTPUT_MARKER);
+                    let is_output = inside.iter().any(|entry| entry.name == OUTPUT_MARKER);
                     let is_tracked = is_tracked && !is_output;
                     pending.extend(inside.into_iter().map(|entry| (entry, is_tracked)));
                 }
@@ -141,13 +138,13 @@ fn examine(entry: &DirEntry, path: &Path, real_dir: &Path) -> (SupportingFile, O
         link: None,
         regular: false,
     };
-    if entry.file_type().is_symlink() {
-        match fs::read_link(entry.path()) {
+    if entry.kind.is_symlink() {
+        match fs::read_link(&entry.path) {
             Ok(target) => file.link = Some(target),
             Err(error) => return (file, refusal(&error)),
         }
     }
-    let metadata = match fs::metadata(entry.path()) {
+    let metadata = match fs::metadata(&entry.path) {
         Ok(metadata) => metadata,
         // A dead or looping link has nothing behind it.
         Err(error) if file.link.is_some() && error.kind() != ErrorKind::PermissionDenied => {
@@ -161,7 +158,7 @@ fn examine(entry: &DirEntry, path: &Path, real_dir: &Path) -> (SupportingFile, O
     }
     let obstacle = if file.link.is_some() {
         let stays_inside =
-            paths::canonical(entry.path()).is_ok_and(|real| real.starts_with(real_dir));
+            paths::canonical(&entry.path).is_ok_and(|real| real.starts_with(real_dir));
         (!stays_inside).then_some(Cause::LeadsOutside)
     } else {
         (!file.regular).then_some(Cause::Special)
@@ -174,24 +171,29 @@ pub fn refusal(error: &io::Error) -> Option<Cause> {
     (error.kind() != ErrorKind::NotFound).then(|| Cause::Refused(error.to_string()))
 }
 
+/// Unlike the standard library's, it does not hold its folder open.
+pub struct DirEntry {
+    pub path: PathBuf,
+    pub name: OsString,
+    /// That of a link itself, not of its target.
+    pub kind: FileType,
+}
+
 /// A folder's entries, sorted by name.
 pub fn list(dir: &Path) -> io::Result<Vec<DirEntry>> {
+    let listed = fs::read_dir(dir).map_err(|error| match error.kind() {
+        ErrorKind::NotADirectory => io::Error::new(error.kind(), "it is not a folder"),
+        _ => error,
+    })?;
     let mut entries = Vec::new();
-    for entry in WalkDir::new(dir).max_depth(1) {
-        let entry = entry.map_err(|error| {
-            error
-                .into_io_error()
-                .unwrap_or_else(|| io::Error::other("a link loop"))
-        })?;
-        if entry.depth() > 0 {
-            entries.push(entry);
-        } else if !entry.file_type().is_dir() && !dir.is_dir() {
-            return Err(io::Error::new(
-                ErrorKind::NotADirectory,
-                "it is not a folder",
-            ));
-        }
+    for entry in listed {
+        let entry = entry?;
+        entries.push(DirEntry {
+            path: entry.path(),
+            name: entry.file_name(),
+            kind: entry.file_type()?,
+        });
     }
-    entries.sort_unstable_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+    entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Ok(entries)
 }

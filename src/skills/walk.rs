@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
-use walkdir::DirEntry;
 
-use super::listing::{Listing, Part, Unread, list};
+use super::listing::{DirEntry, Listing, Part, Unread, list};
 pub use super::listing::{OUTPUT_MARKER, SupportingFile};
 use crate::base::files::{self, Stamp};
 use crate::base::write::TEMPORARY_PREFIX;
@@ -220,29 +219,29 @@ impl Walker {
         // Sorted by bytes, `SKILL.md` comes before its other spellings.
         let skill_file = entries
             .iter()
-            .position(|entry| is_skill_file(entry.file_name()) && !entry.file_type().is_dir());
+            .position(|entry| is_skill_file(&entry.name) && !entry.kind.is_dir());
         let Some(skill_file) = skill_file.map(|at| entries.remove(at)) else {
             return Ok((None, self.children(folder, entries)));
         };
         let is_alone = entries.is_empty();
         let dot_entries = entries
             .iter()
-            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
-            .map(|entry| entry.file_name().to_owned())
+            .filter(|entry| entry.name.as_encoded_bytes().starts_with(b"."))
+            .map(|entry| entry.name.clone())
             .collect();
         let (searched, own) = entries
             .into_iter()
-            .partition(|entry| container && entry.path().is_dir());
+            .partition(|entry| container && entry.path.is_dir());
         let listing = Listing::of(&folder.path, &folder.real, own, |path| self.part_of(path));
         let found = Found {
             // Reading the file reports why it has no stamp.
-            stamp: fs::metadata(skill_file.path())
+            stamp: fs::metadata(&skill_file.path)
                 .map(|metadata| Stamp::of(&metadata))
                 .unwrap_or_default(),
-            is_plain: skill_file.file_name() == SKILL_FILE && !skill_file.file_type().is_symlink(),
+            is_plain: skill_file.name == SKILL_FILE && !skill_file.kind.is_symlink(),
             is_alone,
             dot_entries,
-            path: skill_file.into_path(),
+            path: skill_file.path,
             real_dir: folder.real.clone(),
             files: listing.tracked,
             untracked: listing.untracked,
@@ -255,35 +254,35 @@ impl Walker {
 
     fn children(&self, folder: &Folder, entries: Vec<DirEntry>) -> Children {
         let searched = |entry: &DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            let is_folder = entry.file_type().is_dir() || entry.file_type().is_symlink();
+            let name = entry.name.to_string_lossy();
+            let is_folder = entry.kind.is_dir() || entry.kind.is_symlink();
             let is_hidden =
                 name.starts_with('.') && !self.hidden_folders.iter().any(|hidden| *hidden == name);
-            if is_folder && (is_hidden || self.ignores(entry.path())) {
+            if is_folder && (is_hidden || self.ignores(&entry.path)) {
                 log::info!(
                     "skipped {}: it is hidden, or under `[scan] ignore`",
-                    entry.path().display()
+                    entry.path.display()
                 );
                 return false;
             }
             is_folder
         };
         let child = |entry: DirEntry| {
-            let linked = entry.file_type().is_symlink();
+            let linked = entry.kind.is_symlink();
             let real = if linked {
-                paths::canonical(entry.path())
+                paths::canonical(&entry.path)
                     .ok()
                     .filter(|real| real.is_dir())?
             } else {
-                folder.real.join(entry.file_name())
+                folder.real.join(&entry.name)
             };
             let behind = folder
                 .behind
                 .clone()
-                .or_else(|| linked.then(|| entry.path().to_owned()));
+                .or_else(|| linked.then(|| entry.path.clone()));
             Some((
                 Folder {
-                    path: entry.into_path(),
+                    path: entry.path,
                     real,
                     behind,
                 },
