@@ -17,6 +17,7 @@ use crate::base::error::suggestion;
 use crate::base::progress::Progress;
 use crate::base::{Error, Host, Result, files, limits, paths};
 use crate::settings::Settings;
+use crate::skills::known_hashes::KnownHashes;
 use crate::skills::stray::Stray;
 use crate::skills::{Skill, SkillId, room, with_ids};
 
@@ -36,6 +37,14 @@ pub struct Library {
 
 impl Library {
     pub fn read(discovery: Discovery, settings: &Settings) -> Result<Self> {
+        Self::read_knowing(discovery, settings, &KnownHashes::default())
+    }
+
+    pub fn read_knowing(
+        discovery: Discovery,
+        settings: &Settings,
+        hashes: &KnownHashes,
+    ) -> Result<Self> {
         let secrets = settings.masker()?;
         let Discovery {
             mut inventory,
@@ -48,7 +57,7 @@ impl Library {
         let skills: Vec<Skill> = inventory
             .found
             .par_iter()
-            .map(|found| room::cut_to(Skill::read(found), share).masked(&secrets))
+            .map(|found| room::cut_to(Skill::read_knowing(found, hashes), share).masked(&secrets))
             .inspect(|_| progress.step())
             .collect();
 

@@ -3,6 +3,7 @@
 pub mod bundle;
 pub mod fault;
 pub mod frontmatter;
+pub mod known_hashes;
 pub mod listing;
 pub mod manifest;
 mod masking;

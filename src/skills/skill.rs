@@ -8,6 +8,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::fault::{Fault, FaultKind};
 use super::frontmatter::Frontmatter;
+use super::known_hashes::KnownHashes;
 use super::manifest::Manifest;
 use super::masking::mask_frontmatter;
 use super::memo::Memo;
@@ -68,8 +69,15 @@ pub struct Skill {
 impl Skill {
     /// A file that cannot be read is a skill all the same, with a fault and no text.
     pub fn read(found: &Found) -> Self {
+        Self::read_knowing(found, &KnownHashes::default())
+    }
+
+    pub fn read_knowing(found: &Found, hashes: &KnownHashes) -> Self {
         let mut skill = match files::read(&found.path, limits::SKILL_FILE_BYTES) {
-            Ok(bytes) => Self::from_bytes(&found.path, &bytes),
+            Ok(bytes) => match hashes.of(&found.path) {
+                Some(hash) => Self::from_hashed(&found.path, &bytes, hash),
+                None => Self::from_bytes(&found.path, &bytes),
+            },
             Err(error) => {
                 let kind = match error.kind() {
                     ErrorKind::FileTooLarge => FaultKind::TooLarge,
@@ -114,6 +122,10 @@ impl Skill {
     }
 
     pub fn from_bytes(path: &Path, bytes: &[u8]) -> Self {
+        Self::from_hashed(path, bytes, hash::md5(bytes))
+    }
+
+    fn from_hashed(path: &Path, bytes: &[u8], hash: String) -> Self {
         let (text, encoding) = decode::decode(bytes);
         let (front, mut faults) = frontmatter::parse(&text);
         if encoding != Encoding::Utf8 {
@@ -143,7 +155,7 @@ impl Skill {
             name: name.unwrap_or_else(|| dirname.trim().to_owned()),
             description: front.text("description").unwrap_or_default(),
             dirname,
-            hash: hash::md5(bytes),
+            hash,
             size: bytes.len() as u64,
             front_as_utf8: matches!(encoding, Encoding::Legacy(_))
                 .then(|| Box::new(frontmatter::parse(&decode::lossy(bytes)).0)),

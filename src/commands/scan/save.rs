@@ -314,7 +314,7 @@ impl<'a> Scan<'a> {
             .as_ref()
             .filter(|_| news.assessment.failures.is_empty())
         {
-            cache.save_memos(&news.library.skills);
+            cache.save_memos(&news.library, self.started);
         }
         rendered.map_or(Ok(()), |rendered| rendered.save(&stored.folder))
     }

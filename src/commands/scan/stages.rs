@@ -123,19 +123,16 @@ impl<'a> Scan<'a> {
     }
 
     pub fn read(&mut self, discovery: Discovery) -> Result<(Library, Stored)> {
-        let ((stored, memos), library) = rayon::join(
-            || {
-                (
-                    self.open_stored(),
-                    self.cache.as_ref().map(ScanCache::load_memos),
-                )
-            },
-            || Library::read(discovery, self.job.settings),
-        );
-        let mut library = library?;
-        if let Some(memos) = memos {
+        let read_library = || -> Result<Library> {
+            let Some(memos) = self.cache.as_ref().map(ScanCache::load_memos) else {
+                return Library::read(discovery, self.job.settings);
+            };
+            let mut library = Library::read_knowing(discovery, self.job.settings, &memos.hashes)?;
             memos.hand_out(&mut library.skills);
-        }
+            Ok(library)
+        };
+        let (library, stored) = rayon::join(read_library, || self.open_stored());
+        let library = library?;
         let stored = stored?;
         let answers = self.pipeline.answers()?;
         if !self.options.dry_run

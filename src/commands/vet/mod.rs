@@ -104,7 +104,10 @@ pub fn vet(
     let is_update = !places.is_empty();
     inventory.retain(|other| other.real_dir != found.real_dir && !places.contains(&other.real_dir));
     let id = place(inventory, root, found, installed_as);
-    let mut library = Library::read(discovery, settings)?;
+    let mut library = match &memos {
+        Some(memos) => Library::read_knowing(discovery, settings, &memos.hashes)?,
+        None => Library::read(discovery, settings)?,
+    };
     rename(&mut library, id, installed_as);
     if let Some(memos) = memos {
         memos.hand_out(&mut library.skills);

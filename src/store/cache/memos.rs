@@ -5,15 +5,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_bytes::Bytes;
 
 use super::file;
+use crate::agents::Library;
 use crate::base::hash::Fingerprint;
 use crate::base::{files, limits, write};
 use crate::skills::Skill;
+use crate::skills::known_hashes::KnownHashes;
 use crate::skills::memo::Memo;
 
 /// Up to one skill in this many may be missing from the file before it is written anew.
@@ -29,6 +32,7 @@ pub struct ScanCache {
 
 #[derive(Default)]
 pub struct Memos {
+    pub hashes: KnownHashes,
     file: Arc<Vec<u8>>,
     /// Where in the file each skill's values are, by [`content_id`] and then by key.
     places: HashMap<String, Vec<(u64, Range<usize>)>>,
@@ -62,6 +66,7 @@ impl ScanCache {
         let bytes = files::read(&self.dir.join(MEMOS), limits::RECORD_BYTES).ok()?;
         let mut rest = bytes.as_slice();
         file::read_record::<&str>(&mut rest).filter(|key| *key == self.key)?;
+        let hashes = file::read_record(&mut rest)?;
         let place = |(key, value): (u64, &[u8])| {
             let start = value.as_ptr().addr() - bytes.as_ptr().addr();
             (key, start..start + value.len())
@@ -72,20 +77,30 @@ impl ScanCache {
             places.insert(id, values.into_iter().map(place).collect());
         }
         Some(Memos {
+            hashes,
             file: Arc::new(bytes),
             places,
         })
     }
 
     /// Writes what this run used, unless nearly all of it came from the file.
-    pub fn save_memos(&self, skills: &[Skill]) {
+    pub fn save_memos(&self, library: &Library, started: Timestamp) {
+        let skills = &library.skills;
         let has_new = |skill: &&Skill| skill.memo.slots().is_some_and(|slots| slots.has_new());
         if skills.iter().filter(has_new).count() * STALE_SHARE <= skills.len() {
             return;
         }
+        let mut hashes = KnownHashes::default();
+        for (skill, found) in skills.iter().zip(&library.inventory.found) {
+            // One that could not be read has the hash of no bytes.
+            if !skill.text.is_empty() {
+                hashes.add(&found.path, found.stamp, started, &skill.hash);
+            }
+        }
         write::sweep(&self.dir);
         file::replace(&self.dir.join(MEMOS), |out| {
             file::write_record(out, &self.key)?;
+            file::write_record(out, &hashes)?;
             for skill in skills {
                 let Some(slots) = skill.memo.slots() else {
                     continue;
