@@ -47,7 +47,7 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
         .filter_map(|file| number_of(file))
         .collect();
 
-    let mut outcomes = BTreeMap::new();
+    let mut outcomes = Vec::new();
     let mut wanted = Vec::new();
     let mut withdrawn = Vec::new();
     for (name, skill) in materials.names() {
@@ -79,7 +79,7 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
             if reason == Outcome::Internal && request.covers(name) {
                 withdrawn.extend(record.and_then(|record| unedited_file(materials, record)));
             }
-            outcomes.insert(name.clone(), reason);
+            outcomes.push((name.clone(), reason));
         } else if request.covers(name) {
             wanted.push((name, skill, has_file));
         }
@@ -117,10 +117,10 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
         .map(decide)
         .collect::<Result<_>>()?;
     let mut files = Vec::new();
-    let mut contents = BTreeMap::new();
+    let mut contents = Vec::new();
     for ((name, ..), decision) in due.into_iter().zip(decisions) {
         ledger.guides.insert(name.clone(), decision.record);
-        outcomes.insert(name.clone(), decision.outcome);
+        outcomes.push((name.clone(), decision.outcome));
         files.extend(decision.files);
         contents.extend(decision.guide.map(|guide| (name.clone(), guide)));
     }
@@ -128,8 +128,8 @@ pub fn plan(materials: &Materials, request: &Request) -> Result<Plan> {
         ledger,
         files,
         withdrawn,
-        outcomes,
-        contents,
+        outcomes: BTreeMap::from_iter(outcomes),
+        contents: BTreeMap::from_iter(contents),
         unclaimed,
         broken_links,
         notes: Vec::new(),

@@ -7,17 +7,19 @@ use regex::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 const SLOT_BITS: u32 = 15;
+/// The bit that makes a letter lower case. That setting it also confuses some other bytes does no harm.
+const LOWER_CASE: u8 = 0x20;
 /// A part of a regex that can be spelt in more ways than this is not spelt out.
 const MOST_SPELLINGS: usize = 64;
 /// The same for one character of it.
 const MOST_IN_CLASS: usize = 4;
 
 /// Those that a text may have.
-pub struct Trigrams(Vec<bool>);
+pub struct Trigrams([bool; 1 << SLOT_BITS]);
 
 impl Trigrams {
     pub fn of(text: &str) -> Self {
-        let mut present = vec![false; 1 << SLOT_BITS];
+        let mut present = [false; 1 << SLOT_BITS];
         slots(text.as_bytes()).for_each(|slot| present[slot] = true);
         Self(present)
     }
@@ -33,17 +35,10 @@ impl Trigrams {
 
 /// A hash of each trigram.
 fn slots(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    let mut last_three = 0_u32;
-    let hashes = bytes.iter().map(move |&byte| {
-        last_three = (last_three | u32::from(folded(byte))) << 8;
-        (last_three.wrapping_mul(0x9E37_79B1) >> (u32::BITS - SLOT_BITS)) as usize
-    });
-    hashes.skip(2)
-}
-
-/// Makes a letter lower case. That it also confuses some other bytes does no harm.
-fn folded(byte: u8) -> u8 {
-    byte | 0x20
+    bytes.array_windows().map(|&[a, b, c]| {
+        let folded = u32::from_le_bytes([a, b, c, 0]) | u32::from_le_bytes([LOWER_CASE; 4]);
+        (folded.wrapping_mul(0x9E37_79B1) >> (u32::BITS - SLOT_BITS)) as usize
+    })
 }
 
 /// What a text must have for a regex to match in it.
@@ -65,7 +60,7 @@ impl Demand {
 
 /// What is known of a part of a regex.
 enum Part {
-    /// It matches nothing but these, once they are folded.
+    /// It matches nothing but these, in any letter case.
     Spelt(Vec<Vec<u8>>),
     Demanding(Demand),
 }
@@ -100,7 +95,7 @@ impl Part {
             return Self::UNKNOWN;
         };
         let bytes = ascii.iter().flat_map(|range| range.start()..=range.end());
-        let mut bytes: Vec<u8> = bytes.map(folded).collect();
+        let mut bytes: Vec<u8> = bytes.map(|byte| byte | LOWER_CASE).collect();
         bytes.sort_unstable();
         bytes.dedup();
         if bytes.len() > MOST_IN_CLASS {

@@ -327,7 +327,10 @@ fn location(path: &Path, homes: &[PathBuf]) -> String {
 }
 
 fn xml(text: &str) -> String {
-    if !text.contains(['&', '<', '>', '"', '\'']) {
+    if !text
+        .bytes()
+        .any(|byte| matches!(byte, b'&' | b'<' | b'>' | b'"' | b'\''))
+    {
         return text.to_owned();
     }
     text.replace('&', "&amp;")
@@ -338,5 +341,9 @@ fn xml(text: &str) -> String {
 }
 
 fn units(text: &str) -> usize {
-    text.encode_utf16().count()
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.encode_utf16().count()
+    }
 }

@@ -1,6 +1,8 @@
 //! Builds the next registry, and with it decides what has not been said before.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
 
 use crate::agents::Library;
 use crate::base::Text;
@@ -80,7 +82,7 @@ impl<'a> NextRegistry<'a> {
             changes,
             old,
             entries,
-            alike: HashMap::new(),
+            alike: HashMap::default(),
             is_any_touched: changes.touched.contains(&true),
         }
     }

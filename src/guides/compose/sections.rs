@@ -4,6 +4,7 @@ use super::lexicon::Lexicon;
 use super::{cues, prose};
 use crate::skills::Skill;
 use crate::skills::outline::{BlockKind, plain};
+use crate::text::escape;
 use crate::text::words::{quotations, sentences};
 
 /// The level of a short line that stands over a list as a heading would.
@@ -72,7 +73,11 @@ fn phrases(line: &str) -> Vec<String> {
     if !is_candidate || line.len() > MOST_LINE_BYTES || line.contains('❌') {
         return Vec::new();
     }
-    let line = plain(line.trim_start_matches(['>', '-', ' ']));
+    let line = line.trim_start_matches(['>', '-', ' ']);
+    if has_another_label(line) {
+        return Vec::new();
+    }
+    let line = plain(line);
     let said = cues::SPEAKER.replace(&line, "");
     if said.starts_with(['"', '“', '「']) {
         // After an arrow comes the answer.
@@ -84,6 +89,13 @@ fn phrases(line: &str) -> Vec<String> {
     } else {
         Vec::new()
     }
+}
+
+/// Whether it plainly opens with a label that is no speaker, as `**Note:**` is. Such lines are too many to parse.
+fn has_another_label(line: &str) -> bool {
+    let label = line.split_inclusive([':', '：']).next().unwrap_or(line);
+    !label.contains(['"', '“', '「', '<', '[', '&'])
+        && !cues::SPEAKER.is_match(&escape::line(&label.replace(['*', '_', '\\'], "")))
 }
 
 /// The first sentence under the skill's title, and under a heading such as "Overview".

@@ -40,14 +40,26 @@ const WEIGHTY: [&str; 3] = ["name", "metadata", "allowed-tools"];
 
 fn run(input: &Input) -> Result<Output> {
     Ok(input.each_skill(|id, skill| {
-        let metadata = manifest::metadata(&skill.front);
-        let mut findings = at_the_top(id, skill);
-        findings.extend(below_the_top(id, skill, &metadata));
-        if input.library.concerns(openclaw::ID, id) {
-            findings.extend(for_openclaw(id, skill, &metadata));
-        }
-        findings
+        let is_for_openclaw = input.library.concerns(openclaw::ID, id);
+        let key = (RULE.id, is_for_openclaw);
+        let findings = skill.memo.get_or(key, || check(id, skill, is_for_openclaw));
+        // Its position may have been another when they were found.
+        let moved = |finding| Finding {
+            skill: id,
+            ..finding
+        };
+        findings.into_iter().map(moved).collect()
     }))
+}
+
+fn check(id: SkillId, skill: &Skill, is_for_openclaw: bool) -> Vec<Finding> {
+    let metadata = manifest::metadata(&skill.front);
+    let mut findings = at_the_top(id, skill);
+    findings.extend(below_the_top(id, skill, &metadata));
+    if is_for_openclaw {
+        findings.extend(for_openclaw(id, skill, &metadata));
+    }
+    findings
 }
 
 fn at_the_top(id: SkillId, skill: &Skill) -> Vec<Finding> {

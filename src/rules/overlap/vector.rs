@@ -42,6 +42,8 @@ impl FromIterator<(Key, f32)> for Vector {
             }
             same
         });
+        // A large library holds many of these at once.
+        entries.shrink_to_fit();
         Self(entries)
     }
 }

@@ -34,7 +34,11 @@ pub struct Rename {
 }
 
 pub fn marks(skill: &Skill) -> Marks {
-    Marks::of(skill, format!("{}{}", skill.hash, skill.supporting.hash()))
+    Marks::of(skill, stamp(skill))
+}
+
+fn stamp(skill: &Skill) -> String {
+    format!("{}{}", skill.hash, skill.supporting.hash())
 }
 
 /// Whether a folder is one of those that the library was read from, or below one.
@@ -47,7 +51,18 @@ pub fn covers(library: &Library) -> impl Fn(&Path) -> bool {
 
 impl Census {
     pub fn take(known: &[Known], library: &Library) -> Self {
-        let seen: Vec<Marks> = library.skills.par_iter().map(marks).collect();
+        let by_stamp: foldhash::HashMap<&str, &Marks> = known
+            .iter()
+            .map(|known| (known.marks.stamp.as_str(), &known.marks))
+            .collect();
+        let see = |skill: &Skill| {
+            let stamp = stamp(skill);
+            match by_stamp.get(stamp.as_str()) {
+                Some(same) => Marks::with_opening(skill, stamp, same.opening.clone()),
+                None => Marks::of(skill, stamp),
+            }
+        };
+        let seen: Vec<Marks> = library.skills.par_iter().map(see).collect();
         let dirs: foldhash::HashSet<&Path> = library.skills.iter().map(Skill::dir).collect();
         let is_covered = covers(library);
         // A skill that this library passes over, or that is another's, has gone nowhere.

@@ -46,16 +46,22 @@ impl Marks {
             .filter(|line| !line.is_empty() && !line.starts_with('#'))
             .take(OPENING_LINES)
             .collect();
+        let opening = if opening.len() < TELLING_BYTES {
+            String::new()
+        } else {
+            hash::md5(opening.as_bytes())
+        };
+        Self::with_opening(skill, stamp, opening)
+    }
+
+    /// For files that were seen before, whose opening need not be hashed again.
+    pub fn with_opening(skill: &Skill, stamp: String, opening: String) -> Self {
         Self {
             name: skill.name.clone(),
             dir: skill.dir().to_owned(),
             stamp,
             description: skill.description.clone(),
-            opening: if opening.len() < TELLING_BYTES {
-                String::new()
-            } else {
-                hash::md5(opening.as_bytes())
-            },
+            opening,
         }
     }
 }
