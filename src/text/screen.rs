@@ -15,11 +15,11 @@ const MOST_SPELLINGS: usize = 64;
 const MOST_IN_CLASS: usize = 4;
 
 /// Those that a text may have.
-pub struct Trigrams([bool; 1 << SLOT_BITS]);
+pub struct Trigrams(Vec<bool>);
 
 impl Trigrams {
     pub fn of(text: &str) -> Self {
-        let mut present = [false; 1 << SLOT_BITS];
+        let mut present = vec![false; 1 << SLOT_BITS];
         slots(text.as_bytes()).for_each(|slot| present[slot] = true);
         Self(present)
     }
@@ -35,9 +35,11 @@ impl Trigrams {
 
 /// A hash of each trigram.
 fn slots(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    bytes.array_windows().map(|&[a, b, c]| {
-        let folded = u32::from_le_bytes([a, b, c, 0]) | u32::from_le_bytes([LOWER_CASE; 4]);
-        (folded.wrapping_mul(0x9E37_79B1) >> (u32::BITS - SLOT_BITS)) as usize
+    // Four bytes are loaded faster than three, and the shift drops the fourth.
+    let last = bytes.last_chunk().map(|&[a, b, c]| [a, b, c, 0]);
+    bytes.array_windows().copied().chain(last).map(|four| {
+        let three = (u32::from_le_bytes(four) | u32::from_le_bytes([LOWER_CASE; 4])) << 8;
+        (three.wrapping_mul(0x9E37_79B1) >> (u32::BITS - SLOT_BITS)) as usize
     })
 }
 

@@ -219,7 +219,7 @@ impl<'a> Items<'a> {
         let described: usize = if descriptions == Descriptions::Omitted {
             0
         } else {
-            self.items[..count].iter().map(described).sum()
+            self.items[..count].par_iter().map(described).sum()
         };
         let block = if count == 0 {
             0

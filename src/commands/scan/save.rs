@@ -14,7 +14,7 @@ use super::report::text::Reporter;
 use super::stages::{Judged, Scan, Stored};
 use super::{Scanned, old_overlaps, other_agents, past};
 use crate::base::write::Lock;
-use crate::base::{Error, Language, Result, Text, files, write};
+use crate::base::{Error, Language, Result, Text, files, threads, write};
 use crate::commands::{Job, glance};
 use crate::notify::Outbox;
 use crate::skills::Skill;
@@ -248,13 +248,14 @@ impl<'a> Scan<'a> {
         )?;
         let time = registry::time_stamp(host);
         next.last_scan = Some(time.clone());
-        let (history_errors, staged_registry) = rayon::join(
-            || past::record(history, &news.library),
+        // Writing the guides waits for the disk, so it must not hold up one of the workers.
+        let (staged_registry, history_errors) = threads::meanwhile(
             || {
                 self.save_guides(&news, &stored, rendered.as_ref())?;
                 next.last_report = outbox.queue(report.as_deref())?;
                 next.stage(&self.locations.registry, stored.registry_damage.is_some())
             },
+            || past::record(history, &news.library),
         );
         let staged_registry = staged_registry?;
         errors.extend(history_errors);

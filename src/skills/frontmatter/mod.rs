@@ -41,11 +41,11 @@ impl Frontmatter {
     /// A value as trimmed text, the way agents take it: a list or map is JSON, unless its first
     /// line holds a colon, when that line is all they keep. Blank is `None`.
     pub fn text(&self, key: &str) -> Option<String> {
-        let inline = self.field(key).map_or("", |field| unquote(&field.inline));
+        let inline = || self.field(key).map_or("", |field| unquote(&field.inline));
         let text = match self.values.get(key)? {
             Value::String(text) => text.trim().to_owned(),
-            Value::Null => inline.to_owned(),
-            Value::Array(_) | Value::Object(_) if inline.contains(':') => inline.to_owned(),
+            Value::Null => inline().to_owned(),
+            Value::Array(_) | Value::Object(_) if inline().contains(':') => inline().to_owned(),
             other => other.to_string(),
         };
         (!text.is_empty()).then_some(text)
