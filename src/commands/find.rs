@@ -36,7 +36,7 @@ pub fn run(job: &Job, request: &str, agent: Option<&str>, limit: usize) -> Resul
         .iter()
         .map(|&id| Candidate::new(&library.skills[id], &answers))
         .collect();
-    let hits = search(job.settings, &candidates, request)?
+    let hits = search(job.settings, &candidates, request)
         .into_iter()
         .take(limit)
         .map(|found| Hit {

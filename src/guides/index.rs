@@ -177,7 +177,7 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
         let setup = Setup {
             categories: &categories,
             labels: Labels::new(materials.language),
-            search: search(materials, &cards)?,
+            search: search(materials, &cards),
         };
         Ok(SCRIPT.replacen(SETUP_PLACE, &script_json(materials, &setup)?, 1))
     };
@@ -214,7 +214,7 @@ pub fn render(materials: &Materials, plan: &Plan, contents: &Contents) -> Result
 }
 
 /// Over the same skills as `find`, so that both give a word the same weight.
-fn search(materials: &Materials, cards: &[Card]) -> Result<Portable> {
+fn search(materials: &Materials, cards: &[Card]) -> Portable {
     let library = materials.library;
     let candidates: Vec<Candidate> = distinct_copies(library)
         .into_iter()

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::agents::Library;
-use crate::base::{Language, Result};
+use crate::base::Language;
 use crate::rules::overlap;
 use crate::settings::Settings;
 use crate::skills::SkillId;
@@ -112,12 +112,12 @@ pub fn open_overlaps(
     answers: &Answers,
     skills: &[SkillId],
     language: Language,
-) -> Result<Vec<Task>> {
+) -> Vec<Task> {
     let mut focus = vec![false; library.skills.len()];
     for &id in skills {
         focus[id] = true;
     }
-    let shortlists = overlap::shortlists(settings, &library.skills, &focus)?;
+    let shortlists = overlap::shortlists(settings, &library.skills, &focus);
     let mut asked = HashSet::new();
     let mut tasks = Vec::new();
     for &id in skills {
@@ -147,5 +147,5 @@ pub fn open_overlaps(
             });
         }
     }
-    Ok(tasks)
+    tasks
 }

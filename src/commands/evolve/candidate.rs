@@ -212,7 +212,7 @@ impl Examiner<'_> {
                     )
                     .into());
                 }
-                if let Some(Unused { name: other, .. }) = self.twin(name, description, unused)? {
+                if let Some(Unused { name: other, .. }) = self.twin(name, description, unused) {
                     return Err(text!(
                         "by its name or description it does the job of the unused skill `{other}`, which may only need a better description",
                         "从名称或描述看，它与未被使用的 Skill `{other}` 做同一件事，可能只需改进后者的描述"
@@ -235,14 +235,9 @@ impl Examiner<'_> {
     }
 
     /// The overlap rule goes by descriptions, so it misses a skill that went unused for having a poor one.
-    fn twin<'u>(
-        &self,
-        name: &str,
-        description: &str,
-        unused: &'u [Unused],
-    ) -> Result<Option<&'u Unused>> {
+    fn twin<'u>(&self, name: &str, description: &str, unused: &'u [Unused]) -> Option<&'u Unused> {
         let purposes: Vec<&str> = unused.iter().map(Unused::purpose).collect();
-        let likeness = overlap::likeness(self.evolver.settings, description, &purposes)?;
+        let likeness = overlap::likeness(self.evolver.settings, description, &purposes);
         // One word, such as `report`, names too many jobs.
         let job = name.contains('-').then(|| name.replace('-', " "));
         let says_the_job = |skill: &Unused| {
@@ -252,8 +247,8 @@ impl Examiner<'_> {
         let twins = unused.iter().zip(likeness).filter(|(skill, likeness)| {
             skill.editable && (*likeness >= overlap::SAME_TASK || says_the_job(skill))
         });
-        Ok(twins
+        twins
             .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(skill, _)| skill))
+            .map(|(skill, _)| skill)
     }
 }

@@ -73,7 +73,7 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
     unaided.retain(|turn| !turn.is_follow_up);
     // A group takes its key from its oldest request, so the key stays the same as more arrive.
     unaided.reverse();
-    for members in by_task(settings, &unaided)? {
+    for members in by_task(settings, &unaided) {
         let first = &unaided[members[0]];
         groups.push(Group {
             key: first.id.clone(),
@@ -97,10 +97,10 @@ pub fn all(settings: &Settings, library: &Library, evidence: &Evidence) -> Resul
 }
 
 /// Positions in `turns`, in order. People word one task in many ways, so groups whose steps are alike are joined.
-fn by_task(settings: &Settings, turns: &[Turn]) -> Result<Vec<Vec<usize>>> {
+fn by_task(settings: &Settings, turns: &[Turn]) -> Vec<Vec<usize>> {
     let requests: Vec<&str> = turns.iter().map(|turn| turn.request.as_str()).collect();
     let mut tasks: Vec<(HashSet<&str>, Vec<usize>)> = Vec::new();
-    for members in overlap::cluster(settings, &requests)? {
+    for members in overlap::cluster(settings, &requests) {
         let work = words_of_steps(&turns[members[0]]);
         match tasks
             .iter_mut()
@@ -113,7 +113,7 @@ fn by_task(settings: &Settings, turns: &[Turn]) -> Result<Vec<Vec<usize>>> {
             None => tasks.push((work, members)),
         }
     }
-    Ok(tasks.into_iter().map(|(_, members)| members).collect())
+    tasks.into_iter().map(|(_, members)| members).collect()
 }
 
 /// Without the names in the path of its folder, which every task there shares.

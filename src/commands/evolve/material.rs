@@ -96,7 +96,7 @@ impl<'a> Material<'a> {
                 }
             }
             None => Subject::Task {
-                unused: unused(settings, library, redactor, &turns)?,
+                unused: unused(settings, library, redactor, &turns),
             },
         };
         Ok(Self {
@@ -193,7 +193,7 @@ fn unused(
     library: &Library,
     redactor: &Redactor,
     turns: &[&Turn],
-) -> Result<Vec<Unused>> {
+) -> Vec<Unused> {
     let usable: Vec<SkillId> = library
         .primaries()
         .filter(|&id| library.agents.iter().any(|agent| agent.can_use(id)))
@@ -208,7 +208,7 @@ fn unused(
         })
         .collect();
     let requests: Vec<&str> = turns.iter().map(|turn| turn.request.as_str()).collect();
-    let likeness = overlap::likeness(settings, &requests.join("\n"), &texts)?;
+    let likeness = overlap::likeness(settings, &requests.join("\n"), &texts);
     let mut ranked: Vec<(f32, SkillId)> = likeness.into_iter().zip(usable).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let listed = ranked
@@ -231,9 +231,9 @@ fn unused(
         })
         .collect();
     let room = settings.evolve.max_evidence_bytes / 2;
-    Ok(fitting(listed, room, |skill: &Unused| {
+    fitting(listed, room, |skill: &Unused| {
         skill.description.len() + skill.instructions.len()
-    }))
+    })
 }
 
 /// The text below the frontmatter.

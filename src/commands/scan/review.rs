@@ -107,7 +107,7 @@ impl<'a> Scan<'a> {
             self.pipeline.answers()?,
             &skills,
             judged.language,
-        )?);
+        ));
         // A first scan's few calls go to guides. Later, an alert is told once, so it must not wait.
         let overlaps_first = judged.stored.registry.version > 0;
         tasks.sort_by_key(|task| {

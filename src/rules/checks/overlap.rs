@@ -48,7 +48,7 @@ fn advice_on_shadowing(library: &Library, pair: &Pair) -> Option<Advice> {
 fn run(input: &Input) -> Result<Output> {
     let library = input.library;
     let skills = &input.library.skills;
-    let mut pairs = overlap::pairs(input.settings, skills, input.pair_focus)?;
+    let mut pairs = overlap::pairs(input.settings, skills, input.pair_focus);
     super::model_verdict::lay_over(input, &mut pairs);
     for pair in pairs
         .iter_mut()

@@ -2,7 +2,6 @@
 
 use super::lexicon::Lexicon;
 use super::vector::Vector;
-use crate::base::Result;
 use crate::settings::Settings;
 use crate::text::traditional::fold;
 
@@ -12,7 +11,7 @@ const TOPIC: f32 = 2.0;
 pub const SAME_TASK: f32 = 0.5;
 
 /// Positions in `requests`; each joins the group whose first request is most like it.
-pub fn cluster(settings: &Settings, requests: &[&str]) -> Result<Vec<Vec<usize>>> {
+pub fn cluster(settings: &Settings, requests: &[&str]) -> Vec<Vec<usize>> {
     let lexicon = Lexicon::new(settings);
     let mut groups: Vec<(Vector, Vec<usize>)> = Vec::new();
     for (at, request) in requests.iter().enumerate() {
@@ -28,17 +27,17 @@ pub fn cluster(settings: &Settings, requests: &[&str]) -> Result<Vec<Vec<usize>>
             None => groups.push((vector, vec![at])),
         }
     }
-    Ok(groups.into_iter().map(|(_, members)| members).collect())
+    groups.into_iter().map(|(_, members)| members).collect()
 }
 
 /// How much each of `texts` is like `request`, from 0 to 1.
-pub fn likeness(settings: &Settings, request: &str, texts: &[impl AsRef<str>]) -> Result<Vec<f32>> {
+pub fn likeness(settings: &Settings, request: &str, texts: &[impl AsRef<str>]) -> Vec<f32> {
     let lexicon = Lexicon::new(settings);
     let request = vector_of(&lexicon, request);
-    Ok(texts
+    texts
         .iter()
         .map(|text| request.dot(&vector_of(&lexicon, text.as_ref())))
-        .collect())
+        .collect()
 }
 
 fn vector_of(lexicon: &Lexicon, text: &str) -> Vector {
@@ -65,7 +64,7 @@ mod tests {
             "Lima weather forecast",
         ];
         assert_eq!(
-            cluster(&Settings::with(""), &requests).unwrap(),
+            cluster(&Settings::with(""), &requests),
             [vec![0, 2, 3], vec![1]]
         );
     }

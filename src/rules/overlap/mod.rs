@@ -30,7 +30,6 @@ use rayon::prelude::*;
 use score::{Comparison, Side};
 
 use super::verdict::{Basis, Differences, Likeness, Pair};
-use crate::base::Result;
 use crate::settings::Settings;
 use crate::skills::{Skill, SkillId};
 
@@ -38,10 +37,10 @@ use crate::skills::{Skill, SkillId};
 const MOST_PAIRS: usize = 40;
 
 /// The overlapping pairs with at least one side in `focus`, ordered by position.
-pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Vec<Pair>> {
+pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Vec<Pair> {
     let in_focus = |id: SkillId| focus[id];
     if skills.len() < 2 || !focus.contains(&true) {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let lexicon = Lexicon::new(settings);
     let library = features::of_all(&lexicon, skills.par_iter());
@@ -94,21 +93,17 @@ pub fn pairs(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Result<Ve
         .flatten_iter()
         .collect();
     pairs.par_sort_unstable_by_key(|pair| (pair.a, pair.b));
-    Ok(pairs)
+    pairs
 }
 
 /// For each skill, by position, the few that a model should compare it with, the likeliest first. The list of a
 /// skill outside `focus` is empty.
-pub fn shortlists(
-    settings: &Settings,
-    skills: &[Skill],
-    focus: &[bool],
-) -> Result<Vec<Vec<SkillId>>> {
+pub fn shortlists(settings: &Settings, skills: &[Skill], focus: &[bool]) -> Vec<Vec<SkillId>> {
     if skills.len() < 2 || !focus.contains(&true) {
-        return Ok(vec![Vec::new(); skills.len()]);
+        return vec![Vec::new(); skills.len()];
     }
     let shortlister = shortlist::Shortlister::new(&Lexicon::new(settings), skills);
-    Ok(shortlister.lists(focus, |a, b| !are_distinct(settings, a, b)))
+    shortlister.lists(focus, |a, b| !are_distinct(settings, a, b))
 }
 
 /// Each side must answer to a name of its own, or listing a skill would also hide its copies.

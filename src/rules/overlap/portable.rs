@@ -12,7 +12,6 @@ use super::features::Rarity;
 use super::lexicon::Lexicon;
 use super::search::{self, Candidate, Document};
 use super::vector::{Key, Vector};
-use crate::base::Result;
 use crate::settings::Settings;
 use crate::text::traditional;
 
@@ -69,7 +68,7 @@ impl Portable {
         settings: &Settings,
         candidates: &[Candidate],
         card_of: impl Fn(&Candidate) -> Option<usize>,
-    ) -> Result<Self> {
+    ) -> Self {
         let lexicon = Lexicon::new(settings);
         let everyday = Everyday::new(settings);
         let with_prose = candidates.len() <= MOST_WITH_PROSE;
@@ -84,7 +83,7 @@ impl Portable {
             .filter_map(|(candidate, document)| Some((card_of(candidate)?, document)))
             .unzip();
         let job_rarity = Rarity::new(shown.iter().map(|it| it.jobs.keys()));
-        Ok(Self {
+        Self {
             tuning: TUNING,
             traditional: traditional::pairs(),
             topics: topics(&lexicon),
@@ -99,7 +98,7 @@ impl Portable {
             cards,
             counts: Postings::new(shown.iter().map(|it| &it.counts), &rarity, COUNT_PARTS),
             jobs: Postings::new(shown.iter().map(|it| &it.jobs), &job_rarity, JOB_PARTS),
-        })
+        }
     }
 }
 

@@ -10,7 +10,6 @@ use super::lexicon::Lexicon;
 use super::profile::{head, opening};
 use super::vector::{Key, Vector};
 use crate::agents::Library;
-use crate::base::Result;
 use crate::settings::Settings;
 use crate::skills::{Skill, SkillId};
 use crate::store::answers::Answers;
@@ -91,7 +90,7 @@ pub struct Match {
 }
 
 /// The candidates that have anything in common with `request`, the best first.
-pub fn search(settings: &Settings, candidates: &[Candidate], request: &str) -> Result<Vec<Match>> {
+pub fn search(settings: &Settings, candidates: &[Candidate], request: &str) -> Vec<Match> {
     let lexicon = Lexicon::new(settings);
     let documents = candidates.par_iter().map(|it| it.read(&lexicon, true));
     let (everyday, documents): (_, Vec<Document>) =
@@ -122,7 +121,7 @@ pub fn search(settings: &Settings, candidates: &[Candidate], request: &str) -> R
         }
     }
     matches.sort_by(|a, b| b.score.total_cmp(&a.score));
-    Ok(matches)
+    matches
 }
 
 fn saturated(count: f32) -> f32 {

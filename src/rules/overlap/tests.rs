@@ -48,7 +48,7 @@ fn skill((name, description): (&str, &str)) -> Skill {
 }
 
 fn all_pairs(rules: &str, skills: &[Skill]) -> Vec<Pair> {
-    pairs(&Settings::with(rules), skills, &vec![true; skills.len()]).unwrap()
+    pairs(&Settings::with(rules), skills, &vec![true; skills.len()])
 }
 
 fn level(rules: &str, a: Sample, b: Sample) -> Option<Level> {
@@ -262,7 +262,6 @@ fn verdicts_depend_on_neither_order_nor_focus() {
         let skills: Vec<Skill> = samples.iter().copied().map(skill).collect();
         let focus: Vec<bool> = skills.iter().map(|skill| focus(&skill.name)).collect();
         let found = pairs(&Settings::with(""), &skills, &focus)
-            .unwrap()
             .into_iter()
             .map(|pair| {
                 assert!(pair.a < pair.b);
@@ -368,7 +367,7 @@ fn shortlist_of_first(rules: &str, samples: &[Sample]) -> Vec<&'static str> {
     let skills: Vec<Skill> = samples.iter().copied().map(skill).collect();
     let mut focus = vec![false; skills.len()];
     focus[0] = true;
-    let lists = shortlists(&Settings::with(rules), &skills, &focus).unwrap();
+    let lists = shortlists(&Settings::with(rules), &skills, &focus);
     assert!(lists[1..].iter().all(Vec::is_empty));
     lists[0].iter().map(|&id| samples[id].0).collect()
 }
