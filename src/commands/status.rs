@@ -26,8 +26,13 @@ pub fn run(job: &Job) -> Result<Overview> {
         dry_run: true,
         with_guides: true,
     };
-    let (scan, library) = threads::meanwhile(|| Scan::prepare(job, options), || job.library());
-    let scan = scan?;
+    let prepare = || -> Result<_> {
+        let scan = Scan::prepare(job, options)?;
+        let tracked = scan.tracked_dirs();
+        Ok((scan, tracked))
+    };
+    let (prepared, library) = threads::meanwhile(prepare, || job.library());
+    let (scan, tracked) = prepared?;
     let wanted = [Wanted::Findings, Wanted::Visibility];
     let assessed = check::assess(job, &scan.pipeline, library?, |_| true, &wanted)?;
     let mut errors = assessed.errors();
@@ -43,7 +48,7 @@ pub fn run(job: &Job) -> Result<Overview> {
     Ok(Overview {
         failing,
         actions: glance::actions(&scan.pipeline, &library, &assessment.findings),
-        awaiting: scan.awaiting_among(&library, &assessment)?,
+        awaiting: scan.awaiting_among(&library, &assessment, &tracked?)?,
         library,
         findings: assessment.findings,
         errors,

@@ -1,6 +1,7 @@
 //! The stage of a scan that asks the model, and which questions a library has open.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
 use super::stages::{Judged, Scan};
 use crate::agents::Library;
@@ -124,15 +125,20 @@ impl<'a> Scan<'a> {
         self.awaiting(Subject::of(judged), |_| true)
     }
 
-    /// The same for a library that may hold more than scans, and so reviews, cover. It reads no skill.
+    /// The real folders of the skills that scans, and so reviews, cover. It reads no skill.
+    pub fn tracked_dirs(&self) -> Result<HashSet<PathBuf>> {
+        let (discovery, _lock) = self.discover()?;
+        let found = discovery.inventory.found.into_iter();
+        Ok(found.map(|found| found.real_dir).collect())
+    }
+
+    /// [`Self::awaiting_notice`] for a library that may hold more than the `tracked` folders.
     pub fn awaiting_among(
         &self,
         library: &Library,
         assessment: &Assessment,
+        tracked: &HashSet<PathBuf>,
     ) -> Result<Option<Text>> {
-        let (discovery, _lock) = self.discover()?;
-        let found = discovery.inventory.found.iter();
-        let tracked: HashSet<_> = found.map(|found| &found.real_dir).collect();
         let stored = self.open_stored()?;
         let subject = Subject {
             library,
