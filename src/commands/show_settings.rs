@@ -114,8 +114,8 @@ fn only_under(key: &str, all: Vec<Setting>) -> Result<Vec<Setting>> {
     let known: BTreeSet<String> = others.iter().flat_map(with_parents).collect();
     let hint = suggestion(key, known.iter().map(String::as_str));
     Err(Error::usage(text!(
-        "nothing is set under `{key}`.{hint} `skill-guardian rules show --all` shows every key.",
-        "`{key}` 下没有任何设置。{hint}可用 `skill-guardian rules show --all` 查看所有键。";
+        "nothing is set under `{key}`.{hint} docs/reference/settings.md lists every key with its default.",
+        "`{key}` 下没有任何设置。{hint}所有键及其默认值见 docs/reference/settings.md。";
         hint
     )))
 }
