@@ -3,12 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::ledger::{
-    Ledger, {self},
-};
-use crate::base::json::{
-    Record, {self},
-};
+use super::ledger::{self, Ledger};
+use crate::base::json::{self, Record};
 use crate::base::write::Batch;
 use crate::base::{Error, Language, Result, files, limits, write};
 use crate::skills::walk::OUTPUT_MARKER;

@@ -7,9 +7,7 @@ use super::frontmatter;
 use super::ledger::{GuideRecord, number_of};
 use super::plan::{Materials, Outcome, Plan};
 use super::templates::Template;
-use crate::base::decode::{
-    Encoding, {self},
-};
+use crate::base::decode::{self, Encoding};
 use crate::base::{Result, Text};
 use crate::skills::SkillId;
 use crate::text::{escape, words};

@@ -1,8 +1,6 @@
 //! Reads JSONL in bounded memory.
 
-use std::io::{
-    BufRead, BufReader, Read, {self},
-};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::{Event, Sink};

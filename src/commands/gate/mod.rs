@@ -6,9 +6,7 @@ pub mod policy;
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::mpsc::{
-    RecvTimeoutError, {self},
-};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use policy::{Judgement, Policy};

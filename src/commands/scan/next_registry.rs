@@ -14,9 +14,7 @@ use crate::settings::classes::Visibility;
 use crate::skills::SkillId;
 use crate::store::registry::access::{Standings, Untold};
 use crate::store::registry::compare::Changes;
-use crate::store::registry::{
-    Entry, Registry, {self},
-};
+use crate::store::registry::{self, Entry, Registry};
 
 const AWAITING_LINK: &str = "awaiting-link";
 

@@ -3,12 +3,8 @@
 //! The order of saving makes any interruption safe. The registry comes last, so that news is told again rather than lost.
 
 use super::guides::Rendered;
-use super::next_registry::{
-    NextRegistry, {self},
-};
-use super::quiet::{
-    LastScan, {self},
-};
+use super::next_registry::{self, NextRegistry};
+use super::quiet::{self, LastScan};
 use super::report::News;
 use super::report::text::Reporter;
 use super::stages::{Judged, Scan, Stored};

@@ -7,9 +7,7 @@ use crate::base::Text;
 use crate::settings::Settings;
 use crate::text::traditional::{fold, vocabulary};
 use crate::text::vocabulary::Vocabulary;
-use crate::text::words::{
-    is_han, {self},
-};
+use crate::text::words::{self, is_han};
 
 /// What a job's hint counts for, beside one of its words.
 const HINT: f32 = 0.4;

@@ -12,9 +12,7 @@ use zstd::zstd_safe::{DCtx, ResetDirective};
 
 use super::events;
 use crate::agents::transcript::{Event, Owner, Position, Reader, Sink, Transcript, lines};
-use crate::base::files::{
-    Stamp, {self},
-};
+use crate::base::files::{self, Stamp};
 use crate::base::{Error, Result, limits, paths};
 
 // The tables in which a session's events can be.
